@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+SOURCES := api channels content fsm projections store tools
+
+.PHONY: demo test lint format bench docs link
+
+demo: $(VENV)/.run
+	$(BIN)/hitstop demo
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest
+
+bench: $(VENV)/.run
+	$(BIN)/python -m benchmarks
+
+# Rewrites the diagrams and JSON Schemas in docs/ from the code.
+docs: $(VENV)/.test
+	$(BIN)/python -m tests.docs.generated
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.lint
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format .
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# A strict editable install is a tree of links, which mypy and import-linter can follow. It has to
+# be made again when a file comes or goes, and this list changes only then.
+$(VENV)/.files: link | $(BIN)/python
+	@find $(SOURCES) -type f ! -name '*.pyc' | sort > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+$(VENV)/.run: pyproject.toml $(VENV)/.files
+	$(PIP) install --editable . --config-settings editable_mode=strict
+	@touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(VENV)/.run
+	$(PIP) install --editable '.[$*]' --config-settings editable_mode=strict
+	@touch $@

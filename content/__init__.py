@@ -1,0 +1,1 @@
+"""What designers write: schemas, the loader, design rules and the bundled pack."""

@@ -1,0 +1,1 @@
+"""Boss content: its vocabulary, schemas and design rules."""

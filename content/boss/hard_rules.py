@@ -1,0 +1,104 @@
+"""The design rules that boss content must keep in order to load."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from ..content import Content
+from ..rules import Objection, rule
+from ..timing import Time
+from .attacks import Sequence
+from .choices import SkillType, WeakPoint
+from .skills import Skill
+
+FAIR_OPENING = Time(0.5)
+SHORTEST_WINDOW = Time(0.1)
+LOWEST_MULTIPLIER = Fraction(1, 10)
+MOST_REPEATS = 10
+
+
+@rule(Skill)
+def skill_without_window(skill: Skill, content: Content) -> Iterator[Objection]:
+    if not skill.vulnerability_windows:
+        yield Objection(
+            "the skill has no vulnerability window",
+            "Add one: vulnerability_windows: [{duration: 0.5}].",
+        )
+
+
+@rule(Skill)
+def no_fair_opening(skill: Skill, content: Content) -> Iterator[Objection]:
+    windows = skill.vulnerability_windows
+    if windows and all(
+        window.weak_point_type is WeakPoint.FULL_BODY and window.duration < FAIR_OPENING
+        for window in windows
+    ):
+        yield Objection(
+            f"every window is full_body and shorter than {FAIR_OPENING}",
+            f"Lengthen one to {FAIR_OPENING}, or give one a weak point.",
+            ("vulnerability_windows", 0, "duration"),
+        )
+
+
+@rule(Skill)
+def window_too_short(skill: Skill, content: Content) -> Iterator[Objection]:
+    for index, window in enumerate(skill.vulnerability_windows):
+        if window.duration < SHORTEST_WINDOW:
+            yield Objection(
+                f"the window lasts {window.duration}",
+                f"Make it {SHORTEST_WINDOW} or longer.",
+                ("vulnerability_windows", index, "duration"),
+            )
+
+
+@rule(Skill)
+def multiplier_too_low(skill: Skill, content: Content) -> Iterator[Objection]:
+    for index, window in enumerate(skill.vulnerability_windows):
+        if window.damage_multiplier < LOWEST_MULTIPLIER:
+            yield Objection(
+                f"the multiplier is {float(window.damage_multiplier):g}",
+                f"Make it {float(LOWEST_MULTIPLIER)} or more.",
+                ("vulnerability_windows", index, "damage_multiplier"),
+            )
+
+
+@rule(Skill)
+def damaging_transition(skill: Skill, content: Content) -> Iterator[Objection]:
+    if skill.skill_type is SkillType.PHASE_TRANSITION:
+        for name, pattern in skill.patterns(content).items():
+            if pattern.damage:
+                yield Objection(
+                    f"a phase_transition skill does {pattern.damage} damage with {name!r}",
+                    "Remove that pattern, or choose another skill_type.",
+                    ("skill_type",),
+                )
+
+
+@rule(Sequence)
+def repeat_count_out_of_range(sequence: Sequence, content: Content) -> Iterator[Objection]:
+    if not 0 <= sequence.max_repeat_count <= MOST_REPEATS:
+        yield Objection(
+            f"max_repeat_count is {sequence.max_repeat_count}",
+            f"Write 1 to {MOST_REPEATS}, or 0 for no limit.",
+            ("max_repeat_count",),
+        )
+
+
+@rule(Sequence)
+def endless_instant_sequence(sequence: Sequence, content: Content) -> Iterator[Objection]:
+    is_unlimited = sequence.repeat_if_player_in_range and not sequence.max_repeat_count
+    if is_unlimited and not sequence.pass_duration(content):
+        yield Objection(
+            "the sequence repeats without limit and takes no time",
+            "Give it a repeat_delay or a max_repeat_count.",
+        )
+
+
+ERRORS = (
+    skill_without_window,
+    no_fair_opening,
+    window_too_short,
+    multiplier_too_low,
+    damaging_transition,
+    repeat_count_out_of_range,
+    endless_instant_sequence,
+)

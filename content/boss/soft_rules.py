@@ -1,0 +1,199 @@
+"""The design rules that point at boss content which loads, but is unlikely to be meant."""
+
+from collections.abc import Iterator
+
+from ..content import Content
+from ..rules import Objection, rule
+from ..timing import Time
+from .attacks import Pattern
+from .bosses import Boss, ResourceKind
+from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
+from .skills import Skill
+
+REACTION_TIME = Time(0.2)
+
+_PARRY_FIX = "Add parryable or perfect_parry_only to interaction_tags."
+
+
+@rule(Skill, "warning")
+def window_short_for_skill(skill: Skill, content: Content) -> Iterator[Objection]:
+    body = skill.body_duration(content)
+    for index, window in enumerate(skill.vulnerability_windows):
+        if window.duration * 10 < body:
+            yield Objection(
+                f"the window lasts {window.duration}, under a tenth of the skill's {body}",
+                f"Lengthen it to {body * 0.1}, or shorten the skill.",
+                ("vulnerability_windows", index, "duration"),
+            )
+
+
+@rule(Skill, "warning")
+def window_never_armed(skill: Skill, content: Content) -> Iterator[Objection]:
+    for index, window in enumerate(skill.vulnerability_windows):
+        if fix := _how_to_arm(window.trigger_type, skill, content):
+            yield Objection(
+                f"nothing can arm this {window.trigger_type} window",
+                fix,
+                ("vulnerability_windows", index, "trigger_type"),
+            )
+
+
+def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str | None:
+    skills, bosses = content[Skill], content[Boss].values()
+    match trigger:
+        case WindowTrigger.ON_PARRIED_SUCCESS if not skill.can_be_parried:
+            return _PARRY_FIX
+        case WindowTrigger.ON_PARRIED_SUCCESS if not skill.patterns(content):
+            return "Give the skill a pattern to parry."
+        case WindowTrigger.ON_COUNTER_SKILL_HIT if not any(
+            response.counter_type is CounterType.SPECIFIC_SKILL
+            for response in skill.counter_responses
+        ):
+            return "Add a specific_skill counter response."
+        case WindowTrigger.ON_PHASE_TRANSITION if not any(
+            skills.get(phase.transition_skill or "") is skill
+            for boss in bosses
+            for phase in boss.phases
+        ):
+            return "Name the skill as a phase's transition_skill."
+        case WindowTrigger.ON_SUMMON_DEFEATED:
+            kits = (_kit(boss, content) for boss in bosses)
+            fellows = [other for kit in kits if any(s is skill for s in kit) for other in kit]
+            if not any(_summons(other) for other in (skill, *fellows)):
+                return "Give its boss a summon_minion skill with summons."
+    return None
+
+
+def _kit(boss: Boss, content: Content) -> list[Skill]:
+    """Return every skill that the boss can come to run."""
+    entrances = (phase.transition_skill for phase in boss.phases)
+    releases = (content[ResourceKind][name].full_trigger_skill for name in boss.resources)
+    return [content[Skill][name] for name in (*boss.skills, *entrances, *releases) if name]
+
+
+def _summons(skill: Skill) -> bool:
+    return skill.skill_type is SkillType.SUMMON_MINION and bool(skill.summons)
+
+
+@rule(Skill, "warning")
+def parry_response_unreachable(skill: Skill, content: Content) -> Iterator[Objection]:
+    for index, response in enumerate(skill.counter_responses):
+        is_parry = response.counter_type in (CounterType.PARRY, CounterType.PERFECT_PARRY)
+        if is_parry and not skill.can_be_parried:
+            yield Objection(
+                f"the skill has a {response.counter_type} response but cannot be parried",
+                _PARRY_FIX,
+                ("counter_responses", index, "counter_type"),
+            )
+
+
+@rule(Skill, "warning")
+def no_weak_point_exposed(skill: Skill, content: Content) -> Iterator[Objection]:
+    if Tag.EXPOSES_WEAK_POINT in skill.interaction_tags and all(
+        window.weak_point_type is WeakPoint.FULL_BODY for window in skill.vulnerability_windows
+    ):
+        yield Objection(
+            "the skill is tagged exposes_weak_point, but no window has a weak point",
+            "Set a window's weak_point_type, or drop the tag.",
+            ("interaction_tags",),
+        )
+
+
+@rule(Skill, "warning")
+def hazard_without_arena_event(skill: Skill, content: Content) -> Iterator[Objection]:
+    if Tag.ARENA_HAZARD in skill.interaction_tags and not skill.arena_events:
+        yield Objection(
+            "the skill is tagged arena_hazard, but has no arena event",
+            "Add one to arena_events, or drop the tag.",
+            ("interaction_tags",),
+        )
+
+
+@rule(Skill, "warning")
+def cost_above_maximum(skill: Skill, content: Content) -> Iterator[Objection]:
+    if cost := skill.resource_cost:
+        most = content[ResourceKind][cost.resource_id].max_value
+        if cost.needed > most:
+            yield Objection(
+                f"the skill needs {float(cost.needed):g} {cost.resource_id}, "
+                f"which holds at most {float(most):g}",
+                "Lower the cost, or raise the resource's max_value.",
+                ("resource_cost",),
+            )
+
+
+@rule(Skill, "warning")
+def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
+    if skill.summons and not _summons(skill):
+        yield Objection("these are never summoned", "Set skill_type: summon_minion.", ("summons",))
+    for index, window in enumerate(skill.vulnerability_windows):
+        if (window.weak_point_type is WeakPoint.CUSTOM_POINT) != bool(window.part):
+            yield Objection(
+                "custom_point and part work only together",
+                "Write both: weak_point_type: custom_point, part: tail.",
+                ("vulnerability_windows", index),
+            )
+    for index, response in enumerate(skill.counter_responses):
+        if response.counter_type is CounterType.SPECIFIC_SKILL and not response.required_skill_id:
+            yield Objection(
+                "no attack can match this specific_skill response",
+                "Name the player's skill in required_skill_id.",
+                ("counter_responses", index),
+            )
+
+
+@rule(Boss, "warning")
+def phase_without_skill(boss: Boss, content: Content) -> Iterator[Objection]:
+    skills = [content[Skill][name] for name in boss.skills]
+    affordable = [skill for skill in skills if _can_ever_pay(boss, skill, content)]
+    for phase in range(1, boss.last_phase + 1):
+        if not any(skill.is_available_in(phase) for skill in affordable):
+            yield Objection(
+                f"the boss has no usable skill in phase {phase}",
+                f"Add a skill that it can pay for, with {phase} in available_phase_indices.",
+                ("phases", phase - 2) if phase > 1 else ("skills",),
+            )
+
+
+def _can_ever_pay(boss: Boss, skill: Skill, content: Content) -> bool:
+    cost = skill.resource_cost
+    if cost is None or not cost.needed:
+        return True
+    most = content[ResourceKind][cost.resource_id].max_value
+    return cost.resource_id in boss.resources and cost.needed <= most
+
+
+@rule(Boss, "warning")
+def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
+    for index, name in enumerate(boss.skills):
+        cost = content[Skill][name].resource_cost
+        if cost and cost.needed and cost.resource_id not in boss.resources:
+            yield Objection(
+                f"{name!r} costs {cost.resource_id}, which this boss does not have",
+                f"Add {cost.resource_id} to the boss's resources.",
+                ("skills", index),
+            )
+
+
+@rule(Pattern, "warning")
+def windup_too_short(pattern: Pattern, content: Content) -> Iterator[Objection]:
+    if pattern.damage and pattern.windup_duration < REACTION_TIME:
+        yield Objection(
+            f"a damaging windup of {pattern.windup_duration} is too short to react to",
+            f"Make it {REACTION_TIME} or longer.",
+            ("windup_duration",),
+        )
+
+
+WARNINGS = (
+    window_short_for_skill,
+    window_never_armed,
+    parry_response_unreachable,
+    no_weak_point_exposed,
+    hazard_without_arena_event,
+    cost_above_maximum,
+    field_has_no_effect,
+    phase_without_skill,
+    resource_not_held,
+    windup_too_short,
+)

@@ -1,0 +1,141 @@
+"""Turns documents into content: the schemas first, then ids, then the design rules."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from .content import Content
+from .document import Document
+from .findings import ContentError, Finding, explain, invalid_value, unknown_key
+from .rules import Rule
+from .schema import KINDS, Schema
+
+
+class Inspection(NamedTuple):
+    content: Content
+    """All that could be read. It is whole only if there are no errors."""
+    findings: list[Finding]
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    def require(self) -> Content:
+        if self.errors:
+            raise ContentError(self.errors)
+        return self.content
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """What a game's content may hold."""
+
+    schemas: Mapping[str, type[Schema]]
+    rules: Sequence[Rule] = ()
+    spawnable: Collection[str] = ()
+    """The sections whose ids are kinds."""
+    given: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Names that code defines: plug-ins, and kinds that need no content."""
+
+    def inspect(self, documents: Sequence[Document], base: Content | None = None) -> Inspection:
+        """Read the documents, laid over `base` if there is one, and list all that is wrong."""
+        return _Reading(self, base).read(documents)
+
+    def trust(self, data: Mapping[str, Any]) -> Content:
+        """Load content that was checked when it was stored, whatever today's design rules say."""
+        return replace(self, rules=()).inspect([Document(data)]).require()
+
+
+class _Reading:
+    def __init__(self, catalog: Catalog, base: Content | None) -> None:
+        self.catalog = catalog
+        self.findings: list[Finding] = []
+        self.items: dict[str, dict[str, Schema]] = {
+            section: dict(base.sections[section]) if base else {} for section in catalog.schemas
+        }
+        self.written: dict[tuple[str, str], Document] = {}
+
+    def read(self, documents: Sequence[Document]) -> Inspection:
+        for document in documents:
+            self.findings += map(document.locate, self._gather(document))
+        names = self._names()
+        for (section, name), document in self.written.items():
+            self.findings += map(document.locate, self._validate(section, name, document, names))
+        content = Content(self.items, names)
+        for rule in self.catalog.rules:
+            self._apply(rule, content)
+        self.findings.sort(key=lambda finding: (finding.file or "", finding.line or 0))
+        return Inspection(content, self.findings)
+
+    def _gather(self, document: Document) -> Iterator[Finding]:
+        for section, items in (yield from _entries(document.data, (), "sections")):
+            if section == "$schema":
+                continue
+            if section not in self.items:
+                yield unknown_key((section,), list(self.items))
+                continue
+            for name, _ in (yield from _entries(items, (section,), "ids")):
+                path = (section, name)
+                if not isinstance(name, str) or not name:
+                    yield invalid_value(path, name, "an id must be text", "Name the item.")
+                elif (first := self.written.setdefault(path, document)) is not document:
+                    cause = f"{name!r} is already defined at {first.file}:{first.line(path)}"
+                    yield Finding("duplicate_id", cause, "Rename or remove one.", path)
+
+    def _names(self) -> dict[str, Collection[str]]:
+        ids = {section: dict.fromkeys(items) for section, items in self.items.items()}
+        for section, name in self.written:
+            ids[section][name] = None
+        kinds = dict.fromkeys(self.catalog.given.get(KINDS, ()), "game's machines")
+        for section in self.catalog.spawnable:
+            for name in ids[section]:
+                if kinds.setdefault(name, section) != section:
+                    cause = f"the kind {name!r} is also one of the {kinds[name]}"
+                    self._report(Finding("duplicate_id", cause, "Rename one.", (section, name)))
+        return {**self.catalog.given, **ids, KINDS: kinds}
+
+    def _validate(
+        self, section: str, name: str, document: Document, names: Mapping[str, Collection[str]]
+    ) -> Iterator[Finding]:
+        schema, data = self.catalog.schemas[section], document.data[section][name]
+        data = {} if data is None else data
+        if isinstance(data, dict) and schema.id_field in data:
+            data = dict(data)
+            if str(repeated := data.pop(schema.id_field)) != name:
+                path = (section, name, str(schema.id_field))
+                yield invalid_value(path, repeated, f"the id is {name!r}", "Leave it out.")
+        try:
+            self.items[section][name] = schema.model_validate(data, context=names)
+        except ValidationError as error:
+            yield from explain(error, schema, (section, name))
+            # A misspelt key or id should not hide what the design rules have to say.
+            with suppress(ValidationError):
+                self.items[section][name] = schema.model_validate(data, extra="ignore")
+
+    def _apply(self, rule: Rule, content: Content) -> None:
+        section = rule.schema.section
+        for name, item in content.sections[section].items():
+            try:
+                for message, fix, path in rule.check(item, content):
+                    path = (section, name, *path)
+                    self._report(Finding(rule.name, message, fix, path, rule.severity))
+            except KeyError:
+                # The rule followed an id to an item that has already been reported.
+                if not any(finding.severity == "error" for finding in self.findings):
+                    raise
+
+    def _report(self, finding: Finding) -> None:
+        document = self.written.get((str(finding.path[0]), str(finding.path[1])))
+        self.findings.append(document.locate(finding) if document else finding)
+
+
+def _entries(data: Any, path: tuple[str, ...], keys: str) -> Any:
+    """Yield a finding unless the data is a map or blank, and return its entries."""
+    if isinstance(data, Mapping):
+        return data.items()
+    if data is not None:
+        yield invalid_value(path, data, f"expected a map of {keys}", "Write `name: {...}` entries.")
+    return ()

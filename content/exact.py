@@ -1,0 +1,55 @@
+"""Arithmetic that gives the same answer on every platform and Python version."""
+
+import math
+from fractions import Fraction
+from hashlib import blake2b
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, json
+
+GRID = 1000
+FARTHEST = 1e9
+
+Position: TypeAlias = Annotated[
+    tuple[Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)], ...],
+    Meta(min_length=2, max_length=3),
+]
+"""`(x, y)`, with an optional third number for height."""
+
+ORIGIN: Position = (0.0, 0.0)
+
+
+def as_written(number: float) -> Fraction:
+    """Return the decimal that a float prints as: 0.1 is one tenth."""
+    return Fraction(repr(number))
+
+
+def round_half_up(value: Fraction) -> int:
+    return math.floor(value + Fraction(1, 2))
+
+
+def quantise(position: Position) -> Position:
+    """Snap a position to thousandths."""
+    return tuple([round(axis * GRID) / GRID for axis in position])
+
+
+def _offset(start: Position, end: Position) -> tuple[int, int]:
+    return round((end[0] - start[0]) * GRID), round((end[1] - start[1]) * GRID)
+
+
+def distance_squared(start: Position, end: Position) -> Fraction:
+    """Return the squared distance on the plane. Height is ignored."""
+    x, y = _offset(start, end)
+    return Fraction(x * x + y * y, GRID * GRID)
+
+
+def bearing(start: Position, end: Position) -> float | None:
+    """Return degrees from the x axis towards the y axis, or None from the same spot."""
+    x, y = _offset(start, end)
+    # Rounding hides the last bit, in which platforms' atan2 may differ.
+    return round(math.degrees(math.atan2(y, x)), 3) if x or y else None
+
+
+def draw(below: int, *keys: str | int) -> int:
+    """Return an evenly spread whole number in `range(below)` that depends only on the keys."""
+    return int.from_bytes(blake2b(json.encode(keys), digest_size=32).digest()) * below >> 256

@@ -1,0 +1,65 @@
+"""Finds the documents of a content file, a folder of them, or plain data."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from .catalog import Catalog, Inspection
+from .content import Content
+from .document import Document, read_document
+from .findings import ContentError, Finding
+
+Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
+
+SUFFIXES = (".yaml", ".yml", ".json")
+BUNDLED = Path(__file__).parent / "pack"
+STARTER = Path(__file__).parent / "starter"
+
+
+def is_scenario(document: Document) -> bool:
+    return isinstance(document.data, dict) and not {"script", "duration"}.isdisjoint(document.data)
+
+
+def read_content(source: Source) -> tuple[list[Document], list[Finding]]:
+    """Return the documents that could be read, and the reasons why the others could not."""
+    if isinstance(source, Mapping):
+        return [Document(source)], []
+    root = Path(source)
+    files = _files_in(root) if root.is_dir() else [root]
+    if not files:
+        fix = f"Content files end in {', '.join(SUFFIXES)}."
+        return [], [Finding("unreadable_file", "the folder holds no content", fix, file=str(root))]
+    documents: list[Document] = []
+    findings: list[Finding] = []
+    for file in files:
+        try:
+            document = read_document(file)
+        except ContentError as error:
+            findings += error.findings
+        else:
+            # Scenarios may lie beside the content that they play.
+            if file == root or not is_scenario(document):
+                documents.append(document)
+    return documents, findings
+
+
+def inspect_content(source: Source, catalog: Catalog, base: Content | None = None) -> Inspection:
+    documents, unread = read_content(source)
+    if unread:
+        # With a file missing, every id that it defines would be reported as unknown.
+        return Inspection(catalog.inspect([]).content, unread)
+    return catalog.inspect(documents, base)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found = (
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SUFFIXES
+        and not path.name.endswith(".schema.json")
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+    # By parts, because paths sort without regard to case on Windows alone.
+    return sorted(found, key=lambda path: path.parts)

@@ -1,0 +1,34 @@
+"""Design rules: checks on content that go beyond its shape."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from .content import Content
+from .findings import KeyPath, Severity
+from .schema import Schema
+
+S = TypeVar("S", bound=Schema)
+
+
+class Objection(NamedTuple):
+    """What a rule finds wrong with an item, how to mend it, and where in the item it is."""
+
+    message: str
+    fix: str
+    path: KeyPath = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    schema: type[Schema]
+    severity: Severity
+    check: Callable[[Any, Content], Iterable[Objection]]
+
+
+def rule(
+    schema: type[S], severity: Severity = "error"
+) -> Callable[[Callable[[S, Content], Iterable[Objection]]], Rule]:
+    """Make a rule, named after the function, that sees every item of a section."""
+    return lambda check: Rule(check.__name__, schema, severity, check)
