@@ -1,0 +1,1 @@
+"""Typed events and commands, and the blinker bus that carries them."""

@@ -1,0 +1,103 @@
+"""Health, levels and the save."""
+
+from .entry import Amount, Command, Event, Name, WorldCommand
+
+
+class Attack(Command, tag="attack"):
+    target: Name
+    damage: Amount
+    part: Name = "body"
+    skill: str | None = None
+    poise_damage: Amount = 0
+
+    def describe(self) -> str:
+        part = "" if self.part == "body" else f"'s {self.part}"
+        skill = f" with {self.skill}" if self.skill else ""
+        return f"attack {self.target}{part} for {self.damage}{skill}"
+
+
+class Heal(Command, tag="heal"):
+    amount: Amount
+    sentence = "heal {amount}"
+
+
+class Revive(Command, tag="revive"):
+    pass
+
+
+class LoadLevel(WorldCommand, tag="load_level"):
+    level: Name
+    sentence = "load the level {level}"
+
+
+class LoadSave(WorldCommand, tag="load_save"):
+    """Starts a run from what an earlier one saved. It comes before anything is spawned."""
+
+    collected: tuple[Name, ...] = ()
+    backpack: dict[Name, tuple[Name, ...]] = {}
+    doors: dict[Name, bool] = {}
+    score: dict[Name, int] = {}
+    sentence = "load a save"
+
+
+class HealthSet(Event, tag="health_set"):
+    """An entity has been given health, on spawning."""
+
+    health: int
+    max_health: int
+    name: str
+    sentence = "has {health} health"
+
+
+class Damaged(Event, tag="damaged"):
+    amount: int
+    health: int
+    source: str | None
+    """Who did it. None for a hazard."""
+    via: str | None = None
+    """The pattern, projectile, lantern or player's skill with which it was done."""
+    knockback_force: float = 0.0
+    knockback_angle: float = 0.0
+
+    def describe(self) -> str:
+        via = f" ({self.via})" if self.via else ""
+        return (
+            f"takes {self.amount} damage from {self.source or 'a hazard'}{via}: {self.health} left"
+        )
+
+
+class Healed(Event, tag="healed"):
+    amount: int
+    health: int
+    sentence = "heals {amount}: {health} left"
+
+
+class Died(Event, tag="died"):
+    source: str | None
+    sentence = "dies"
+
+
+class Revived(Event, tag="revived"):
+    health: int
+    sentence = "is revived with {health} health"
+
+
+class PowerGranted(Event, tag="power_granted"):
+    """The totals after a grant."""
+
+    soul_power: int
+    spirit_power: int
+    sentence = "now has {soul_power} soul power and {spirit_power} spirit power"
+
+
+class LevelLoaded(Event, tag="level_loaded"):
+    level: str
+    sentence = "the level {level} loads"
+
+
+class SaveLoaded(Event, tag="save_loaded"):
+    collected: tuple[str, ...]
+    backpack: dict[str, tuple[str, ...]]
+    doors: dict[str, bool]
+    score: dict[str, int]
+    sentence = "the save is loaded"

@@ -1,0 +1,81 @@
+"""How the types that JSON lacks are written in entries, snapshots and projections."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+import msgspec
+from pydantic import BaseModel
+
+from ..content.errors import DeclarationError
+from ..content.timing import Time
+
+
+def encode_extra(value: Any) -> Any:
+    if isinstance(value, Time):
+        # A float holds every flick of the first 73 days.
+        return value.seconds if value == value.seconds else {"flicks": value.flicks}
+    if isinstance(value, Fraction):
+        return str(value)
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", by_alias=True)
+    raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
+
+
+def decode_extra(kind: Any, value: Any) -> Any:
+    if kind is Time:
+        return Time.from_flicks(value["flicks"]) if isinstance(value, dict) else Time(value)
+    if kind is Fraction:
+        return Fraction(str(value))
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return kind.model_validate(value)
+    raise TypeError(f"a field of type {kind} cannot be stored")
+
+
+encode = msgspec.json.Encoder(enc_hook=encode_extra).encode
+
+
+def decoder(kind: Any) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(kind, dec_hook=decode_extra)
+
+
+def convert(value: Any, kind: Any, *, strict: bool = True) -> Any:
+    return msgspec.convert(value, kind, strict=strict, dec_hook=decode_extra)
+
+
+def plain(value: Any) -> Any:
+    """Return the value as `json.loads` would give it back."""
+    return msgspec.json.decode(encode(value))
+
+
+@cache
+def fields_of(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}
+
+
+def tag_of(kind: type[msgspec.Struct]) -> str:
+    return str(kind.__struct_config__.tag)
+
+
+def require_declared(kind: type[msgspec.Struct]) -> str:
+    """Return the stable name of a stored class, once it is sure to come back as it was stored."""
+    tag = tag_of(kind)
+    if not tag.isidentifier():
+        raise DeclarationError(
+            f"{kind.__name__} needs a name for the log that outlives the class's own: "
+            f'class {kind.__name__}(..., tag="{kind.__name__.lower()}")'
+        )
+    for name, annotation in get_type_hints(kind).items():
+        if name in kind.__struct_fields__ and {set, frozenset} & set(_origins(annotation)):
+            raise DeclarationError(
+                f"{kind.__name__}.{name} is a set, whose order differs between processes: "
+                "use a list or a dict"
+            )
+    return tag
+
+
+def _origins(annotation: Any) -> Iterator[Any]:
+    yield get_origin(annotation) or annotation
+    for argument in get_args(annotation):
+        yield from _origins(argument)

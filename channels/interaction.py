@@ -1,0 +1,95 @@
+"""Selecting, picking up and opening things."""
+
+from typing import Literal
+
+from ..content.exact import Position
+from ..content.timing import Time
+from .entry import Command, Event, Name
+
+
+class EnterRange(Command, tag="enter_range"):
+    target: Name
+    sentence = "come within range of {target}"
+
+
+class LeaveRange(Command, tag="leave_range"):
+    target: Name
+    sentence = "leave the range of {target}"
+
+
+class SwitchTarget(Command, tag="switch_target"):
+    pass
+
+
+class Interact(Command, tag="interact"):
+    pass
+
+
+class CancelInteraction(Command, tag="cancel_interaction"):
+    pass
+
+
+class InteractablePlaced(Event, tag="interactable_placed"):
+    name: str
+    trigger_radius: float
+    open: bool | None
+    """How a door stands. None for anything else."""
+    sentence = "is {name}, usable within {trigger_radius:g}"
+
+
+class SelectionChanged(Event, tag="selection_changed"):
+    target: str | None = None
+    prompt: str | None = None
+    position: Position | None = None
+
+    def describe(self) -> str:
+        return f'selects {self.target}: "{self.prompt}"' if self.target else "selects nothing"
+
+
+class InteractionStarted(Event, tag="interaction_started"):
+    target: str
+    effect: str
+    duration: Time
+    sentence = "starts {effect} on {target}, for {duration}"
+
+
+class InteractionEnded(Event, tag="interaction_ended"):
+    target: str
+    reason: Literal["completed", "cancelled", "died", "removed"]
+    sentence = "is done with {target} ({reason})"
+
+
+class TurnStarted(Event, tag="turn_started"):
+    facing: float
+    """Degrees from the x axis towards the y axis, at the start."""
+    turn: float
+    """Degrees to turn, from -180 to 180."""
+    duration: Time
+    sentence = "turns {turn:g} degrees over {duration}"
+
+
+class ItemConsumed(Event, tag="item_consumed"):
+    player: str
+    sentence = "is taken by {player}"
+
+
+class ActorHidden(Event, tag="actor_hidden"):
+    sentence = "is hidden"
+
+
+class ItemAdded(Event, tag="item_added"):
+    item: str
+    name: str
+    sentence = "puts {name} ({item}) in the backpack"
+
+
+class DoorToggled(Event, tag="door_toggled"):
+    open: bool
+
+    def describe(self) -> str:
+        return "opens" if self.open else "closes"
+
+
+class NotificationShown(Event, tag="notification_shown"):
+    text: str
+    sentence = 'is told "{text}"'

@@ -1,0 +1,50 @@
+"""What a world needs of a store, and what a store needs of a game."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from .entry import Entry
+from .registry import Registry
+
+
+class Setup(Struct, frozen=True):
+    """All that a run starts from."""
+
+    game: str
+    game_version: str
+    seed: int
+    content: dict[str, Any]
+    content_hash: str
+
+
+class Declares(Protocol):
+    """A game, as a reader of the log sees it."""
+
+    @property
+    def registry(self) -> Registry: ...
+
+
+class Journal(Protocol):
+    """The writing end of one run."""
+
+    @property
+    def run_id(self) -> str: ...
+
+    @property
+    def setup(self) -> Setup: ...
+
+    def commit(self, entries: Sequence[Entry]) -> None:
+        """Store those of the entries that are not yet stored, durably, or raise."""
+
+    def read(self, after: int = 0) -> Iterator[Entry]: ...
+
+
+class Archive(Protocol):
+    """A store, as a world sees it."""
+
+    def begin(self, setup: Setup, game: Declares) -> Journal: ...
+
+    def branch(self, run_id: str, seq: int, game: Declares) -> Journal:
+        """Begin a run that shares another's history up to `seq`."""

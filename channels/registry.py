@@ -1,0 +1,76 @@
+"""The closed set of entry types that a game can log."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+
+from ..content.errors import DeclarationError, InputError
+from ..content.schema import Ref
+from .codec import decoder, encode, require_declared
+from .entry import ENVELOPE, Entry
+
+E = TypeVar("E", bound=Entry)
+
+RESERVED = ("at", "do", "t", "time", "type")
+
+
+class Registry:
+    def __init__(self, types: Iterable[type[Entry]]) -> None:
+        self.types: dict[str, type[Entry]] = {}
+        for kind in dict.fromkeys(types):
+            self._add(kind)
+        self._decode = {kind: decoder(kind).decode for kind in self}
+        self.references = {kind: tuple(_references(kind)) for kind in self}
+        """The fields of each type that name content, with their sections."""
+
+    def __iter__(self) -> Iterator[type[Entry]]:
+        return iter(self.types.values())
+
+    def _add(self, kind: type[Entry]) -> None:
+        if not (isinstance(kind, type) and issubclass(kind, Entry)):
+            raise DeclarationError(f"{kind!r} is not an Event or Command class")
+        tag = require_declared(kind)
+        if (other := self.types.setdefault(tag, kind)) is not kind:
+            raise DeclarationError(f"{other.__name__} and {kind.__name__} share the tag {tag!r}")
+        for name in kind.__struct_fields__:
+            if name in RESERVED or (name not in ENVELOPE and hasattr(Entry, name)):
+                raise DeclarationError(f"{kind.__name__}.{name}: the log uses that name itself")
+
+    def checked(self, entry: E) -> E:
+        """Return the entry as a reader of the log will get it, so that live and replay agree."""
+        kind = entry.__class__
+        try:
+            decode = self._decode[kind]
+        except KeyError:
+            raise InputError(_undeclared(entry)) from None
+        try:
+            return decode(encode(entry))  # type: ignore[no-any-return]
+        except (msgspec.MsgspecError, TypeError, ValueError):
+            raise InputError(_fault_in(entry)) from None
+
+
+def _undeclared(entry: Any) -> str:
+    if not isinstance(entry, Entry):
+        return f"expected a command or an event, got {entry!r}"
+    return (
+        f"{type(entry).__name__} is not part of this game: "
+        "list an event in its machine's or system's `events`, and give a command a handler"
+    )
+
+
+def _fault_in(entry: Entry) -> str:
+    for field in msgspec.structs.fields(entry):
+        value = getattr(entry, field.name)
+        try:
+            decoder(field.type).decode(encode(value))
+        except (msgspec.MsgspecError, TypeError, ValueError) as error:
+            return f"{entry.type}.{field.name} is {value!r}: {error}"
+    return f"{entry!r} cannot be stored"
+
+
+def _references(kind: type[Entry]) -> Iterator[tuple[str, str]]:
+    for name, annotation in get_type_hints(kind, include_extras=True).items():
+        for marker in getattr(annotation, "__metadata__", ()):
+            if isinstance(marker, Ref):
+                yield name, marker.section

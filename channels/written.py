@@ -1,0 +1,73 @@
+"""Reads commands as people write them: flat maps, with quoted numbers and typing slips."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import msgspec
+
+from ..content.errors import did_you_mean
+from ..content.findings import (
+    ContentError,
+    Finding,
+    KeyPath,
+    invalid_value,
+    missing_field,
+    unknown_key,
+)
+from .codec import convert, fields_of, tag_of
+from .entry import STAMP, Command, Entry
+
+C = TypeVar("C", bound=Command)
+
+
+def written_fields(kind: type[Entry]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {name: field for name, field in fields_of(kind).items() if name not in STAMP}
+
+
+def read_value(value: Any, annotation: Any, path: KeyPath) -> Any:
+    # An id such as 7 is read from YAML as a number.
+    for attempt in (value, str(value)) if type(value) is int else (value,):
+        try:
+            return convert(attempt, annotation, strict=False)
+        except msgspec.ValidationError as error:
+            if attempt is value:
+                cause = str(error).replace("Expected", "expected").replace("`", "")
+    if choices := _choices(annotation):
+        finding = invalid_value(path, value, "not a known value", did_you_mean(value, choices))
+    else:
+        finding = invalid_value(path, value, cause, "Correct the value.")
+    raise ContentError([finding])
+
+
+def read_command(kind: type[C], data: Mapping[str, Any], path: KeyPath = ()) -> C:
+    """Build a command, or raise `ContentError` with all that is wrong with it."""
+    fields = written_fields(kind)
+    values: dict[str, Any] = {}
+    findings: list[Finding] = [
+        missing_field((*path, name))
+        for name, field in fields.items()
+        if field.required and data.get(name) is None
+    ]
+    for name, value in data.items():
+        if name not in fields:
+            findings.append(unknown_key((*path, name), list(fields)))
+        elif value is not None:
+            try:
+                values[name] = read_value(value, fields[name].type, (*path, name))
+            except ContentError as error:
+                findings += error.findings
+    if findings:
+        raise ContentError(findings)
+    try:
+        return kind(**values)
+    except (TypeError, ValueError) as error:
+        raise ContentError([invalid_value(path, tag_of(kind), str(error))]) from None
+
+
+def _choices(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return list(map(str, get_args(annotation)))
+    if isinstance(annotation, type) and issubclass(annotation, Enum):
+        return [str(member.value) for member in annotation]
+    return [choice for argument in get_args(annotation) for choice in _choices(argument)]
