@@ -1,0 +1,1 @@
+"""The engine, and the gameplay systems that are built on it."""

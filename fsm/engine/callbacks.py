@@ -1,0 +1,44 @@
+"""Turns the callbacks named in a table into plain functions of the machine."""
+
+from collections.abc import Callable, Collection
+from inspect import Parameter, signature
+from operator import attrgetter
+from typing import Any
+
+from ...content.errors import DeclarationError, did_you_mean
+from .timers import Callback
+
+_POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+
+
+def resolve_callback(written: Any, owner: type, triggers: Collection[str]) -> Callback:
+    """Take a function of the machine, or the name of a method, property, field or trigger."""
+    if callable(written):
+        return adapt(written)
+    name = str(written)
+    member = getattr(owner, name, None)
+    if name in triggers and not callable(member):
+        return lambda machine, arguments: machine._fire(name, arguments)
+    if callable(member):
+        return adapt(member)
+    if hasattr(owner, name):
+        read = attrgetter(name)
+        return lambda machine, _: read(machine)
+    known = [*triggers, *(key for key in vars(owner) if not key.startswith("_"))]
+    hint = did_you_mean(name, known)
+    raise DeclarationError(f"{owner.__name__} has no method, field or trigger {name!r}. {hint}")
+
+
+def adapt(function: Callable[..., Any]) -> Callback:
+    """Pass a trigger's arguments only to a function that takes some."""
+    parameters = list(signature(function).parameters.values())
+    if not parameters:
+        return lambda machine, _: function()
+    if len(parameters) == 1 and parameters[0].kind in _POSITIONAL:
+        return lambda machine, _: function(machine)
+    return lambda machine, arguments: function(machine, *arguments[0], **arguments[1])
+
+
+def name_of(written: Any) -> str:
+    name = getattr(written, "__name__", None) if callable(written) else str(written)
+    return name if name and name.isidentifier() else "guard"

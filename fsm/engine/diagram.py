@@ -1,0 +1,43 @@
+"""Draws a machine's table in Mermaid."""
+
+from collections.abc import Iterator
+
+from .table import Edge, Node, Table
+
+_INDENT = "    "
+
+
+def mermaid(table: Table) -> str:
+    ids = {node: f"s{index}" for index, node in enumerate(table.nodes.values())}
+    outermost = [node for node in ids if len(node.lineage) == 1]
+    lines = [line for node in outermost for line in _state(node, table, ids)]
+    lines.append(f"[*] --> {ids[table.resolve(table.initial)]}")
+    labels: dict[tuple[Node, Node], list[str]] = {}
+    for edge in table.edges:
+        pair = (edge.source, edge.dest or edge.source)
+        labels.setdefault(pair, []).append(_label(edge))
+    for (source, dest), texts in labels.items():
+        lines.append(f"{ids[source]} --> {ids[dest]}: {_escaped(', '.join(texts))}")
+    lines += [f"{ids[node]} --> [*]" for node in ids if node.is_final]
+    return "\n".join(["stateDiagram-v2", *(_INDENT + line for line in lines)])
+
+
+def _state(node: Node, table: Table, ids: dict[Node, str]) -> Iterator[str]:
+    name = node.name.removeprefix(f"{node.lineage[-2].name}.") if node.lineage[1:] else node.name
+    text = "<br>".join(_escaped(line) for line in (name, node.timeout_label) if line)
+    yield f'state "{text}" as {ids[node]}' + (" {" if node.children else "")
+    if node.children:
+        for child in node.children:
+            yield from (_INDENT + line for line in _state(child, table, ids))
+        if node.initial:
+            yield f"{_INDENT}[*] --> {ids[node.initial]}"
+        yield "}"
+
+
+def _label(edge: Edge) -> str:
+    guards = " and ".join(g.name if g.expected else f"not {g.name}" for g in edge.guards)
+    return edge.trigger + (f" [{guards}]" if guards else "") + ("" if edge.dest else " (internal)")
+
+
+def _escaped(text: str) -> str:
+    return "".join(f"#{ord(char)};" if char in '"#%&:;<>`{}\n\r' else char for char in text)

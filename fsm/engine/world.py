@@ -1,0 +1,262 @@
+"""The world as the host sees it: send, advance, commit, deliver."""
+
+from collections import deque
+from collections.abc import Iterable
+from types import TracebackType
+from typing import Self
+
+from ...channels.core import RunClosed
+from ...channels.entry import Command, Entry
+from ...channels.feed import Feed
+from ...channels.journal import Archive, Journal, Setup
+from ...channels.outcome import QUEUED, REPLAYING, Outcome
+from ...content.content import Content
+from ...content.errors import HitstopError, InputError
+from ...content.loader import Source
+from ...content.timing import Time, TimeLike, to_flicks
+from . import snapshot
+from .entity import Entity
+from .errors import WorldError
+from .game import Game
+from .intake import admit
+from .rerun import rerun
+from .simulation import Simulation
+
+
+class World(Feed):
+    """One run of a game.
+
+    With a `store`, each `advance` ends in a durable commit. With a `commit_interval` too, commits
+    come at most that often in game time, and subscribers hear entries before they are stored.
+    """
+
+    _journal: Journal | None
+
+    def __init__(
+        self,
+        game: Game,
+        content: Content | Source | None = None,
+        *,
+        store: Archive | None = None,
+        seed: int = 0,
+        commit_interval: TimeLike = 0,
+    ) -> None:
+        if type(seed) is not int:
+            raise InputError(f"the seed must be a whole number, not {seed!r}")
+        if not isinstance(content, Content):
+            content = game.load_content({} if content is None else content)
+        elif content.sections.keys() != game.catalog.schemas.keys():
+            content = game.load_content(content.data())
+        self._start(Simulation(game, content, seed), commit_interval)
+        if store is not None:
+            setup = Setup(game.name, game.version, seed, content.data(), content.hash)
+            self._journal = store.begin(setup, game)
+
+    def _start(self, sim: Simulation, commit_interval: TimeLike) -> None:
+        super().__init__(sim.game.registry)
+        self.game = sim.game
+        self._sim = sim
+        self._journal = None
+        self._commit_interval = to_flicks(commit_interval)
+        self._next_commit = 0
+        self._delivered = sim.seq
+        self._unstored: list[Entry] = []
+        self._undelivered: list[Entry] = []
+        self._queued: deque[Command] = deque()
+        self._closed = False
+
+    @classmethod
+    def restore(
+        cls,
+        game: Game,
+        saved: bytes,
+        *,
+        store: Archive | None = None,
+        commit_interval: TimeLike = 0,
+    ) -> Self:
+        """Carry on from a `snapshot()`.
+
+        With the store that recorded it, this begins a new run with the same history so far.
+        """
+        sim, run_id = snapshot.restore(game, saved)
+        world = cls.__new__(cls)
+        world._start(sim, commit_interval)
+        if store is not None:
+            if run_id is None:
+                raise InputError(
+                    "the snapshot's world had no store, so it has no history to record"
+                )
+            world._journal = store.branch(run_id, sim.seq, game)
+        return world
+
+    @property
+    def now(self) -> Time:
+        return Time.from_flicks(self._sim.flicks)
+
+    @property
+    def next_due(self) -> Time | None:
+        """When the next timer fires. Advance to it first, and a long frame jumps over nothing."""
+        due = self._sim.timers.next_due()
+        return None if due is None else Time.from_flicks(due)
+
+    @property
+    def seq(self) -> int:
+        """The `seq` of the latest entry."""
+        return self._sim.seq
+
+    @property
+    def run_id(self) -> str | None:
+        return self._journal.run_id if self._journal else None
+
+    @property
+    def content(self) -> Content:
+        return self._sim.content
+
+    def find(self, entity: str) -> Entity | None:
+        """Return an entity, for reading only."""
+        return self._sim.find(entity)
+
+    def send(self, command: Command) -> Outcome:
+        """Apply a command now. It is stored and delivered with the next `advance` or `flush`."""
+        sim = self._sim
+        if self._catching_up:
+            return REPLAYING
+        if self._delivering:
+            self._queued.append(admit(command, self.game, sim.content, sim.seq))
+            return QUEUED
+        if sim.fault or self._closed or sim.cause:
+            self._require_running()
+        command = admit(command, self.game, sim.content, sim.seq)
+        try:
+            return sim.apply(command)
+        except BaseException as error:
+            self._publish_fault(error)
+            raise
+
+    def advance(self, duration: TimeLike) -> None:
+        self._advance_to(self._sim.flicks + to_flicks(duration))
+
+    def advance_to(self, time: TimeLike) -> None:
+        """Fire all that is due by then, commit, and deliver to subscribers."""
+        self._advance_to(to_flicks(time))
+
+    def _advance_to(self, flicks: int) -> None:
+        sim = self._sim
+        self._require_outside_delivery("advance")
+        self._require_running()
+        if flicks < sim.flicks:
+            raise InputError(f"time cannot go back from {self.now} to {Time.from_flicks(flicks)}")
+        try:
+            sim.advance_to(flicks)
+        except BaseException as error:
+            self._publish_fault(error)
+            raise
+        if sim.entries or self._unstored or self._undelivered:
+            self._publish(commit=flicks >= self._next_commit)
+
+    def flush(self) -> None:
+        """Commit and deliver now. After a `StoreError`, this is the retry."""
+        self._require_outside_delivery("flush")
+        self._require_between_steps()
+        self._publish(commit=True)
+
+    def snapshot(self) -> bytes:
+        """Save everything: entities, machines, timers and random streams."""
+        self._require_sound()
+        self._commit()
+        return snapshot.save(self._sim, self.run_id)
+
+    def recover(self) -> None:
+        """After a fault, rebuild the world from its log, without the step that faulted."""
+        self.flush()
+        if (broken := self._sim).fault is None:
+            return
+        if self._closed or self._journal is None:
+            raise WorldError("only an open world with a store can recover. Store() is in memory")
+        setup = self._journal.setup
+        sim = Simulation(self.game, self.game.catalog.trust(setup.content), broken.seed)
+        if divergence := rerun(sim, self._journal.read()):
+            raise WorldError(f"cannot recover, as the rules are not deterministic: {divergence}")
+        self._sim = sim
+        self.advance(0)
+        self._send_queued()
+
+    def close(self) -> None:
+        """End the run with `run_closed`, and commit. A faulted run stays unclosed."""
+        self.flush()
+        if not self._closed:
+            self._closed = True
+            if self._sim.fault is None:
+                self._sim.note(RunClosed(""))
+                self.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if error is None or isinstance(error, Exception):
+            self.close()
+        else:
+            # An interrupt may have come between two timers of one instant.
+            self.flush()
+
+    def _publish(self, *, commit: bool) -> None:
+        if commit:
+            self._commit()
+        else:
+            self._collect()
+        entries, self._undelivered = self._undelivered, []
+        try:
+            self._deliver(entries)
+        except BaseException:
+            self._undelivered = [entry for entry in entries if entry.seq > self._delivered]
+            raise
+        self._send_queued()
+
+    def _send_queued(self) -> None:
+        while self._queued and not (self._sim.fault or self._closed):
+            self.send(self._queued.popleft())
+
+    def _collect(self) -> None:
+        entries = self._sim.take()
+        self._undelivered += entries
+        if self._journal:
+            self._unstored += entries
+
+    def _commit(self) -> None:
+        self._collect()
+        if self._journal and self._unstored:
+            self._journal.commit(self._unstored)
+            self._unstored = []
+            self._next_commit = self._sim.flicks + self._commit_interval
+
+    def _publish_fault(self, error: BaseException) -> None:
+        try:
+            self._publish(commit=True)
+        except HitstopError as refusal:
+            error.add_note(f"The steps before this one are not stored yet: {refusal}")
+
+    def _history(self, after: int) -> Iterable[Entry]:
+        if self._journal is None:
+            raise WorldError("catching up needs a world with a store. Store() is in memory")
+        self._commit()
+        return self._journal.read(after)
+
+    def _require_between_steps(self) -> None:
+        if self._sim.cause is not None:
+            raise WorldError("rules cannot call the world: they have `self.sim`")
+
+    def _require_sound(self) -> None:
+        self._require_between_steps()
+        if fault := self._sim.fault:
+            raise WorldError(f"the world faulted ({fault.describe()}): call recover()")
+
+    def _require_running(self) -> None:
+        if self._closed:
+            raise WorldError("the world is closed")
+        self._require_sound()
