@@ -1,0 +1,1 @@
+"""What the gameplay systems share: health, players, enemies and levels."""

@@ -1,0 +1,55 @@
+"""Players and enemies, their attacks, and the levels in which they stand."""
+
+from ...channels.actors import Attack, LevelLoaded, LoadLevel, LoadSave, SaveLoaded
+from ...channels.handlers import on
+from ...channels.outcome import Refusal
+from ...content.actors import Actor, Enemy, Player
+from ..engine.entity import Entity
+from ..engine.system import System, spawns
+from .avatar import Avatar
+from .health import Health, Hit, land, living
+
+
+def give_health(entity: Entity, actor: Actor) -> None:
+    entity.add(Health(actor.max_health, actor.max_health, actor.display_name))
+
+
+class Actors(System, tag="actors"):
+    sections = [Player, Enemy]
+    components = [Avatar, Health]
+    events = [LevelLoaded, SaveLoaded]
+
+    @spawns(Player, Enemy)
+    def embody(self, entity: Entity, actor: Actor) -> None:
+        give_health(entity, actor)
+        if isinstance(actor, Player):
+            entity.add(Avatar())
+
+    @on(Attack)
+    def attack(self, command: Attack) -> None:
+        hit = Hit(
+            source=command.entity,
+            damage=command.damage,
+            part=command.part,
+            skill=command.skill,
+            poise_damage=command.poise_damage,
+            via=command.skill,
+        )
+        land(hit, living(self.sim.entity(command.target)))
+
+    @on(LoadLevel)
+    def load_level(self, command: LoadLevel) -> None:
+        self.emit(LevelLoaded("", command.level))
+        # Players first, or each would select one vanishing target after another.
+        for avatar in self.sim.all(Avatar):
+            avatar.entity.halt()
+        for entity in list(self.sim.entities.values()):
+            if Avatar not in entity:
+                entity.remove()
+        self.entity.halt()
+
+    @on(LoadSave)
+    def load_save(self, command: LoadSave) -> None:
+        if self.sim.entities:
+            raise Refusal("already_playing")
+        self.emit(SaveLoaded("", command.collected, command.backpack, command.doors, command.score))

@@ -1,0 +1,66 @@
+"""A skill's patterns, looked up when it starts, so that a reload leaves a running skill alone."""
+
+from typing import Self
+
+from msgspec import Struct
+
+from ...content.boss.attacks import Pattern, Sequence, Step
+from ...content.boss.skills import Skill
+from ...content.content import Content
+from ...content.timing import Time
+
+
+class Cast(Struct):
+    """One use of a skill, and how far it has come."""
+
+    name: str
+    skill: Skill
+    patterns: dict[str, Pattern]
+    on_hit: Sequence | None
+    on_miss: Sequence | None
+    sequence: Sequence | None
+    """The body at first, and then the follow-up."""
+    began: Time
+    index: int = -1
+    passes: int = 0
+    is_following_up: bool = False
+    window_was_hit: bool = False
+
+    @classmethod
+    def of(cls, name: str, content: Content, began: Time) -> Self:
+        skill = content[Skill][name]
+        return cls(
+            name=name,
+            skill=skill,
+            patterns=skill.patterns(content),
+            on_hit=skill.follow_up(content, was_hit=True),
+            on_miss=skill.follow_up(content, was_hit=False),
+            sequence=skill.body(content),
+            began=began,
+        )
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.sequence.steps if self.sequence else ()
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.index]
+
+    @property
+    def pattern(self) -> Pattern:
+        return self.patterns[self.step.pattern]
+
+    @property
+    def is_on_last_step(self) -> bool:
+        return self.index == len(self.steps) - 1
+
+    @property
+    def may_repeat(self) -> bool:
+        if not (self.sequence and self.sequence.repeat_if_player_in_range):
+            return False
+        return not self.sequence.max_repeat_count or self.passes < self.sequence.max_repeat_count
+
+    def turn_to_follow_up(self) -> None:
+        self.sequence = self.on_hit if self.window_was_hit else self.on_miss
+        self.index, self.passes, self.is_following_up = -1, 0, True

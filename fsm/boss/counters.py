@@ -1,0 +1,89 @@
+"""The running skill's responses to a player's counters, and the damage bonus that they leave."""
+
+from fractions import Fraction
+
+from ...channels.boss import Countered, PhaseChanged, SkillStarted, SummonDefeated
+from ...channels.core import Cue
+from ...channels.handlers import on
+from ...content.boss.choices import CounterType, WindowTrigger
+from ...content.boss.skills import CounterResponse
+from ...content.timing import Time
+from ..actors.avatar import Avatar
+from ..engine.component import Component
+from .arming import Arming
+from .executor import Executor
+from .stagger import Stagger
+
+Responses = dict[int, CounterResponse]
+"""By their place in the skill's list."""
+
+
+class Counters(Component, tag="counters"):
+    spent: list[int] = []
+    bonuses: list[tuple[Fraction, Time]] = []
+    """Each with the time at which it runs out."""
+
+    events = [Countered]
+
+    def responses_to(self, counter: CounterType, player_skill: str | None = None) -> Responses:
+        skill = self.entity[Executor].skill
+        return {
+            index: response
+            for index, response in enumerate(skill.counter_responses if skill else ())
+            if response.counter_type is counter
+            and (
+                counter is not CounterType.SPECIFIC_SKILL
+                or (player_skill and player_skill == response.required_skill_id)
+            )
+        }
+
+    def bonus(self, responses: Responses) -> Fraction:
+        """Return the bonus for an attack that sets off these responses."""
+        own = (response.boss_damage_bonus for response in self._unspent(responses).values())
+        lasting = (bonus for bonus, until in self.bonuses if self.own_time < until)
+        return max((*own, *lasting), default=Fraction(0))
+
+    def respond(self, responses: Responses, player: str | None) -> None:
+        executor = self.entity[Executor]
+        fresh = {self._reward(i, r, player): r for i, r in self._unspent(responses).items()}
+        # Only now: an interrupted skill could arm no window for the responses after it.
+        for countered, response in fresh.items():
+            with self.sim.because(countered):
+                if response.interrupt_skill:
+                    executor.stop("countered")
+                self._stagger(response)
+
+    @on(SummonDefeated)
+    def lose_summon(self, event: SummonDefeated) -> None:
+        self.entity[Arming].arm(WindowTrigger.ON_SUMMON_DEFEATED)
+        self.respond(self.responses_to(CounterType.SUMMON_KILL), event.killer)
+
+    @on(SkillStarted)
+    def renew(self, event: SkillStarted) -> None:
+        self.spent = []
+
+    @on(PhaseChanged)
+    def end_bonuses(self, event: PhaseChanged) -> None:
+        self.bonuses = []
+
+    def _unspent(self, responses: Responses) -> Responses:
+        return {index: responses[index] for index in sorted(responses) if index not in self.spent}
+
+    def _reward(self, index: int, response: CounterResponse, player: str | None) -> int:
+        self.spent.append(index)
+        skill = self.entity[Executor].running.name
+        countered = self.emit(Countered(self.id, response.counter_type, skill, player))
+        with self.sim.because(countered):
+            if response.open_vuln_window:
+                self.entity[Arming].arm(WindowTrigger.MANUAL)
+            if (entity := self.sim.find(player)) and (avatar := entity.get(Avatar)):
+                avatar.grant(response.soul_power_grant, response.spirit_power_grant)
+            if response.counter_feedback:
+                self.emit(Cue(self.id, "feedback", response.counter_feedback))
+        return countered
+
+    def _stagger(self, response: CounterResponse) -> None:
+        now, duration = self.own_time, response.boss_stagger_duration
+        bonuses = (*self.bonuses, (response.boss_damage_bonus, now + duration))
+        self.bonuses = [(bonus, until) for bonus, until in bonuses if now < until]
+        self.entity[Stagger].stagger_for(duration)

@@ -1,0 +1,55 @@
+"""A player's timed defence, so that the log holds the button press."""
+
+from ...channels.actors import Died
+from ...channels.boss import Defend, Defense
+from ...channels.handlers import on
+from ...channels.outcome import Refusal
+from ...content.actors import Player
+from ...content.timing import ZERO, Time
+from ..engine.machine import Machine
+
+_FREE = ["ready", "block"]
+_ENGAGED = ["perfect_parry", "parry", "dodge", "block", "recovery"]
+
+
+class Guard(Machine, tag="defense"):
+    timing: Player
+
+    states = [
+        "ready",
+        {"name": "perfect_parry", "timeout": "timing.perfect_parry_duration", "on_timeout": "ebb"},
+        {"name": "parry", "timeout": "timing.parry_duration", "on_timeout": "recover"},
+        {"name": "dodge", "timeout": "timing.dodge_duration", "on_timeout": "recover"},
+        "block",
+        {"name": "recovery", "timeout": "timing.defense_recovery", "on_timeout": "relax"},
+    ]
+    transitions = [
+        ["parry", _FREE, "perfect_parry"],
+        ["ebb", "perfect_parry", "parry"],
+        ["dodge", _FREE, "dodge"],
+        ["block", "ready", "block"],
+        ["recover", ["parry", "dodge"], "recovery"],
+        ["relax", _ENGAGED, "ready"],
+        [Died, _ENGAGED, "ready"],
+    ]
+
+    @property
+    def defense(self) -> Defense:
+        return Defense.NONE if self.state in ("ready", "recovery") else Defense(self.state)
+
+    @on(Defend)
+    def defend(self, command: Defend) -> None:
+        if self.state not in _FREE:
+            raise Refusal("busy", -self._time_to_ready())
+        self.timing = self.content[Player][self.entity.kind]
+        if command.defense != self.defense:
+            self.trigger("relax" if command.defense == "none" else command.defense)
+
+    def halt(self) -> None:
+        if self.state != "ready":
+            self.trigger("relax")
+
+    def _time_to_ready(self) -> Time:
+        parry = self.timing.parry_duration if self.state == "perfect_parry" else ZERO
+        recovery = self.timing.defense_recovery if self.state != "recovery" else ZERO
+        return (self.time_left() or ZERO) + parry + recovery

@@ -1,0 +1,194 @@
+"""Runs one skill at a time: its body, the wait for its windows, and its follow-up."""
+
+from typing import Literal
+
+from ...channels.actors import Died
+from ...channels.boss import (
+    BodySpent,
+    EndReason,
+    PhaseChanged,
+    SkillEnded,
+    SkillStarted,
+    StaggerEnded,
+    StaggerStarted,
+    VulnerabilityClosed,
+    WindupStarted,
+)
+from ...channels.core import Cue
+from ...channels.handlers import on
+from ...content.boss.bosses import Boss
+from ...content.boss.skills import Skill
+from ...content.exact import distance_squared
+from ..actors.avatar import Avatar
+from ..actors.health import Health
+from ..engine.machine import Machine
+from .cast import Cast
+from .hitbox import Hitbox
+from .window import Window
+
+Origin = Literal["command", "choice", "phase", "resource"]
+
+_BEFORE_A_STEP = ["idle", "recovery", "resting", "waiting"]
+
+
+class Executor(Machine, tag="skill"):
+    cast: Cast | None = None
+    is_paused: bool = False
+
+    events = [BodySpent, SkillEnded, SkillStarted, WindupStarted]
+    states = [
+        "idle",
+        {"name": "casting", "timeout": "running.skill.cast_duration", "on_timeout": "conclude"},
+        {"name": "delay", "timeout": "running.step.delay_before_step", "on_timeout": "swing"},
+        {"name": "windup", "timeout": "running.pattern.windup_duration", "on_timeout": "release"},
+        {"name": "active", "timeout": "running.pattern.active_duration", "on_timeout": "recover"},
+        {
+            "name": "recovery",
+            "timeout": "running.pattern.recovery_duration",
+            "on_timeout": "next_step",
+        },
+        {"name": "resting", "timeout": "running.sequence.repeat_delay", "on_timeout": "repeat"},
+        "waiting",
+    ]
+    transitions = [
+        ["channel", "idle", "casting"],
+        ["hold", _BEFORE_A_STEP, "delay"],
+        ["swing", [*_BEFORE_A_STEP, "delay"], "windup"],
+        ["release", "windup", "active"],
+        ["recover", "active", "recovery"],
+        ["rest", _BEFORE_A_STEP, "resting"],
+        ["wait", ["idle", "casting", "recovery", "resting"], "waiting"],
+        ["end", ["casting", "delay", "windup", "active", "recovery", "resting", "waiting"], "idle"],
+    ]
+
+    @property
+    def skill(self) -> Skill | None:
+        return self.cast.skill if self.cast else None
+
+    @property
+    def running(self) -> Cast:
+        assert self.cast is not None
+        return self.cast
+
+    def start(self, name: str, origin: Origin) -> None:
+        cast = self.cast = Cast.of(name, self.content, self.own_time)
+        skill = cast.skill
+        started = SkillStarted(
+            self.id,
+            skill=name,
+            name=skill.display_name or name,
+            category=skill.category,
+            skill_type=skill.skill_type,
+            tags=skill.interaction_tags,
+            body_duration=skill.body_duration(self.content),
+            origin=origin,
+        )
+        with self.sim.because(self.emit(started)):
+            if skill.skill_animation:
+                self.emit(Cue(self.id, "animation", skill.skill_animation))
+            if cast.sequence:
+                self.next_step()
+            else:
+                self.trigger("channel")
+
+    def stop(self, reason: EndReason) -> None:
+        """End the running skill, if there is one."""
+        if cast := self.cast:
+            self.trigger("end")
+            self.cancel(self.follow_up)
+            self.cast = None
+            self._unpause()
+            self.emit(SkillEnded(self.id, cast.name, reason, cast.skill.cooldown))
+
+    def next_step(self) -> None:
+        cast = self.running
+        if not cast.is_on_last_step:
+            cast.index += 1
+            self.trigger("hold" if cast.step.delay_before_step else "swing")
+        elif cast.sequence and cast.sequence.repeat_delay:
+            self.trigger("rest")
+        else:
+            self.repeat()
+
+    def repeat(self) -> None:
+        cast = self.running
+        cast.passes += 1
+        if cast.may_repeat and self._player_is_near():
+            cast.index = -1
+            self.next_step()
+        else:
+            self.conclude()
+
+    def conclude(self) -> None:
+        cast = self.running
+        if cast.is_following_up:
+            self.stop("completed")
+            return
+        if not cast.steps:
+            self.emit(BodySpent(self.id, cast.name))
+        self.trigger("wait")
+        # By timer, so that windows are armed first, and so that a stagger holds it back.
+        self.after(0, self.follow_up)
+
+    def follow_up(self) -> None:
+        cast = self.running
+        windows = (window for window in self.entity.all(Window) if window.skill == cast.name)
+        if self.state == "waiting" and all(window.state == "closed" for window in windows):
+            cast.turn_to_follow_up()
+            self.next_step()
+
+    def on_enter_windup(self) -> None:
+        cast = self.running
+        self.emit(WindupStarted(self.id, cast.step.pattern, cast.pattern.windup_duration))
+
+    def on_enter_active(self) -> None:
+        cast = self.running
+        self.entity[Hitbox].switch_on(cast.step.pattern, cast.pattern)
+
+    def on_exit_active(self) -> None:
+        self.entity[Hitbox].switch_off()
+
+    def on_enter_recovery(self) -> None:
+        cast = self.running
+        if cast.is_on_last_step and not cast.is_following_up:
+            self.emit(BodySpent(self.id, cast.name))
+
+    @on(VulnerabilityClosed)
+    def stop_waiting(self, event: VulnerabilityClosed) -> None:
+        if self.state == "waiting":
+            self.after(0, self.follow_up)
+
+    @on(StaggerStarted)
+    def pause(self, event: StaggerStarted) -> None:
+        if self.cast:
+            self.is_paused = True
+            self.entity.pause(self.label)
+            self.entity[Hitbox].switch_off()
+
+    @on(StaggerEnded)
+    def resume(self, event: StaggerEnded) -> None:
+        if self.is_paused and self.state == "active":
+            cast = self.running
+            self.entity[Hitbox].switch_on(cast.step.pattern, cast.pattern, resumed=True)
+        self._unpause()
+
+    @on(PhaseChanged, Died)
+    def break_off(self, event: PhaseChanged | Died) -> None:
+        self.stop("died" if isinstance(event, Died) else "phase_change")
+
+    def halt(self) -> None:
+        self.stop("removed")
+
+    def _unpause(self) -> None:
+        if self.is_paused:
+            self.is_paused = False
+            self.entity.resume(self.label)
+
+    def _player_is_near(self) -> bool:
+        reach = self.content[Boss][self.entity.kind].repeat_range
+        players = (avatar.entity for avatar in self.sim.all(Avatar))
+        return any(
+            distance_squared(self.entity.position, player.position) < reach * reach
+            for player in players
+            if not player[Health].is_dead
+        )

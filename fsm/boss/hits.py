@@ -1,0 +1,75 @@
+"""What an attack or a hazard does to a boss."""
+
+from fractions import Fraction
+
+from ...channels.boss import HazardHit
+from ...channels.handlers import on
+from ...content.boss.choices import CounterType, SkillType, Tag, WindowTrigger
+from ...content.exact import round_half_up
+from ..actors.avatar import Avatar
+from ..actors.health import Health, Hit, HitTaker
+from .arming import Arming
+from .counters import Counters
+from .executor import Executor
+from .hitbox import Hitbox
+from .phases import Phases
+from .poise import Poise
+from .stagger import Stagger
+from .window import Window
+
+
+class Hits(HitTaker, tag="hits"):
+    def take(self, hit: Hit) -> None:
+        entity, counters = self.entity, self.entity[Counters]
+        windows = [window for window in entity.all(Window) if window.covers(hit.part)]
+        by_skill = counters.responses_to(CounterType.SPECIFIC_SKILL, hit.skill)
+        by_window = counters.responses_to(CounterType.WEAK_POINT_HIT) if windows else {}
+        responses = by_skill | by_window
+        staggers = [
+            w.spec.stagger_duration for w in windows if w.spec.force_stagger and not w.was_hit
+        ]
+        self._mark(windows)
+        self._reward(hit)
+        scale = self._multiplier(windows) * (1 + counters.bonus(responses))
+        if not self.stands_after(round_half_up(hit.damage * scale), hit.source, hit.via):
+            return
+        if by_skill:
+            entity[Arming].arm(WindowTrigger.ON_COUNTER_SKILL_HIT)
+        counters.respond(responses, hit.source)
+        entity[Poise].wear(hit.poise_damage)
+        if staggers:
+            entity[Stagger].stagger_for(max(staggers))
+
+    @on(HazardHit)
+    def backfire(self, command: HazardHit) -> None:
+        if command.damage and self.stands_after(command.damage, None, None):
+            counters = self.entity[Counters]
+            self.entity[Arming].arm(WindowTrigger.ON_HAZARD_BACKFIRE)
+            counters.respond(counters.responses_to(CounterType.HAZARD_BACKFIRE), None)
+
+    def stands_after(self, damage: int, source: str | None, via: str | None) -> bool:
+        """Deal damage as it is. Return False if that kills the boss or ends its phase."""
+        health = self.entity[Health]
+        health.damage(damage, source, via)
+        return not health.is_dead and not self.entity[Phases].is_due
+
+    def _multiplier(self, windows: list[Window]) -> Fraction:
+        skill = self.entity[Executor].skill
+        skill_type = skill.skill_type if skill else None
+        if skill_type is SkillType.SPEED_BURST and self.entity[Hitbox].pattern is not None:
+            return Fraction(0)
+        unexposed = Fraction(0 if skill_type is SkillType.DEFENSIVE_SHELL else 1)
+        return max((window.spec.damage_multiplier for window in windows), default=unexposed)
+
+    def _mark(self, windows: list[Window]) -> None:
+        cast = self.entity[Executor].cast
+        for window in windows:
+            window.was_hit = True
+            if cast and window.skill == cast.name:
+                cast.window_was_hit = True
+
+    def _reward(self, hit: Hit) -> None:
+        skill, attacker = self.entity[Executor].skill, self.sim.find(hit.source)
+        is_generous = skill and Tag.GRANTS_PLAYER_RESO in skill.interaction_tags
+        if is_generous and attacker and (avatar := attacker.get(Avatar)):
+            avatar.grant(soul_power=1)

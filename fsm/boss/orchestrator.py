@@ -1,0 +1,126 @@
+"""Decides what a boss does next: phase, cooldown, cost and choice."""
+
+from ...channels.actors import Damaged
+from ...channels.boss import (
+    EnterPhase,
+    ResourceFilled,
+    SkillEnded,
+    SkillStarted,
+    StaggerEnded,
+    StaggerStarted,
+    UseSkill,
+)
+from ...channels.entry import Entry
+from ...channels.handlers import on
+from ...channels.outcome import Refusal
+from ...content.boss.bosses import POLICIES, Boss, ResourceKind
+from ...content.boss.skills import Skill
+from ...content.timing import ZERO, Time
+from ..actors.health import Health
+from ..engine.component import Component
+from .executor import Executor, Origin
+from .phases import Phases
+from .resources import Resource
+from .stagger import Stagger
+
+
+class Orchestrator(Component, tag="orchestrator"):
+    ready_at: dict[str, Time] = {}
+    entrance: str | None = None
+    """The new phase's transition skill, until it has started."""
+
+    @property
+    def boss(self) -> Boss:
+        return self.content[Boss][self.entity.kind]
+
+    def setup(self) -> None:
+        """Give the boss the resources that it lacks. A reload calls this again."""
+        for name in self.boss.resources:
+            if not self.entity.get(Resource, name):
+                self.entity.add(Resource(self.content[ResourceKind][name]), name)
+        self._decide_soon()
+
+    @on(UseSkill)
+    def use_skill(self, command: UseSkill) -> None:
+        if refusal := self.objection(command.skill, force=command.force):
+            raise refusal
+        self.entity[Executor].stop("forced")
+        self._start(command.skill, "command")
+
+    def objection(self, name: str, *, force: bool = False) -> Refusal | None:
+        """Return the first reason why the skill cannot start now."""
+        if name not in self.boss.skills:
+            return Refusal("unknown_skill")
+        skill, stagger = self.content[Skill][name], self.entity[Stagger]
+        if not skill.is_available_in(self.entity[Phases].current):
+            return Refusal("wrong_phase")
+        if stagger.is_staggered:
+            return Refusal("staggered", -(stagger.time_left() or ZERO))
+        if self.entity[Executor].cast and not force:
+            return Refusal("busy")
+        if name in self.ready_at and self.own_time < self.ready_at[name]:
+            return Refusal("cooldown", self.own_time - self.ready_at[name])
+        if (cost := skill.resource_cost) and cost.needed:
+            resource = self.entity.get(Resource, cost.resource_id)
+            if resource is None or resource.value < cost.needed:
+                return Refusal("resource")
+        return None
+
+    @on(SkillEnded)
+    def cool_down(self, event: SkillEnded) -> None:
+        self.ready_at[event.skill] = self.own_time + event.cooldown
+
+    @on(SkillStarted, StaggerStarted)
+    def lose_the_thought(self, event: Entry) -> None:
+        self.cancel(self.think)
+
+    @on(Damaged, EnterPhase, ResourceFilled, SkillEnded, StaggerEnded)
+    def reconsider(self, entry: Entry) -> None:
+        self._decide_soon()
+
+    def decide(self) -> None:
+        """Take the one most pressing step. The other parts react to it before the next."""
+        phases, ai = self.entity[Phases], self.boss.ai
+        if self.entity[Health].is_dead:
+            self.cancel(self.think)
+        elif self.entrance:
+            name, self.entrance = self.entrance, None
+            self._start(name, "phase")
+            self._decide_soon()
+        elif phases.is_due:
+            self.entrance = phases.advance()
+            self._decide_soon()
+        elif self.entity[Executor].cast or self.entity[Stagger].is_staggered:
+            return
+        elif full := next((r for r in self.entity.all(Resource) if r.is_due), None):
+            self._start(str(full.kind.full_trigger_skill), "resource")
+            full.discharge()
+        elif ai and self.time_left(self.think) is None:
+            self.after(ai.think_interval, self.think)
+
+    def think(self) -> None:
+        if (ai := self.boss.ai) is None:
+            return
+        skills = self.content[Skill]
+        usable = {name: skills[name] for name in self.boss.skills if not self.objection(name)}
+        choice = self.sim.plugin(POLICIES, ai.policy)(self.entity, usable) if usable else None
+        if choice is None:
+            self.after(ai.think_interval, self.think)
+        elif choice in usable:
+            self._start(choice, "choice")
+        else:
+            raise ValueError(f"the policy {ai.policy!r} chose {choice!r}, which is not usable")
+
+    def _decide_soon(self) -> None:
+        if self.time_left(self.decide) is None:
+            self.after(0, self.decide)
+
+    def _start(self, name: str, origin: Origin) -> None:
+        skill = self.content[Skill][name]
+        self.entity[Executor].start(name, origin)
+        cost = skill.resource_cost if origin in ("command", "choice") else None
+        if cost and (resource := self.entity.get(Resource, cost.resource_id)):
+            resource.add(-cost.cost)
+        if skill.builds_rage:
+            for resource in self.entity.all(Resource):
+                resource.add(resource.kind.on_skill_use_gain)

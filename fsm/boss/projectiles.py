@@ -1,0 +1,78 @@
+"""Projectiles, which outlive the skill that fired them."""
+
+from fractions import Fraction
+from typing import Self
+
+from msgspec import Struct
+
+from ...channels.boss import HitboxActivated, ProjectileFired
+from ...channels.handlers import on
+from ...content.boss.choices import Tag
+from ...content.timing import Time
+from ..engine.component import Component
+from ..engine.machine import Machine
+from .cast import Cast
+from .executor import Executor
+
+
+class Blow(Struct, frozen=True):
+    """What a swing or a projectile does to the one whom it touches."""
+
+    pattern: str
+    damage: int
+    knockback: tuple[float, float]
+    tags: tuple[Tag, ...]
+
+    @classmethod
+    def of(cls, cast: Cast) -> Self:
+        pattern = cast.pattern
+        knockback = (pattern.knockback_force, pattern.knockback_angle)
+        return cls(cast.step.pattern, pattern.damage, knockback, cast.skill.interaction_tags)
+
+
+class Projectile(Machine, tag="projectile"):
+    boss: str
+    blow: Blow
+    lifetime: Time
+    fired: int
+
+    states = [
+        {"name": "airborne", "timeout": "lifetime", "on_timeout": "expire"},
+        {"name": "spent", "on_enter": "vanish", "final": True},
+    ]
+    transitions = [["hit", "airborne", "spent"], ["expire", "airborne", "spent"]]
+
+    def vanish(self) -> None:
+        self.entity.remove()
+
+
+class Launcher(Component, tag="launcher"):
+    shots: int = 0
+
+    events = [ProjectileFired]
+
+    @on(HitboxActivated)
+    def fire(self, event: HitboxActivated) -> None:
+        cast = self.entity[Executor].cast
+        if cast is None or event.resumed or not cast.pattern.projectile_prefab:
+            return
+        gaps = cast.pattern.projectile_count - 1
+        for index in range(gaps + 1):
+            share = Fraction(index, gaps) - Fraction(1, 2) if gaps else 0
+            self._fire_one(cast, float(cast.pattern.spread_angle * share))
+
+    def halt(self) -> None:
+        for projectile in self.sim.all(Projectile):
+            if projectile.boss == self.id:
+                projectile.entity.remove()
+
+    def _fire_one(self, cast: Cast, angle: float) -> None:
+        pattern = cast.pattern
+        prefab, lifetime = pattern.projectile_prefab, pattern.projectile_lifetime
+        self.shots, name = self.sim.free_id(f"{self.id}/shot/", after=self.shots)
+        fired = self.emit(
+            ProjectileFired(self.id, name, angle, prefab, pattern.projectile_speed, lifetime)
+        )
+        with self.sim.because(fired):
+            entity = self.sim.create(name, prefab, self.entity.position)
+            entity.add(Projectile(self.id, Blow.of(cast), lifetime, fired))

@@ -1,0 +1,91 @@
+"""What happens when a boss's hitbox or projectile touches someone."""
+
+from collections.abc import Collection
+
+from ...channels.boss import Defense, DefenseFailed, DefenseSucceeded, ProjectileReflected, Strike
+from ...channels.handlers import on
+from ...channels.outcome import Refusal
+from ...content.boss.choices import CounterType, Tag, WindowTrigger
+from ...content.timing import Time
+from ..actors.health import Health, living
+from ..engine.component import Component
+from .arming import Arming
+from .counters import Counters
+from .defense import Guard
+from .executor import Executor
+from .hitbox import Hitbox
+from .hits import Hits
+from .projectiles import Blow, Projectile
+
+_PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
+
+
+def avoids(defense: Defense, tags: Collection[Tag]) -> bool:
+    match defense:
+        case Defense.BLOCK:
+            return Tag.UNBLOCKABLE not in tags
+        case Defense.PARRY:
+            return Tag.PARRYABLE in tags and Tag.PERFECT_PARRY_ONLY not in tags
+        case Defense.PERFECT_PARRY:
+            return Tag.PARRYABLE in tags or Tag.PERFECT_PARRY_ONLY in tags
+    return defense is Defense.DODGE
+
+
+class Strikes(Component, tag="strikes"):
+    events = [DefenseFailed, DefenseSucceeded, ProjectileReflected]
+
+    @on(Strike)
+    def strike(self, command: Strike) -> None:
+        target = living(self.sim.entity(command.target))
+        blow = self._shot(command.projectile) if command.projectile else self._swing(target.id)
+        guard = target.get(Guard)
+        defense = command.defense or (guard.defense if guard else Defense.NONE)
+        if avoids(defense, blow.tags):
+            with self.sim.because(self.emit(DefenseSucceeded(target.id, defense, self.id))):
+                self._answer(defense, blow, target.id, command.projectile)
+            return
+        if defense is not Defense.NONE:
+            self.emit(DefenseFailed(target.id, defense, self.id))
+        target[Health].damage(
+            blow.damage, self.id, command.projectile or blow.pattern, blow.knockback
+        )
+
+    def _swing(self, target: str) -> Blow:
+        hitbox = self.entity[Hitbox]
+        if hitbox.pattern is None:
+            raise Refusal("hitbox_off", self._margin())
+        self.sim.answer(hitbox.activation)
+        if target in hitbox.met:
+            raise Refusal("already_hit")
+        hitbox.met.append(target)
+        return Blow.of(self.entity[Executor].running)
+
+    def _shot(self, name: str) -> Blow:
+        projectile = self.sim.entity(name).get(Projectile)
+        if projectile is None or projectile.boss != self.id:
+            raise Refusal("unknown_entity")
+        self.sim.answer(projectile.fired)
+        projectile.trigger("hit")
+        return projectile.blow
+
+    def _margin(self) -> Time | None:
+        """Return the distance to the nearer of the last activation and the coming one."""
+        executor, off_since = self.entity[Executor], self.entity[Hitbox].off_since
+        margins = [] if off_since is None else [self.now - off_since]
+        if executor.state == "windup" and not executor.is_paused and (left := executor.time_left()):
+            margins.append(-left)
+        return min(margins, key=abs, default=None)
+
+    def _answer(self, defense: Defense, blow: Blow, player: str, projectile: str | None) -> None:
+        counters = self.entity[Counters]
+        if defense is Defense.DODGE and Tag.DODGE_WINDOW in blow.tags:
+            counters.respond(counters.responses_to(CounterType.DODGE_THROUGH), player)
+        if defense not in _PARRIES:
+            return
+        if projectile and Tag.CAN_BE_REFLECTED in blow.tags:
+            self.emit(ProjectileReflected(self.id, projectile, player))
+            if not self.entity[Hits].stands_after(blow.damage, player, projectile):
+                return
+        self.entity[Arming].arm(WindowTrigger.ON_PARRIED_SUCCESS)
+        exact = counters.responses_to(CounterType(defense))
+        counters.respond(exact or counters.responses_to(CounterType.PARRY), player)

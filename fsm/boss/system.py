@@ -1,0 +1,61 @@
+"""Puts a boss together, and gives players their defence."""
+
+from ...channels.core import ContentReloaded
+from ...channels.handlers import on
+from ...content.actors import Player
+from ...content.boss.attacks import Pattern, Sequence
+from ...content.boss.bosses import POLICIES, Boss, ResourceKind
+from ...content.boss.hard_rules import ERRORS
+from ...content.boss.skills import Skill
+from ...content.boss.soft_rules import WARNINGS
+from ..actors.system import Actors, give_health
+from ..engine.entity import Entity
+from ..engine.system import System, plugin, spawns
+from .arena import Arena, ArenaChange
+from .arming import Arming
+from .counters import Counters
+from .defense import Guard
+from .executor import Executor
+from .hitbox import Hitbox
+from .hits import Hits
+from .orchestrator import Orchestrator
+from .phases import Phases
+from .poise import Poise
+from .projectiles import Launcher, Projectile
+from .resources import Resource
+from .stagger import Stagger
+from .strikes import Strikes
+from .summons import Minion, Summoner
+from .window import Window
+
+# The parts of every boss, in the order in which they hear an event.
+_PARTS = (
+    Executor, Hitbox, Stagger, Phases, Arming, Counters, Poise,
+    Hits, Strikes, Launcher, Summoner, Arena, Orchestrator,
+)  # fmt: skip
+
+
+class Bosses(System, tag="bosses"):
+    requires = [Actors]
+    sections = [Pattern, Sequence, Skill, ResourceKind, Boss]
+    rules = [*ERRORS, *WARNINGS]
+    components = [*_PARTS, Window, ArenaChange, Resource, Projectile, Minion, Guard]
+
+    @spawns(Boss)
+    def assemble(self, entity: Entity, boss: Boss) -> None:
+        give_health(entity, boss)
+        for part in _PARTS:
+            entity.add(part())
+
+    @spawns(Player)
+    def equip(self, entity: Entity, player: Player) -> None:
+        entity.add(Guard(player))
+
+    @on(ContentReloaded)
+    def retune(self, event: ContentReloaded) -> None:
+        for orchestrator in self.sim.all(Orchestrator):
+            orchestrator.setup()
+
+    @plugin(POLICIES)
+    def weighted(self, boss: Entity, usable: dict[str, Skill]) -> str | None:
+        return boss.choose("skill", {name: skill.weight for name, skill in usable.items()})

@@ -1,0 +1,64 @@
+"""One vulnerability window of one skill."""
+
+from ...channels.actors import Died
+from ...channels.boss import PhaseChanged, SkillEnded, VulnerabilityClosed, VulnerabilityOpened
+from ...channels.core import Cue
+from ...content.boss.skills import VulnerabilityWindow
+from ..engine.machine import Machine
+
+_ARMED = ["pending", "open"]
+
+
+class Window(Machine, tag="window"):
+    skill: str
+    spec: VulnerabilityWindow
+    was_hit: bool = False
+
+    events = [VulnerabilityClosed, VulnerabilityOpened]
+    states = [
+        "closed",
+        {"name": "pending", "timeout": "spec.trigger_delay", "on_timeout": "expose"},
+        {"name": "open", "timeout": "spec.duration", "on_timeout": "close"},
+    ]
+    transitions = [
+        ["arm", "closed", "pending"],
+        ["expose", "pending", "open"],
+        ["close", _ARMED, "closed"],
+        [PhaseChanged, _ARMED, "closed"],
+        [Died, _ARMED, "closed"],
+        {"trigger": SkillEnded, "source": _ARMED, "dest": "closed", "conditions": "was_forced"},
+    ]
+
+    def covers(self, part: str) -> bool:
+        return self.state == "open" and self.spec.covered_part in (None, part)
+
+    def was_forced(self, event: SkillEnded) -> bool:
+        return event.reason == "forced"
+
+    def on_enter_open(self) -> None:
+        spec = self.spec
+        self.was_hit = False
+        self.emit(
+            VulnerabilityOpened(
+                self.id,
+                multiplier=float(spec.damage_multiplier),
+                weak_point=spec.weak_point_type,
+                part=spec.covered_part,
+                duration=spec.duration,
+                window=str(self.key),
+            )
+        )
+        self._cue("feedback", spec.open_feedback)
+        self._cue("color", spec.highlight_color)
+
+    def on_exit_open(self) -> None:
+        self.emit(VulnerabilityClosed(self.id, self.was_hit, str(self.key)))
+        self._cue("feedback", self.spec.close_feedback)
+
+    def halt(self) -> None:
+        if self.state != "closed":
+            self.trigger("close")
+
+    def _cue(self, kind: str, name: str) -> None:
+        if name:
+            self.emit(Cue(self.id, kind, name))

@@ -1,0 +1,1 @@
+"""Selecting a target, and running its timed effect."""

@@ -1,0 +1,67 @@
+"""The actions that effects can take, and the lasting marks that they leave."""
+
+from ...channels.actors import SaveLoaded
+from ...channels.core import Cue
+from ...channels.handlers import on
+from ...channels.interaction import (
+    ActorHidden,
+    DoorToggled,
+    ItemAdded,
+    ItemConsumed,
+    NotificationShown,
+)
+from ...content.interactions import ACTIONS, Action
+from ..engine.system import System, plugin
+from .facing import Facing
+from .interaction import Use
+
+
+class Actions(System, tag="actions"):
+    collected: dict[str, None] = {}
+    carried: dict[str, None] = {}
+    doors: dict[str, bool] = {}
+
+    components = [Facing]
+    events = [ActorHidden, DoorToggled, ItemAdded, ItemConsumed, NotificationShown]
+
+    @plugin(ACTIONS)
+    def turn_to_target(self, use: Use, action: Action) -> None:
+        self.sim.entity(use.player)[Facing].turn_to(use.position, action.turn_duration)
+
+    @plugin(ACTIONS)
+    def play_montage(self, use: Use, action: Action) -> None:
+        self.emit(Cue(use.player, "montage", action.montage))
+
+    @plugin(ACTIONS)
+    def consume(self, use: Use, action: Action) -> None:
+        if not use.is_consumed:
+            use.is_consumed = True
+            self.collected[use.target] = None
+            with self.sim.because(self.emit(ItemConsumed(use.target, use.player))):
+                self.sim.entity(use.target).remove()
+
+    @plugin(ACTIONS)
+    def hide_actor(self, use: Use, action: Action) -> None:
+        self.emit(ActorHidden(use.target))
+
+    @plugin(ACTIONS)
+    def add_to_backpack(self, use: Use, action: Action) -> None:
+        # Cancelling between this and `consume` leaves the item lying there, to be taken again.
+        if not (use.target in self.carried and use.effect.does("consume")):
+            self.carried[use.target] = None
+            self.emit(ItemAdded(use.player, use.target, use.kind.name))
+
+    @plugin(ACTIONS)
+    def show_pickup_notification(self, use: Use, action: Action) -> None:
+        self.emit(NotificationShown(use.player, use.kind.fill(action.text)))
+
+    @plugin(ACTIONS)
+    def toggle_door(self, use: Use, action: Action) -> None:
+        is_open = self.doors[use.target] = not self.doors.get(use.target, False)
+        self.emit(DoorToggled(use.target, is_open))
+
+    @on(SaveLoaded)
+    def load(self, save: SaveLoaded) -> None:
+        self.collected = dict.fromkeys(save.collected)
+        self.carried = {item: None for items in save.backpack.values() for item in items}
+        self.doors = dict(save.doors)

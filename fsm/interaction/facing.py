@@ -1,0 +1,27 @@
+"""The way that a player faces."""
+
+from ...channels.interaction import TurnStarted
+from ...content.exact import Position, bearing
+from ...content.timing import ZERO, Time
+from ..engine.component import Component
+
+
+class Facing(Component, tag="facing"):
+    start: float = 0.0
+    turn: float = 0.0
+    began: Time = ZERO
+    duration: Time = ZERO
+
+    events = [TurnStarted]
+
+    @property
+    def angle(self) -> float:
+        passed = self.own_time - self.began
+        done = float(passed / self.duration) if passed < self.duration else 1.0
+        return round((self.start + self.turn * done) % 360, 3)
+
+    def turn_to(self, position: Position, duration: Time) -> None:
+        start, wanted = self.angle, bearing(self.entity.position, position)
+        turn = 0.0 if wanted is None else round(180 - (start - wanted + 180) % 360, 3)
+        self.start, self.turn, self.began, self.duration = start, turn, self.own_time, duration
+        self.emit(TurnStarted(self.id, start, turn, duration))

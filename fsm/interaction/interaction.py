@@ -1,0 +1,130 @@
+"""A player's interaction: free, or executing a target's effect."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ...channels.actors import Died
+from ...channels.core import Move
+from ...channels.entry import Command
+from ...channels.interaction import (
+    CancelInteraction,
+    Interact,
+    InteractionEnded,
+    InteractionStarted,
+    SwitchTarget,
+)
+from ...channels.outcome import Refusal
+from ...content.exact import Position
+from ...content.interactions import ACTIONS, Effect, InteractableKind
+from ..engine.component import checks
+from ..engine.machine import Machine
+from .targets import Targets
+
+
+class Use(Struct):
+    """A running effect. It keeps what it needs of its target, which may be consumed part-way."""
+
+    player: str
+    target: str
+    position: Position
+    kind: InteractableKind
+    effect: Effect
+    is_consumed: bool = False
+
+
+class Interaction(Machine, tag="interaction"):
+    use: Use | None = None
+
+    events = [InteractionEnded, InteractionStarted]
+    states = [
+        "free",
+        {
+            "name": "executing",
+            "on_enter": "begin",
+            "timeout": "running.effect.total_duration",
+            "on_timeout": "finish",
+        },
+    ]
+    transitions = [
+        {"trigger": Interact, "source": "free", "dest": "executing", "conditions": "has_target"},
+        {
+            "trigger": "finish",
+            "source": "executing",
+            "dest": "free",
+            "after": lambda self: self.end("completed"),
+        },
+        {
+            "trigger": CancelInteraction,
+            "source": "executing",
+            "dest": "free",
+            "conditions": "is_cancellable",
+            "after": lambda self: self.end("cancelled"),
+        },
+        {
+            "trigger": Died,
+            "source": "executing",
+            "dest": "free",
+            "after": lambda self: self.end("died"),
+        },
+        {
+            "trigger": "interrupt",
+            "source": "executing",
+            "dest": "free",
+            "after": lambda self: self.end("removed"),
+        },
+    ]
+    refusals = {"interact": "busy", "cancel_interaction": "not_cancellable"}
+
+    @property
+    def running(self) -> Use:
+        assert self.use is not None
+        return self.use
+
+    def holds(self, target: str | None) -> bool:
+        return self.use is not None and self.use.target == target and not self.use.is_consumed
+
+    @checks(Move, SwitchTarget)
+    def must_be_free(self, command: Command) -> None:
+        if self.use is not None:
+            raise Refusal("busy")
+
+    def has_target(self) -> bool:
+        if (target := self.entity[Targets].selected) is None:
+            raise Refusal("no_target")
+        if any(other.holds(target) for other in self.sim.all(Interaction)):
+            raise Refusal("in_use")
+        return True
+
+    def is_cancellable(self) -> bool:
+        if not self.running.effect.cancellable:
+            raise Refusal("not_cancellable")
+        return True
+
+    def begin(self) -> None:
+        target = self.sim.entity(self.entity[Targets].selected or "")
+        kind = self.content[InteractableKind][target.kind]
+        effect = self.content[Effect][kind.effect]
+        self.use = Use(self.id, target.id, target.position, kind, effect)
+        self.emit(InteractionStarted(self.id, target.id, kind.effect, effect.total_duration))
+        for index, action in enumerate(effect.actions):
+            self.after(action.trigger_time, self.act, index)
+
+    def act(self, index: int) -> None:
+        action = self.running.effect.actions[index]
+        self.sim.plugin(ACTIONS, action.action)(self.running, action)
+
+    def end(self, reason: Literal["completed", "cancelled", "died", "removed"]) -> None:
+        use = self.running
+        for index, action in enumerate(use.effect.actions):
+            is_pending = self.time_left(self.act, index) is not None
+            # A consumed item is never lost.
+            if is_pending and use.is_consumed and action.action == "add_to_backpack":
+                self.act(index)
+        self.cancel(self.act)
+        self.use = None
+        self.emit(InteractionEnded(self.id, use.target, reason))
+
+    def halt(self) -> None:
+        if self.use is not None:
+            self.trigger("interrupt")

@@ -1,0 +1,50 @@
+"""Spawns interactables, and gives players the means to use them."""
+
+from ...channels.core import Spawn
+from ...channels.interaction import InteractablePlaced
+from ...channels.outcome import Refusal
+from ...content.actors import Player
+from ...content.interactions import Effect, InteractableKind, action_after_end
+from ..actors.system import Actors
+from ..engine.component import Component, checks
+from ..engine.entity import Entity
+from ..engine.system import System, spawns
+from .actions import Actions
+from .facing import Facing
+from .interaction import Interaction
+from .targets import Targets
+
+
+class Interactable(Component, tag="interactable"):
+    def halt(self) -> None:
+        for interaction in self.sim.all(Interaction):
+            interaction.entity[Targets].forget(self.id)
+            if interaction.holds(self.id):
+                interaction.trigger("interrupt")
+
+
+class Interactions(System, tag="interactions"):
+    requires = [Actors, Actions]
+    sections = [Effect, InteractableKind]
+    rules = [action_after_end]
+    components = [Interactable, Interaction, Targets]
+    events = [InteractablePlaced]
+
+    @spawns(Player)
+    def equip(self, entity: Entity, player: Player) -> None:
+        entity.add(Interaction())
+        entity.add(Targets())
+        entity.add(Facing())
+
+    @checks(Spawn)
+    def must_not_be_collected(self, command: Spawn) -> None:
+        is_item = command.kind in self.content[InteractableKind]
+        if is_item and command.entity in self.sim.system(Actions).collected:
+            raise Refusal("already_collected")
+
+    @spawns(InteractableKind)
+    def place(self, entity: Entity, kind: InteractableKind) -> None:
+        entity.add(Interactable())
+        is_door = self.content[Effect][kind.effect].does("toggle_door")
+        is_open = self.sim.system(Actions).doors.get(entity.id, False) if is_door else None
+        self.emit(InteractablePlaced(entity.id, kind.name, kind.trigger_radius, is_open))

@@ -1,0 +1,1 @@
+"""Spirit lanterns, and the souls that their kills drop."""

@@ -1,0 +1,63 @@
+"""Souls on their way to a player's score."""
+
+from ...channels.core import Cue
+from ...channels.lantern import SoulsCollected, SoulsDropped
+from ...content.lanterns import LanternKind
+from ...content.timing import Time
+from ..actors.health import Health
+from ..engine.component import Component
+from ..engine.entity import Entity
+from ..engine.machine import Machine
+
+
+class Purse(Component, tag="purse"):
+    score: int = 0
+    drops: int = 0
+
+    events = [SoulsDropped]
+
+    def reap(self, victim: Entity, kind: LanternKind) -> None:
+        """Drop the souls of one whom this player's lantern has killed."""
+        count = victim[Health].maximum * victim.roll("souls", *kind.soul_multiplier)
+        self.drops += 1
+        if kind.vanish_cue:
+            self.emit(Cue(victim.id, "effect", kind.vanish_cue))
+        dropped = SoulsDropped(
+            victim.id,
+            count=count,
+            player=self.id,
+            drop=self.drops,
+            position=victim.position,
+            scatter=victim.roll("scatter", 0, 2**31),
+            fly_duration=kind.fly_duration,
+            arc_height=kind.arc_height,
+        )
+        with self.sim.because(self.emit(dropped)):
+            drop = SoulDrop(self.drops, count, count * kind.score_value, kind.fly_duration)
+            self.entity.add(drop, str(self.drops))
+
+
+class SoulDrop(Machine, tag="souls"):
+    """All the souls of one kill. Projections work out where each one is."""
+
+    number: int
+    count: int
+    worth: int
+    fly_duration: Time
+
+    events = [SoulsCollected]
+    states = [
+        {"name": "flying", "timeout": "fly_duration", "on_timeout": "arrive"},
+        {"name": "collected", "on_enter": "credit", "final": True},
+    ]
+    transitions = [["arrive", "flying", "collected"]]
+
+    def credit(self) -> None:
+        purse = self.entity[Purse]
+        purse.score += self.worth
+        self.emit(SoulsCollected(self.id, self.count, purse.score, self.number))
+        self.detach()
+
+    def halt(self) -> None:
+        if self.state == "flying":
+            self.trigger("arrive")

@@ -1,0 +1,44 @@
+"""Gives players their lanterns, and keeps their scores."""
+
+from ...channels.actors import SaveLoaded
+from ...channels.handlers import on
+from ...channels.lantern import PlaceLantern, SoulsCollected
+from ...channels.outcome import Refusal
+from ...content.actors import Player
+from ...content.lanterns import LanternKind
+from ..actors.system import Actors
+from ..engine.entity import Entity
+from ..engine.system import System, spawns
+from .lantern import Lantern, Slots
+from .souls import Purse, SoulDrop
+
+
+class Lanterns(System, tag="lanterns"):
+    scores: dict[str, int] = {}
+    """By player id. A score outlives its player, as the save does."""
+
+    requires = [Actors]
+    sections = [LanternKind]
+    components = [Lantern, Purse, Slots, SoulDrop]
+
+    @spawns(Player)
+    def equip(self, entity: Entity, player: Player) -> None:
+        entity.add(Slots(player.lantern_slots))
+        entity.add(Purse(self.scores.get(entity.id, 0)))
+
+    @on(PlaceLantern)
+    def place(self, command: PlaceLantern) -> None:
+        slots = self.sim.entity(command.entity)[Slots]
+        # A taken id is the graver fault, and `create` refuses it.
+        if not slots.free and not self.sim.find(command.lantern):
+            raise Refusal("no_slot")
+        entity = self.sim.create(command.lantern, command.kind, command.position, "lanterns")
+        entity.add(Lantern(command.entity, self.content[LanternKind][command.kind]))
+
+    @on(SoulsCollected)
+    def keep_score(self, event: SoulsCollected) -> None:
+        self.scores[event.entity] = event.score
+
+    @on(SaveLoaded)
+    def load(self, save: SaveLoaded) -> None:
+        self.scores = dict(save.score)
