@@ -1,0 +1,66 @@
+"""The base of every projection."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from ..channels.codec import plain, tag_of
+from ..channels.entry import Entry
+from ..channels.handlers import ON, handlers_for, marked
+from ..content.timing import Time, TimeLike, to_flicks
+
+
+class _Handlers(dict[type[Entry], list[Callable[..., Any]]]):
+    def __init__(self, owner: type) -> None:
+        self.owner = owner
+
+    def __missing__(self, kind: type[Entry]) -> list[Callable[..., Any]]:
+        handlers = self[kind] = handlers_for(kind, self.owner)
+        return handlers
+
+
+class _Unsaved:
+    __slots__ = ("_handlers",)
+
+    _handlers: _Handlers
+
+
+class Projection(Struct, _Unsaved, kw_only=True, tag=""):
+    """Declare one with `class Kills(Projection, tag="kills")`, typed fields and `@on` methods."""
+
+    folded_seq: int = 0
+    folded_flicks: int = 0
+
+    def __call__(self, entry: Entry) -> None:
+        self.fold((entry,))
+
+    def fold(self, entries: Iterable[Entry]) -> Self:
+        try:
+            handlers = self._handlers
+        except AttributeError:
+            handlers = self._handlers = _Handlers(type(self))
+        entry = None
+        try:
+            for entry in entries:
+                for handler in handlers[entry.__class__]:
+                    handler(self, entry)
+        finally:
+            if entry is not None:
+                self.folded_seq, self.folded_flicks = entry.seq, entry.flicks
+        return self
+
+    def view(self, at: TimeLike | None = None) -> Any:
+        """Return plain data. Smooth values are worked out for `at`, or for the last entry."""
+        flicks = self.folded_flicks if at is None else to_flicks(at)
+        return plain(self.show(Time.from_flicks(flicks)))
+
+    def show(self, at: Time) -> Any:
+        """Override it to say what `view` returns. By default, that is the fields."""
+        fields = asdict(self).items()
+        return {name: value for name, value in fields if name not in Projection.__struct_fields__}
+
+    @classmethod
+    def entry_types(cls) -> list[type[Entry]]:
+        return [kind for kind, _ in marked(cls, ON) if tag_of(kind)]

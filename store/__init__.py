@@ -1,0 +1,1 @@
+"""The run format, and reading and writing it through `eventsourcing`."""

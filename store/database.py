@@ -1,0 +1,140 @@
+"""SQLite behind `eventsourcing`'s recorder, opened so that a stranger's file is never touched."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
+
+from .errors import ConflictError, StoreError
+from .format import FORMAT, require_format
+
+APPLICATION_ID = int.from_bytes(b"hits")
+_SETUP_WAIT_SECONDS = 5
+
+
+class Database:
+    """With no path it is in memory. A file is made by the first write, and never by a read."""
+
+    def __init__(self, path: Path | None, lock_timeout: float) -> None:
+        self.name = str(path) if path else "the store in memory"
+        self._path = path.absolute() if path else None
+        self._lock_timeout = lock_timeout
+        self._recorder: SQLiteApplicationRecorder | None = None
+        self._is_closed = False
+        with self._translated("open"):
+            self.exists()
+
+    def exists(self) -> bool:
+        """Say whether there is a store, and raise if there is something else in its place."""
+        if self._recorder or not self._path or self._is_closed:
+            return True
+        if not self._path.exists() or (self._path.is_file() and not self._path.stat().st_size):
+            return False
+        application, version = self._identify()
+        if application != APPLICATION_ID:
+            raise StoreError(f"{self.name} is not a hitstop store, and was left as it is")
+        require_format(version, self.name)
+        return True
+
+    def select(
+        self,
+        stream: str,
+        *,
+        gt: int | None = None,
+        lte: int | None = None,
+        desc: bool = False,
+        limit: int | None = None,
+    ) -> Sequence[StoredEvent]:
+        with self._translated("read"):
+            if not self.exists():
+                return []
+            return self._open().select_events(stream, gt=gt, lte=lte, desc=desc, limit=limit)
+
+    def insert(self, rows: Sequence[StoredEvent]) -> None:
+        """Store all of the rows or none."""
+        with self._translated("write to"):
+            if self._recorder is None and not self.exists():
+                self._create()
+            self._open().insert_events(rows)
+
+    def delete(self, stream: str, listing: StoredEvent) -> None:
+        """Remove a stream, and the row of another stream that lists it."""
+        where = "DELETE FROM stored_events WHERE originator_id = ?"
+        with self._translated("write to"), self._open().datastore.transaction(commit=True) as sql:
+            sql.execute(where, (stream,))
+            listed = (listing.originator_id, listing.originator_version)
+            sql.execute(f"{where} AND originator_version = ?", listed)
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._recorder:
+            self._recorder.datastore.close()
+
+    def _uri(self, options: str) -> str:
+        return f"{self._path.as_uri()}?{options}" if self._path else ":memory:"
+
+    def _identify(self) -> tuple[int, int]:
+        # Through SQLite, because closing the file by any other means drops this process's locks.
+        # `immutable` leaves no trace, and `writable_schema` puts up with a checkpoint under way.
+        try:
+            with closing(sqlite3.connect(self._uri("mode=ro&immutable=1"), uri=True)) as sql:
+                sql.execute("PRAGMA writable_schema = ON")
+                application = sql.execute("PRAGMA application_id").fetchone()[0]
+                return application, sql.execute("PRAGMA user_version").fetchone()[0]
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname == "SQLITE_NOTADB" or (self._path and self._path.is_dir()):
+                return 0, 0
+            raise
+
+    def _create(self) -> None:
+        if self._path and not self._path.parent.is_dir():
+            raise StoreError(f"cannot create {self.name}: its folder does not exist")
+        uri, recorder = self._uri("mode=rwc"), self._connect("mode=rw")
+        with closing(sqlite3.connect(uri, _SETUP_WAIT_SECONDS, uri=True)) as sql:
+            # One transaction before WAL mode, so the marks are in the main file from the start.
+            sql.executescript(
+                f"BEGIN IMMEDIATE; PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {FORMAT}; {';'.join(recorder.create_table_statements)};"
+                "COMMIT;"
+            )
+
+    def _open(self) -> SQLiteApplicationRecorder:
+        if self._is_closed:
+            raise StoreError(f"{self.name} is closed")
+        if self._recorder is None:
+            self._recorder = self._connect(
+                "mode=ro&immutable=1" if self._is_frozen() else "mode=rw"
+            )
+            if self._path is None:
+                self._recorder.create_table()
+        return self._recorder
+
+    def _is_frozen(self) -> bool:
+        """Say whether this process cannot write here, and no other is doing so."""
+        if self._path is None or Path(f"{self._path}-wal").exists():
+            return False
+        return not (os.access(self._path, os.W_OK) and os.access(self._path.parent, os.W_OK))
+
+    def _connect(self, options: str) -> SQLiteApplicationRecorder:
+        datastore = SQLiteDatastore(
+            self._uri(options),
+            # It goes straight to sqlite3, which takes fractions. The library reads 0 as 5 s.
+            lock_timeout=max(self._lock_timeout, 0.001),  # type: ignore[arg-type]
+            pool_size=1,
+            max_overflow=0,
+            originator_id_type="text",
+        )
+        return SQLiteApplicationRecorder(datastore)
+
+    @contextmanager
+    def _translated(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError as error:
+            raise ConflictError(f"{self.name}: another writer has added to this run") from error
+        except (PersistenceError, sqlite3.Error, OSError) as error:
+            raise StoreError(f"cannot {doing} {self.name}: {error}") from error

@@ -1,0 +1,89 @@
+"""The bytes of a run: a header row, then one row for each commit, in a hash chain.
+
+A row is 16 bytes of BLAKE2b over the row before's hash and its own payload, and then the payload,
+which is raw-deflated JSON. A commit's version is the `seq` of its first entry, so any entry is one
+look-up away, and two writers that carry on from the same point collide.
+"""
+
+import zlib
+from datetime import datetime
+from hashlib import blake2b
+
+import msgspec
+from eventsourcing.persistence import StoredEvent
+from msgspec import Struct
+
+from ..channels.journal import Setup
+from .errors import DamageError, StoreError
+from .layouts import Layout
+
+FORMAT = 1
+HEADER = "header"
+COMMIT = "commit"
+HASH_BYTES = 16
+MOST_ENTRIES_IN_A_ROW = 2000
+MOST_ROW_BYTES = 1 << 28
+
+
+class Header(Struct, frozen=True):
+    format: int
+    created: datetime
+    setup: Setup
+    layouts: dict[str, Layout]
+    parent: str | None = None
+    """The run with whose history this one begins."""
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def seal(run_id: str, version: int, text: bytes, previous: bytes) -> StoredEvent:
+    payload = zlib.compress(text, 1, wbits=-15)
+    state = _hash(previous, payload) + payload
+    return StoredEvent(run_id, version, COMMIT if version else HEADER, state)
+
+
+def hash_of(row: StoredEvent) -> bytes:
+    return row.state[:HASH_BYTES]
+
+
+def unseal(row: StoredEvent, previous: bytes) -> bytes:
+    """Return the row's JSON, if it is what was stored after the row with that hash."""
+    state = row.state
+    if not isinstance(state, bytes) or _hash(previous, state[HASH_BYTES:]) != hash_of(row):
+        raise damage(row, "does not match its hash: it was changed, or one before it is missing")
+    inflater = zlib.decompressobj(wbits=-15)
+    try:
+        text = inflater.decompress(state[HASH_BYTES:], MOST_ROW_BYTES)
+    except zlib.error as error:
+        raise damage(row, f"cannot be unpacked ({error})") from None
+    if not inflater.eof:
+        raise damage(row, f"is cut short, or over the limit of {MOST_ROW_BYTES >> 20} MB")
+    return text
+
+
+def read_header(row: StoredEvent) -> Header:
+    text = unseal(row, b"")
+    try:
+        require_format(
+            msgspec.json.decode(text, type=_Versioned).format, f"run {row.originator_id}"
+        )
+        return msgspec.json.decode(text, type=Header)
+    except msgspec.MsgspecError as error:
+        raise damage(row, f"cannot be read ({error})") from None
+
+
+def require_format(found: int, what: str) -> None:
+    if found > FORMAT:
+        raise StoreError(f"{what} has format {found}, and this hitstop reads {FORMAT}: upgrade it")
+
+
+def damage(row: StoredEvent, what: str) -> DamageError:
+    version = row.originator_version
+    subject = f"the commit at seq {version}" if version else "the header"
+    return DamageError(f"run {row.originator_id}: {subject} {what}")
+
+
+def _hash(previous: bytes, payload: bytes) -> bytes:
+    return blake2b(previous + payload, digest_size=HASH_BYTES).digest()

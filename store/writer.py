@@ -1,0 +1,64 @@
+"""The writing end of a run."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from eventsourcing.persistence import StoredEvent
+
+from ..channels.codec import encode
+from ..channels.entry import Entry
+from ..channels.journal import Declares, Setup
+from .database import Database
+from .errors import ConflictError
+from .format import MOST_ENTRIES_IN_A_ROW, hash_of, seal
+from .run import Run
+
+
+class _Head(NamedTuple):
+    """One value, so that an interrupt cannot leave its parts at odds."""
+
+    seq: int
+    hash: bytes
+    unconfirmed: Sequence[StoredEvent] = ()
+
+
+class Writer:
+    def __init__(self, database: Database, header: StoredEvent, setup: Setup, game: Declares):
+        self.run_id = str(header.originator_id)
+        self.setup = setup
+        self._database = database
+        self._game = game
+        self._head = _Head(0, hash_of(header))
+
+    def commit(self, entries: Sequence[Entry]) -> None:
+        # A commit that failed may yet have landed, so its very bytes are tried again first.
+        self._confirm()
+        if fresh := entries[max(self._head.seq + 1 - entries[0].seq, 0) :]:
+            self._head = self._sealed(fresh)
+            self._confirm()
+
+    def read(self, after: int = 0) -> Iterator[Entry]:
+        return Run(self._database, self.run_id).entries(self._game, after=after)
+
+    def _sealed(self, entries: Sequence[Entry]) -> _Head:
+        if entries[0].seq != self._head.seq + 1:
+            raise ValueError(f"seq {entries[0].seq} would leave a gap after {self._head.seq}")
+        rows, previous = [], self._head.hash
+        for start in range(0, len(entries), MOST_ENTRIES_IN_A_ROW):
+            text = encode(entries[start : start + MOST_ENTRIES_IN_A_ROW])
+            rows.append(seal(self.run_id, entries[start].seq, text, previous))
+            previous = hash_of(rows[-1])
+        return _Head(entries[-1].seq, previous, rows)
+
+    def _confirm(self) -> None:
+        seq, last_hash, rows = self._head
+        if not rows:
+            return
+        try:
+            self._database.insert(rows)
+        except ConflictError:
+            first = rows[0].originator_version
+            found = self._database.select(self.run_id, gt=first - 1, limit=len(rows))
+            if [row.state for row in found] != [row.state for row in rows]:
+                raise
+        self._head = _Head(seq, last_hash)
