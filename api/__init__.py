@@ -1,0 +1,60 @@
+"""Deterministic, event-sourced gameplay: state machines that you can store, audit and replay.
+
+Commands are in `hitstop.commands`, events in `hitstop.events`, errors in `hitstop.errors`, the
+shipped systems in `hitstop.systems`, and all for writing content schemas in `hitstop.schemas`.
+"""
+
+from .channels.entry import Command, Entry, Event, WorldCommand
+from .channels.handlers import on
+from .channels.outcome import Outcome, Refusal
+from .content.content import Content
+from .content.schema import Schema
+from .content.timing import Time
+from .fsm.engine.component import Component, checks
+from .fsm.engine.entity import Entity
+from .fsm.engine.game import Game
+from .fsm.engine.machine import Machine
+from .fsm.engine.system import System, plugin, spawns
+from .fsm.engine.world import World
+from .projections.hud import Hud
+from .projections.projection import Projection
+from .projections.save_game import SaveGame
+from .projections.souls import Souls
+from .store.run import Run
+from .store.store import Store
+from .tools.replay.replay import Replay
+from .tools.replay.verify import verify
+from .tools.scenario.reader import load_scenario
+from .tools.standard import standard_game
+
+__all__ = [
+    "Command",
+    "Component",
+    "Content",
+    "Entity",
+    "Entry",
+    "Event",
+    "Game",
+    "Hud",
+    "Machine",
+    "Outcome",
+    "Projection",
+    "Refusal",
+    "Replay",
+    "Run",
+    "SaveGame",
+    "Schema",
+    "Souls",
+    "Store",
+    "System",
+    "Time",
+    "World",
+    "WorldCommand",
+    "checks",
+    "load_scenario",
+    "on",
+    "plugin",
+    "spawns",
+    "standard_game",
+    "verify",
+]

@@ -1,0 +1,34 @@
+"""The commands that come with hitstop."""
+
+from .channels.actors import Attack, Heal, LoadLevel, LoadSave, Revive
+from .channels.boss import Defend, Defense, EnterPhase, HazardHit, OpenWindow, Strike, UseSkill
+from .channels.core import Despawn, Move, MoveMany, ReloadContent, Spawn
+from .channels.interaction import CancelInteraction, EnterRange, Interact, LeaveRange, SwitchTarget
+from .channels.lantern import LanternContact, PlaceLantern
+
+__all__ = [
+    "Attack",
+    "CancelInteraction",
+    "Defend",
+    "Defense",
+    "Despawn",
+    "EnterPhase",
+    "EnterRange",
+    "HazardHit",
+    "Heal",
+    "Interact",
+    "LanternContact",
+    "LeaveRange",
+    "LoadLevel",
+    "LoadSave",
+    "Move",
+    "MoveMany",
+    "OpenWindow",
+    "PlaceLantern",
+    "ReloadContent",
+    "Revive",
+    "Spawn",
+    "Strike",
+    "SwitchTarget",
+    "UseSkill",
+]

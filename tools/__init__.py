@@ -1,0 +1,1 @@
+"""What stands on the engine, the store and the projections together."""

@@ -1,0 +1,131 @@
+"""The commands for writing content and machines."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, echo
+
+from ...content.boss.skills import Skill
+from ...content.errors import InputError, did_you_mean
+from ...content.findings import ContentError, Finding
+from ...content.loader import BUNDLED, inspect_content, is_scenario, read_content
+from ...fsm.engine.game import Game
+from ..design.gantt import Chart, chart
+from ..design.json_schemas import SCHEMAS
+from ..design.starter import write_starter
+from ..scenario.reader import ScenarioReader
+from ..standard import standard_game
+from .gantt_view import gantt_view
+from .options import App, AsJson, load_game
+from .output import console, counted, print_json, say, show
+
+_UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")
+
+
+def check(
+    path: Annotated[Path, Argument(help="A content file or folder, or a scenario.")],
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Apply the design rules. Exits with 1 on any error, and with 0 on warnings alone."""
+    findings = _findings_in(load_game(app), path)
+    errors = sum(finding.severity == "error" for finding in findings)
+    is_unreadable = any(finding.rule in _UNREADABLE for finding in findings)
+    if as_json:
+        print_json([_as_data(finding) for finding in findings])
+    elif is_unreadable:
+        raise ContentError(findings)
+    else:
+        for finding in findings:
+            say(str(finding), "red" if finding.severity == "error" else "yellow")
+        tally = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+        say(f"{path}: {tally}.", "bold" if findings else "green")
+    raise Exit(2 if is_unreadable else 1 if errors else 0)
+
+
+def _findings_in(game: Game, path: Path) -> list[Finding]:
+    documents, unread = read_content(path)
+    if unread or path.is_dir() or not is_scenario(documents[0]):
+        return unread or game.catalog.inspect(documents).findings
+    reader = ScenarioReader(game, documents[0])
+    with suppress(ContentError):
+        reader.read()
+    return list(dict.fromkeys(reader.findings))
+
+
+def _as_data(finding: Finding) -> dict[str, Any]:
+    keys = ("file", "line", "field", "severity", "rule", "message", "fix")
+    return {key: getattr(finding, key) for key in keys}
+
+
+def gantt(
+    name: Annotated[str | None, Argument(help="A skill or sequence. Default: every skill.")] = None,
+    content: Annotated[
+        Path, Option(metavar="PATH", help="Default: the bundled pack.", show_default=False)
+    ] = BUNDLED,
+    hit: Annotated[bool, Option("--hit", help="Hit each window as it opens.")] = False,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a skill's or a sequence's timeline and frame data."""
+    game = load_game(app)
+    if Skill.section not in game.catalog.schemas:
+        raise InputError(f"the game {game.name!r} has no boss skills to chart")
+    inspection = inspect_content(content, game.catalog)
+    names = [name] if name else list(inspection.content[Skill] or inspection.require()[Skill])
+    charts = [chart(game, inspection, each, hit=hit) for each in names]
+    if as_json:
+        print_json([_chart_data(each) for each in charts])
+        return
+    for index, each in enumerate(charts):
+        if index:
+            say()
+        show(gantt_view(each, console().width))
+
+
+def _chart_data(drawn: Chart) -> dict[str, Any]:
+    bars = [
+        {"kind": bar.kind, "label": bar.label, "start": bar.start, "end": bar.end}
+        | {"frames": None if bar.start is None or bar.end is None else (bar.end - bar.start).frames}
+        | {"findings": [finding.rule for finding in bar.findings]}
+        for bar in drawn.bars
+    ]
+    head = {"name": drawn.name, "duration": drawn.duration, "repeats_on": drawn.repeats_on}
+    return head | {"bars": bars, "findings": [_as_data(finding) for finding in drawn.findings]}
+
+
+def diagram(
+    machine: Annotated[str | None, Argument(help="A machine's tag. Default: all of them.")] = None,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a machine's state diagram, in Mermaid. All of them come as Markdown."""
+    game = load_game(app)
+    diagrams = {name: game.diagram(name) for name in ([machine] if machine else game.machines)}
+    if as_json:
+        print_json(diagrams)
+    elif machine:
+        echo(diagrams[machine])
+    else:
+        echo(
+            "\n\n".join(f"## {name}\n\n```mermaid\n{text}\n```" for name, text in diagrams.items())
+        )
+
+
+def schema(name: Annotated[str, Argument(help="content or scenario.")], app: App = None) -> None:
+    """Print a JSON Schema, with which editors complete and check files."""
+    if name not in SCHEMAS:
+        raise InputError(f"there is no schema {name!r}. {did_you_mean(name, SCHEMAS)}")
+    echo(json.dumps(SCHEMAS[name](load_game(app)), indent=2))
+
+
+def init(folder: Annotated[Path, Argument(metavar="DIR")], as_json: AsJson = False) -> None:
+    """Write a small commented pack and scenario to start from."""
+    paths = write_starter(standard_game(), folder)
+    if as_json:
+        print_json([str(path) for path in paths])
+        return
+    say("\n".join(f"Wrote {path}" for path in paths))
+    say(f"Next: hitstop check {folder}, then hitstop run {folder / 'scenario.yaml'}", "dim")

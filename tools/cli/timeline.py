@@ -1,0 +1,77 @@
+"""The log as lines that a person can read."""
+
+import sys
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from rich.style import Style
+
+from ...channels import actors, boss, core, interaction, lantern
+from ...channels.entry import Command, Entry
+from .output import console, printable
+
+ENTITY_COLUMN = 14
+
+_BOOKKEEPING = (
+    actors.HealthSet,
+    boss.BodySpent,
+    boss.HitboxDeactivated,
+    boss.ResourceChanged,
+    boss.Summoned,
+    core.Cue,
+    core.Despawned,
+    core.MachineStarted,
+    core.MachineStopped,
+    core.TimersPaused,
+    core.TimersResumed,
+    core.Transitioned,
+    interaction.ActorHidden,
+    interaction.InteractablePlaced,
+    lantern.LanternSlotsChanged,
+)
+_STYLES: dict[str, tuple[type[Entry], ...]] = {
+    "cyan": (Command,),
+    "red": (actors.Damaged, actors.Died, boss.DefenseFailed, core.Faulted),
+    "yellow": (core.Refused,),
+    "green": (
+        boss.Countered,
+        boss.DefenseSucceeded,
+        boss.VulnerabilityOpened,
+        interaction.ItemAdded,
+        lantern.SoulsCollected,
+    ),
+    "bold": (boss.PhaseChanged, boss.SkillStarted),
+    "dim": _BOOKKEEPING,
+}
+
+
+def is_story(entry: Entry) -> bool:
+    """Say whether the entry belongs in a brief telling of the fight."""
+    if isinstance(entry, core.Spawned):
+        return entry.section not in (None, "lanterns")
+    return not isinstance(entry, (*_BOOKKEEPING, core.Spawn))
+
+
+def style_of(entry: Entry) -> str:
+    return next((style for style, kinds in _STYLES.items() if isinstance(entry, kinds)), "none")
+
+
+def line_of(entry: Entry, *, with_cause: bool = False) -> str:
+    entity = printable(entry.entity)
+    entity += " " * (ENTITY_COLUMN - cell_len(entity))
+    is_command = isinstance(entry, Command) or getattr(entry, "is_command", False)
+    cause = f"  <- {entry.cause}" if with_cause and entry.cause else ""
+    mark = ">" if is_command else " "
+    return f"{entry.seq:>6} {entry.time:8.3f}  {entity} {mark} {printable(entry.describe())}{cause}"
+
+
+def print_timeline(entries: Iterable[Entry], *, with_causes: bool = False) -> None:
+    """Write line by line, as a table would hold a whole log in memory."""
+    terminal = console()
+    is_coloured = terminal.color_system and not (terminal.no_color or terminal.legacy_windows)
+    sys.stdout.write(f"{'seq':>6} {'time':>8}  {'entity':<{ENTITY_COLUMN}}   what happened\n")
+    for entry in entries:
+        line = line_of(entry, with_cause=with_causes)
+        sys.stdout.write(
+            (Style.parse(style_of(entry)).render(line) if is_coloured else line) + "\n"
+        )

@@ -1,0 +1,1 @@
+"""Aids for writing content: timelines, JSON Schemas and a starter pack."""

@@ -1,0 +1,175 @@
+"""A skill's or a sequence's timeline, taken from a rehearsal on the real executor."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...channels import boss
+from ...channels.actors import Attack
+from ...channels.core import Spawn, Transitioned
+from ...channels.entry import Entry
+from ...content.boss.attacks import Sequence
+from ...content.boss.choices import WindowTrigger
+from ...content.boss.skills import Skill
+from ...content.catalog import Inspection
+from ...content.content import Content
+from ...content.errors import InputError, did_you_mean
+from ...content.findings import ContentError, Finding, KeyPath
+from ...content.timing import ZERO, Time
+from ...fsm.engine.game import Game
+from ...fsm.engine.world import World
+
+_BOSS, _PLAYER, _STAND_IN = "(boss)", "(player)", "(sequence)"
+_SWING = ("windup", "active", "recovery")
+
+
+class Bar(NamedTuple):
+    kind: str
+    """delay, windup, active, recovery, cast, wait, window, stagger, poise or arena."""
+    label: str
+    start: Time | None
+    """None for a window that this rehearsal did not arm."""
+    end: Time | None
+    """None if it has no end."""
+    path: KeyPath
+    """Where in the content it is written."""
+    findings: tuple[Finding, ...] = ()
+
+
+class Chart(NamedTuple):
+    name: str
+    duration: Time
+    bars: list[Bar]
+    findings: list[Finding]
+    repeats_on: bool
+    """True if a sequence of it goes on for as long as a player is near."""
+
+
+def chart(game: Game, inspection: Inspection, name: str, *, hit: bool = False) -> Chart:
+    """Rehearse it with no one fighting back, or with `hit`, with each window hit as it opens.
+
+    Content that breaks a design rule can be charted, so long as it has the right shape.
+    """
+    rules = {rule.name for rule in game.catalog.rules}
+    if unreadable := [finding for finding in inspection.errors if finding.rule not in rules]:
+        raise ContentError(unreadable)
+    content = inspection.content
+    if name not in content[Skill] and name not in content[Sequence]:
+        hint = did_you_mean(name, {*content[Skill], *content[Sequence]})
+        raise InputError(f"there is no skill or sequence {name!r}. {hint}")
+    root = ("skills" if name in content[Skill] else "sequences", name)
+    skill = content[Skill].get(name) or Skill(sequence_on_miss=name)
+    sequences = [name for name in (skill.sequence_on_miss, skill.sequence_on_hit) if name]
+    endless = [name for name in sequences if _is_endless(content[Sequence][name])]
+    staged = game.catalog.trust(_staged(content, skill, endless))
+    log = _rehearse(game, staged, skill, hit)
+    used = {root, *(("patterns", name) for name in skill.patterns(content))}
+    used |= {("sequences", name) for name in sequences}
+    findings = [finding for finding in inspection.findings if finding.path[:2] in used]
+    bars = [
+        *_executor_bars(log, root),
+        *_window_bars(log, skill, root),
+        *_other_bars(log, skill, root),
+    ]
+    marked = [
+        bar._replace(findings=tuple(f for f in findings if f.path[: len(bar.path)] == bar.path))
+        if len(bar.path) > 2
+        else bar
+        for bar in bars
+    ]
+    ended = next(entry.time for entry in log if isinstance(entry, boss.SkillEnded))
+    return Chart(name, ended, marked, findings, bool(endless))
+
+
+def _is_endless(sequence: Sequence) -> bool:
+    return sequence.repeat_if_player_in_range and not 0 < sequence.max_repeat_count <= 100
+
+
+def _is_entrance(skill: Skill) -> bool:
+    triggers = (window.trigger_type for window in skill.vulnerability_windows)
+    return WindowTrigger.ON_PHASE_TRANSITION in triggers
+
+
+def _staged(content: Content, skill: Skill, endless: list[str]) -> dict[str, Any]:
+    """Add a boss that can run the skill at once, and a player who stands next to it."""
+    data = content.data()
+    for name in endless:
+        data["sequences"][name]["max_repeat_count"] = 1
+    free = skill.model_dump(mode="json", exclude={"available_phase_indices", "resource_cost"})
+    data.setdefault("skills", {})[_STAND_IN] = free
+    phases = [{"health_fraction": 0, "transition_skill": _STAND_IN}]
+    data["bosses"] = {_BOSS: {"max_health": 1, "skills": [_STAND_IN], "phases": phases}}
+    data["players"] = {_PLAYER: {"max_health": 1}}
+    return data
+
+
+def _rehearse(game: Game, content: Content, skill: Skill, hit: bool) -> list[Entry]:
+    world, log = World(game, content), list[Entry]()
+    world.subscribe(log.append, entity=_BOSS)
+    if hit:
+        world.subscribe(
+            lambda window: world.send(Attack(_PLAYER, _BOSS, 0, window.part or "body")),
+            boss.VulnerabilityOpened,
+        )
+    world.send(Spawn(_PLAYER, _PLAYER))
+    world.send(Spawn(_BOSS, _BOSS))
+    world.send(
+        boss.EnterPhase(_BOSS, 2) if _is_entrance(skill) else boss.UseSkill(_BOSS, _STAND_IN)
+    )
+    world.flush()
+    while (due := world.next_due) is not None:
+        world.advance_to(due)
+    world.flush()
+    return log
+
+
+def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
+    names = {"casting": "cast", "resting": "delay", "waiting": "wait"}
+    state, since, pattern = "idle", ZERO, ""
+    for entry in log:
+        if isinstance(entry, boss.WindupStarted):
+            pattern = entry.pattern
+        elif isinstance(entry, Transitioned) and entry.machine == "skill":
+            if state in _SWING:
+                path = ("patterns", pattern, f"{state}_duration")
+                yield Bar(state, pattern, since, entry.time, path)
+            elif state != "idle" and entry.time > since:
+                yield Bar(names.get(state, state), "", since, entry.time, root)
+            state, since = entry.dest, entry.time
+
+
+def _window_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
+    for index, window in enumerate(skill.vulnerability_windows):
+        label = f"{window.covered_part or 'full body'} x{float(window.damage_multiplier):g}"
+        path, key = (*root, "vulnerability_windows", index), f"{_STAND_IN}.{index}"
+        edges = (boss.VulnerabilityOpened, boss.VulnerabilityClosed)
+        times = [entry.time for entry in log if isinstance(entry, edges) and entry.window == key]
+        for start, end in zip(times[::2], times[1::2], strict=True):
+            yield Bar("window", label, start, end, path)
+        if not times:
+            when = f"{window.trigger_delay} after {window.trigger_type}, for {window.duration}"
+            yield Bar("window", f"{label}: {when}", None, None, path)
+
+
+def _other_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
+    times = [e.time for e in log if isinstance(e, (boss.StaggerStarted, boss.StaggerEnded))]
+    staggers = list(zip(times[::2], times[1::2], strict=True))
+    yield from (Bar("stagger", "", start, end, root) for start, end in staggers)
+    if poise := skill.poise_window:
+        start, end = (_past_pauses(time, staggers) for time in (poise.start, poise.end))
+        label = "unbreakable" if poise.poise is None else str(poise.poise)
+        yield Bar("poise", label, start, end, (*root, "poise_window"))
+    for index, spec in enumerate(skill.arena_events):
+        machine, path = f"arena[{index + 1}]", (*root, "arena_events", index)
+        moves = (e for e in log if isinstance(e, Transitioned) and e.machine == machine)
+        reached = {move.dest: move.time for move in moves}
+        label = f"{spec.event_type} {spec.target_arena_object_id}".strip()
+        if "dropped" in reached:
+            yield Bar("arena", f"{label}: never fires, as the skill ends first", None, None, path)
+        else:
+            yield Bar("arena", label, min(reached.values()), reached.get("reverted"), path)
+
+
+def _past_pauses(own_time: Time, pauses: list[tuple[Time, Time]]) -> Time:
+    for start, end in pauses:
+        own_time += end - start if start < own_time else ZERO
+    return own_time

@@ -1,0 +1,1 @@
+"""Scripted fights: a file of timed commands, and what is expected of them."""

@@ -1,0 +1,152 @@
+"""Reads a scenario file, and finds all that is wrong with it before anything is run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...channels.core import ReloadContent
+from ...channels.entry import Command
+from ...channels.written import read_command, read_value
+from ...content.catalog import Inspection
+from ...content.content import Content
+from ...content.document import Document, read_document
+from ...content.errors import did_you_mean
+from ...content.findings import (
+    ContentError,
+    Finding,
+    KeyPath,
+    explain,
+    invalid_value,
+    missing_field,
+)
+from ...content.loader import inspect_content
+from ...content.timing import Time
+from ...fsm.engine.game import Game
+from ...fsm.engine.intake import admit
+from .expectations import Check, read_expectation
+from .scenario import Line, Scenario
+from .schema import Outline
+
+
+def load_scenario(game: Game, path: str | PathLike[str]) -> Scenario:
+    """Raises `ContentError`, with the file and line of each problem."""
+    return ScenarioReader(game, read_document(Path(path))).read()
+
+
+class ScenarioReader:
+    def __init__(self, game: Game, document: Document) -> None:
+        self.game = game
+        self.document = document
+        self.findings: list[Finding] = []
+        """Warnings too, once `read` has returned or raised."""
+
+    def read(self) -> Scenario:
+        outline = self._outline()
+        content = self._content(outline.content, ("content",), None)
+        self._stop_on_errors()
+        script = self._script(outline, content)
+        checks: list[Check] = []
+        for index, written in enumerate(outline.expect):
+            with self._collecting():
+                path = ("expect", index)
+                check = read_expectation(written, self.game, outline.duration, path)
+                checks.append(replace(check, line=self.document.line(path)))
+        self._stop_on_errors()
+        file = str(self.document.file)
+        return Scenario(self.game, content, outline.seed, outline.duration, script, checks, file)
+
+    def _outline(self) -> Outline:
+        data = self.document.data
+        if isinstance(data, dict):
+            data = {key: value for key, value in data.items() if key != "$schema"}
+        try:
+            return Outline.model_validate({} if data is None else data)
+        except ValidationError as error:
+            self.findings += map(self.document.locate, explain(error, Outline, ()))
+            raise ContentError(self.findings) from None
+
+    def _content(self, written: Any, path: KeyPath, base: Content | None) -> Content:
+        catalog = self.game.catalog
+        inspection: Inspection
+        if isinstance(written, str):
+            source = Path(str(self.document.file)).parent / written
+            if not source.exists():
+                finding = Finding(
+                    "unreadable_file", f"there is no {source}", "Check the path.", path
+                )
+                self.findings.append(self.document.locate(finding))
+                self._stop_on_errors()
+            inspection = inspect_content(source, catalog, base)
+        else:
+            inspection = catalog.inspect([self.document.part(written)], base)
+        self.findings += inspection.findings
+        return inspection.content
+
+    def _script(self, outline: Outline, content: Content) -> list[Line]:
+        timed: list[tuple[Time, int]] = []
+        for index, written in enumerate(outline.script):
+            with self._collecting():
+                timed.append((_time_of(written, ("script", index, "at")), index))
+        lines = []
+        for at, index in sorted(timed):
+            with self._collecting():
+                command = self._command(outline.script[index], ("script", index), content)
+                lines.append(Line(at, command, self.document.line(("script", index))))
+                if isinstance(command, ReloadContent):
+                    content = self.game.overlay(content, command.content)
+        return lines
+
+    def _command(self, written: dict[str, Any], path: KeyPath, content: Content) -> Command:
+        fields = {key: value for key, value in written.items() if key not in ("at", "do")}
+        if (name := written.get("do")) is None:
+            raise ContentError([missing_field((*path, "do"))])
+        if (kind := self.game.commands.get(str(name))) is None:
+            hint = did_you_mean(name, self.game.commands)
+            raise ContentError([invalid_value((*path, "do"), name, "not a command", hint)])
+        if kind is ReloadContent and fields.get("content") is not None:
+            fields["content"] = self._changes(fields["content"], (*path, "content"), content)
+        command = read_command(kind, fields, path)
+        try:
+            return admit(command, self.game, content, None)
+        except ContentError as error:
+            moved = [replace(found, path=(*path, *found.path[1:])) for found in error.findings]
+            raise ContentError(moved) from None
+
+    def _changes(self, written: Any, path: KeyPath, content: Content) -> dict[str, Any]:
+        """Return the items that a reload changes, so that the log needs no other file."""
+        old, new = content.data(), self._content(written, path, content).data()
+        self._stop_on_errors()
+        changed = {
+            section: {k: item for k, item in items.items() if item != old.get(section, {}).get(k)}
+            for section, items in new.items()
+        }
+        return {section: items for section, items in changed.items() if items}
+
+    @contextmanager
+    def _collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except ContentError as error:
+            # Findings that have a file are in the list already, and nothing can be read past them.
+            if any(finding.file for finding in error.findings):
+                raise
+            self.findings += map(self.document.locate, error.findings)
+
+    def _stop_on_errors(self) -> None:
+        if errors := [finding for finding in self.findings if finding.severity == "error"]:
+            raise ContentError(errors)
+
+
+def _time_of(written: dict[str, Any], path: KeyPath) -> Time:
+    if written.get("at") is None:
+        raise ContentError([missing_field(path)])
+    at: Time = read_value(written["at"], Time, path)
+    if at < 0:
+        cause = f"{written['at']!r}: a time cannot be negative"
+        raise ContentError([Finding("negative_time", cause, "Write 0 or more.", path)])
+    return at
