@@ -1,0 +1,1 @@
+"""Races hitstop beside its fastest peer. Run `python -m benchmarks`."""

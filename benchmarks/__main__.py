@@ -1,0 +1,52 @@
+"""python -m benchmarks [NAME...] [--json]"""
+
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from .races import RACES, Race
+
+
+def run(race: Race, rounds: int, frames: int) -> dict[str, object]:
+    """Take turns at going first, so that a machine that speeds up or slows down favours neither."""
+    pairs = []
+    for number in range(rounds):
+        with TemporaryDirectory() as folder:
+            order = [("ours", race.ours), ("peer", race.theirs)][:: -1 if number % 2 else 1]
+            pairs.append({side: go(Path(folder, f"{side}.db"), frames) for side, go in order})
+    ratios = [pair["ours"] / pair["peer"] for pair in pairs]
+    return {
+        "ratio": round(median(ratios), 3),
+        "lowest": round(min(ratios), 3),
+        "highest": round(max(ratios), 3),
+        "hitstop": round(median(pair["ours"] for pair in pairs), 1),
+        "peer": round(median(pair["peer"] for pair in pairs), 1),
+        "unit": race.unit,
+    }
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks", description="Race hitstop and its peer.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of: {', '.join(RACES)}")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--frames", type=int, default=400)
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(RACES):
+        parser.error(f"no such race: {', '.join(sorted(unknown))}")
+    names = options.names or list(RACES)
+    if "record" in names:
+        names = list(dict.fromkeys([*names, "record_commands"]))
+    results = {name: run(RACES[name], options.rounds, options.frames) for name in names}
+    if options.json:
+        print(json.dumps(results))
+        return
+    for name, result in results.items():
+        line = "{ratio:6.2f}x ({lowest:.2f} to {highest:.2f})  {hitstop:,} against {peer:,} {unit}"
+        print(f"{name:16}{line.format_map(result)}")
+
+
+if __name__ == "__main__":
+    main()
