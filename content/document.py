@@ -20,6 +20,7 @@ MOST_BYTES = 16 * 1024 * 1024
 MOST_DEPTH = 64
 MOST_VALUES = 1_000_000
 
+_TOO_DEEP = f"nesting is deeper than the limit of {MOST_DEPTH}"
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _WORDS = {
     spelling: value
@@ -183,7 +184,7 @@ class _Builder:
         self._values += values
         self._deepest = max(self._deepest, depth)
         if depth > MOST_DEPTH:
-            raise self.past_limit(f"nesting is deeper than the limit of {MOST_DEPTH}", event)
+            raise self.past_limit(_TOO_DEEP, event)
         if self._values > MOST_VALUES:
             cause = f"the file expands to more than the limit of {MOST_VALUES:,} values"
             raise self.past_limit(cause, event)
@@ -198,6 +199,8 @@ class _Builder:
     def _syntax_error(self, error: yaml.MarkedYAMLError, raw: bytes) -> ContentError:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         cause = str(error.problem)
+        if "nesting depth" in cause:
+            return self.past_limit(_TOO_DEEP, None)
         if error.context and error.context_mark:
             cause += f" {error.context} that starts on line {error.context_mark.line + 1}"
         fix = "Check the indentation, brackets and quotes."

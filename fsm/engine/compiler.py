@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from transitions.core import listify
-from transitions.extensions.nesting import HierarchicalMachine, NestedState
+from transitions.extensions.nesting import HierarchicalMachine, NestedEvent, NestedState
 
 from ...channels.codec import tag_of
 from ...channels.entry import Entry
@@ -32,8 +32,21 @@ class _TimedState(NestedState):
         self.on_timeout = listify(on_timeout)
 
 
+class _ListingEvent(NestedEvent):
+    """Keeps the order of its transitions, which the library does only per spelling of a source."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.written: list[Any] = []
+
+    def add_transition(self, transition: Any) -> None:
+        super().add_transition(transition)
+        self.written.append(transition)
+
+
 class _Reader(HierarchicalMachine):
     state_cls = _TimedState
+    event_cls = _ListingEvent
 
     def __init__(self) -> None:
         self.fired_by: dict[str, type[Entry]] = {}
@@ -168,7 +181,7 @@ class _Compiler:
 
     def _rows(self, scope: Node | None, events: Mapping[str, Any]) -> Iterator[_Row]:
         for trigger, event in events.items():
-            for written in (row for rows in event.transitions.values() for row in rows):
+            for written in event.written:
                 source = self.table.resolve(_within(scope, written.source))
                 dest = written.dest and self.table.resolve(_within(scope, written.dest))
                 guards = tuple(

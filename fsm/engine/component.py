@@ -1,7 +1,7 @@
 """Typed state on an entity, with its timers and handlers."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, get_args
 
 from msgspec import Struct
 
@@ -22,6 +22,7 @@ Scalar = str | int | float | bool | None
 Deed = Callable[..., Any] | str
 
 CHECKS = "checks"
+_SCALARS = frozenset(get_args(Scalar))
 
 
 def checks(first: type[Command], *others: type[Command]) -> Callable[[F], F]:
@@ -88,7 +89,7 @@ class Component(Struct, Links, eq=False, tag=""):
         The timer pauses with its `group`, which is the component's tag unless you name another.
         """
         self.sim.require_step()
-        if args and plain(args) != list(args):
+        if args and (not _SCALARS.issuperset(map(type, args)) or plain(args) != list(args)):
             raise TypeError(f"a timer's arguments are saved, so they must be plain: {args!r}")
         deed = self._blueprint.action(self, action)
         self._start_timer(None, to_flicks(delay), deed, (args, {}), group or self._blueprint.tag)

@@ -76,7 +76,8 @@ class Table:
         """Find a state by its dotted name, or by the underscored one that `transitions` uses."""
         if name in self.nodes:
             return self.nodes[name]
-        matches = [node for key, node in self.nodes.items() if key.replace(SEPARATOR, "_") == name]
+        flat = name.replace(SEPARATOR, "_")
+        matches = [node for key, node in self.nodes.items() if key.replace(SEPARATOR, "_") == flat]
         if len(matches) != 1:
             hint = did_you_mean(name, self.nodes)
             raise DeclarationError(f"{self.owner} has no state {name!r}. {hint}")

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hitstop import Store, verify
+from tests.support import Fight
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile(
+    "long", settings.get_profile("quick"), derandomize=False, max_examples=3000
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture
+def store():
+    with Store() as opened:
+        yield opened
+
+
+@pytest.fixture
+def fight(store):
+    """Starts fights, and checks afterwards that each can be run again from its log."""
+    started = []
+
+    def start(*args, **kwargs):
+        started.append(Fight(store, *args, **kwargs))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.world.close()
+        verdict = verify(each.world.game, store.run(each.world.run_id))
+        assert verdict, verdict.message

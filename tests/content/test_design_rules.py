@@ -1,0 +1,147 @@
+import pytest
+
+from hitstop import standard_game
+from hitstop.content.document import Document
+from tests.support import PACK, skill
+
+GAME = standard_game()
+
+
+def windows(*written, **fields):
+    return {"skills": {"s": skill(vulnerability_windows=list(written), **fields)}}
+
+
+def one(**fields):
+    return {"skills": {"s": skill(**fields)}}
+
+
+def sequence(**fields):
+    return {"sequences": {"q": fields}}
+
+
+def boss(**fields):
+    return {"bosses": {"b": {"max_health": 9, **fields}}}
+
+
+def effect(time):
+    actions = [{"action": "consume", "trigger_time": time}]
+    return {"effects": {"e": {"total_duration": 1, "actions": actions}}}
+
+
+def armed_by(trigger, **fields):
+    return windows({"duration": 1, "trigger_type": trigger}, **fields)
+
+
+def cost(**fields):
+    return one(resource_cost={"resource_id": "rage", **fields})
+
+
+HEAD = {"weak_point_type": "head_only"}
+PARRY = [{"counter_type": "parry"}]
+BY_SKILL = [{"counter_type": "specific_skill", "required_skill_id": "x"}]
+ENTRANCE = boss(skills=["cleave"], phases=[{"health_fraction": 0.5, "transition_skill": "s"}])
+
+# Each rule, with content that just breaks it and content that just keeps it.
+ERRORS = [
+    ("skill_without_window", windows(), windows({"duration": 0.5})),
+    ("no_fair_opening", windows({"duration": 0.49}), windows({"duration": 0.2, **HEAD})),
+    (
+        "window_too_short",
+        windows({"duration": 0.09, **HEAD}, attack_patterns=["jab"]),
+        windows({"duration": 0.1, **HEAD}, attack_patterns=["jab"]),
+    ),
+    (
+        "multiplier_too_low",
+        windows({"duration": 1, "damage_multiplier": 0.09}),
+        windows({"duration": 1, "damage_multiplier": 0.1}),
+    ),
+    (
+        "damaging_transition",
+        one(skill_type="phase_transition", attack_patterns=[], sequence_on_hit="one_jab"),
+        one(skill_type="phase_transition", attack_patterns=[]),
+    ),
+    ("repeat_count_out_of_range", sequence(max_repeat_count=11), sequence(max_repeat_count=10)),
+    ("repeat_count_out_of_range", sequence(max_repeat_count=-1), sequence(max_repeat_count=0)),
+    (
+        "endless_instant_sequence",
+        sequence(repeat_if_player_in_range=True),
+        sequence(repeat_if_player_in_range=True, max_repeat_count=1),
+    ),
+    ("action_after_end", effect(1.01), effect(1)),
+]
+WARNINGS = [
+    (
+        "window_short_for_skill",
+        windows({"duration": 0.14, **HEAD}),
+        windows({"duration": 0.15, **HEAD}),
+    ),
+    (
+        "window_never_armed",
+        armed_by("on_parried_success"),
+        armed_by("on_parried_success", interaction_tags=["perfect_parry_only"]),
+    ),
+    (
+        "window_never_armed",
+        armed_by("on_counter_skill_hit"),
+        armed_by("on_counter_skill_hit", counter_responses=BY_SKILL),
+    ),
+    (
+        "window_never_armed",
+        armed_by("on_phase_transition"),
+        armed_by("on_phase_transition") | ENTRANCE,
+    ),
+    (
+        "window_never_armed",
+        armed_by("on_summon_defeated") | boss(skills=["s"]),
+        armed_by("on_summon_defeated") | boss(skills=["s", "call"]),
+    ),
+    (
+        "parry_response_unreachable",
+        one(counter_responses=PARRY),
+        one(counter_responses=PARRY, interaction_tags=["parryable"]),
+    ),
+    (
+        "no_weak_point_exposed",
+        one(interaction_tags=["exposes_weak_point"]),
+        windows({"duration": 1, **HEAD}, interaction_tags=["exposes_weak_point"]),
+    ),
+    (
+        "hazard_without_arena_event",
+        one(interaction_tags=["arena_hazard"]),
+        one(interaction_tags=["arena_hazard"], arena_events=[{"event_type": "shake_arena"}]),
+    ),
+    ("cost_above_maximum", cost(cost=101), cost(cost=100)),
+    ("cost_above_maximum", cost(min_required=101), cost(min_required=100)),
+    (
+        "field_has_no_effect",
+        one(summons=["wisp"]),
+        one(summons=["wisp"], skill_type="summon_minion"),
+    ),
+    (
+        "phase_without_skill",
+        boss(skills=["quake"], phases=[{"health_fraction": 0.5}]),
+        boss(skills=["quake", "roar"], phases=[{"health_fraction": 0.5}]),
+    ),
+    (
+        "resource_not_held",
+        cost(cost=1) | boss(skills=["s", "cleave"]),
+        cost(cost=1) | boss(skills=["s"], resources=["rage"]),
+    ),
+    (
+        "windup_too_short",
+        {"patterns": {"p": {"damage": 1, "windup_duration": 0.19}}},
+        {"patterns": {"p": {"damage": 1, "windup_duration": 0.2}, "harmless": {}}},
+    ),
+]
+EXAMPLES = [(*row, "error") for row in ERRORS] + [(*row, "warning") for row in WARNINGS]
+
+
+@pytest.mark.parametrize(("rule", "broken", "kept", "severity"), EXAMPLES)
+def test_rule_objects_just_past_its_bound(rule, broken, kept, severity):
+    findings = GAME.catalog.inspect([Document(broken)], PACK).findings
+    assert [(f.rule, f.severity, bool(f.fix)) for f in findings] == [(rule, severity, True)]
+    assert GAME.catalog.inspect([Document(kept)], PACK).findings == []
+
+
+def test_every_rule_has_an_example():
+    assert {rule.name for rule in GAME.catalog.rules} == {row[0] for row in EXAMPLES}

@@ -1,0 +1,84 @@
+import ast
+import runpy
+from itertools import count
+from unittest.mock import patch
+
+import pygame
+import pytest
+
+from hitstop import Store, World, standard_game, verify
+from hitstop.schemas import BUNDLED
+from tests.support import ROOT, cli
+
+EXAMPLES = ROOT / "examples"
+PUBLIC = {
+    "hitstop",
+    *(f"hitstop.{name}" for name in ("commands", "errors", "events", "schemas", "systems")),
+}
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)
+def test_an_example_uses_public_names_alone(path):
+    imports = (
+        node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)
+    )
+    used = {node.module for node in imports if node.module.startswith("hitstop")}
+    assert "hitstop" in used
+    assert used <= PUBLIC
+
+
+def test_the_quickstart_prints_each_state(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(EXAMPLES / "quickstart.py"))
+    assert (
+        capsys.readouterr().out
+        == "0 s: knight is windup\n0.5 s: knight is active\n0.7 s: knight is idle\n"
+    )
+    assert cli("state", "--at", 0.6, "--json").json["hud"]["knight"]["states"] == {
+        "sword": "active"
+    }
+
+
+def test_a_users_system_gets_every_tool(tmp_path, monkeypatch):
+    monkeypatch.chdir(EXAMPLES)
+    app, store = ("--app", "turret:game"), ("--store", tmp_path / "s.db")
+    assert "5 of 5 expectations held" in cli("run", "turret_siege.yaml", *app, *store).out
+    assert cli("verify", *app, *store).status == 0
+    assert cli("state", *app, *store, "--json").json["shots"] == {"fired": {"tower": 2}}
+    assert "fires at hero" in cli("log", *app, *store).out
+    assert "after kind.charge_time / fire" in cli("diagram", "turret", *app).out
+    assert "turrets" in cli("schema", "content", *app).json["properties"]
+    hasty = tmp_path / "hasty.yaml"
+    hasty.write_text((EXAMPLES / "turret_siege.yaml").read_text().replace("30f", "3f"))
+    [finding] = cli("check", hasty, *app, "--json").json
+    assert (finding["rule"], finding["line"]) == ("charge_too_short", 5)
+
+    assert cli("log", *store, "--json").out == cli("log", *app, *store, "--json").out
+    assert (cli("verify", *store).status, "--app" in cli("verify", *store).err) == (2, True)
+
+
+def test_the_pygame_host_fights_and_draws_even_at_two_frames_a_second(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    frames = count()
+
+    class SlowClock:
+        def tick(self, rate):
+            frame = next(frames)
+            key = pygame.K_SPACE if frame % 9 == 0 else pygame.K_a
+            pygame.event.post(pygame.Event(pygame.KEYDOWN if frame < 16 else pygame.QUIT, key=key))
+            return 500
+
+    pygame.init()
+    try:
+        screen = pygame.display.set_mode((640, 320))
+        with Store() as store, patch.object(pygame, "Clock", SlowClock):
+            with World(standard_game(), BUNDLED, store=store) as world:
+                runpy.run_path(str(EXAMPLES / "pygame_host.py"))["play"](world, screen)
+            log = list(store.run().entries())
+            assert verify(standard_game(), store.run())
+        assert screen.get_at((362, 22)) == pygame.Color("firebrick")
+        assert screen.get_at((615, 22)) == pygame.Color("gray20")
+    finally:
+        pygame.quit()
+    swings, strikes = ([e.time for e in log if e.type == t] for t in ("hitbox_activated", "strike"))
+    assert strikes == swings != []

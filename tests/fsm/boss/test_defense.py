@@ -1,0 +1,94 @@
+import pytest
+
+from hitstop.commands import Attack, Defend, LoadLevel, Revive, Strike, UseSkill
+from hitstop.events import Countered, Damaged, DefenseFailed, DefenseSucceeded, Transitioned
+from tests.support import boss_pack, skill
+
+USE = UseSkill("boss", "s")
+EVERY = ["block", "parry", "perfect_parry", "dodge"]
+
+
+@pytest.mark.parametrize("defense", EVERY)
+@pytest.mark.parametrize(
+    ("tags", "working"),
+    [
+        ([], "block dodge"),
+        (["none"], "block dodge"),
+        (["unblockable"], "dodge"),
+        (["parryable"], "block parry perfect_parry dodge"),
+        (["perfect_parry_only"], "block perfect_parry dodge"),
+        (["parryable", "perfect_parry_only"], "block perfect_parry dodge"),
+    ],
+)
+def test_tags_decide_which_defences_work(fight, tags, working, defense):
+    f = fight(boss_pack({"s": skill(interaction_tags=tags)}))
+    f.at(0, USE)
+    f.at(0.5, Strike("boss", "hero", defense))
+    works = defense in working.split()
+    assert f.hud("hero")["health"] == (100 if works else 90)
+    assert f.values(DefenseFailed, "defense") == ([] if works else [defense])
+    assert f.at(0.6, Strike("boss", "hero")).reason == "already_hit"
+
+
+@pytest.mark.parametrize(
+    ("defense", "tags", "responses", "counters"),
+    [
+        ("parry", ["parryable"], ["parry", "perfect_parry"], ["parry"]),
+        ("parry", ["parryable"], ["perfect_parry"], []),
+        ("perfect_parry", ["parryable"], ["parry", "perfect_parry"], ["perfect_parry"]),
+        ("perfect_parry", ["perfect_parry_only"], ["parry"], ["parry"]),
+        ("dodge", ["dodge_window"], ["dodge_through"], ["dodge_through"]),
+        ("dodge", [], ["dodge_through"], []),
+        ("block", ["parryable", "dodge_window"], ["parry", "dodge_through"], []),
+    ],
+)
+def test_each_defence_is_its_own_counter(fight, defense, tags, responses, counters):
+    written = [{"counter_type": response} for response in responses]
+    f = fight(boss_pack({"s": skill(interaction_tags=tags, counter_responses=written)}))
+    f.at(0, USE)
+    f.at(0.5, Strike("boss", "hero", defense))
+    assert f.values(Countered, "counter") == counters
+
+
+@pytest.mark.parametrize(
+    ("button", "pressed", "met_by"),
+    [
+        ("parry", 0.5, ["perfect_parry"]),
+        ("parry", 0.401, ["perfect_parry"]),
+        ("parry", 0.4, ["parry"]),
+        ("parry", 0.2, []),
+        ("dodge", 0.201, ["dodge"]),
+        ("dodge", 0.2, []),
+        ("block", 0, ["block"]),
+    ],
+)
+def test_a_strike_reads_the_timed_defence_and_in_recovery_none_fails(
+    fight, button, pressed, met_by
+):
+    f = fight(boss_pack({"s": skill(interaction_tags=["parryable"])}))
+    f.at(0, USE)
+    f.at(pressed, Defend("hero", button))
+    f.at(0.5, Strike("boss", "hero"))
+    assert f.values(DefenseSucceeded, "defense") == met_by
+    assert (len(f.all(Damaged)), f.all(DefenseFailed)) == (1 - len(met_by), [])
+
+
+def test_block_lasts_until_the_next_defend_and_anything_else_is_busy(fight):
+    f = fight()
+    for time, button in enumerate(["none", "block", "block", "none", "block", "parry"]):
+        assert f.at(time, Defend("hero", button))
+    refusals = [f.at(time, Defend("hero", "none")) for time in (5.05, 5.2, 5.5)]
+    assert [(r.reason, r.margin) for r in refusals] == [("busy", m) for m in (-0.55, -0.4, -0.1)]
+    assert [(e.time, e.dest) for e in f.all(Transitioned, machine="defense")] == [
+        (1, "block"), (3, "ready"), (4, "block"),
+        (5, "perfect_parry"), (5.1, "parry"), (5.3, "recovery"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "ending", [[Attack("boss", "hero", 100), Revive("hero")], [LoadLevel(level="yard")]]
+)
+def test_death_and_a_level_load_end_a_defence(fight, ending):
+    f = fight()
+    f.at(0, Defend("hero", "block"), *ending)
+    assert f.hud("hero")["states"]["defense"] == "ready"

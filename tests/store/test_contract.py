@@ -1,0 +1,131 @@
+"""What every back end must do."""
+
+from unittest.mock import patch
+
+import pytest
+from eventsourcing.persistence import OperationalError
+from eventsourcing.sqlite import SQLiteApplicationRecorder
+
+from hitstop import Hud, Store, World, standard_game, verify
+from hitstop.commands import Attack, Spawn, UseSkill
+from hitstop.errors import ConflictError, InputError, StoreError
+from hitstop.store.format import MOST_ENTRIES_IN_A_ROW
+from tests.support import PACK
+
+GAME = standard_game()
+INSERT = SQLiteApplicationRecorder.insert_events
+
+
+@pytest.fixture(params=["memory", "sqlite"])
+def store(request, tmp_path):
+    with Store(tmp_path / "a b#?%.db" if request.param == "sqlite" else None) as opened:
+        yield opened
+
+
+def failing(*, after_landing):
+    def insert(self, rows):
+        if after_landing:
+            INSERT(self, rows)
+        raise OperationalError("disk I/O error")
+
+    return patch.object(SQLiteApplicationRecorder, "insert_events", insert)
+
+
+def test_a_run_holds_all_that_it_needs(store, fight):
+    f = fight(seed=9)
+    f.at(1, UseSkill("boss", "cleave"))
+    f.at(5)
+    run = store.run()
+    assert (run.id, run.setup.game, run.setup.seed) == (f.world.run_id, "hitstop", 9)
+    assert GAME.load_content(run.setup.content).hash == run.setup.content_hash == PACK.hash
+    assert list(run.entries()) == f.log
+    assert run.summary() == (len(f.log), 2.5, False)
+
+
+def test_reading_starts_at_any_seq_and_ends_at_any_time(store, fight):
+    f = fight()
+    for frame in range(70):
+        f.at(frame, Attack("hero", "boss", 1))
+    for after in range(0, len(f.log) + 3, 7):
+        assert list(store.run().entries(after=after)) == f.log[after:]
+    assert list(store.run().entries(until=2))[-1] == f.log[f.all(Attack)[2].seq]
+
+
+def test_a_big_commit_is_split_into_rows(store, fight):
+    f = fight()
+    f.at(0, *[Attack("hero", "boss", 0)] * (2 * MOST_ENTRIES_IN_A_ROW))
+    assert list(store.run().entries(after=MOST_ENTRIES_IN_A_ROW)) == f.log[MOST_ENTRIES_IN_A_ROW:]
+
+
+def test_an_idle_frame_writes_nothing(store, fight):
+    f = fight()
+    with failing(after_landing=False):
+        f.world.advance(1 / 60)
+    assert store.run().summary().duration == 0
+
+
+@pytest.mark.parametrize("landed", [False, True])
+def test_a_failed_commit_and_a_retry_leave_no_gap_and_no_repeat(store, fight, landed):
+    f = fight()
+    heard = len(f.log)
+    for _ in range(2):
+        f.world.send(Attack("hero", "boss", 1))
+        with failing(after_landing=landed), pytest.raises(StoreError):
+            f.world.advance(1)
+    assert len(f.log) == heard
+    f.world.flush()
+    assert list(store.run().entries()) == f.log
+    assert [entry.seq for entry in f.log] == list(range(1, heard + 5))
+
+
+def test_a_second_writer_on_a_run_gets_a_clear_error(store):
+    world = World(GAME, PACK, store=store)
+    rival = World(GAME, PACK)
+    rival._journal = type(world._journal)(store._database, store.run()._header_row, None, GAME)
+    for each, name in ((world, "first"), (rival, "second")):
+        each.send(Spawn(name, "hero"))
+    world.flush()
+    with pytest.raises(ConflictError, match="another writer"):
+        rival.flush()
+    assert {entry.entity for entry in store.run().entries()} == {"first"}
+
+
+def test_a_store_holds_many_runs(store):
+    ids = [World(GAME, seed=seed, store=store).run_id for seed in range(3)]
+    assert (store.run_ids(), store.run().id, store.run(ids[0][:7]).id) == (ids, ids[2], ids[0])
+    store.delete(ids[2])
+    assert [run.setup.seed for run in store.runs()] == [0, 1]
+    for call in (store.run, store.delete):
+        with pytest.raises(StoreError, match="holds no run"):
+            call(ids[2])
+
+
+def test_with_an_interval_subscribers_hear_first_and_commits_are_few(store):
+    world, heard, stored = World(GAME, PACK, store=store, commit_interval=0.5), [], []
+    world.subscribe(heard.append)
+    for frame in range(1, 61):
+        world.send(Spawn(f"rat{frame}", "wisp"))
+        world.advance(1 / 60)
+        assert len(heard) == 3 * frame
+        stored.append(store.run().summary().entries)
+    assert sorted(set(stored)) == [3, 93]
+    world.flush()
+    assert list(store.run().entries()) == heard
+
+
+def test_a_restored_world_records_a_run_with_the_same_history(store, fight):
+    f = fight()
+    f.at(1, UseSkill("boss", "cleave"))
+    f.at(1.25)
+    saved = f.world.snapshot()
+    f.at(5)
+    f.world.close()
+    with World.restore(GAME, saved, store=store) as restored:
+        hud = restored.subscribe(Hud())
+        assert hud.view(restored.now)["boss"]["skill"] == "cleave"
+        restored.advance_to(5)
+    assert store.run().header.parent == f.world.run_id
+    assert list(store.run().entries()) == f.log
+    assert verify(GAME, store.run())
+    with pytest.raises(InputError, match="no history"):
+        World.restore(GAME, World(GAME).snapshot(), store=store)

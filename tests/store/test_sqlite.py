@@ -1,0 +1,158 @@
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from unittest.mock import patch
+
+import pytest
+
+from hitstop import Store, World, standard_game, verify
+from hitstop.commands import Spawn
+from hitstop.errors import DamageError, StoreError
+from tests.support import PACK
+
+GAME = standard_game()
+
+
+def sql(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def files(path):
+    return {file.name: file.read_bytes() for file in path.parent.iterdir()}
+
+
+@pytest.fixture
+def path(tmp_path):
+    with Store(tmp_path / "s.db") as store, World(GAME, PACK, store=store) as world:
+        for name in "abc":
+            world.send(Spawn(name, "wisp"))
+            world.advance(1)
+    return tmp_path / "s.db"
+
+
+def test_a_closed_store_is_one_file_that_reading_leaves_as_it_is(path):
+    before = files(path)
+    with Store(path) as store:
+        assert verify(GAME, store.run())
+    assert (files(path), list(before)) == (before, ["s.db"])
+    with Store(shutil.copy(path, path.with_name("copy.db"))) as copy:
+        assert copy.run().summary() == (10, 3, True)
+
+
+def test_a_store_that_cannot_be_written_is_still_read(path):
+    with patch.object(os, "access", return_value=False), Store(path) as store:
+        assert verify(GAME, store.run())
+        assert list(files(path)) == ["s.db"]
+        with pytest.raises(StoreError, match="readonly"):
+            World(GAME, store=store)
+
+
+def test_commits_are_as_durable_as_sqlite_can_make_them(path):
+    with (
+        Store(path) as store,
+        store._database._open().datastore.transaction(commit=False) as cursor,
+    ):
+        found = [
+            cursor.execute(f"PRAGMA {name}") or cursor.fetchone()[0]
+            for name in ("synchronous", "journal_mode")
+        ]
+    assert found == [2, "wal"]
+
+
+def test_reading_never_creates_a_store(tmp_path):
+    with Store(tmp_path / "none.db") as store, pytest.raises(StoreError, match="there is no store"):
+        store.run()
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda path: path.write_text("a shopping list, " * 99), "not a hitstop store"),
+        (lambda path: path.write_text("x"), "not a hitstop store"),
+        (lambda path: sql(path, "PRAGMA application_id = 0"), "not a hitstop store"),
+        (lambda path: sql(path, "PRAGMA user_version = 2"), "has format 2"),
+    ],
+)
+def test_a_foreign_or_newer_file_is_refused_untouched(path, spoil, complaint):
+    spoil(path)
+    before = files(path)
+    with pytest.raises(StoreError, match=complaint):
+        Store(path)
+    assert files(path) == before
+
+
+def test_a_url_is_refused_without_its_password():
+    with pytest.raises(StoreError, match="not a postgresql URL") as caught:
+        Store("postgresql://me:secret@db/games")
+    assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        "UPDATE stored_events SET state = CAST(state || 'x' AS BLOB) WHERE originator_version = 4",
+        "UPDATE stored_events SET state = 'text' WHERE originator_version = 4",
+        "DELETE FROM stored_events WHERE originator_version = 4",
+        "UPDATE stored_events SET originator_version = 5 WHERE originator_version = 4",
+    ],
+)
+def test_an_edited_or_missing_commit_is_noticed(path, tampering):
+    sql(path, tampering)
+    with Store(path) as store:
+        with pytest.raises(DamageError, match=r"the commit at seq [457]"):
+            list(store.run().entries())
+        assert verify(GAME, store.run()).status == "damaged"
+
+
+def test_a_locked_store_fails_quickly_and_loses_nothing(path):
+    with Store(path, lock_timeout=0.01) as store, closing(sqlite3.connect(path)) as other:
+        world = World(GAME, PACK, store=store)
+        world.send(Spawn("a", "wisp"))
+        other.execute("BEGIN IMMEDIATE")
+        began = time.monotonic()
+        with pytest.raises(StoreError, match="locked"):
+            world.advance(1)
+        assert time.monotonic() - began < 4, "it waited out the library's five seconds"
+        other.rollback()
+        world.flush()
+        assert store.run().summary().entries == 3
+
+
+def test_a_reader_part_way_through_blocks_no_writer(path):
+    with Store(path) as reader, Store(path) as writer, closing(sqlite3.connect(path)) as other:
+        entries = reader.run().entries()
+        next(entries)
+        World(GAME, store=writer).close()
+        assert other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 0
+        assert len(list(entries)) == 9
+
+
+WRITER = """
+import os, sys
+from hitstop import Store, World, standard_game
+from hitstop.commands import Spawn
+from hitstop.schemas import BUNDLED
+world = World(standard_game(), BUNDLED, store=Store(sys.argv[1], lock_timeout=20))
+world.send(Spawn("boss", "ash_warden"))
+for _ in range(50):
+    world.advance(0.5)
+print(world.run_id, world.seq, flush=True)
+os._exit(1)
+"""
+
+
+def test_processes_that_race_to_make_one_store_and_then_die_lose_nothing(tmp_path):
+    command = [sys.executable, "-c", WRITER, tmp_path / "s.db"]
+    writers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    acknowledged = dict(writer.communicate()[0].split() for writer in writers)
+    with Store(tmp_path / "s.db") as store:
+        assert {run.id: str(run.summary().entries) for run in store.runs()} == acknowledged
+        assert [(bool(v := verify(GAME, run)), v.is_closed) for run in store.runs()] == [
+            (True, False)
+        ] * 4

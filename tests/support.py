@@ -1,0 +1,93 @@
+"""What the tests share: a fight with a readable history, and the command line."""
+
+import io
+import json
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from hitstop import Hud, SaveGame, World, standard_game
+from hitstop.commands import Spawn
+from hitstop.tools.cli import main
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+PACK = standard_game().load_content(CASES / "pack.yaml")
+
+
+def pack(**sections):
+    """Return the cases' content with these items laid over it."""
+    return standard_game().overlay(PACK, sections)
+
+
+def skill(**fields):
+    """Return a skill of one slash: windup to 0.5, active to 0.7, recovery to 1.5."""
+    return {"attack_patterns": ["slash"], "vulnerability_windows": [{"duration": 0.8}], **fields}
+
+
+def boss_pack(skills, boss=None, **sections):
+    definition = {"max_health": 1000, "skills": list(skills), **(boss or {})}
+    return pack(skills=skills, bosses={"warden": definition}, **sections)
+
+
+class Fight:
+    def __init__(self, store, content=PACK, *, game=None, seed=0, cast=True):
+        self.world = World(game or standard_game(), content, store=store, seed=seed)
+        self.log = []
+        self.world.subscribe(self.log.append)
+        self.huds = self.world.subscribe(Hud())
+        self.save = self.world.subscribe(SaveGame())
+        if cast:
+            self.at(0, Spawn("hero", "hero"), Spawn("boss", "warden", (3, 0)))
+
+    def at(self, time, *commands):
+        """Send commands at a time, and return the last one's outcome."""
+        self.world.advance_to(time)
+        outcomes = [self.world.send(command) for command in commands]
+        self.world.flush()
+        return outcomes[-1] if outcomes else None
+
+    def all(self, kind, /, **fields):
+        found = (entry for entry in self.log if isinstance(entry, kind))
+        return [e for e in found if all(getattr(e, k) == value for k, value in fields.items())]
+
+    def times(self, kind, /, **fields):
+        return [entry.time for entry in self.all(kind, **fields)]
+
+    def values(self, kind, field, /, **fields):
+        return [getattr(entry, field) for entry in self.all(kind, **fields)]
+
+    def hud(self, entity):
+        return self.huds.view(self.world.now).get(entity)
+
+
+class Printed(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def cli(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    argv = ["hitstop", *map(str, arguments)]
+    with (
+        patch.object(sys, "argv", argv),
+        patch.object(sys, "path", sys.path[:]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stop:
+            return Printed(stop.code or 0, out.getvalue(), err.getvalue())
+    raise AssertionError("the command did not exit")

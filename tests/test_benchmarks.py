@@ -1,0 +1,14 @@
+import json
+import subprocess
+import sys
+
+from benchmarks.races import RACES
+from tests.support import ROOT
+
+
+def test_every_race_runs_and_reports_a_ratio():
+    command = [sys.executable, "-m", "benchmarks", "--json", "--rounds", "1", "--frames", "5"]
+    results = json.loads(subprocess.check_output(command, cwd=ROOT))
+    assert list(results) == list(RACES)
+    for result in results.values():
+        assert abs(result["ratio"] - result["hitstop"] / result["peer"]) < 0.01

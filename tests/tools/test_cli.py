@@ -1,0 +1,217 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from hitstop.schemas import BUNDLED
+from tests.support import CASES, cli
+
+TIMELINE = CASES / "skill-timeline.yaml"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    return tmp_path
+
+
+def write(name, text):
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+def test_the_demo_tells_a_fight_from_the_store():
+    printed = cli("demo")
+    assert printed.status == 0
+    for words in ("0.05 s late", "enters phase 3", "collects 20 souls", "Picked up Brass Key!"):
+        assert words in printed.out
+    assert cli("verify").status == 0
+    assert cli("demo", "--json").json["save"]["backpack"] == {"hero": ["key"]}
+
+
+def test_run_log_state_and_verify_agree():
+    ran = cli("run", TIMELINE, "--seed", 4, "--json").json
+    [listed] = cli("runs", "--json").json
+    log = cli("log", "--json").lines
+    assert (ran["ok"], listed["id"], listed["seed"], len(log)) == (
+        True,
+        ran["run"],
+        4,
+        ran["entries"],
+    )
+    assert all(list(entry)[:5] == ["seq", "t", "type", "entity", "cause"] for entry in log)
+    [refusal] = cli("log", "--json", "--type", "refused", "--since", 1.49, "--until", "90f").lines
+    assert (refusal["reason"], refusal["margin"]) == ("hitbox_off", -0.01)
+    assert log[refusal["cause"] - 1]["type"] == "strike"
+    assert {e["entity"] for e in cli("log", "--json", "--entity", "hero").lines} == {"hero"}
+    healths = [
+        cli("state", "--at", t, "--json").json["hud"]["boss"]["health"] for t in (0, 1.7, 99)
+    ]
+    assert healths == [1000, 979, 972]
+    assert cli("verify", "--json").json["status"] == "verified"
+
+
+def test_the_newest_run_is_the_default_and_one_can_be_deleted():
+    first, second = (
+        cli("run", path, "--json").json["run"] for path in (TIMELINE, CASES / "boss-rage.yaml")
+    )
+    assert "berserker" in cli("log").out
+    assert "berserker" not in cli("log", "--run", first).out
+    assert cli("runs", "delete", second, "--store", "hitstop.db").status == 0
+    assert first in cli("runs").out
+    assert second not in cli("runs").out
+
+
+def test_a_failed_expectation_exits_with_1_and_shows_both_sides():
+    shutil.copy(CASES / "pack.yaml", ".")
+    printed = cli("run", write("s.yaml", TIMELINE.read_text().replace("[1, 4.5]", "[1, 4]")))
+    assert printed.status == 1
+    assert "s.yaml:19: " in printed.out
+    assert "happens at [1.0,4.5], expected [1.0,4.0]" in printed.out
+
+
+def test_a_run_starts_from_anothers_save():
+    first = cli("run", CASES / "pickup-eraser.yaml", "--json").json["run"]
+    cli("run", CASES / "pickup-eraser.yaml", "--save-from", first)
+    assert cli("log", "--type", "refused", "--json").lines[0]["reason"] == "already_collected"
+
+
+def test_replay_ends_on_the_last_hud():
+    cli("run", CASES / "boss-parry.yaml")
+    assert "954/1000" in cli("replay", "--speed", 50).out
+    assert cli("replay", "--json").lines[-1]["hud"] == cli("state", "--json").json["hud"]
+
+
+def test_replay_draws_frame_after_frame_on_a_terminal(monkeypatch):
+    cli("run", CASES / "boss-parry.yaml")
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    printed = cli("replay", "--speed", 5).out
+    assert printed.count(" of 3.00 s") > 2
+    assert "3.00 of 3.00 s" in printed
+
+
+def test_a_tampered_store_fails_verify_with_1():
+    cli("run", TIMELINE)
+    with closing(sqlite3.connect("hitstop.db")) as store:
+        store.executescript("DELETE FROM stored_events WHERE rowid = 5")
+    printed = cli("verify", "--json")
+    assert (printed.status, printed.json["status"]) == (1, "damaged")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["log"], "there is no store at hitstop.db"),
+        (["runs"], "there is no store"),
+        (["verify"], "there is no store"),
+        (["runs", "delete", "x"], "there is no store"),
+        (["run", "gone.yaml"], "No such file"),
+        (["run", CASES], "directory"),
+        (["run", CASES / "pack.yaml"], "'duration' is required"),
+        (["run", TIMELINE, "--fps", "0"], "fps must be above 0"),
+        (["run", TIMELINE, "--fps", "nan"], "fps must be above 0"),
+        (["run", TIMELINE, "--store", "no/where.db"], "its folder does not exist"),
+        (["run", TIMELINE, "--store", "."], "not a hitstop store"),
+        (["run", TIMELINE, "--app", "nothing:here"], "No module named 'nothing'"),
+        (["state", "--at", "soon"], "--at: 'soon' is not a time"),
+        (["replay", "--speed", "0"], "above 0"),
+        (["diagram", "skil"], "Did you mean 'skill'"),
+        (["gantt", "clave"], "Did you mean 'cleave'"),
+        (["check", "gone.yaml"], "No such file"),
+    ],
+)
+def test_bad_input_exits_with_2_and_makes_no_store(folder, arguments, complaint):
+    printed = cli(*arguments)
+    assert (printed.status, printed.out) == (2, "")
+    assert complaint in printed.err
+    assert list(folder.iterdir()) == []
+
+
+def test_users_text_is_neither_markup_nor_control_codes():
+    name = "[red]灯[/x] :smile: \x1b[2J"
+    script = [{"at": 0, "do": "spawn", "entity": name, "kind": "rat"}]
+    scenario = {"content": {"enemies": {"rat": {"max_health": 1}}}, "duration": 1, "script": script}
+    assert cli("run", write("s.json", json.dumps(scenario))).status == 0
+    for command in ("log", "state", "replay"):
+        assert r"[red]灯[/x] :smile: \x1b[2J" in cli(command).out
+    assert cli("log", "--json").lines[0]["entity"] == name
+
+
+HASTY = "patterns:\n  jab: {damage: 1, windup_duration: 0.1}\n"
+CLOSED = "skills:\n  s: {attack_patterns: [jab], vulnerability_windows: [{duration: 0.2}]}\n"
+
+
+def test_check_exits_with_0_on_warnings_and_with_1_on_errors():
+    assert cli("check", BUNDLED).out.endswith("0 errors, 0 warnings.\n")
+    assert cli("check", write("a.yaml", HASTY)).status == 0
+    printed = cli("check", write("a.yaml", HASTY + CLOSED), "--json")
+    assert printed.status == 1
+    assert [(f["file"], f["line"], f["rule"], f["severity"]) for f in printed.json] == [
+        ("a.yaml", 2, "windup_too_short", "warning"),
+        ("a.yaml", 4, "no_fair_opening", "error"),
+    ]
+    scenario = write("s.yaml", "content: a.yaml\nduration: 1")
+    assert cli("check", scenario, "--json").json == printed.json
+
+
+def bars(*arguments):
+    [chart] = cli("gantt", *arguments, "--json").json
+    return [(bar["kind"], bar["start"], bar["end"]) for bar in chart["bars"]]
+
+
+def test_gantt_shows_what_the_executor_does():
+    pack = ("--content", CASES / "pack.yaml")
+    assert bars("one_jab", *pack) == [
+        ("delay", 0, 0.1), ("windup", 0.1, 0.3), ("active", 0.3, 0.4), ("recovery", 0.4, 0.6),
+    ]  # fmt: skip
+    assert bars("combo", *pack)[6:8] == [("wait", 2, 2.2), ("windup", 2.2, 2.7)]
+    assert bars("combo", *pack, "--hit")[-3:] == [
+        ("recovery", 2.9, 3.1), ("window", 1.2, 2.2), ("stagger", 1.2, 1.7),
+    ]  # fmt: skip
+    assert bars("quake", *pack)[-2:] == [("arena", 0.5, 1.5), ("arena", 0.6, None)]
+    assert bars("armoured", *pack)[-1] == ("poise", 0, 0.7)
+    assert bars("roar", *pack) == [("cast", 0, 1), ("wait", 1, 1.5), ("window", 0.5, 1.5)]
+    assert bars("duel", *pack)[-1] == ("window", None, None)
+    assert "It repeats while a player is near" in cli("gantt", "hound", *pack).out
+
+
+def test_gantt_marks_findings_even_on_content_that_does_not_load():
+    printed = cli("gantt", "s", "--content", write("a.yaml", HASTY + CLOSED)).out
+    marked = [line.split()[1] for line in printed.splitlines() if line.startswith("! ")]
+    assert marked == ["windup", "window", "a.yaml:2:", "a.yaml:4:"]
+
+
+def test_init_writes_a_start_that_checks_and_runs_and_overwrites_nothing():
+    assert cli("init", "my game").status == 0
+    assert cli("check", "my game", "--json").json == []
+    assert "3 of 3 expectations held" in cli("run", "my game/scenario.yaml").out
+    write("my game/pack.yaml", "# mine")
+    assert cli("init", "my game").status == 2
+    assert Path("my game/pack.yaml").read_text() == "# mine"
+
+
+@pytest.mark.parametrize("name", ["content", "scenario"])
+def test_the_json_schemas_accept_our_files_and_refuse_slips(name):
+    validator = jsonschema.Draft202012Validator(schema := cli("schema", name).json)
+    validator.check_schema(schema)
+    files = [*CASES.iterdir(), *BUNDLED.iterdir(), *(BUNDLED.parent / "starter").iterdir()]
+    documents = [yaml.safe_load(file.read_bytes()) for file in files]
+    fitting = [data for data in documents if ("script" in data) == (name == "scenario")]
+    assert len(fitting) >= 4
+    for data in fitting:
+        validator.validate(data)
+    slips = [
+        {"patterns": {"p": fields}}
+        for fields in ({"damge": 1}, {"damage": -1}, {"windup_duration": "x"})
+    ]
+    if name == "scenario":
+        slips = [{"duration": 1, "content": content} for content in slips]
+        slips.append({"duration": 1, "script": [{"at": 0, "do": "heal", "entity": "a"}]})
+    assert not any(map(validator.is_valid, slips))
