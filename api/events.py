@@ -60,6 +60,7 @@ from .channels.interaction import (
     ItemConsumed,
     NotificationShown,
     SelectionChanged,
+    TargetLost,
     TurnStarted,
 )
 from .channels.lantern import (
@@ -122,6 +123,7 @@ __all__ = [
     "StaggerStarted",
     "SummonDefeated",
     "Summoned",
+    "TargetLost",
     "TimersPaused",
     "TimersResumed",
     "Transitioned",

@@ -25,7 +25,8 @@ def encode_extra(value: Any) -> Any:
 
 def decode_extra(kind: Any, value: Any) -> Any:
     if kind is Time:
-        return Time.from_flicks(value["flicks"]) if isinstance(value, dict) else Time(value)
+        is_raw = isinstance(value, dict) and type(value.get("flicks")) is int
+        return Time.from_flicks(value["flicks"]) if is_raw else Time(value)
     if kind is Fraction:
         return Fraction(str(value))
     if isinstance(kind, type) and issubclass(kind, BaseModel):

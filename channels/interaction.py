@@ -1,10 +1,12 @@
 """Selecting, picking up and opening things."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from ..content.exact import Position
 from ..content.timing import Time
 from .entry import Command, Event, Name
+
+InteractionEnd: TypeAlias = Literal["completed", "cancelled", "died", "removed"]
 
 
 class EnterRange(Command, tag="enter_range"):
@@ -46,6 +48,13 @@ class SelectionChanged(Event, tag="selection_changed"):
         return f'selects {self.target}: "{self.prompt}"' if self.target else "selects nothing"
 
 
+class TargetLost(Event, tag="target_lost"):
+    """The target of a running effect is removed before the effect has consumed it."""
+
+    target: str
+    sentence = "loses {target}"
+
+
 class InteractionStarted(Event, tag="interaction_started"):
     target: str
     effect: str
@@ -55,7 +64,7 @@ class InteractionStarted(Event, tag="interaction_started"):
 
 class InteractionEnded(Event, tag="interaction_ended"):
     target: str
-    reason: Literal["completed", "cancelled", "died", "removed"]
+    reason: InteractionEnd
     sentence = "is done with {target} ({reason})"
 
 

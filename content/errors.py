@@ -1,9 +1,11 @@
 """The roots of hitstop's errors, and the hint that most of them carry."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 MOST_CHOICES_LISTED = 12
+MOST_COMPARED = 200
 
 
 class HitstopError(Exception):
@@ -21,7 +23,10 @@ class DeclarationError(HitstopError, TypeError):
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """Return a sentence that points from a wrong word to the right ones."""
     known = sorted(choices)
-    if close := get_close_matches(str(word)[:100], known, n=1):
+    # Among thousands of names, comparing with each would take longer than reading the file.
+    start = min(bisect(known, str(word)) - MOST_COMPARED // 2, len(known) - MOST_COMPARED)
+    nearby = known[max(start, 0) :][:MOST_COMPARED]
+    if close := get_close_matches(str(word)[:100], nearby, n=1):
         return f"Did you mean {close[0]!r}?"
     if not known:
         return "None is defined."

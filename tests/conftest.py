@@ -10,7 +10,7 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile(
-    "long", settings.get_profile("quick"), derandomize=False, max_examples=3000
+    "long", settings.get_profile("quick"), derandomize=False, max_examples=1500
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 

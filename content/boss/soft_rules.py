@@ -56,11 +56,11 @@ def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str |
             for phase in boss.phases
         ):
             return "Name the skill as a phase's transition_skill."
-        case WindowTrigger.ON_SUMMON_DEFEATED:
-            kits = (_kit(boss, content) for boss in bosses)
-            fellows = [other for kit in kits if any(s is skill for s in kit) for other in kit]
-            if not any(_summons(other) for other in (skill, *fellows)):
-                return "Give its boss a summon_minion skill with summons."
+        case WindowTrigger.ON_SUMMON_DEFEATED if not _summons(skill) and not any(
+            any(other is skill for other in kit) and any(map(_summons, kit))
+            for kit in (_kit(boss, content) for boss in bosses)
+        ):
+            return "Give its boss a summon_minion skill with summons."
     return None
 
 

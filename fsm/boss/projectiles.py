@@ -45,9 +45,13 @@ class Projectile(Machine, tag="projectile"):
     def vanish(self) -> None:
         self.entity.remove()
 
+    def halt(self) -> None:
+        del self.sim.entity(self.boss)[Launcher].airborne[self.id]
+
 
 class Launcher(Component, tag="launcher"):
     shots: int = 0
+    airborne: dict[str, None] = {}
 
     events = [ProjectileFired]
 
@@ -62,9 +66,8 @@ class Launcher(Component, tag="launcher"):
             self._fire_one(cast, float(cast.pattern.spread_angle * share))
 
     def halt(self) -> None:
-        for projectile in self.sim.all(Projectile):
-            if projectile.boss == self.id:
-                projectile.entity.remove()
+        for name in list(self.airborne):
+            self.sim.entity(name).remove()
 
     def _fire_one(self, cast: Cast, angle: float) -> None:
         pattern = cast.pattern
@@ -73,6 +76,7 @@ class Launcher(Component, tag="launcher"):
         fired = self.emit(
             ProjectileFired(self.id, name, angle, prefab, pattern.projectile_speed, lifetime)
         )
+        self.airborne[name] = None
         with self.sim.because(fired):
             entity = self.sim.create(name, prefab, self.entity.position)
             entity.add(Projectile(self.id, Blow.of(cast), lifetime, fired))

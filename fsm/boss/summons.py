@@ -11,19 +11,28 @@ from ..engine.component import Component
 
 class Minion(Component, tag="minion"):
     boss: str
+    summoning: int
+    """The `seq` of its `summoned` event."""
 
     events = [SummonDefeated]
 
     @on(Died)
     def report(self, event: Died) -> None:
-        if not self.sim.entity(self.boss)[Health].is_dead:
+        boss = self.sim.find(self.boss)
+        summoner = boss.get(Summoner) if boss else None
+        # A later boss with the same id did not summon it.
+        if summoner and summoner.since < self.summoning and not summoner.entity[Health].is_dead:
             self.emit(SummonDefeated(self.boss, self.id, event.source))
 
 
 class Summoner(Component, tag="summoner"):
+    since: int = 0
     counts: dict[str, int] = {}
 
     events = [Summoned]
+
+    def setup(self) -> None:
+        self.since = self.sim.seq
 
     @on(SkillStarted)
     def summon(self, event: SkillStarted) -> None:
@@ -32,11 +41,6 @@ class Summoner(Component, tag="summoner"):
         for kind in self.content[Skill][event.skill].summons:
             made = self.counts.get(kind, 0)
             self.counts[kind], name = self.sim.free_id(f"{self.id}/{kind}/", after=made)
-            with self.sim.because(self.emit(Summoned(self.id, name))):
-                self.sim.spawn(name, kind, self.entity.position).add(Minion(self.id))
-
-    def halt(self) -> None:
-        # They stay, but are nothing to a later boss with this id.
-        for minion in self.sim.all(Minion):
-            if minion.boss == self.id:
-                minion.detach()
+            summoning = self.emit(Summoned(self.id, name))
+            with self.sim.because(summoning):
+                self.sim.spawn(name, kind, self.entity.position).add(Minion(self.id, summoning))

@@ -12,7 +12,7 @@ _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
 
 def resolve_callback(written: Any, owner: type, triggers: Collection[str]) -> Callback:
-    """Take a function of the machine, or the name of a method, property, field or trigger."""
+    """Take a function of the machine, or the name of a method or trigger, or a field's path."""
     if callable(written):
         return adapt(written)
     name = str(written)
@@ -21,7 +21,7 @@ def resolve_callback(written: Any, owner: type, triggers: Collection[str]) -> Ca
         return lambda machine, arguments: machine._fire(name, arguments)
     if callable(member):
         return adapt(member)
-    if hasattr(owner, name):
+    if hasattr(owner, name.partition(".")[0]):
         read = attrgetter(name)
         return lambda machine, _: read(machine)
     known = [*triggers, *(key for key in vars(owner) if not key.startswith("_"))]
@@ -39,6 +39,7 @@ def adapt(function: Callable[..., Any]) -> Callback:
     return lambda machine, arguments: function(machine, *arguments[0], **arguments[1])
 
 
-def name_of(written: Any) -> str:
-    name = getattr(written, "__name__", None) if callable(written) else str(written)
-    return name if name and name.isidentifier() else "guard"
+def name_of(written: Any, nameless: str) -> str:
+    name = getattr(written, "__name__", "") if callable(written) else str(written)
+    name = name.rpartition(".")[2]
+    return name if name.isidentifier() else nameless

@@ -6,7 +6,6 @@ callbacks is its order too, and a property test holds the two equal.
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from transitions.core import listify
@@ -161,17 +160,14 @@ class _Compiler:
             machine._start_timer(name, delay, action, NO_ARGUMENTS, group)
 
         node.start_timeout = start
-        written = state.timeout if isinstance(state.timeout, str) else name_of(state.timeout)
-        length = written if measure else str(Time.from_flicks(fixed))
-        length = "its time" if length == "guard" else length
-        node.timeout_label = f"after {length} / {', '.join(map(name_of, state.on_timeout))}"
+        length = name_of(state.timeout, "a time") if measure else Time.from_flicks(fixed)
+        deeds = (name_of(callback, "callback") for callback in state.on_timeout)
+        node.timeout_label = f"after {length} / {', '.join(deeds)}"
 
     def _timeout(self, written: Any) -> tuple[int, Callback | None]:
         """Return a fixed length, or else the way to measure it on entry."""
-        head, dot, _ = written.partition(".") if isinstance(written, str) else ("", "", "")
-        if callable(written) or head.isidentifier():
-            measure = resolve_callback(head or written, self.machine, ())
-            return 0, resolve_callback(_reader_of(written), self.machine, ()) if dot else measure
+        if callable(written) or str(written).partition(".")[0].isidentifier():
+            return 0, resolve_callback(written, self.machine, ())
         try:
             if (flicks := to_flicks(written)) >= 0:
                 return flicks, None
@@ -185,7 +181,9 @@ class _Compiler:
                 source = self.table.resolve(_within(scope, written.source))
                 dest = written.dest and self.table.resolve(_within(scope, written.dest))
                 guards = tuple(
-                    Guard(name_of(guard.func), self._callbacks([guard.func])[0], guard.target)
+                    Guard(
+                        name_of(guard.func, "guard"), self._callbacks([guard.func])[0], guard.target
+                    )
                     for guard in written.conditions
                 )
                 edge = Edge(trigger, source, dest or None, guards)
@@ -230,8 +228,3 @@ class _Compiler:
 
 def _within(scope: Node | None, name: str) -> str:
     return f"{scope.name}{SEPARATOR}{name}" if scope else name
-
-
-def _reader_of(path: str) -> Any:
-    read = attrgetter(path)
-    return lambda machine: read(machine)

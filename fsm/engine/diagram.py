@@ -1,14 +1,28 @@
 """Draws a machine's table in Mermaid."""
 
+import re
 from collections.abc import Iterator
 
 from .table import Edge, Node, Table
 
 _INDENT = "    "
+_KEYWORDS = (
+    "as",
+    "class",
+    "click",
+    "default",
+    "direction",
+    "href",
+    "note",
+    "root",
+    "scale",
+    "state",
+    "style",
+)
 
 
 def mermaid(table: Table) -> str:
-    ids = {node: f"s{index}" for index, node in enumerate(table.nodes.values())}
+    ids = {node: _id(node, index) for index, node in enumerate(table.nodes.values())}
     outermost = [node for node in ids if len(node.lineage) == 1]
     lines = [line for node in outermost for line in _state(node, table, ids)]
     lines.append(f"[*] --> {ids[table.resolve(table.initial)]}")
@@ -22,10 +36,18 @@ def mermaid(table: Table) -> str:
     return "\n".join(["stateDiagram-v2", *(_INDENT + line for line in lines)])
 
 
+def _id(node: Node, index: int) -> str:
+    is_usable = re.fullmatch("[a-z_]+", node.name) and node.name not in _KEYWORDS
+    return node.name if is_usable else f"s{index}"
+
+
 def _state(node: Node, table: Table, ids: dict[Node, str]) -> Iterator[str]:
     name = node.name.removeprefix(f"{node.lineage[-2].name}.") if node.lineage[1:] else node.name
     text = "<br>".join(_escaped(line) for line in (name, node.timeout_label) if line)
-    yield f'state "{text}" as {ids[node]}' + (" {" if node.children else "")
+    if text != ids[node] or node.children:
+        yield f'state "{text}" as {ids[node]}' + (" {" if node.children else "")
+    else:
+        yield text
     if node.children:
         for child in node.children:
             yield from (_INDENT + line for line in _state(child, table, ids))

@@ -14,6 +14,7 @@ from ...content.interactions import ACTIONS, Action
 from ..engine.system import System, plugin
 from .facing import Facing
 from .interaction import Use
+from .targets import Interactable
 
 
 class Actions(System, tag="actions"):
@@ -37,8 +38,10 @@ class Actions(System, tag="actions"):
         if not use.is_consumed:
             use.is_consumed = True
             self.collected[use.target] = None
-            with self.sim.because(self.emit(ItemConsumed(use.target, use.player))):
-                self.sim.entity(use.target).remove()
+            item = self.sim.entity(use.target)
+            item[Interactable].user = None
+            with self.sim.because(self.emit(ItemConsumed(item.id, use.player))):
+                item.remove()
 
     @plugin(ACTIONS)
     def hide_actor(self, use: Use, action: Action) -> None:

@@ -1,6 +1,6 @@
 """A player's interaction: free, or executing a target's effect."""
 
-from typing import Literal
+from typing import Any
 
 from msgspec import Struct
 
@@ -10,16 +10,18 @@ from ...channels.entry import Command
 from ...channels.interaction import (
     CancelInteraction,
     Interact,
+    InteractionEnd,
     InteractionEnded,
     InteractionStarted,
     SwitchTarget,
+    TargetLost,
 )
 from ...channels.outcome import Refusal
 from ...content.exact import Position
 from ...content.interactions import ACTIONS, Effect, InteractableKind
 from ..engine.component import checks
 from ..engine.machine import Machine
-from .targets import Targets
+from .targets import Interactable, Targets
 
 
 class Use(Struct):
@@ -31,6 +33,10 @@ class Use(Struct):
     kind: InteractableKind
     effect: Effect
     is_consumed: bool = False
+
+
+def _ending(reason: InteractionEnd) -> dict[str, Any]:
+    return {"source": "executing", "dest": "free", "after": lambda self: self.end(reason)}
 
 
 class Interaction(Machine, tag="interaction"):
@@ -47,32 +53,12 @@ class Interaction(Machine, tag="interaction"):
         },
     ]
     transitions = [
-        {"trigger": Interact, "source": "free", "dest": "executing", "conditions": "has_target"},
-        {
-            "trigger": "finish",
-            "source": "executing",
-            "dest": "free",
-            "after": lambda self: self.end("completed"),
-        },
-        {
-            "trigger": CancelInteraction,
-            "source": "executing",
-            "dest": "free",
-            "conditions": "is_cancellable",
-            "after": lambda self: self.end("cancelled"),
-        },
-        {
-            "trigger": Died,
-            "source": "executing",
-            "dest": "free",
-            "after": lambda self: self.end("died"),
-        },
-        {
-            "trigger": "interrupt",
-            "source": "executing",
-            "dest": "free",
-            "after": lambda self: self.end("removed"),
-        },
+        [Interact, "free", "executing", "has_target"],
+        {"trigger": "finish", **_ending("completed")},
+        {"trigger": CancelInteraction, "conditions": "is_cancellable", **_ending("cancelled")},
+        {"trigger": Died, **_ending("died")},
+        {"trigger": TargetLost, **_ending("removed")},
+        {"trigger": "interrupt", **_ending("removed")},
     ]
     refusals = {"interact": "busy", "cancel_interaction": "not_cancellable"}
 
@@ -80,9 +66,6 @@ class Interaction(Machine, tag="interaction"):
     def running(self) -> Use:
         assert self.use is not None
         return self.use
-
-    def holds(self, target: str | None) -> bool:
-        return self.use is not None and self.use.target == target and not self.use.is_consumed
 
     @checks(Move, SwitchTarget)
     def must_be_free(self, command: Command) -> None:
@@ -92,7 +75,7 @@ class Interaction(Machine, tag="interaction"):
     def has_target(self) -> bool:
         if (target := self.entity[Targets].selected) is None:
             raise Refusal("no_target")
-        if any(other.holds(target) for other in self.sim.all(Interaction)):
+        if self.sim.entity(target)[Interactable].user is not None:
             raise Refusal("in_use")
         return True
 
@@ -105,6 +88,7 @@ class Interaction(Machine, tag="interaction"):
         target = self.sim.entity(self.entity[Targets].selected or "")
         kind = self.content[InteractableKind][target.kind]
         effect = self.content[Effect][kind.effect]
+        target[Interactable].user = self.id
         self.use = Use(self.id, target.id, target.position, kind, effect)
         self.emit(InteractionStarted(self.id, target.id, kind.effect, effect.total_duration))
         for index, action in enumerate(effect.actions):
@@ -114,7 +98,7 @@ class Interaction(Machine, tag="interaction"):
         action = self.running.effect.actions[index]
         self.sim.plugin(ACTIONS, action.action)(self.running, action)
 
-    def end(self, reason: Literal["completed", "cancelled", "died", "removed"]) -> None:
+    def end(self, reason: InteractionEnd) -> None:
         use = self.running
         for index, action in enumerate(use.effect.actions):
             is_pending = self.time_left(self.act, index) is not None
@@ -122,6 +106,8 @@ class Interaction(Machine, tag="interaction"):
             if is_pending and use.is_consumed and action.action == "add_to_backpack":
                 self.act(index)
         self.cancel(self.act)
+        if not use.is_consumed:
+            self.sim.entity(use.target)[Interactable].user = None
         self.use = None
         self.emit(InteractionEnded(self.id, use.target, reason))
 

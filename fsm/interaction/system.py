@@ -6,21 +6,13 @@ from ...channels.outcome import Refusal
 from ...content.actors import Player
 from ...content.interactions import Effect, InteractableKind, action_after_end
 from ..actors.system import Actors
-from ..engine.component import Component, checks
+from ..engine.component import checks
 from ..engine.entity import Entity
 from ..engine.system import System, spawns
 from .actions import Actions
 from .facing import Facing
 from .interaction import Interaction
-from .targets import Targets
-
-
-class Interactable(Component, tag="interactable"):
-    def halt(self) -> None:
-        for interaction in self.sim.all(Interaction):
-            interaction.entity[Targets].forget(self.id)
-            if interaction.holds(self.id):
-                interaction.trigger("interrupt")
+from .targets import Interactable, Targets
 
 
 class Interactions(System, tag="interactions"):

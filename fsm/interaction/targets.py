@@ -1,12 +1,31 @@
 """What is within a player's reach, and which of it is selected."""
 
 from ...channels.handlers import on
-from ...channels.interaction import EnterRange, LeaveRange, SelectionChanged, SwitchTarget
+from ...channels.interaction import (
+    EnterRange,
+    LeaveRange,
+    SelectionChanged,
+    SwitchTarget,
+    TargetLost,
+)
 from ...channels.outcome import Refusal
 from ...content.exact import distance_squared
 from ...content.interactions import InteractableKind
 from ..engine.component import Component
-from ..engine.entity import WRONG_KIND
+
+
+class Interactable(Component, tag="interactable"):
+    watchers: list[str] = []
+    """The players who have it in range."""
+    user: str | None = None
+
+    events = [TargetLost]
+
+    def halt(self) -> None:
+        for player in list(self.watchers):
+            self.sim.entity(player)[Targets].forget(self.id)
+        if self.user is not None:
+            self.emit(TargetLost(self.user, self.id))
 
 
 class Targets(Component, tag="targets"):
@@ -18,9 +37,9 @@ class Targets(Component, tag="targets"):
 
     @on(EnterRange)
     def enter(self, command: EnterRange) -> None:
-        if self.sim.entity(command.target).section != InteractableKind.section:
-            raise Refusal(WRONG_KIND)
+        target = self.sim.entity(command.target)[Interactable]
         if command.target not in self.arrivals:
+            target.watchers.append(self.id)
             self.arrivals.append(command.target)
             self._select_nearest()
 
@@ -37,14 +56,19 @@ class Targets(Component, tag="targets"):
 
     def forget(self, target: str) -> None:
         if target in self.arrivals:
-            self.arrivals.remove(target)
+            self._unwatch(target)
             self.by_distance.remove(target)
             if target == self.selected:
                 self._select_nearest()
 
     def halt(self) -> None:
-        self.arrivals.clear()
+        for target in list(self.arrivals):
+            self._unwatch(target)
         self._select_nearest()
+
+    def _unwatch(self, target: str) -> None:
+        self.arrivals.remove(target)
+        self.sim.entity(target)[Interactable].watchers.remove(self.id)
 
     def _select_nearest(self) -> None:
         here, entity = self.entity.position, self.sim.entity

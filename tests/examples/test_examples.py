@@ -46,7 +46,7 @@ def test_a_users_system_gets_every_tool(tmp_path, monkeypatch):
     assert cli("verify", *app, *store).status == 0
     assert cli("state", *app, *store, "--json").json["shots"] == {"fired": {"tower": 2}}
     assert "fires at hero" in cli("log", *app, *store).out
-    assert "after kind.charge_time / fire" in cli("diagram", "turret", *app).out
+    assert "after charge_time / fire" in cli("diagram", "turret", *app).out
     assert "turrets" in cli("schema", "content", *app).json["properties"]
     hasty = tmp_path / "hasty.yaml"
     hasty.write_text((EXAMPLES / "turret_siege.yaml").read_text().replace("30f", "3f"))

@@ -1,10 +1,11 @@
 """Content and commands for throwing at bosses, lanterns and pickups together."""
 
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from hitstop import commands as do
 from hitstop import standard_game
-from hitstop.schemas import BUNDLED
+from hitstop.schemas import BUNDLED, Skill
 from tests.support import pack
 
 BUNDLE = standard_game().load_content(BUNDLED).data()
@@ -91,7 +92,8 @@ others = st.one_of(
 @st.composite
 def pickups(draw):
     player = draw(players)
-    return [do.EnterRange(player, draw(things)), do.Interact(player)]
+    started = [do.EnterRange(player, draw(things)), do.Interact(player), draw(waits)]
+    return started + draw(pick([[], [do.CancelInteraction(player)]]))
 
 
 @st.composite
@@ -101,12 +103,33 @@ def lantern_touches(draw):
     return [placed, do.LanternContact(lantern, draw(foes | anyone))][: draw(st.integers(1, 2))]
 
 
+@st.composite
+def exchanges(draw):
+    """A skill that is answered while it runs, which chance alone would seldom bring about."""
+    use = draw(bosses.flatmap(using))
+    patterns = CONTENT[Skill][use.skill].patterns(CONTENT).values()
+    windup = next((pattern.windup_duration for pattern in patterns), 0.2)
+    strike = do.Strike(use.entity, draw(players), draw(pick(["perfect_parry", "dodge", None])))
+    punish = replace(draw(attacks), target=use.entity)
+    hazard = do.HazardHit(use.entity, 5)
+    answers = draw(st.lists(pick([punish, punish, hazard, 0.1, 0.3, 0.6]), min_size=2, max_size=4))
+    return [do.UseSkill(use.entity, use.skill, force=True), windup, strike, *answers]
+
+
 def singly(commands):
     return commands.map(lambda command: [command])
 
 
 # `one_of` flattens nested choices, which would leave few skills among many odd commands.
-moves = pick([*[singly(fighting)] * 4, singly(others), pickups(), lantern_touches()]).flatmap(
-    lambda strategy: strategy
-)
-scripts = st.lists(st.tuples(waits, moves), min_size=15, max_size=40)
+kinds_of_move = [
+    *[exchanges()] * 3,
+    *[singly(fighting)] * 2,
+    singly(others),
+    singly(waits),
+    pickups(),
+    lantern_touches(),
+    st.just(SPAWNS),
+]
+moves = pick(kinds_of_move).flatmap(lambda strategy: strategy)
+"""Lists of commands and of times to wait."""
+scripts = st.lists(moves, min_size=12, max_size=30).map(lambda moves: [s for m in moves for s in m])

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hitstop import Hud, Store, Time, World, standard_game, verify
+from hitstop import Command, Hud, Store, Time, World, standard_game, verify
 from tests.fsm.random_play import CONTENT, SPAWNS, scripts
 
 GAME = standard_game()
@@ -12,11 +12,12 @@ def play(script, seed, between, store=None):
     """Run a script. `between` takes the world to each time, and may hand back another world."""
     world, log, now = World(GAME, CONTENT, seed=seed, store=store), [], Time()
     world.subscribe(log.append)
-    for wait, commands in [(0, SPAWNS), *script, (3, [])]:
-        now += wait
-        world = between(world, now, log) or world
-        for command in commands:
-            world.send(command)
+    for step in [*SPAWNS, *script, 3]:
+        if isinstance(step, Command):
+            world.send(step)
+        else:
+            now += step
+            world = between(world, now, log) or world
     world.close()
     return log, world
 

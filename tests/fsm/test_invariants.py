@@ -6,9 +6,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from hitstop import Hud, SaveGame, World, standard_game
+from hitstop import Command, Hud, SaveGame, World, standard_game
 from hitstop import commands as do
-from tests.fsm.random_play import CONTENT, SPAWNS, moves, waits
+from tests.fsm.random_play import CONTENT, SPAWNS, moves
 
 PAIRS = {
     "skill_started": "skill_ended",
@@ -60,13 +60,13 @@ class Melee(RuleBasedStateMachine):
         self.world = World(standard_game(), CONTENT, seed=seed)
         self.unread, self.ledger, self.hud, self.save = [], Ledger(), Hud(), SaveGame()
         self.world.subscribe(self.unread.append)
-        self.act(SPAWNS, 0)
+        self.act(SPAWNS)
 
-    @rule(commands=moves, wait=waits)
-    def act(self, commands, wait):
-        for command in commands:
-            self.world.send(command)
-        self.world.advance(wait)
+    @rule(steps=moves)
+    def act(self, steps):
+        for step in steps:
+            (self.world.send if isinstance(step, Command) else self.world.advance)(step)
+        self.world.flush()
         # Here and not in subscribers, whose errors are only logged.
         for entry in self.unread:
             for read in (self.ledger.read, self.hud, self.save):
@@ -107,10 +107,10 @@ class Melee(RuleBasedStateMachine):
         """Left alone, every machine comes to rest."""
         if not hasattr(self, "rows"):
             return
-        self.act([do.Despawn("ash"), do.Move("boss", (500, 0)), do.Move("puppet", (500, 0))], 30)
+        self.act([do.Despawn("ash"), do.Move("boss", (500, 0)), do.Move("puppet", (500, 0)), 30])
         # The puppet's heat fills by itself, so a nova may have just begun.
         if self.rows.get("puppet", {}).get("skill"):
-            self.act([], 4)
+            self.act([4])
         assert {state for row in self.rows.values() for state in row["states"].values()} <= AT_REST
         assert (self.ledger.open, +self.ledger.souls, -self.ledger.souls) == (set(), {}, {})
         self.no_item_is_lost_or_doubled()

@@ -76,6 +76,13 @@ def test_a_failed_expectation_exits_with_1_and_shows_both_sides():
     assert "happens at [1.0,4.5], expected [1.0,4.0]" in printed.out
 
 
+def test_a_state_path_that_leads_nowhere_fails_with_a_hint():
+    write("s.yaml", "duration: 1\nexpect: [{state: save.door, at: 0, equals: null}]")
+    assert "there is no 'door'. Did you mean 'doors'?" in cli("run", "s.yaml").out
+    printed = cli("run", "s.yaml", "--json")
+    assert (printed.status, printed.json["expectations"][0]["actual"]["missing"]) == (1, "door")
+
+
 def test_a_run_starts_from_anothers_save():
     first = cli("run", CASES / "pickup-eraser.yaml", "--json").json["run"]
     cli("run", CASES / "pickup-eraser.yaml", "--save-from", first)
@@ -95,6 +102,7 @@ def test_replay_draws_frame_after_frame_on_a_terminal(monkeypatch):
     printed = cli("replay", "--speed", 5).out
     assert printed.count(" of 3.00 s") > 2
     assert "3.00 of 3.00 s" in printed
+    assert r"\n" not in printed
 
 
 def test_a_tampered_store_fails_verify_with_1():

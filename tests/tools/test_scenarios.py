@@ -25,6 +25,7 @@ def load(tmp_path):
         ("{do: revive, entity: a}", "'at' is required"),
         ("{at: -1, do: revive, entity: a}", "cannot be negative"),
         ("{at: soon, do: revive, entity: a}", "'soon' is not a time"),
+        ("{at: {flicks: x}, do: revive, entity: a}", "is not a time"),
         ("{at: 1, do: heal, entity: a, amont: 1}", "Did you mean 'amount'"),
         ("{at: 1, do: heal, entity: a, amount: 1.5}", "script.1.amount: 1.5: expected int"),
         ("{at: 1, do: heal, entity: a, amount: true}", "script.1.amount: True"),

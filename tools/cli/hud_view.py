@@ -62,7 +62,8 @@ def _details(row: dict[str, Any]) -> Iterator[Text]:
 def _player_details(row: dict[str, Any]) -> Iterator[Text]:
     yield styled(f"score {row['score']}, lanterns {row['lanterns_free']}")
     yield styled(f"soul power {row['soul_power']}, spirit power {row['spirit_power']}")
-    if busy := [state for state in row["states"].values() if state not in ("ready", "free")]:
+    states = row["states"].items()
+    if busy := [f"{name}: {state}" for name, state in states if state not in ("ready", "free")]:
         yield styled(", ".join(busy), "cyan")
     for key, style in (("prompt", "bold yellow"), ("notification", "italic")):
         if row[key]:

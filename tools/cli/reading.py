@@ -191,9 +191,9 @@ def _screens(playback: Replay, hud: Hud, speed: float | None) -> Iterator[Group]
     while True:
         played = (time.monotonic() - began) * speed if speed else end.seconds
         playback.advance_to(played if played < end.seconds else end)
-        title = styled(f"Run {playback.run.id}  {playback.now:.2f} of {end:.2f} s\n", "bold")
+        title = styled(f"Run {playback.run.id}  {playback.now:.2f} of {end:.2f} s", "bold")
         lines = (styled(line_of(entry), style_of(entry)) for entry in recent)
-        yield Group(title, hud_view(hud.view(playback.now)), Text(), *lines)
+        yield Group(title, Text(), hud_view(hud.view(playback.now)), Text(), *lines)
         if playback.now == end:
             return
         time.sleep(1 / REDRAWS_PER_SECOND)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from ...channels.codec import encode, fields_of, plain
 from ...channels.core import Spawned
 from ...channels.entry import Entry
@@ -40,6 +42,8 @@ class Judgement(NamedTuple):
     holds: bool
 
     def __str__(self) -> str:
+        if isinstance(self.actual, _Missing):
+            return f"{self.check}: there is no {self.actual.missing!r}. {self.actual.hint}"
         expected, actual = (encode(value).decode() for value in (self.check.expected, self.actual))
         verb = "is" if self.check.match is None else "happens at"
         return f"{self.check} {verb} {actual}" + ("" if self.holds else f", expected {expected}")
@@ -111,8 +115,11 @@ def evaluate(checks: Sequence[Check], game: Game, log: Iterable[Entry]) -> list[
     return [Judgement(c, actual[i], _same(c.expected, actual[i])) for i, c in enumerate(checks)]
 
 
-class _Missing(str):
+class _Missing(Struct):
     """Says what a path lacks. It equals nothing that a scenario can expect."""
+
+    missing: str
+    hint: str
 
 
 def _follow(value: Any, path: str, spawned: set[str]) -> Any:
@@ -127,7 +134,7 @@ def _follow(value: Any, path: str, spawned: set[str]) -> Any:
     if any(key in spawned for key, _ in _splits(path)):
         return None
     key = path.partition(".")[0]
-    return _Missing(f"nothing: there is no {key!r}. {did_you_mean(key, items)}")
+    return _Missing(key, did_you_mean(key, items))
 
 
 def _splits(path: str) -> Iterator[tuple[str, str]]:
@@ -137,8 +144,6 @@ def _splits(path: str) -> Iterator[tuple[str, str]]:
 
 
 def _same(expected: Any, actual: Any) -> bool:
-    if isinstance(actual, _Missing):
-        return False
     if isinstance(actual, list) and isinstance(expected, list):
         return len(actual) == len(expected) and all(map(_same, expected, actual))
     if isinstance(actual, dict) and isinstance(expected, dict):

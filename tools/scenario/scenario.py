@@ -61,9 +61,9 @@ class Scenario:
         """Record a run, perhaps from a save, and judge what was stored."""
         if not 0 < fps <= FLICKS_PER_SECOND:
             raise InputError(f"fps must be above 0 and at most {FLICKS_PER_SECOND:,}, not {fps}")
-        world = World(
-            self.game, self.content, store=store, seed=self.seed if seed is None else seed
-        )
+        seed = self.seed if seed is None else seed
+        # No one is watching, so a commit for every frame would buy nothing.
+        world = World(self.game, self.content, store=store, seed=seed, commit_interval=1)
         step_to = _stepper(world, round(FLICKS_PER_SECOND / max(fps, 1e-9)))
         try:
             with world:

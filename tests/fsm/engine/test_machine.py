@@ -250,8 +250,8 @@ def test_a_diagram_shows_nesting_timeouts_and_guards_and_escapes_names():
         '        state "c" as s1',
         "        [*] --> s1",
         "    }",
-        '    state "end" as s2',
+        "    end",
         "    [*] --> s0",
-        "    s0 --> s2: go [not tired]",
-        "    s2 --> [*]",
+        "    s0 --> end: go [not tired]",
+        "    end --> [*]",
     ]
