@@ -94,7 +94,7 @@ class Database:
         if self._path and not self._path.parent.is_dir():
             raise StoreError(f"cannot create {self.name}: its folder does not exist")
         uri, recorder = self._uri("mode=rwc"), self._connect("mode=rw")
-        with closing(sqlite3.connect(uri, _SETUP_WAIT_SECONDS, uri=True)) as sql:
+        with closing(sqlite3.connect(uri, timeout=_SETUP_WAIT_SECONDS, uri=True)) as sql:
             # One transaction before WAL mode, so the marks are in the main file from the start.
             sql.executescript(
                 f"BEGIN IMMEDIATE; PRAGMA application_id = {APPLICATION_ID};"
