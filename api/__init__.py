@@ -16,14 +16,21 @@ from .fsm.engine.game import Game
 from .fsm.engine.machine import Machine
 from .fsm.engine.system import System, plugin, spawns
 from .fsm.engine.world import World
+from .projections.audit.invariant import Invariant
 from .projections.hud import Hud
 from .projections.projection import Projection
+from .projections.report import Report
 from .projections.save_game import SaveGame
 from .projections.souls import Souls
 from .store.run import Run
 from .store.store import Store
+from .tools.export.export import export
+from .tools.replay.audit import audit
+from .tools.replay.diff import diff
+from .tools.replay.fork import fork
 from .tools.replay.replay import Replay
 from .tools.replay.verify import verify
+from .tools.replay.why import why
 from .tools.scenario.reader import load_scenario
 from .tools.standard import standard_game
 
@@ -36,11 +43,13 @@ __all__ = [
     "Event",
     "Game",
     "Hud",
+    "Invariant",
     "Machine",
     "Outcome",
     "Projection",
     "Refusal",
     "Replay",
+    "Report",
     "Run",
     "SaveGame",
     "Schema",
@@ -50,11 +59,16 @@ __all__ = [
     "Time",
     "World",
     "WorldCommand",
+    "audit",
     "checks",
+    "diff",
+    "export",
+    "fork",
     "load_scenario",
     "on",
     "plugin",
     "spawns",
     "standard_game",
     "verify",
+    "why",
 ]

@@ -11,6 +11,7 @@ from hitstop import (
     Command,
     Entity,
     Game,
+    Hud,
     Machine,
     Projection,
     Schema,
@@ -81,7 +82,7 @@ class Latest(Projection, tag="latest"):
         self.states[event.entity] = event.dest
 
 
-GAME = Game("crowd", [Crowd], [Latest])
+GAME = Game("crowd", [Crowd], [Latest, Hud])
 
 
 def record(path: Path, frames: int, *, timed: bool) -> float:

@@ -11,6 +11,7 @@ from .entry import Amount, Command, Event, Name
 EndReason: TypeAlias = Literal[
     "completed", "phase_change", "forced", "countered", "poise_broken", "died", "removed"
 ]
+DefenseFlaw: TypeAlias = Literal["unblockable", "not_parryable", "perfect_parry_only"]
 
 
 class Defense(Choice):
@@ -135,7 +136,8 @@ class DefenseSucceeded(Event, tag="defense_succeeded"):
 class DefenseFailed(Event, tag="defense_failed"):
     defense: Defense
     source: str
-    sentence = "cannot {defense} the blow from {source}"
+    reason: DefenseFlaw
+    sentence = "fails to {defense} the blow from {source} ({reason})"
 
 
 class Countered(Event, tag="countered"):

@@ -155,7 +155,7 @@ class Faulted(Event, tag="faulted"):
     """False if the timer was only interrupted, and so fires again after `recover()`."""
 
     def describe(self) -> str:
-        step = self.command["type"] if self.command else self.timer
+        step = self.command["type"] if self.command else self.timer or "advancing"
         return f"{step} faults: {self.error}"
 
 

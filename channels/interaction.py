@@ -59,6 +59,7 @@ class InteractionStarted(Event, tag="interaction_started"):
     target: str
     effect: str
     duration: Time
+    actions: tuple[str, ...]
     sentence = "starts {effect} on {target}, for {duration}"
 
 

@@ -1,6 +1,6 @@
 """What a world needs of a store, and what a store needs of a game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from msgspec import Struct
@@ -25,6 +25,9 @@ class Declares(Protocol):
     @property
     def registry(self) -> Registry: ...
 
+    @property
+    def projections(self) -> Mapping[str, Any]: ...
+
 
 class Journal(Protocol):
     """The writing end of one run."""
@@ -40,11 +43,17 @@ class Journal(Protocol):
 
     def read(self, after: int = 0) -> Iterator[Entry]: ...
 
+    def finish(self) -> None:
+        """Do what is left to do once `run_closed` is stored."""
+
 
 class Archive(Protocol):
     """A store, as a world sees it."""
 
     def begin(self, setup: Setup, game: Declares) -> Journal: ...
+
+    def reopen(self, run_id: str | None, game: Declares) -> Journal:
+        """Return the writing end of a run that was cut off."""
 
     def branch(self, run_id: str, seq: int, game: Declares) -> Journal:
         """Begin a run that shares another's history up to `seq`."""

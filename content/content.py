@@ -35,6 +35,17 @@ class Content:
             if items
         }
 
+    def changes_from(self, old: "Content") -> dict[str, Any]:
+        """Return the data of the items that are new or different."""
+        before = old.data()
+        changed = {
+            section: {
+                k: item for k, item in items.items() if item != before.get(section, {}).get(k)
+            }
+            for section, items in self.data().items()
+        }
+        return {section: items for section, items in changed.items() if items}
+
     @cached_property
     def hash(self) -> str:
         return sha256(json.dumps(self.data(), sort_keys=True).encode()).hexdigest()

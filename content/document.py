@@ -69,6 +69,11 @@ def read_document(path: Path) -> Document:
     return Document(builder.build(raw), str(path), builder.lines)
 
 
+def read_text(text: str, origin: str) -> Any:
+    """Read one value that was typed as YAML, as on a command line."""
+    return _Builder(origin).build(text.encode(errors="replace"))
+
+
 def _join_surrogates(escape: re.Match[bytes]) -> bytes:
     """Respell JSON's two-part escapes, the one piece of JSON that libyaml turns down."""
     if not escape[1] or not re.fullmatch(rb"(\\u[0-9a-fA-F]{4}){2}", escape[1]):

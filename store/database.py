@@ -3,17 +3,35 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
+from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent, Tracking
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteProcessRecorder
 
 from .errors import ConflictError, StoreError
 from .format import FORMAT, require_format
 
 APPLICATION_ID = int.from_bytes(b"hits")
+EXTRAS = "stored_extras"
 _SETUP_WAIT_SECONDS = 5
+
+
+def identify(path: Path) -> tuple[int, int]:
+    """Return a file's application id and format, or zeros if it is no SQLite database."""
+    if not path.is_file():
+        return 0, 0
+    # Through SQLite, because closing the file by any other means drops this process's locks.
+    # `immutable` leaves no trace, and `writable_schema` puts up with a checkpoint under way.
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as sql:
+            sql.execute("PRAGMA writable_schema = ON")
+            application = sql.execute("PRAGMA application_id").fetchone()[0]
+            return application, sql.execute("PRAGMA user_version").fetchone()[0]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname == "SQLITE_NOTADB":
+            return 0, 0
+        raise StoreError(f"cannot open {path}: {error}") from error
 
 
 class Database:
@@ -34,7 +52,7 @@ class Database:
             return True
         if not self._path.exists() or (self._path.is_file() and not self._path.stat().st_size):
             return False
-        application, version = self._identify()
+        application, version = identify(self._path)
         if application != APPLICATION_ID:
             raise StoreError(f"{self.name} is not a hitstop store, and was left as it is")
         require_format(version, self.name)
@@ -69,26 +87,61 @@ class Database:
             listed = (listing.originator_id, listing.originator_version)
             sql.execute(f"{where} AND originator_version = ?", listed)
 
+    def select_extras(
+        self, stream: str, *, gt: int | None = None, lte: int | None = None, limit: int = 1
+    ) -> Sequence[StoredEvent]:
+        """Return rows of the table of what can be rebuilt: those after `gt`, or else the last."""
+        with self._translated("read"):
+            if not self._has_table(EXTRAS):
+                return []
+            recorder, desc = self._extras(), gt is None
+            return recorder.select_events(stream, gt=gt, lte=lte, desc=desc, limit=limit)
+
+    def insert_extras(self, rows: Sequence[StoredEvent], tracking: Tracking | None = None) -> None:
+        """Store the rows and the tracked position together, unless that has been passed."""
+        with self._translated("write to"):
+            recorder = self._extras()
+            if not (self._has_table(EXTRAS) and self._has_table("tracking")):
+                # Two processes may both find the tables missing.
+                with suppress(IntegrityError):
+                    recorder.create_table()
+            recorder.insert_events(rows, tracking=tracking)
+
+    def delete_extras(self, prefix: str, *, keep: StoredEvent | None = None) -> None:
+        """Remove the rows and tracking under a prefix, but for one row and those that follow it."""
+        stream, version = (keep.originator_id, keep.originator_version) if keep else ("", 0)
+        span = (prefix, prefix + "\U0010ffff", stream)
+        with self._translated("write to"):
+            has_rows, has_tracking = self._has_table(EXTRAS), self._has_table("tracking")
+            with self._open().datastore.transaction(commit=True) as sql:
+                if has_rows:
+                    sql.execute(
+                        f"DELETE FROM {EXTRAS} WHERE originator_id BETWEEN ? AND ? "
+                        "AND (originator_id != ? OR originator_version < ?)",
+                        (*span, version),
+                    )
+                if has_tracking:
+                    sql.execute(
+                        "DELETE FROM tracking "
+                        "WHERE application_name BETWEEN ? AND ? AND application_name != ?",
+                        span,
+                    )
+
     def close(self) -> None:
         self._is_closed = True
         if self._recorder:
             self._recorder.datastore.close()
 
+    def _extras(self) -> SQLiteProcessRecorder:
+        return SQLiteProcessRecorder(self._open().datastore, events_table_name=EXTRAS)
+
+    def _has_table(self, name: str) -> bool:
+        with self._open().datastore.transaction(commit=False) as sql:
+            sql.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,))
+            return sql.fetchone() is not None
+
     def _uri(self, options: str) -> str:
         return f"{self._path.as_uri()}?{options}" if self._path else ":memory:"
-
-    def _identify(self) -> tuple[int, int]:
-        # Through SQLite, because closing the file by any other means drops this process's locks.
-        # `immutable` leaves no trace, and `writable_schema` puts up with a checkpoint under way.
-        try:
-            with closing(sqlite3.connect(self._uri("mode=ro&immutable=1"), uri=True)) as sql:
-                sql.execute("PRAGMA writable_schema = ON")
-                application = sql.execute("PRAGMA application_id").fetchone()[0]
-                return application, sql.execute("PRAGMA user_version").fetchone()[0]
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname == "SQLITE_NOTADB" or (self._path and self._path.is_dir()):
-                return 0, 0
-            raise
 
     def _create(self) -> None:
         if self._path and not self._path.parent.is_dir():

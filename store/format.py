@@ -81,8 +81,10 @@ def require_format(found: int, what: str) -> None:
 
 def damage(row: StoredEvent, what: str) -> DamageError:
     version = row.originator_version
+    if "/" in (stream := str(row.originator_id)):
+        return DamageError(f"the derived data {stream} is damaged: rebuild it")
     subject = f"the commit at seq {version}" if version else "the header"
-    return DamageError(f"run {row.originator_id}: {subject} {what}")
+    return DamageError(f"run {stream}: {subject} {what}")
 
 
 def _hash(previous: bytes, payload: bytes) -> bytes:

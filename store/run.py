@@ -1,36 +1,25 @@
 """One stored run, for reading."""
 
+import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, takewhile
-from typing import Any, NamedTuple, Protocol, TypeVar
-
-import msgspec
-from eventsourcing.persistence import StoredEvent
+from typing import NamedTuple
 
 from ..channels.core import RunClosed
 from ..channels.entry import Entry
 from ..channels.journal import Declares, Setup
-from ..channels.shipped import SHIPPED
+from ..content.errors import InputError
 from ..content.timing import ZERO, Time, TimeLike, to_flicks
+from .chain import Chain
+from .checkpoint import Checkpoint
 from .database import Database
 from .errors import DamageError
-from .format import damage, hash_of, read_header, unseal
-from .layouts import EntryReader
+from .index import Index
+from .links import LinkBuilder, Links
+from .states import F
 
-ROWS_IN_A_PAGE = 64
-
-
-class Fold(Protocol):
-    @property
-    def folded_seq(self) -> int: ...
-
-    def entry_types(self) -> Iterable[type[Entry]]: ...
-
-    def fold(self, entries: Iterable[Entry]) -> Any: ...
-
-
-F = TypeVar("F", bound=Fold)
+POLL_SECONDS = 0.05
 
 
 class Summary(NamedTuple):
@@ -40,14 +29,16 @@ class Summary(NamedTuple):
 
 
 class Run:
+    """Reading raises `DamageError` where the hash chain breaks.
+
+    Without the game, entries of its own types come as `UnknownEntry`.
+    """
+
     def __init__(self, database: Database, run_id: str) -> None:
         self.id = run_id
-        self._database = database
-        rows = database.select(run_id, lte=0)
-        if not rows:
-            raise DamageError(f"run {run_id}: the header is missing")
-        self._header_row = rows[0]
-        self.header = read_header(rows[0])
+        self.chain = Chain(database, run_id)
+        self.header = self.chain.header
+        self._index = Index(self.chain)
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.setup.game!r}>"
@@ -61,59 +52,91 @@ class Run:
         return self.header.created
 
     def summary(self) -> Summary:
-        rows = [self._header_row, *self._database.select(self.id, gt=0, desc=True, limit=2)[::-1]]
-        if len(rows) == 1:
+        if not (entries := self.chain.holding(None, self.chain.reader())):
             return Summary(0, ZERO, False)
-        last = self._read(rows[-1], hash_of(rows[-2]), self._reader(()))[-1]
+        last = entries[-1]
         return Summary(last.seq, last.time, isinstance(last, RunClosed))
 
     def entries(
-        self, game: Declares | None = None, *, after: int = 0, until: TimeLike | None = None
+        self,
+        game: Declares | None = None,
+        *,
+        after: int = 0,
+        since: TimeLike | None = None,
+        until: TimeLike | None = None,
+        entity: str | None = None,
     ) -> Iterator[Entry]:
-        """Yield the entries past a `seq`, up to and including a time.
+        """Yield the entries past a `seq`, between two times (both included), or of one entity."""
+        if since is not None:
+            after = max(after, self.chain.count_before(to_flicks(since)))
+        types = game.registry if game else ()
+        if entity is None:
+            return _until(self._entries(types, after), until)
+        known = self._index.history(entity, self.chain.reader(types))
+        rest = _until(self._entries(types, max(after, self._index.covered)), until)
+        return chain(
+            _until((entry for entry in known if entry.seq > after) if after else known, until),
+            (entry for entry in rest if entry.entity == entity),
+        )
 
-        Without the game, its own types come as `UnknownEntry`. Raises `DamageError` where the hash
-        chain breaks.
-        """
-        return self._entries(game.registry if game else (), after, until)
+    def entry(self, seq: int, game: Declares | None = None) -> Entry:
+        reader = self.chain.reader(game.registry if game else ())
+        entries = self.chain.holding(min(seq, 2**62), reader) if seq > 0 else []
+        if not (entries and seq <= entries[-1].seq):
+            last = self.summary().entries
+            if 0 < seq <= last:
+                raise DamageError(f"run {self.id}: the commit with seq {seq} is missing")
+            raise InputError(f"run {self.id} has no seq {seq}: the last is {last}")
+        return entries[seq - entries[0].seq]
+
+    def follow(self, game: Declares | None = None, *, after: int = 0) -> Iterator[Entry]:
+        """Yield entries as another process stores them, until the run is closed."""
+        while True:
+            is_closed = self.summary().is_closed
+            for entry in self.entries(game, after=after):
+                after = entry.seq
+                yield entry
+            if is_closed:
+                return
+            time.sleep(POLL_SECONDS)
 
     def fold(self, projection: F, *, until: TimeLike | None = None) -> F:
         """Bring a projection up to a time, or to the end, and return it."""
-        projection.fold(self._entries(projection.entry_types(), projection.folded_seq, until))
+        entries = self._entries(projection.entry_types(), projection.folded_seq)
+        projection.fold(_until(entries, until))
         return projection
 
-    def _entries(
-        self, types: Iterable[type[Entry]], after: int, until: TimeLike | None
-    ) -> Iterator[Entry]:
-        entries = chain.from_iterable(self._commits(self._reader(types), after))
-        if until is None:
-            return entries
-        last = to_flicks(until)
-        return takewhile(lambda entry: entry.flicks <= last, entries)
+    def seek(self, kind: type[F], at: TimeLike) -> F:
+        """Return a projection as it stood at a time, starting from the nearest stored state."""
+        return self.fold(self._index.state(kind, to_flicks(at)), until=at)
 
-    def _reader(self, types: Iterable[type[Entry]]) -> EntryReader:
-        return EntryReader(self.header.layouts, (*SHIPPED, *types))
+    def checkpoint(self, kind: type[F]) -> Checkpoint[F]:
+        return Checkpoint(self.chain, kind, self.fold)
 
-    def _commits(self, reader: EntryReader, after: int) -> Iterator[list[Entry]]:
-        # The commit that holds the first entry wanted, and the row to which it is chained.
-        nearest = self._database.select(self.id, gt=0, lte=after + 1, desc=True, limit=2)
-        previous = nearest[1] if len(nearest) == 2 else self._header_row
-        # In pages, so that no transaction stays open while the caller works.
-        while page := self._database.select(
-            self.id, gt=previous.originator_version, limit=ROWS_IN_A_PAGE
-        ):
-            for row in page:
-                entries = self._read(row, hash_of(previous), reader)
-                yield entries[max(after + 1 - row.originator_version, 0) :]
-                previous = row
+    def links(self) -> Links:
+        """Return each entry's root cause and direct effects."""
+        if self._index.covered == self.summary().entries > 0:
+            return self._index.links()
+        builder = LinkBuilder()
+        builder.add(self.entries())
+        return Links(builder.block)
 
-    def _read(self, row: StoredEvent, previous: bytes, reader: EntryReader) -> list[Entry]:
-        text = unseal(row, previous)
-        try:
-            entries = reader.read(text)
-        except (msgspec.MsgspecError, LookupError, TypeError, ValueError) as error:
-            raise damage(row, f"cannot be read ({error!r})") from None
-        first = row.originator_version
-        if not entries or (entries[0].seq, entries[-1].seq) != (first, first + len(entries) - 1):
-            raise damage(row, "holds other entries than its place says")
+    def build_index(self, game: Declares) -> None:
+        """Make seeking, causes and entities' histories quick. Closing a long run does this."""
+        self._index.build(game.registry, game.projections.values())
+
+    def delete_index(self) -> None:
+        self._index.delete()
+
+    def _entries(self, types: Iterable[type[Entry]], after: int) -> Iterator[Entry]:
+        commits = self.chain.commits(self.chain.reader(types), after + 1)
+        return chain.from_iterable(
+            entries[max(after + 1 - entries[0].seq, 0) :] for _, entries in commits
+        )
+
+
+def _until(entries: Iterator[Entry], until: TimeLike | None) -> Iterator[Entry]:
+    if until is None:
         return entries
+    last = to_flicks(until)
+    return takewhile(lambda entry: entry.flicks <= last, entries)

@@ -7,14 +7,18 @@ from eventsourcing.persistence import StoredEvent
 
 from ..channels.codec import encode
 from ..channels.entry import Entry
+from ..channels.feed import logger
 from ..channels.journal import Declares, Setup
 from .database import Database
-from .errors import ConflictError
+from .errors import ConflictError, StoreError
 from .format import MOST_ENTRIES_IN_A_ROW, hash_of, seal
 from .run import Run
 
+INDEXED_FROM = 200_000
+"""A shorter run is read whole in about a tenth of a second, and needs no index."""
 
-class _Head(NamedTuple):
+
+class Head(NamedTuple):
     """One value, so that an interrupt cannot leave its parts at odds."""
 
     seq: int
@@ -23,12 +27,12 @@ class _Head(NamedTuple):
 
 
 class Writer:
-    def __init__(self, database: Database, header: StoredEvent, setup: Setup, game: Declares):
-        self.run_id = str(header.originator_id)
+    def __init__(self, database: Database, run_id: str, head: Head, setup: Setup, game: Declares):
+        self.run_id = run_id
         self.setup = setup
         self._database = database
         self._game = game
-        self._head = _Head(0, hash_of(header))
+        self._head = head
 
     def commit(self, entries: Sequence[Entry]) -> None:
         # A commit that failed may yet have landed, so its very bytes are tried again first.
@@ -40,7 +44,14 @@ class Writer:
     def read(self, after: int = 0) -> Iterator[Entry]:
         return Run(self._database, self.run_id).entries(self._game, after=after)
 
-    def _sealed(self, entries: Sequence[Entry]) -> _Head:
+    def finish(self) -> None:
+        if self._head.seq >= INDEXED_FROM:
+            try:
+                Run(self._database, self.run_id).build_index(self._game)
+            except StoreError as error:
+                logger.warning("run %s is stored whole, but has no index: %s", self.run_id, error)
+
+    def _sealed(self, entries: Sequence[Entry]) -> Head:
         if entries[0].seq != self._head.seq + 1:
             raise ValueError(f"seq {entries[0].seq} would leave a gap after {self._head.seq}")
         rows, previous = [], self._head.hash
@@ -48,7 +59,7 @@ class Writer:
             text = encode(entries[start : start + MOST_ENTRIES_IN_A_ROW])
             rows.append(seal(self.run_id, entries[start].seq, text, previous))
             previous = hash_of(rows[-1])
-        return _Head(entries[-1].seq, previous, rows)
+        return Head(entries[-1].seq, previous, rows)
 
     def _confirm(self) -> None:
         seq, last_hash, rows = self._head
@@ -61,4 +72,4 @@ class Writer:
             found = self._database.select(self.run_id, gt=first - 1, limit=len(rows))
             if [row.state for row in found] != [row.state for row in rows]:
                 raise
-        self._head = _Head(seq, last_hash)
+        self._head = Head(seq, last_hash)

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hitstop import Store, verify
+from hitstop import Store, audit, verify
 from tests.support import Fight
 
 settings.register_profile(
@@ -23,7 +23,7 @@ def store():
 
 @pytest.fixture
 def fight(store):
-    """Starts fights, and checks afterwards that each can be run again from its log."""
+    """Starts fights, and checks afterwards that each can be run again and keeps every invariant."""
     started = []
 
     def start(*args, **kwargs):
@@ -35,3 +35,4 @@ def fight(store):
         each.world.close()
         verdict = verify(each.world.game, store.run(each.world.run_id))
         assert verdict, verdict.message
+        assert audit(each.world.game, store.run(each.world.run_id)) == []

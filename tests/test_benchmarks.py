@@ -6,6 +6,12 @@ from benchmarks.races import RACES
 from tests.support import ROOT
 
 
+def test_the_lookups_run():
+    command = [sys.executable, "-m", "benchmarks.lookups", "--frames", "5"]
+    results = json.loads(subprocess.check_output(command, cwd=ROOT))
+    assert all(results[name]["median_share"] > 0 for name in ("seek", "why", "entity"))
+
+
 def test_every_race_runs_and_reports_a_ratio():
     command = [sys.executable, "-m", "benchmarks", "--json", "--rounds", "1", "--frames", "5"]
     results = json.loads(subprocess.check_output(command, cwd=ROOT))

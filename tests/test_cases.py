@@ -1,6 +1,6 @@
 import pytest
 
-from hitstop import load_scenario, standard_game, verify
+from hitstop import audit, load_scenario, standard_game, verify
 from tests.support import CASES
 
 SCENARIOS = sorted(CASES.glob("*-*.yaml"))
@@ -18,4 +18,5 @@ def test_scenario_holds_with_one_log_at_any_frame_rate(path, store):
     assert all(results), results
     first, *others = [list(result.run.entries()) for result in results]
     assert all(other == first for other in others)
-    assert verify(standard_game(), results[0].run)
+    assert verify(standard_game(), results[0].run, stress=True)
+    assert audit(standard_game(), results[0].run) == []

@@ -2,7 +2,14 @@
 
 from collections.abc import Collection
 
-from ...channels.boss import Defense, DefenseFailed, DefenseSucceeded, ProjectileReflected, Strike
+from ...channels.boss import (
+    Defense,
+    DefenseFailed,
+    DefenseFlaw,
+    DefenseSucceeded,
+    ProjectileReflected,
+    Strike,
+)
 from ...channels.handlers import on
 from ...channels.outcome import Refusal
 from ...content.boss.choices import CounterType, Tag, WindowTrigger
@@ -20,15 +27,13 @@ from .projectiles import Blow, Projectile
 _PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
 
 
-def avoids(defense: Defense, tags: Collection[Tag]) -> bool:
-    match defense:
-        case Defense.BLOCK:
-            return Tag.UNBLOCKABLE not in tags
-        case Defense.PARRY:
-            return Tag.PARRYABLE in tags and Tag.PERFECT_PARRY_ONLY not in tags
-        case Defense.PERFECT_PARRY:
-            return Tag.PARRYABLE in tags or Tag.PERFECT_PARRY_ONLY in tags
-    return defense is Defense.DODGE
+def flaw_in(defense: Defense, tags: Collection[Tag]) -> DefenseFlaw | None:
+    """Return why the defence fails against a skill with these tags, if it does."""
+    if defense is Defense.BLOCK and Tag.UNBLOCKABLE in tags:
+        return "unblockable"
+    if defense in _PARRIES and Tag.PERFECT_PARRY_ONLY in tags:
+        return "perfect_parry_only" if defense is Defense.PARRY else None
+    return "not_parryable" if defense in _PARRIES and Tag.PARRYABLE not in tags else None
 
 
 class Strikes(Component, tag="strikes"):
@@ -40,12 +45,12 @@ class Strikes(Component, tag="strikes"):
         blow = self._shot(command.projectile) if command.projectile else self._swing(target.id)
         guard = target.get(Guard)
         defense = command.defense or (guard.defense if guard else Defense.NONE)
-        if avoids(defense, blow.tags):
+        if flaw := flaw_in(defense, blow.tags):
+            self.emit(DefenseFailed(target.id, defense, self.id, flaw))
+        elif defense is not Defense.NONE:
             with self.sim.because(self.emit(DefenseSucceeded(target.id, defense, self.id))):
                 self._answer(defense, blow, target.id, command.projectile)
             return
-        if defense is not Defense.NONE:
-            self.emit(DefenseFailed(target.id, defense, self.id))
         target[Health].damage(
             blow.damage, self.id, command.projectile or blow.pattern, blow.knockback
         )

@@ -1,11 +1,12 @@
 """All that a game works out once about a component class."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
-from ...channels.codec import require_declared, tag_of
+from ...channels.codec import decoder, require_declared, tag_of
 from ...channels.entry import Command, Entry
 from ...channels.handlers import ON, handlers_for, marked
 from ...content.errors import DeclarationError
@@ -26,6 +27,10 @@ class Blueprint:
         _require_own_names(kind)
         self.table = compile_table(kind) if issubclass(kind, Machine) else Table(kind.__name__)
         self._actions = dict(self.table.timeouts)
+
+    @cached_property
+    def decode(self) -> Callable[[Any], Component]:
+        return decoder(self.kind).decode
 
     def entry_types(self) -> Iterator[type[Entry]]:
         """Yield what the class emits or handles. A base such as `Command` is no type of its own."""

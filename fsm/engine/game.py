@@ -41,8 +41,10 @@ class Game:
         projections: Iterable[type[Any]] = (),
         *,
         version: str = "1",
+        invariants: Iterable[type[Any]] = (),
     ) -> None:
         self.name = name
+        self.invariants = _by_tag(invariants)
         self.version = str(version)
         self.listed = tuple(systems)
         self.projections = _by_tag(projections)
@@ -77,10 +79,16 @@ class Game:
         projections: Iterable[type[Any]] = (),
         *,
         version: str = "1",
+        invariants: Iterable[type[Any]] = (),
     ) -> "Game":
         """Return a game with all that this one has, and more."""
-        all_projections = (*self.projections.values(), *projections)
-        return Game(name, (*self.listed, *systems), all_projections, version=version)
+        return Game(
+            name,
+            (*self.listed, *systems),
+            (*self.projections.values(), *projections),
+            version=version,
+            invariants=(*self.invariants.values(), *invariants),
+        )
 
     @property
     def machines(self) -> dict[str, type[Machine]]:

@@ -224,30 +224,34 @@ class Simulation:
 
     def advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         """Fire the timers that are due by then, each as one step. Return the one that stops it."""
-        timers = self.timers
-        while (due := timers.next_due()) is not None and due <= flicks:
-            self.flicks = due
-            for timer in list(timers.instants[due]):
-                if timer.due != due:
-                    continue
-                if stop is not None and stop(timer):
-                    return timer
-                before = self.seq
-                self._last_allowed = before + MOST_EVENTS_IN_A_STEP
-                try:
+        timers, timer, before = self.timers, None, self.seq
+        # Around the whole loop, as Ctrl-C can come between two steps too.
+        try:
+            while (due := timers.next_due()) is not None and due <= flicks:
+                self.flicks = due
+                for timer in list(timers.instants[due]):
+                    if timer.due != due:
+                        continue
+                    if stop is not None and stop(timer):
+                        return timer
+                    self._last_allowed = before + MOST_EVENTS_IN_A_STEP
                     self._fire(timer)
                     if self._unheard or self._dropped or timers.immediate:
                         self._settle()
-                except BaseException as error:
-                    fault = Faulted(
-                        timer.owner.id, _named(error), None, timer.label,
-                        drops_timer=isinstance(error, Exception), cause=timer.cause,
-                    )  # fmt: skip
-                    self._fail(before, fault)
-                    raise
-                finally:
-                    self.cause = None
-        self.flicks = flicks
+                    before = self.seq
+            self.flicks = flicks
+        except BaseException as error:
+            if timer is None:
+                fault = Faulted("", _named(error))
+            else:
+                drops, cause = isinstance(error, Exception), timer.cause
+                fault = Faulted(
+                    timer.owner.id, _named(error), None, timer.label, drops, cause=cause
+                )
+            self._fail(before, fault)
+            raise
+        finally:
+            self.cause = None
         return None
 
     def _fire(self, timer: Timer) -> None:

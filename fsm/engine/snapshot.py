@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ...channels.clock import PauseClock
-from ...channels.codec import decoder, encode
+from ...channels.codec import encode
 from ...content.errors import DeclarationError, InputError
 from ...content.exact import Position
 from .component import Component
@@ -71,7 +71,6 @@ def save(sim: Simulation, run: str | None) -> bytes:
     places = {part: place for place, part in enumerate(parts)}
     ranks = {part: rank for kind in sim.components.values() for rank, part in enumerate(kind)}
     paused = (timer for part in parts for timer in part._timers.values() if timer.due is None)
-    readers = {kind: decoder(kind) for kind in sim.components}
     snapshot = Snapshot(
         format=FORMAT,
         game=sim.game.name,
@@ -83,17 +82,17 @@ def save(sim: Simulation, run: str | None) -> bytes:
         entities=[
             _Entity(e.id, e.kind, e.section, e.position, e.born, e.clock, e.rolls) for e in entities
         ],
-        components=[_save_component(part, ranks[part], readers[type(part)]) for part in parts],
+        components=[_save_component(part, ranks[part]) for part in parts],
         timers=[_save_timer(timer, places[timer.owner]) for timer in (*sim.timers, *paused)],
         timers_set=sim.timers.count,
     )
     return encode(snapshot)
 
 
-def _save_component(part: Component, rank: int, reader: Any) -> _Component:
+def _save_component(part: Component, rank: int) -> _Component:
     try:
         # Read it back now: later, the state that does not fit its types would be lost.
-        reader.decode(fields := encode(part))
+        part._blueprint.decode(fields := encode(part))
     except (msgspec.MsgspecError, TypeError) as error:
         cause = f"{type(part).__name__} of {part.id!r} cannot be saved: {error}"
         raise DeclarationError(cause) from None
@@ -131,8 +130,7 @@ def _rebuild(game: Game, snapshot: Snapshot) -> Simulation:
             entity = Entity(sim, saved.id, saved.kind, saved.section, saved.position)
             sim.entities[saved.id] = entity
         entity.born, entity.clock, entity.rolls = saved.born, saved.clock, saved.rolls
-    readers = {tag: decoder(blueprint.kind) for tag, blueprint in game.blueprints.items()}
-    parts = [_restore_component(sim, saved, readers[saved.tag]) for saved in snapshot.components]
+    parts = [_restore_component(sim, saved) for saved in snapshot.components]
     ranks = {part: saved.rank for part, saved in zip(parts, snapshot.components, strict=True)}
     for kind, found in sim.components.items():
         sim.components[kind] = dict.fromkeys(sorted(found, key=lambda part: ranks.get(part, 0)))
@@ -141,8 +139,8 @@ def _rebuild(game: Game, snapshot: Snapshot) -> Simulation:
     return sim
 
 
-def _restore_component(sim: Simulation, saved: _Component, reader: Any) -> Component:
-    part: Component = reader.decode(saved.fields)
+def _restore_component(sim: Simulation, saved: _Component) -> Component:
+    part = sim.game.blueprints[saved.tag].decode(saved.fields)
     entity = sim.entities[saved.entity] if saved.entity else sim.root
     if entity is sim.root and (fresh := entity.get(type(part), saved.key)):
         entity.release(fresh)

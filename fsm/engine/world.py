@@ -19,7 +19,7 @@ from .entity import Entity
 from .errors import WorldError
 from .game import Game
 from .intake import admit
-from .rerun import rerun
+from .rerun import Rerun
 from .simulation import Simulation
 
 
@@ -87,6 +87,18 @@ class World(Feed):
                     "the snapshot's world had no store, so it has no history to record"
                 )
             world._journal = store.branch(run_id, sim.seq, game)
+        return world
+
+    @classmethod
+    def resume(
+        cls, game: Game, store: Archive, run_id: str | None = None, *, commit_interval: TimeLike = 0
+    ) -> Self:
+        """Carry on recording a run that was cut off, by default the newest, from its last entry."""
+        journal = store.reopen(run_id, game)
+        world = cls.__new__(cls)
+        world._start(_rebuilt(game, journal), commit_interval)
+        world._journal = journal
+        world.advance(0)
         return world
 
     @property
@@ -169,15 +181,11 @@ class World(Feed):
     def recover(self) -> None:
         """After a fault, rebuild the world from its log, without the step that faulted."""
         self.flush()
-        if (broken := self._sim).fault is None:
+        if self._sim.fault is None:
             return
         if self._closed or self._journal is None:
             raise WorldError("only an open world with a store can recover. Store() is in memory")
-        setup = self._journal.setup
-        sim = Simulation(self.game, self.game.catalog.trust(setup.content), broken.seed)
-        if divergence := rerun(sim, self._journal.read()):
-            raise WorldError(f"cannot recover, as the rules are not deterministic: {divergence}")
-        self._sim = sim
+        self._sim = _rebuilt(self.game, self._journal)
         self.advance(0)
         self._send_queued()
 
@@ -189,6 +197,8 @@ class World(Feed):
             if self._sim.fault is None:
                 self._sim.note(RunClosed(""))
                 self.flush()
+                if self._journal:
+                    self._journal.finish()
 
     def __enter__(self) -> Self:
         return self
@@ -202,7 +212,7 @@ class World(Feed):
         if error is None or isinstance(error, Exception):
             self.close()
         else:
-            # An interrupt may have come between two timers of one instant.
+            # The host did not mean to end the run, so it stays open to `resume`.
             self.flush()
 
     def _publish(self, *, commit: bool) -> None:
@@ -260,3 +270,13 @@ class World(Feed):
         if self._closed:
             raise WorldError("the world is closed")
         self._require_sound()
+
+
+def _rebuilt(game: Game, journal: Journal) -> Simulation:
+    rerun = Rerun(game, journal.setup)
+    if divergence := rerun.follow(journal.read()):
+        raise WorldError(
+            f"cannot rebuild run {journal.run_id}: the rules have changed or are not "
+            f"deterministic, and part from the log at seq {divergence.seq}"
+        )
+    return rerun.sim

@@ -90,7 +90,8 @@ class Interaction(Machine, tag="interaction"):
         effect = self.content[Effect][kind.effect]
         target[Interactable].user = self.id
         self.use = Use(self.id, target.id, target.position, kind, effect)
-        self.emit(InteractionStarted(self.id, target.id, kind.effect, effect.total_duration))
+        names = tuple(action.action for action in effect.actions)
+        self.emit(InteractionStarted(self.id, target.id, kind.effect, effect.total_duration, names))
         for index, action in enumerate(effect.actions):
             self.after(action.trigger_time, self.act, index)
 

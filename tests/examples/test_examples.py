@@ -53,6 +53,13 @@ def test_a_users_system_gets_every_tool(tmp_path, monkeypatch):
     [finding] = cli("check", hasty, *app, "--json").json
     assert (finding["rule"], finding["line"]) == ("charge_too_short", 5)
 
+    assert "fires at hero" in cli("why", 12, *app, *store).out
+    assert cli("audit", *app, *store).status == 0
+    assert cli("fork", "--set", "turrets.cannon.damage=50", *app, *store).status == 0
+    assert "hero: never -> dies at 1.5 s" in cli("diff", *app, *store).out
+    assert cli("verify", "--all", "--stress", *app, *store).status == 0
+    assert cli("verify", "--all", *store, "--json").json[0]["status"] == "other_game"
+
     assert cli("log", *store, "--json").out == cli("log", *app, *store, "--json").out
     assert (cli("verify", *store).status, "--app" in cli("verify", *store).err) == (2, True)
 

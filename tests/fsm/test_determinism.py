@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hitstop import Command, Hud, Store, Time, World, standard_game, verify
+from hitstop import Command, Hud, Store, Time, World, audit, diff, fork, standard_game, verify
 from tests.fsm.random_play import CONTENT, SPAWNS, scripts
 
 GAME = standard_game()
@@ -56,9 +56,36 @@ def test_saving_and_restoring_at_any_instant_changes_nothing(script, seed, rando
 
 @fewer
 @given(scripts, st.integers())
-def test_what_is_stored_is_what_was_heard_and_it_verifies(script, seed):
+def test_what_is_stored_is_what_was_heard_and_it_verifies_audits_and_forks_into_itself(
+    script, seed
+):
     with Store() as store:
         log, world = play(script, seed, at_once, store)
         assert list(store.run().entries(GAME)) == log
         assert store.run().fold(Hud()).view(world.now) == Hud().fold(log).view(world.now)
-        assert verify(GAME, store.run())
+        run = store.run()
+        assert verify(GAME, run)
+        assert audit(GAME, run) == []
+        unchanged = fork(GAME, run, store)
+        assert (list(unchanged.run.entries()), unchanged.moved, unchanged.lost) == (log, 0, [])
+
+
+@fewer
+@given(scripts, st.sampled_from([0, 0.3, 2]), st.sampled_from([None, 1]))
+def test_any_fork_is_a_sound_run_that_accounts_for_every_command(script, windup, at):
+    with Store() as store:
+        log, _ = play(script, 0, at_once, store)
+        changes = {
+            f"patterns.{name}.windup_duration": windup for name in ("slash", "cleave", "bolts")
+        }
+        forked = fork(GAME, run := store.run(), store, changes, at=at)
+        sent, resent = (
+            sum(isinstance(e, Command) for e in each) for each in (log, forked.run.entries())
+        )
+        assert resent + len(forked.lost) == sent + (at is not None)
+        assert verify(GAME, forked.run)
+        assert audit(GAME, forked.run) == []
+        assert diff(GAME, run, forked.run).content["patterns.bolts.windup_duration"] == (
+            0.4,
+            windup,
+        )

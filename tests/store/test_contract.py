@@ -80,8 +80,7 @@ def test_a_failed_commit_and_a_retry_leave_no_gap_and_no_repeat(store, fight, la
 
 def test_a_second_writer_on_a_run_gets_a_clear_error(store):
     world = World(GAME, PACK, store=store)
-    rival = World(GAME, PACK)
-    rival._journal = type(world._journal)(store._database, store.run()._header_row, None, GAME)
+    rival = World.resume(GAME, store)
     for each, name in ((world, "first"), (rival, "second")):
         each.send(Spawn(name, "hero"))
     world.flush()

@@ -111,6 +111,35 @@ def test_a_tampered_store_fails_verify_with_1():
         store.executescript("DELETE FROM stored_events WHERE rowid = 5")
     printed = cli("verify", "--json")
     assert (printed.status, printed.json["status"]) == (1, "damaged")
+    cli("run", TIMELINE)
+    assert cli("verify").status == 0
+    printed = cli("verify", "--all", "--json")
+    assert (printed.status, [each["ok"] for each in printed.json]) == (1, [False, True])
+
+
+def test_commands_that_read_leave_the_store_as_it_is(folder):
+    cli("demo")
+    before = Path("hitstop.db").read_bytes()
+    for command in (
+        "why 22",
+        "report",
+        "audit",
+        "export",
+        "state",
+        "log --entity hero",
+        "verify --all",
+    ):
+        assert cli(*command.split()).status == 0
+        assert json.loads(cli(*command.split(), "--json").out.splitlines()[0])
+    for command in (
+        "why 0",
+        "why 999",
+        "fork --set patterns.cleve.damage=1",
+        "fork --at 99",
+        "diff",
+    ):
+        assert cli(*command.split()).status == 2
+    assert [path.read_bytes() for path in folder.iterdir()] == [before]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +162,13 @@ def test_a_tampered_store_fails_verify_with_1():
         (["diagram", "skil"], "Did you mean 'skill'"),
         (["gantt", "clave"], "Did you mean 'cleave'"),
         (["check", "gone.yaml"], "No such file"),
+        (["fork", "--set", "a"], "write PATH=VALUE"),
+        (["export", "--format", "cvs"], "Did you mean 'csv'"),
+        (["export", "--format", "store"], "needs --output"),
+        *(
+            ([*c.split()], "there is no store")
+            for c in ("why 1", "audit", "report", "diff", "fork", "index")
+        ),
     ],
 )
 def test_bad_input_exits_with_2_and_makes_no_store(folder, arguments, complaint):
@@ -147,8 +183,8 @@ def test_users_text_is_neither_markup_nor_control_codes():
     script = [{"at": 0, "do": "spawn", "entity": name, "kind": "rat"}]
     scenario = {"content": {"enemies": {"rat": {"max_health": 1}}}, "duration": 1, "script": script}
     assert cli("run", write("s.json", json.dumps(scenario))).status == 0
-    for command in ("log", "state", "replay"):
-        assert r"[red]灯[/x] :smile: \x1b[2J" in cli(command).out
+    for command in ("log", "state", "replay", "why 1"):
+        assert r"[red]灯[/x] :smile: \x1b[2J" in cli(*command.split()).out
     assert cli("log", "--json").lines[0]["entity"] == name
 
 

@@ -27,7 +27,7 @@ def test_a_game_that_is_not_deterministic_is_caught(store):
     outside = count()
     game = game_of(speak=lambda: str(next(outside)))
     verdict = verify(game, recorded(store, game))
-    assert (bool(verdict), verdict.status) == (False, "diverged")
+    assert (bool(verdict), verdict.status) == (False, "nondeterministic")
     assert "at seq 4: word was '0' and is now '1'" in verdict.message
 
 
@@ -38,3 +38,31 @@ def test_changed_rules_are_caught_whether_they_come_early_late_never_or_raise(st
     made = [verify(game, run).divergence.rerun for game in changed]
     expected = [("said", 0.5), ("said", 2), ("run_closed", 5), ("faulted", 1)]
     assert [(entry.type, entry.time) for entry in made] == expected
+
+
+def test_changed_code_is_told_from_damage_with_the_field_and_both_values(store):
+    verdict = verify(game_of(speak=lambda: "tock"), recorded(store, game_of()))
+    assert (verdict.status, verdict.divergence.seq) == ("changed", 4)
+    assert verdict.difference == ("word", "tick", "tock")
+
+
+def test_stress_catches_state_that_a_snapshot_does_not_keep(store):
+    class Aliased(Machine, tag="clock"):
+        one: list[int] = []
+        same: list[int] = []
+
+        events = [Said]
+        states = [{"name": "on", "timeout": 1, "on_timeout": "tick"}]
+
+        def setup(self):
+            self.same = self.one
+
+        def tick(self):
+            self.one.append(1)
+            self.emit(Said(self.id, str(self.same)))
+
+    game = Game("clock", [Aliased])
+    run = recorded(store, game)
+    assert verify(game, run)
+    verdict = verify(game, run, stress=True)
+    assert (verdict.status, verdict.difference) == ("unsaved", ("word", "[1]", "[]"))

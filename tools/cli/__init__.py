@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ...content.errors import HitstopError
-from . import designing, playing, reading
+from . import checking, designing, explaining, exporting, forking, playing, reading, replaying, runs
 from .output import complain
 
 app = typer.Typer(
@@ -21,8 +21,15 @@ for command in (
     playing.run,
     reading.log,
     reading.state,
-    reading.replay,
-    reading.verify,
+    replaying.replay,
+    explaining.why,
+    explaining.report,
+    checking.verify,
+    checking.audit,
+    forking.fork,
+    forking.diff,
+    exporting.export,
+    runs.index,
     designing.check,
     designing.gantt,
     designing.diagram,
@@ -30,7 +37,7 @@ for command in (
     designing.init,
 ):
     app.command()(command)
-app.add_typer(reading.runs, name="runs")
+app.add_typer(runs.runs, name="runs")
 
 
 def main() -> None:

@@ -12,13 +12,14 @@ from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding
 from ...content.loader import BUNDLED, inspect_content, is_scenario, read_content
 from ...fsm.engine.game import Game
+from ..app import load_game
 from ..design.gantt import Chart, chart
 from ..design.json_schemas import SCHEMAS
 from ..design.starter import write_starter
 from ..scenario.reader import ScenarioReader
 from ..standard import standard_game
 from .gantt_view import gantt_view
-from .options import App, AsJson, load_game
+from .options import App, AsJson
 from .output import console, counted, print_json, say, show
 
 _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")

@@ -1,22 +1,16 @@
 """The options that commands share, and what they open."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from ...content.errors import InputError
 from ...content.timing import Time
-from ...fsm.engine.game import Game
 from ...store.run import Run
 from ...store.store import Store
-from ..standard import standard_game
 
-DEFAULT_STORE = "hitstop.db"
 LOCK_TIMEOUT_SECONDS = 5
 
 StorePath = Annotated[str, Option("--store", metavar="PATH", help="The SQLite store.")]
@@ -48,20 +42,3 @@ def read_time(option: str, text: str | None) -> Time | None:
     if time < 0:
         raise InputError(f"{option}: {text} is negative, and a run starts at 0")
     return time
-
-
-def load_game(app: str | None) -> Game:
-    if app is None:
-        return standard_game()
-    module, _, name = app.partition(":")
-    if not module or not name:
-        raise InputError(f"--app {app}: write module:name, as in turret:game")
-    sys.path.insert(0, str(Path.cwd()))
-    try:
-        game = getattr(import_module(module), name)
-        game = game() if callable(game) else game
-    except Exception as error:
-        raise InputError(f"--app {app}: {type(error).__name__}: {error}") from error
-    if not isinstance(game, Game):
-        raise InputError(f"--app {app}: expected a Game, got {type(game).__name__}")
-    return game

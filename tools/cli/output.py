@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 from rich.console import Console, RenderableType
@@ -10,6 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ...channels.codec import encode
+
+MOST_ROWS = 30
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -51,6 +53,12 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else styled(cell) for cell in row))
     return grid
+
+
+def rest_of(rows: Sized) -> list[Text]:
+    """Return a line about the rows past those that are shown, if there are any."""
+    more = len(rows) - MOST_ROWS
+    return [styled(f"... and {more:,} more, in --json", "dim")] if more > 0 else []
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -5,16 +5,27 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from ...content.errors import InputError
 from ...content.loader import BUNDLED
+from ...projections.report import Report
 from ...projections.save_game import SaveGame
+from ...projections.story import is_story
+from ..app import DEFAULT_STORE, load_game
 from ..scenario.reader import load_scenario
 from ..scenario.scenario import Result, Scenario
 from ..standard import standard_game
 from .hud_view import projections_view
-from .options import DEFAULT_STORE, App, AsJson, StorePath, load_game, open_store
+from .options import App, AsJson, StorePath, open_store
 from .output import counted, print_json, say, show
 from .reading import views_of
-from .timeline import is_story, print_timeline
+from .report_view import report_view
+from .timeline import print_timeline
+
+_WHAT_NEXT = """Next, ask the log:
+  hitstop replay
+  hitstop why 22
+  hitstop fork --set patterns.cleave.windup_duration=0.7
+  hitstop diff"""
 
 
 def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
@@ -32,8 +43,10 @@ def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
             say("\nThe HUD and the save game, rebuilt from the log:\n")
             show(projections_view(views))
             say()
+            show(report_view(result.run.fold(Report())))
+            say()
             _summarise(scenario, result, store)
-            say("Next: hitstop replay, hitstop log --entity warden, hitstop state --at 2", "dim")
+            say(_WHAT_NEXT, "dim")
     raise Exit(0 if result else 1)
 
 
@@ -44,6 +57,9 @@ def run(
     save_from: Annotated[
         str | None, Option(metavar="ID", help="Start from this run's save game.")
     ] = None,
+    resume: Annotated[
+        str | None, Option(metavar="ID", help="Go on with this run, which was cut off.")
+    ] = None,
     store: StorePath = DEFAULT_STORE,
     app: App = None,
     as_json: AsJson = False,
@@ -52,7 +68,12 @@ def run(
     loaded = load_scenario(load_game(app), scenario)
     with open_store(store) as opened:
         save = None if save_from is None else opened.run(save_from).fold(SaveGame())
-        result = loaded.play(opened, seed=seed, fps=fps, save=save)
+        if resume is None:
+            result = loaded.play(opened, seed=seed, fps=fps, save=save)
+        elif seed is None and save is None:
+            result = loaded.resume(opened, resume, fps=fps)
+        else:
+            raise InputError("--resume keeps the run's own seed and save")
         if as_json:
             print_json(_report(result))
         else:

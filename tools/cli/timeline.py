@@ -8,27 +8,11 @@ from rich.style import Style
 
 from ...channels import actors, boss, core, interaction, lantern
 from ...channels.entry import Command, Entry
+from ...projections.story import BOOKKEEPING, is_command
 from .output import console, printable
 
 ENTITY_COLUMN = 14
 
-_BOOKKEEPING = (
-    actors.HealthSet,
-    boss.BodySpent,
-    boss.HitboxDeactivated,
-    boss.ResourceChanged,
-    boss.Summoned,
-    core.Cue,
-    core.Despawned,
-    core.MachineStarted,
-    core.MachineStopped,
-    core.TimersPaused,
-    core.TimersResumed,
-    core.Transitioned,
-    interaction.ActorHidden,
-    interaction.InteractablePlaced,
-    lantern.LanternSlotsChanged,
-)
 _STYLES: dict[str, tuple[type[Entry], ...]] = {
     "cyan": (Command,),
     "red": (actors.Damaged, actors.Died, boss.DefenseFailed, core.Faulted),
@@ -41,28 +25,21 @@ _STYLES: dict[str, tuple[type[Entry], ...]] = {
         lantern.SoulsCollected,
     ),
     "bold": (boss.PhaseChanged, boss.SkillStarted),
-    "dim": _BOOKKEEPING,
+    "dim": BOOKKEEPING,
 }
-
-
-def is_story(entry: Entry) -> bool:
-    """Say whether the entry belongs in a brief telling of the fight."""
-    if isinstance(entry, core.Spawned):
-        return entry.section not in (None, "lanterns")
-    return not isinstance(entry, (*_BOOKKEEPING, core.Spawn))
 
 
 def style_of(entry: Entry) -> str:
     return next((style for style, kinds in _STYLES.items() if isinstance(entry, kinds)), "none")
 
 
-def line_of(entry: Entry, *, with_cause: bool = False) -> str:
+def line_of(entry: Entry, *, with_cause: bool = False, depth: int = 0) -> str:
     entity = printable(entry.entity)
     entity += " " * (ENTITY_COLUMN - cell_len(entity))
-    is_command = isinstance(entry, Command) or getattr(entry, "is_command", False)
     cause = f"  <- {entry.cause}" if with_cause and entry.cause else ""
-    mark = ">" if is_command else " "
-    return f"{entry.seq:>6} {entry.time:8.3f}  {entity} {mark} {printable(entry.describe())}{cause}"
+    mark = ">" if is_command(entry) else " "
+    text = "  " * depth + printable(entry.describe())
+    return f"{entry.seq:>6} {entry.time:8.3f}  {entity} {mark} {text}{cause}"
 
 
 def print_timeline(entries: Iterable[Entry], *, with_causes: bool = False) -> None:

@@ -1,1 +1,1 @@
-"""Playing a stored run back, and checking it."""
+"""What happened, why, and what if: the tools for a stored run."""

@@ -1,7 +1,12 @@
 """Plays a stored run to subscribers, as the live world did."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from typing import NamedTuple, TypeVar
 
+from msgspec.structs import asdict
+
+from ...channels.codec import fields_of
 from ...channels.entry import Command, Entry, UnknownEntry
 from ...channels.feed import Feed
 from ...channels.outcome import REPLAYING, Outcome
@@ -9,7 +14,17 @@ from ...channels.shipped import SHIPPED
 from ...content.errors import InputError
 from ...content.timing import ZERO, Time, TimeLike
 from ...fsm.engine.game import Game
+from ...projections.projection import Projection
 from ...store.run import Run
+
+S = TypeVar("S")
+
+
+class _Subscribed(NamedTuple):
+    projection: Projection
+    start: Projection
+    types: tuple[type[Entry], ...]
+    entity: str | None
 
 
 class Replay(Feed):
@@ -21,6 +36,7 @@ class Replay(Feed):
         self.run = run
         self.duration = run.summary().duration
         self._now = ZERO
+        self._projections: list[_Subscribed] = []
         self._entries = run.entries(game)
         self._next = next(self._entries, None)
 
@@ -32,6 +48,46 @@ class Replay(Feed):
     def next_due(self) -> Time | None:
         """The time of the next entry, or None once all have been played."""
         return self._next.time if self._next else None
+
+    def subscribe(
+        self,
+        subscriber: S,
+        *types: type[Entry],
+        entity: str | None = None,
+        after: int | None = None,
+    ) -> S:
+        if isinstance(subscriber, Projection):
+            start = type(subscriber)() if subscriber.folded_seq else deepcopy(subscriber)
+            self._projections.append(_Subscribed(subscriber, start, types, entity))
+        return super().subscribe(subscriber, *types, entity=entity, after=after)
+
+    def unsubscribe(self, subscriber: object) -> None:
+        self._projections = [
+            each for each in self._projections if each.projection is not subscriber
+        ]
+        super().unsubscribe(subscriber)
+
+    def seek(self, time: TimeLike) -> None:
+        """Jump forward or back. Projections follow, and other subscribers hear nothing of it."""
+        self._require_outside_delivery("seek")
+        self._now = max(min(Time(time), self.duration), ZERO)
+        for each in self._projections:
+            for name, value in asdict(self._as_of_now(each)).items():
+                setattr(each.projection, name, value)
+        self._delivered = self.run.chain.count_before(self._now.flicks + 1)
+        self._entries = self.run.entries(self.game, after=self._delivered)
+        self._next = next(self._entries, None)
+
+    def _as_of_now(self, subscribed: _Subscribed) -> Projection:
+        _, start, types, entity = subscribed
+        takes_arguments = any(field.required for field in fields_of(type(start)).values())
+        if not (types or entity or takes_arguments) and start == type(start)():
+            return self.run.seek(type(start), self._now)
+        return deepcopy(start).fold(
+            entry
+            for entry in self.run.entries(self.game, until=self._now)
+            if isinstance(entry, types or Entry) and (entity is None or entry.concerns(entity))
+        )
 
     def send(self, command: Command) -> Outcome:
         """Do nothing: the log already holds what the subscriber sent at the time."""

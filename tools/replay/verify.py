@@ -1,26 +1,44 @@
 """Checks a run's hash chain, runs its commands again, and compares."""
 
 from collections import deque
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from ...channels.entry import Entry
-from ...content.errors import InputError
+from ...content.errors import DeclarationError, InputError
 from ...fsm.engine.game import Game
-from ...fsm.engine.rerun import Divergence, rerun
-from ...fsm.engine.simulation import Simulation
+from ...fsm.engine.rerun import Divergence, Rerun
+from ...projections.story import told
 from ...store.errors import DamageError
 from ...store.run import Run
+
+Status = Literal["verified", "damaged", "changed", "nondeterministic", "unsaved", "other_game"]
+
+_DIAGNOSES = {
+    "changed": "the log is intact, so the rules' code has changed: a rerun differs",
+    "nondeterministic": "the rules are not deterministic: two reruns disagree, and one differs",
+    "unsaved": "some state does not survive a snapshot: with one at every step, a rerun differs",
+}
+
+
+class Difference(NamedTuple):
+    field: str
+    stored: Any
+    rerun: Any
 
 
 class Verdict(Struct, frozen=True):
     """True if the run is intact and today's rules give the same entries."""
 
-    status: Literal["verified", "damaged", "diverged"]
+    run: str
+    status: Status
     message: str
     is_closed: bool | None = None
     divergence: Divergence | None = None
+    difference: Difference | None = None
+    rerun_goes_on: tuple[Entry, ...] = ()
+    """What the rerun had logged, from the divergence on."""
 
     def __bool__(self) -> bool:
         return self.status == "verified"
@@ -34,35 +52,47 @@ def require_same_game(game: Game, run: Run) -> None:
         )
 
 
-def verify(game: Game, run: Run) -> Verdict:
+def verify(game: Game, run: Run, *, stress: bool = False) -> Verdict:
+    """With `stress`, also run it with the world saved and restored after every step."""
     require_same_game(game, run)
-    sim = Simulation(game, game.catalog.trust(run.setup.content), run.setup.seed)
-    log = run.entries(game)
+    log, rerun = run.entries(game), Rerun(game, run.setup)
     try:
-        divergence = rerun(sim, log)
+        divergence = rerun.follow(log)
         # Damage further on matters more than a divergence here.
         deque(log, maxlen=0)
         summary = run.summary()
     except DamageError as error:
-        return Verdict("damaged", str(error))
+        return Verdict(run.id, "damaged", str(error))
     if divergence:
-        return Verdict("diverged", _explained(run, divergence), summary.is_closed, divergence)
+        is_steady = Rerun(game, run.setup).follow(run.entries(game)) == divergence
+        return _diverged(run, "changed" if is_steady else "nondeterministic", divergence, rerun)
+    if stress:
+        try:
+            rerun = Rerun(game, run.setup, stress=True)
+            if divergence := rerun.follow(run.entries(game)):
+                return _diverged(run, "unsaved", divergence, rerun)
+        except DeclarationError as error:
+            return Verdict(run.id, "unsaved", f"run {run.id}: {error}", summary.is_closed)
     message = f"run {run.id}: all {summary.entries:,} entries are intact, and a rerun repeats them"
+    message += ", also with a snapshot at every step" if stress else ""
     if not summary.is_closed:
         message += ". The run is unclosed: it is still going on, or it was cut off"
-    return Verdict("verified", message, summary.is_closed)
+    return Verdict(run.id, "verified", message, summary.is_closed)
 
 
-def _explained(run: Run, divergence: Divergence) -> str:
-    stored, made = divergence
-    seq = next(entry.seq for entry in divergence if entry)
-    lines = [f"run {run.id}: the log is intact, but a rerun differs at seq {seq}"]
-    if stored and made and stored.type == made.type:
-        was, now = stored.to_dict(), made.to_dict()
-        field = next((name for name in was if was[name] != now.get(name)), "t")
-        lines[0] += f": {field} was {was[field]!r} and is now {now.get(field)!r}"
-    return "\n".join([*lines, f"  stored: {_line(stored)}", f"  rerun:  {_line(made)}"])
+def _diverged(run: Run, status: Status, divergence: Divergence, rerun: Rerun) -> Verdict:
+    seq, stored, made = divergence
+    field, was, now = difference = _difference(stored, made)
+    lines = [
+        f"run {run.id}: {_DIAGNOSES[status]} at seq {seq}: {field} was {was!r} and is now {now!r}",
+        f"  stored: {told(stored) if stored else 'nothing'}",
+        f"  rerun:  {told(made) if made else 'nothing'}",
+    ]
+    closed = run.summary().is_closed
+    return Verdict(run.id, status, "\n".join(lines), closed, divergence, difference, (*rerun.made,))
 
 
-def _line(entry: Entry | None) -> str:
-    return f"{entry.time}: {entry.entity or 'world'} {entry.describe()}" if entry else "nothing"
+def _difference(stored: Entry | None, made: Entry | None) -> Difference:
+    was, now = (entry.to_dict() if entry else {} for entry in (stored, made))
+    field = next((name for name in ("type", *was) if was.get(name) != now.get(name)), "t")
+    return Difference(field, was.get(field), now.get(field))

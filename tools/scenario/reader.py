@@ -119,13 +119,9 @@ class ScenarioReader:
 
     def _changes(self, written: Any, path: KeyPath, content: Content) -> dict[str, Any]:
         """Return the items that a reload changes, so that the log needs no other file."""
-        old, new = content.data(), self._content(written, path, content).data()
+        new = self._content(written, path, content)
         self._stop_on_errors()
-        changed = {
-            section: {k: item for k, item in items.items() if item != old.get(section, {}).get(k)}
-            for section, items in new.items()
-        }
-        return {section: items for section, items in changed.items() if items}
+        return new.changes_from(content)
 
     @contextmanager
     def _collecting(self) -> Iterator[None]:

@@ -1,9 +1,12 @@
 """A scenario that has been read, and how it is played."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from ...channels.actors import LoadSave
 from ...channels.entry import Command
 from ...content.content import Content
 from ...content.errors import InputError
@@ -14,6 +17,9 @@ from ...projections.save_game import SaveGame
 from ...store.run import Run
 from ...store.store import Store
 from .expectations import Check, Judgement, evaluate
+
+COMMIT_INTERVAL = 1
+"""No one is watching, so a commit for every frame would buy nothing."""
 
 
 class Line(NamedTuple):
@@ -59,28 +65,44 @@ class Scenario:
         save: SaveGame | None = None,
     ) -> Result:
         """Record a run, perhaps from a save, and judge what was stored."""
-        if not 0 < fps <= FLICKS_PER_SECOND:
-            raise InputError(f"fps must be above 0 and at most {FLICKS_PER_SECOND:,}, not {fps}")
+        frame = _frame(fps)
         seed = self.seed if seed is None else seed
-        # No one is watching, so a commit for every frame would buy nothing.
-        world = World(self.game, self.content, store=store, seed=seed, commit_interval=1)
-        step_to = _stepper(world, round(FLICKS_PER_SECOND / max(fps, 1e-9)))
+        world = World(
+            self.game, self.content, store=store, seed=seed, commit_interval=COMMIT_INTERVAL
+        )
+        if save:
+            world.send(save.as_command())
         try:
-            with world:
-                if save:
-                    world.send(save.as_command())
-                for line in self.script:
-                    if line.at <= self.duration:
-                        step_to(line.at)
-                        self._send(world, line)
-                step_to(self.duration)
+            return self._finish(world, store, self.script, frame)
         except _BadLine:
             store.delete(str(world.run_id))
             raise
+
+    def resume(self, store: Store, run_id: str | None = None, *, fps: float = 60) -> Result:
+        """Go on with a run of this scenario that was cut off."""
+        frame, run = _frame(fps), store.run(run_id)
+        commands = (entry for entry in run.entries(self.game) if isinstance(entry, Command))
+        sent = [(command.time, _as_written(command)) for command in commands]
+        lines = [(line.at, _as_written(line.command)) for line in self.script]
+        if sent and sent[0] not in lines[:1] and isinstance(sent[0][1], LoadSave):
+            del sent[0]
+        next_stop = min([self.duration, *(at for at, _ in lines[len(sent) :])])
+        is_same = lines[: len(sent)] == sent and run.setup.content_hash == self.content.hash
+        if not is_same or run.summary().duration > next_stop:
+            raise InputError(f"run {run.id} is not the start of {self.file}")
+        world = World.resume(self.game, store, run.id, commit_interval=COMMIT_INTERVAL)
+        return self._finish(world, store, self.script[len(sent) :], frame)
+
+    def _finish(self, world: World, store: Store, lines: Sequence[Line], frame: int) -> Result:
+        with world:
+            for line in lines:
+                if line.at <= self.duration:
+                    _step_to(world, line.at, frame)
+                    self._send(world, line)
+            _step_to(world, self.duration, frame)
         run = store.run(world.run_id)
-        return Result(
-            run, evaluate(self.checks, self.game, run.entries(self.game) if self.checks else ())
-        )
+        log = run.entries(self.game) if self.checks else ()
+        return Result(run, evaluate(self.checks, self.game, log))
 
     def _send(self, world: World, line: Line) -> None:
         # Only this one fault cannot be known before the log exists.
@@ -94,13 +116,19 @@ class _BadLine(InputError):
     pass
 
 
-def _stepper(world: World, frame: int) -> Callable[[Time], None]:
-    """Return a function that advances frame by frame, passing over frames with nothing due."""
+def _frame(fps: float) -> int:
+    if not 0 < fps <= FLICKS_PER_SECOND:
+        raise InputError(f"fps must be above 0 and at most {FLICKS_PER_SECOND:,}, not {fps}")
+    return round(FLICKS_PER_SECOND / max(fps, 1e-9))
 
-    def step_to(time: Time) -> None:
-        while world.now < time:
-            due = min(world.next_due or time, time)
-            frame_end = Time.from_flicks(-(-due.flicks // frame) * frame)
-            world.advance_to(min(frame_end, time))
 
-    return step_to
+def _as_written(command: Command) -> Command:
+    return replace(command, seq=0, flicks=0, answers=None)
+
+
+def _step_to(world: World, time: Time, frame: int) -> None:
+    """Advance frame by frame, passing over frames with nothing due."""
+    while world.now < time:
+        due = min(world.next_due or time, time)
+        frame_end = Time.from_flicks(-(-due.flicks // frame) * frame)
+        world.advance_to(min(frame_end, time))

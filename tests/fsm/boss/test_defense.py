@@ -27,6 +27,10 @@ def test_tags_decide_which_defences_work(fight, tags, working, defense):
     works = defense in working.split()
     assert f.hud("hero")["health"] == (100 if works else 90)
     assert f.values(DefenseFailed, "defense") == ([] if works else [defense])
+    flaw = {"block": "unblockable"}.get(
+        defense, ("not_parryable", "perfect_parry_only")["perfect_parry_only" in tags]
+    )
+    assert set(f.values(DefenseFailed, "reason")) <= {flaw}
     assert f.at(0.6, Strike("boss", "hero")).reason == "already_hit"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hitstop import Component, World, standard_game, verify
+from hitstop import Component, Time, World, standard_game, verify
 from hitstop.commands import Attack, LoadLevel, Move, PlaceLantern, ReloadContent, Spawn
 from hitstop.errors import DeclarationError, InputError, WorldError
 from hitstop.events import Faulted
@@ -68,6 +68,22 @@ def test_a_timer_that_was_only_interrupted_fires_after_recovery(store):
     probe.world.recover()
     assert probe.heard(2) == [(1, "done")]
     assert verify(probe.game, store.run())
+
+
+def test_an_interrupt_between_two_timers_loses_neither(store):
+    probe = Probe(store=store)
+    for word in "ab":
+        probe.after(1, "say", word)
+
+    def interrupt_at_the_second(timer):
+        if timer.arguments[0] == ("b",):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        probe.world._sim.advance_to(Time(2).flicks, interrupt_at_the_second)
+    probe.world.recover()
+    assert probe.heard(2) == [(1, "a"), (1, "b")]
+    assert verify(probe.game, store.run(), stress=True)
 
 
 def test_without_a_store_there_is_nothing_to_recover_from():

@@ -1,0 +1,1 @@
+"""The rules' invariants, checked on the log alone."""

@@ -1,0 +1,47 @@
+"""A projection that keeps its place in the store."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Generic
+
+from eventsourcing.persistence import Tracking
+
+from ..channels.codec import tag_of
+from .chain import Chain
+from .errors import ConflictError
+from .states import F, dump_state, load_state, seal_extra, state_name
+
+
+class Checkpoint(Generic[F]):
+    """The state and its position are stored in one transaction, so each entry counts just once.
+
+    When the projection's code changes, it starts over from the run's beginning.
+    """
+
+    def __init__(self, chain: Chain, kind: type[F], fold: Callable[[F], F]) -> None:
+        self._database = chain.database
+        self._kind = kind
+        self._fold = fold
+        self._prefix = f"{chain.run_id}/checkpoint/{tag_of(kind)}/"  # type: ignore[arg-type]
+        self._stream = f"{chain.run_id}/checkpoint/{state_name(kind)}"
+
+    def load(self) -> F:
+        """Return the projection as it was last saved, or a new one."""
+        rows = self._database.select_extras(self._stream)
+        return load_state(rows[0], self._kind) if rows else self._kind()
+
+    def save(self, projection: F) -> None:
+        """Store it, unless the checkpoint is already that far."""
+        row = seal_extra(self._stream, projection.folded_seq, dump_state(projection))
+        with suppress(ConflictError):
+            self._database.insert_extras([row], Tracking(self._stream, projection.folded_seq))
+            self._database.delete_extras(self._prefix, keep=row)
+
+    def catch_up(self) -> F:
+        """Fold what is new since the checkpoint, save, and return the projection."""
+        self.save(projection := self._fold(self.load()))
+        return projection
+
+    def rebuild(self) -> F:
+        self._database.delete_extras(self._prefix)
+        return self.catch_up()

@@ -1,0 +1,130 @@
+"""Resuming a run, following one, and keeping a projection's place."""
+
+import json
+import subprocess
+import sys
+from unittest.mock import patch
+
+import pytest
+from eventsourcing.persistence import OperationalError
+from eventsourcing.sqlite import SQLiteProcessRecorder
+
+from hitstop import Projection, Store, World, load_scenario, on, standard_game, verify
+from hitstop.commands import Attack, Spawn, Strike, UseSkill
+from hitstop.errors import InputError, StoreError, WorldError
+from hitstop.events import Damaged
+from tests.fsm.engine.probe import Talker
+from tests.support import CASES, PACK, ROOT, cli
+from tests.tools.test_verify import game_of
+
+GAME = standard_game()
+
+CRASH = """
+import os, sys
+from hitstop import Store, World, standard_game
+from hitstop.commands import *
+world = World(standard_game(), sys.argv[2], store=Store(sys.argv[1]))
+for command in Spawn("hero", "hero"), Spawn("boss", "warden"), UseSkill("boss", "cleave"):
+    world.send(command)
+world.advance(0.2)
+world.send(Attack("hero", "boss", 1))
+world.advance(0.1)
+world.send(Attack("hero", "boss", 999))
+os._exit(1)
+"""
+
+
+def test_a_run_resumes_in_mid_windup_after_a_crash(tmp_path):
+    subprocess.run([sys.executable, "-c", CRASH, tmp_path / "s.db", CASES / "pack.yaml"], cwd=ROOT)
+    with Store(tmp_path / "s.db") as store:
+        with World.resume(GAME, store) as world:
+            assert (world.now, world.next_due) == (0.2, 0.5)
+            world.advance_to(0.5)
+            assert world.send(Strike("boss", "hero"))
+        [run] = store.runs()
+        assert [e.health for e in run.entries() if isinstance(e, Damaged)] == [999, 90]
+        assert verify(GAME, run).is_closed
+        with pytest.raises(StoreError, match="is closed"):
+            World.resume(GAME, store)
+
+
+def test_resuming_is_refused_under_other_rules_or_other_entry_types(store):
+    world = World(game_of(), store=store)
+    world.send(Spawn("c", "clock"))
+    world.advance(2)
+    with pytest.raises(WorldError, match="part from the log at seq 4"):
+        World.resume(game_of(speak=lambda: "tock"), store)
+    World(GAME, store=store)
+    with pytest.raises(StoreError, match="without today's said"):
+        World.resume(GAME.extend("hitstop", [Talker]), store)
+
+
+def test_a_scenario_that_was_interrupted_ends_as_if_it_had_not_been(tmp_path):
+    path, case = tmp_path / "s.db", CASES / "skill-timeline.yaml"
+    send = World.send
+
+    def interrupted(world, command):
+        if world.now == 1.2:
+            raise KeyboardInterrupt
+        return send(world, command)
+
+    with Store(path) as store:
+        whole = list(load_scenario(GAME, case).play(store).run.entries())
+        with patch.object(World, "send", interrupted), pytest.raises(KeyboardInterrupt):
+            load_scenario(GAME, case).play(store)
+        with pytest.raises(InputError, match="is not the start of"):
+            load_scenario(GAME, CASES / "skill-forced.yaml").resume(store)
+        assert cli("run", case, "--resume", store.run().id, "--store", path).status == 0
+        assert (list(store.run().entries()), len(store.runs())) == (whole, 2)
+
+
+def test_log_follow_tails_another_process_until_the_run_is_closed(tmp_path):
+    with Store(tmp_path / "s.db") as store, World(GAME, PACK, store=store) as world:
+        command = [sys.executable, "-m", "hitstop", "log", "--follow", "--json", "--store", "s.db"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=tmp_path) as follower:
+            seen = []
+            for name in "abc":
+                world.send(Spawn(name, "wisp"))
+                world.advance(1)
+                seen += [json.loads(follower.stdout.readline()) for _ in range(3)]
+            world.close()
+            seen += map(json.loads, follower.stdout)
+        assert follower.returncode == 0
+        assert seen == [entry.to_dict() for entry in store.run().entries()]
+
+
+class Total(Projection, tag="total"):
+    damage: int = 0
+
+    @on(Damaged)
+    def add(self, event):
+        self.damage += event.amount
+
+
+def test_a_checkpoint_counts_each_entry_once_across_a_crash(store, fight):
+    f = fight()
+    checkpoint = store.run().checkpoint(Total)
+    f.at(1, Attack("hero", "boss", 1))
+    assert (checkpoint.load().damage, checkpoint.catch_up().damage) == (0, 1)
+
+    f.at(2, Attack("hero", "boss", 10))
+    # It dies with the state written and its position not yet.
+    crash = patch.object(SQLiteProcessRecorder, "_insert_tracking", side_effect=OperationalError)
+    with crash, pytest.raises(StoreError):
+        checkpoint.catch_up()
+    again = store.run().checkpoint(Total)
+    assert [again.load().damage, again.catch_up().damage, again.catch_up().damage] == [1, 11, 11]
+
+
+def test_a_checkpoint_never_goes_back_resumes_live_and_can_be_rebuilt(store, fight):
+    f = fight()
+    checkpoint = store.run().checkpoint(Total)
+    f.at(1, UseSkill("boss", "cleave"), Attack("hero", "boss", 1))
+    stale = store.run().fold(Total())
+    f.at(1.1, Attack("hero", "boss", 10))
+    tampered = store.run().fold(Total(damage=500))
+    checkpoint.save(tampered)
+    checkpoint.save(stale)
+    f.at(1.2, Attack("hero", "boss", 100))
+    assert f.world.subscribe(checkpoint.load()).damage == 611
+    assert (checkpoint.rebuild().damage, checkpoint.load().damage) == (111, 111)

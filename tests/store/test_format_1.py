@@ -1,0 +1,27 @@
+"""A store that the first version wrote. Never write it anew: every later one has to open it."""
+
+import json
+import shutil
+from pathlib import Path
+
+from hitstop import Hud, SaveGame, Store
+from hitstop.events import UnknownEntry
+
+HERE = Path(__file__).parent
+
+
+def within(expected, actual):
+    """Later versions may show more, but not less and not otherwise."""
+    if isinstance(expected, dict):
+        return all(key in actual and within(value, actual[key]) for key, value in expected.items())
+    return expected == actual
+
+
+def test_it_opens_whole_and_folds_to_the_same_result(tmp_path):
+    expected = json.loads((HERE / "format-1.json").read_bytes())
+    with Store(shutil.copy(HERE / "format-1.store", tmp_path)) as store:
+        run = store.run()
+        log = list(run.entries())
+        views = {"hud": run.seek(Hud, 7.5).view(7.5), "save": run.fold(SaveGame()).view()}
+    assert (len(log), any(isinstance(entry, UnknownEntry) for entry in log)) == (203, False)
+    assert within(expected, views)

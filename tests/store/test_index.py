@@ -1,0 +1,170 @@
+"""An index changes how much is read, and never the answer."""
+
+import random
+import sqlite3
+from contextlib import closing, contextmanager
+from unittest.mock import patch
+
+import pytest
+
+from hitstop import Hud, Projection, Replay, Store, Time, World, on, standard_game, verify, why
+from hitstop.commands import Attack, Spawn
+from hitstop.errors import DamageError
+from hitstop.events import SkillStarted
+from hitstop.schemas import BUNDLED
+from hitstop.store import index, writer
+from hitstop.store.layouts import EntryReader
+
+GAME = standard_game()
+SECONDS = 120
+
+
+def record(path, game=GAME):
+    with (
+        patch.object(writer, "INDEXED_FROM", 1000),
+        patch.object(index, "ENTRIES_IN_A_SEGMENT", 9000),
+        patch.object(index, "FEWEST_ENTRIES_BETWEEN_STATES", 500),
+        Store(path) as store,
+        World(game, BUNDLED, store=store) as world,
+    ):
+        for number in range(40):
+            world.send(Spawn(f"boss{number}", "ash_warden"))
+        for tick in range(SECONDS * 4):
+            world.send(Attack("boss0", f"boss{tick % 40}", 20))
+            world.advance(0.25)
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    record(path := tmp_path_factory.mktemp("index") / "s.db")
+    return path.read_bytes()
+
+
+@pytest.fixture
+def path(recorded, tmp_path):
+    (tmp_path / "s.db").write_bytes(recorded)
+    return tmp_path / "s.db"
+
+
+def answers(run):
+    pick = random.Random(1)
+    times = [0, 1, SECONDS, *(pick.randrange(SECONDS * 4) / 4 for _ in range(3))]
+    return (
+        [run.seek(Hud, time).view(time) for time in times],
+        [why(GAME, run, pick.randint(1, run.summary().entries)) for _ in range(3)],
+        [
+            list(run.entries(entity=name, since=30, until=90))
+            for name in ("boss7", "boss7/shot/9", "no")
+        ],
+    )
+
+
+@contextmanager
+def counting():
+    read, counts = EntryReader.read, []
+
+    def counted(self, text):
+        counts.append(len(entries := read(self, text)))
+        return entries
+
+    with patch.object(EntryReader, "read", counted):
+        yield counts
+
+
+def test_the_answers_are_the_same_with_it_without_it_and_rebuilt(path):
+    with Store(path) as store:
+        run = store.run()
+        indexed = answers(run)
+        assert indexed[2][0]
+        run.delete_index()
+        assert answers(run) == indexed
+        run.build_index(GAME)
+        assert answers(run) == indexed
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        lambda run: run.seek(Hud, 100),
+        lambda run: why(GAME, run, 30_000, most=4),
+        lambda run: list(run.entries(entity="boss7")),
+        lambda run: list(run.entries(since=100, until=101)),
+    ],
+)
+def test_a_look_up_reads_a_small_part_of_the_log(path, look):
+    with Store(path) as store, counting() as counts:
+        look(store.run())
+        assert 0 < sum(counts) < store.run().summary().entries / 15
+
+
+def test_reading_since_a_time_starts_at_its_first_entry(path):
+    with Store(path) as store:
+        log = list(store.run().entries())
+        for time in (0, 1, 1.6, Time(1.6) + Time.from_flicks(1), 77.25, SECONDS, SECONDS + 1):
+            expected = next((entry for entry in log if entry.time >= time), None)
+            assert next(store.run().entries(since=time), None) == expected
+
+
+def test_a_damaged_index_is_an_error_and_verify_does_not_trust_it(path):
+    with closing(sqlite3.connect(path)) as sql:
+        sql.executescript(
+            "DELETE FROM stored_extras WHERE originator_id LIKE '%entity%'"
+            " AND originator_version > 20000;"
+            "UPDATE stored_extras SET state = x'00' WHERE originator_id LIKE '%state%'"
+        )
+    with Store(path) as store:
+        for look in (lambda run: run.seek(Hud, 100), lambda run: list(run.entries(entity="boss7"))):
+            with pytest.raises(DamageError, match="rebuild it"):
+                look(store.run())
+        assert verify(GAME, store.run())
+
+
+def test_deleting_a_run_deletes_its_index(path):
+    with Store(path) as store:
+        store.run().checkpoint(Hud).catch_up()
+        store.delete(store.run().id)
+    with closing(sqlite3.connect(path)) as sql:
+        assert sql.execute("SELECT count(*) FROM stored_extras").fetchone() == (0,)
+
+
+def test_a_run_that_has_grown_past_its_index_is_read_whole(store, fight):
+    f = fight()
+    store.run().build_index(GAME)
+    seq = f.at(1, Attack("hero", "boss", 5)).seq
+    assert list(store.run().entries(entity="boss")) == [e for e in f.log if e.entity == "boss"]
+    assert why(GAME, store.run(), seq).effects[0].entry.amount == 5
+
+
+def test_states_that_other_code_stored_are_not_used(tmp_path):
+    def counting_by(step):
+        source = f"def add(self, event): self.total += {step}"
+        exec(source, members := {})
+        members = {
+            "__annotations__": {"total": int},
+            "total": 0,
+            "add": on(SkillStarted)(members["add"]),
+        }
+        return type(Projection)("Count", (Projection,), members, tag="count")
+
+    record(tmp_path / "s.db", GAME.extend("counted", [], [counting_by(1)]))
+    with Store(tmp_path / "s.db") as store:
+        once, twice = (store.run().seek(counting_by(step), 100).total for step in (1, 2))
+    assert twice == 2 * once > 0
+
+
+def test_a_replay_seeks_forward_and_back_and_then_plays_on(path):
+    with Store(path) as store:
+        run = store.run()
+        replay, heard = Replay(GAME, run), []
+        hud, one = replay.subscribe(Hud()), replay.subscribe(Hud(), entity="boss3")
+        replay.subscribe(heard.append)
+        for time in (100, 20, 0, 60):
+            replay.seek(time)
+            heard.clear()
+            replay.advance(1)
+            expected = run.fold(Hud(), until=time + 1).view(time + 1)
+            assert hud.view(replay.now) == expected
+            assert one.view(replay.now) == {"boss3": expected["boss3"]}
+            assert heard == [
+                entry for entry in run.entries(since=time, until=time + 1) if entry.time > time
+            ]

@@ -1,0 +1,87 @@
+import pytest
+
+from hitstop import standard_game, why
+from hitstop.commands import Attack, Defend, Strike, UseSkill
+from hitstop.events import Damaged, HitboxActivated, Refused, SkillStarted
+from tests.support import boss_pack, pack, skill
+
+GAME = standard_game()
+STRIKE = Strike("boss", "hero")
+
+
+def test_the_chain_runs_from_the_command_and_the_effects_form_a_tree(store, fight):
+    f = fight()
+    f.at(0, UseSkill("boss", "cleave"))
+    f.at(0.5, STRIKE)
+    f.at(3)
+    found = why(GAME, store.run(), (activation := f.all(HitboxActivated)[0]).seq)
+    types = ["use_skill", "skill_started", "transitioned", "transitioned"]
+    assert ([cause.type for cause in found.causes], found.causes_left_out) == (types, False)
+    assert why(GAME, store.run(), f.all(Damaged)[0].seq).answered == activation
+
+    path = [started := f.all(SkillStarted)[0]]
+    found = why(GAME, store.run(), started.seq)
+    for depth, effect in found.effects:
+        assert effect.cause == path[depth - 1].seq
+        path[depth:] = [effect]
+    assert {effect.seq for _, effect in found.effects} == {
+        entry.seq for entry in f.log[started.seq :] if entry.type not in ("strike", "damaged")
+    }
+    assert not found.effects_left_out
+
+
+def test_a_long_chain_keeps_its_command_and_says_what_it_leaves_out(store, fight):
+    f = fight(boss_pack({"s": skill()}, {"ai": {}}))
+    f.at(60)
+    found = why(GAME, store.run(), f.all(SkillStarted)[20].seq, most=3)
+    assert (found.causes[0].type, len(found.causes), len(found.effects)) == ("spawn", 4, 3)
+    assert (found.causes_left_out, found.effects_left_out) == (True, True)
+
+
+def test_a_refusal_names_its_guard_and_margin_from_either_entry(store, fight):
+    f = fight()
+    f.at(0, UseSkill("boss", "cleave"))
+    command = f.at(0.45, STRIKE).seq
+    verdicts = {why(GAME, store.run(), seq).verdict for seq in (command, f.all(Refused)[0].seq)}
+    assert verdicts == {"Refused by the guard hitbox_off: 50 ms (3 frames) early."}
+
+
+@pytest.mark.parametrize(
+    ("name", "presses", "outcome", "guard", "margin"),
+    [
+        ("duel", {2.55: "parry"}, "late", "ready", 0.05),
+        ("duel", {2.1: "parry"}, "early", "recovery", -0.1),
+        ("duel", {2.2: "dodge"}, "early", "recovery", 0),
+        ("duel", {1.8: "parry", 2.6: "parry"}, "late", "ready", 0.1),
+        ("duel", {2.1: "parry", 2.9: "dodge"}, "early", "recovery", -0.1),
+        ("duel", {1.85: "parry", 2.4: "parry"}, "busy", "busy", -0.05),
+        ("duel", {0: "block", 2.4: "none"}, "early", "ready", -0.1),
+        ("cleave", {2.45: "parry"}, "failed", "not_parryable", None),
+        ("exact", {2.25: "parry"}, "failed", "perfect_parry_only", -0.15),
+        ("exact", {0: "block"}, "failed", "unblockable", None),
+    ],
+)
+def test_a_hit_near_a_defence_says_how_it_missed(
+    store, fight, name, presses, outcome, guard, margin
+):
+    exact = skill(interaction_tags=["perfect_parry_only", "unblockable"])
+    warden = {"max_health": 9, "skills": ["duel", "cleave", "exact"]}
+    f = fight(pack(skills={"exact": exact}, bosses={"warden": warden}))
+    script = {time: Defend("hero", button) for time, button in presses.items()}
+    for time, command in sorted((script | {2: UseSkill("boss", name), 2.5: STRIKE}).items()):
+        f.at(time, command)
+    found = why(GAME, store.run(), f.all(Damaged)[0].seq)
+    assert (found.defense.outcome, found.defense.guard, found.defense.margin) == (
+        outcome,
+        guard,
+        margin,
+    )
+    assert found.verdict.startswith("hero's ")
+
+
+def test_a_far_press_or_another_kind_of_hit_has_no_margin(store, fight):
+    f = fight()
+    f.at(0, UseSkill("boss", "duel"))
+    f.at(0.5, STRIKE)
+    f.at(1.01, Attack("boss", "hero", 1), Defend("hero", "parry"))
+    assert [why(GAME, store.run(), hit.seq).verdict for hit in f.all(Damaged)] == [None, None]

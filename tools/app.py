@@ -1,0 +1,30 @@
+"""Finds the game and the store that a command line or a test run means."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from ..content.errors import InputError
+from ..fsm.engine.game import Game
+from .standard import standard_game
+
+DEFAULT_STORE = "hitstop.db"
+
+
+def load_game(app: str | None, folder: Path | None = None) -> Game:
+    """Import `module:name`, looking first in a folder: by default, the current one."""
+    if app is None:
+        return standard_game()
+    module, _, name = app.partition(":")
+    if not module or not name:
+        raise InputError(f"--app {app}: write module:name, as in turret:game")
+    if (first := str(folder or Path.cwd())) not in sys.path:
+        sys.path.insert(0, first)
+    try:
+        game = getattr(import_module(module), name)
+        game = game() if callable(game) else game
+    except Exception as error:
+        raise InputError(f"--app {app}: {type(error).__name__}: {error}") from error
+    if not isinstance(game, Game):
+        raise InputError(f"--app {app}: expected a Game, got {type(game).__name__}")
+    return game

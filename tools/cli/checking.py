@@ -1,0 +1,93 @@
+"""The commands that check stored runs."""
+
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from ...channels.codec import tag_of
+from ...content.errors import InputError
+from ...fsm.engine.game import Game
+from ...store.errors import DamageError
+from ...store.store import Store
+from ..app import DEFAULT_STORE, load_game
+from ..replay import audit as auditing
+from ..replay import verify as verifying
+from ..standard import standard_game
+from .options import App, AsJson, RunId, StorePath, open_run, open_store
+from .output import counted, print_json, say
+
+
+def verify(
+    every: Annotated[bool, Option("--all", help="Every run in the store.")] = False,
+    stress: Annotated[
+        bool, Option("--stress", help="Also save and restore the world at every step.")
+    ] = False,
+    store: StorePath = DEFAULT_STORE,
+    run_id: RunId = None,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check a run's hash chain, run its commands again, and compare."""
+    if every and run_id:
+        raise InputError("give --all or --run, not both")
+    game = load_game(app)
+    with open_store(store) as opened:
+        opened.require()
+        verdicts = []
+        for each in opened.run_ids() if every else [opened.find(run_id)]:
+            verdicts.append(verdict := _verdict(game, opened, each, stress, every))
+            if not as_json:
+                say(verdict.message, "green" if verdict else "red")
+    if as_json:
+        reports = [_as_data(verdict) for verdict in verdicts]
+        print_json(reports if every else reports[0])
+    elif every:
+        say(f"{sum(map(bool, verdicts))} of {counted(len(verdicts), 'run')} verified.", "bold")
+    raise Exit(0 if all(verdicts) else 1)
+
+
+def _verdict(game: Game, store: Store, run_id: str, stress: bool, every: bool) -> verifying.Verdict:
+    try:
+        run = store.run(run_id)
+        if every and run.setup.game != game.name:
+            game = standard_game()
+        if every and run.setup.game != game.name:
+            why = f"run {run.id} is of the game {run.setup.game!r}, and needs its --app"
+            return verifying.Verdict(run_id, "other_game", why)
+        return verifying.verify(game, run, stress=stress)
+    except DamageError as error:
+        return verifying.Verdict(run_id, "damaged", str(error))
+
+
+def _as_data(verdict: verifying.Verdict) -> dict[str, Any]:
+    data: dict[str, Any] = {"run": verdict.run, "ok": bool(verdict), "status": verdict.status}
+    data |= {"closed": verdict.is_closed, "message": verdict.message}
+    if verdict.divergence and verdict.difference:
+        seq = verdict.divergence.seq
+        data |= {"seq": seq, **verdict.difference._asdict()}
+        stored, rerun = (entry and entry.to_dict() for entry in verdict.divergence[1:])
+        data |= {"stored_entry": stored, "rerun_entry": rerun}
+    return data
+
+
+def audit(
+    store: StorePath = DEFAULT_STORE, run_id: RunId = None, app: App = None, as_json: AsJson = False
+) -> None:
+    """Check the rules' invariants on the log alone."""
+    game = load_game(app)
+    names = [tag_of(kind) for kind in auditing.invariants_of(game)]
+    with open_run(store, run_id) as run:
+        violations = auditing.audit(game, run)
+    if as_json:
+        print_json(
+            {"run": run.id, "ok": not violations, "invariants": names, "violations": violations}
+        )
+    else:
+        for violation in violations:
+            say(str(violation), "red")
+        held = len(names) - len({violation.invariant for violation in violations})
+        say(
+            f"run {run.id}: {held} of {len(names)} invariants hold.",
+            "red" if violations else "green",
+        )
+    raise Exit(1 if violations else 0)

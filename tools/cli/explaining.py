@@ -1,0 +1,93 @@
+"""The commands that say what happened in a run, and why."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ...channels.entry import Entry
+from ...content.timing import Time
+from ...projections.report import Report
+from ..app import DEFAULT_STORE, load_game
+from ..replay import why as explaining
+from .options import App, AsJson, RunId, StorePath, open_run
+from .output import print_json, say, show
+from .report_view import report_view
+from .timeline import line_of, style_of
+
+_GAP = f"{'...':>6}"
+
+
+def why(
+    seq: Annotated[int, Argument(help="The entry's number in the log.")],
+    most: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many causes, and effects, to show.")
+    ] = None,
+    store: StorePath = DEFAULT_STORE,
+    run_id: RunId = None,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the chain of causes of an entry, and what it led to."""
+    with open_run(store, run_id) as run:
+        found = explaining.why(load_game(app), run, seq, most=most)
+    if as_json:
+        print_json(_as_data(found))
+        return
+    if found.answered:
+        say("In answer to:", "bold")
+        _tell(found.answered)
+    say("Because:" if found.causes else "The game sent this:", "bold")
+    for place, cause in enumerate(found.causes):
+        _tell(cause)
+        if place == 0 and found.causes_left_out:
+            say(_GAP)
+    if found.causes:
+        say("This happened:", "bold")
+    _tell(found.entry)
+    if found.effects:
+        say("It led to:", "bold")
+    for depth, effect in found.effects:
+        _tell(effect, depth - 1)
+    if found.effects_left_out:
+        say(_GAP)
+    if found.verdict:
+        say(f"\n{found.verdict}", "bold yellow")
+
+
+def _tell(entry: Entry, depth: int = 0) -> None:
+    say(line_of(entry, depth=min(depth, 8)), style_of(entry))
+
+
+def _as_data(found: explaining.Explanation) -> dict[str, Any]:
+    refusal, defense = found.refusal, found.defense
+    margin = refusal.margin if refusal else defense.margin if defense else None
+    return {
+        "entry": found.entry.to_dict(),
+        "causes": [cause.to_dict() for cause in found.causes],
+        "causes_left_out": found.causes_left_out,
+        "effects": [effect.entry.to_dict() for effect in found.effects],
+        "effects_left_out": found.effects_left_out,
+        "answered": found.answered and found.answered.to_dict(),
+        "guard": refusal.reason if refusal else defense.guard if defense else None,
+        "margin": None if margin is None else _margin(margin),
+        "defense": defense,
+        "verdict": found.verdict,
+    }
+
+
+def _margin(margin: Time) -> dict[str, float]:
+    return {"seconds": margin.seconds, "ms": (margin * 1000).seconds, "frames": margin.frames}
+
+
+def report(
+    store: StorePath = DEFAULT_STORE, run_id: RunId = None, app: App = None, as_json: AsJson = False
+) -> None:
+    """Sum a fight up: damage, windows, defences, souls and deaths."""
+    load_game(app)
+    with open_run(store, run_id) as run:
+        folded = run.fold(Report())
+    if as_json:
+        print_json({"run": run.id} | folded.view())
+    else:
+        say(f"Run {run.id}, {Time.from_flicks(folded.folded_flicks)}\n")
+        show(report_view(folded))

@@ -1,0 +1,92 @@
+"""The commands that look after a store."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option, Typer
+
+from ...store.errors import DamageError, StoreError
+from ...store.store import Store
+from ..app import DEFAULT_STORE, load_game
+from .options import App, AsJson, RunId, StorePath, open_run, open_store
+from .output import print_json, say, show, table
+
+runs = Typer(rich_markup_mode=None)
+
+
+@runs.callback(invoke_without_command=True)
+def list_runs(context: Context, store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
+    """List the runs in a store, oldest first."""
+    context.obj = store
+    if context.invoked_subcommand:
+        return
+    with open_store(store) as opened:
+        opened.require()
+        rows = [_listing(opened, run_id) for run_id in opened.run_ids()]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        headings = ("id", "created", "game", "seed", "duration", "entries", "status", "parent")
+        show(
+            table(
+                headings,
+                (["" if row.get(key) is None else row[key] for key in headings] for row in rows),
+            )
+        )
+    else:
+        say(f"{store} holds no runs.")
+
+
+def _listing(store: Store, run_id: str) -> dict[str, Any]:
+    try:
+        run = store.run(run_id)
+        summary = run.summary()
+    except StoreError as error:
+        status = "damaged" if isinstance(error, DamageError) else "unreadable"
+        return {"id": run_id, "status": status, "error": str(error)}
+    return {
+        "id": run.id,
+        "created": f"{run.created:%Y-%m-%dT%H:%M:%SZ}",
+        "game": run.setup.game,
+        "game_version": run.setup.game_version,
+        "parent": run.header.parent,
+        "seed": run.setup.seed,
+        "content_hash": run.setup.content_hash,
+        "duration": summary.duration,
+        "entries": summary.entries,
+        "status": "closed" if summary.is_closed else "unclosed",
+    }
+
+
+@runs.command()
+def delete(
+    context: Context,
+    run_id: Annotated[str, Argument(metavar="ID")],
+    store: Annotated[str | None, Option(metavar="PATH", help="The SQLite store.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove a run."""
+    with open_store(store or context.obj) as opened:
+        opened.delete(run_id)
+    if as_json:
+        print_json({"deleted": run_id})
+    else:
+        say(f"Deleted run {run_id}.")
+
+
+def index(
+    remove: Annotated[bool, Option("--delete", help="Remove the index.")] = False,
+    store: StorePath = DEFAULT_STORE,
+    run_id: RunId = None,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build a run's index anew. Closing a long run does this by itself."""
+    with open_run(store, run_id) as run:
+        if remove:
+            run.delete_index()
+        else:
+            run.build_index(load_game(app))
+    if as_json:
+        print_json({"run": run.id, "indexed": not remove})
+    else:
+        say(f"{'Removed' if remove else 'Built'} the index of run {run.id}.")

@@ -1,0 +1,52 @@
+"""Writes a run to a file, whole or not at all."""
+
+from collections import deque
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TextIO
+
+from ...content.errors import InputError, did_you_mean
+from ...fsm.engine.game import Game
+from ...store.run import Run
+from ...store.store import Store
+from .perfetto import write_perfetto
+from .tables import write_csv, write_jsonl
+
+WRITERS: dict[str, Callable[[Game, Run, TextIO], None]] = {
+    "jsonl": write_jsonl,
+    "csv": write_csv,
+    "perfetto": write_perfetto,
+}
+FORMATS = (*WRITERS, "store")
+
+
+def require_format(format: str) -> None:
+    if format not in FORMATS:
+        raise InputError(f"there is no format {format!r}. {did_you_mean(format, FORMATS)}")
+
+
+def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> None:
+    """Write `jsonl`, `csv`, `perfetto` or a one-run `store`. No store is ever overwritten."""
+    require_format(format)
+    path = Path(output).resolve()
+    try:
+        if _is_part_of_a_store(path) or (path.exists() and not path.is_file()):
+            raise InputError(f"{output} is a store, or no plain file: choose another name")
+        with TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
+            draft = Path(folder, "draft")
+            if format in WRITERS:
+                with draft.open("w", encoding="utf-8", newline="") as out:
+                    WRITERS[format](game, run, out)
+            else:
+                with Store(draft) as store:
+                    store.copy(run)
+                    deque(store.run().entries(), maxlen=0)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from None
+
+
+def _is_part_of_a_store(path: Path) -> bool:
+    return Store.is_at(path.with_name(path.name.removesuffix("-wal").removesuffix("-shm")))

@@ -1,0 +1,151 @@
+"""The log as a trace in Chrome's JSON format, which ui.perfetto.dev opens.
+
+Each entity is a process. It has a track of states for each machine, counters, and a track with a
+mark for each entry. Arrows run from mark to mark, cause to effect.
+"""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, TextIO
+
+from ...channels import actors, boss, core, lantern
+from ...channels.codec import encode
+from ...channels.entry import Entry
+from ...content.timing import FLICKS_PER_SECOND
+from ...fsm.engine.game import Game
+from ...projections.ramp import Ramp
+from ...store.run import Run
+
+Record = dict[str, Any]
+
+_MARK_MICROSECONDS = 2
+_HEALTH = (actors.HealthSet, actors.Damaged, actors.Healed, actors.Revived)
+_SAMPLE_MICROSECONDS = 250_000
+_MOST_SAMPLES = 40
+
+
+def write_perfetto(game: Game, run: Run, out: TextIO) -> None:
+    out.write('{"displayTimeUnit":"ms","traceEvents":[')
+    for count, record in enumerate(_Tracer().trace(run.entries(game))):
+        out.write((",\n" if count else "\n") + encode(record).decode())
+    out.write("\n]}\n")
+
+
+def _microseconds(flicks: int) -> int:
+    """Each boundary is rounded by itself, so that neighbouring slices cannot overlap."""
+    return (2 * flicks * 1_000_000 + FLICKS_PER_SECOND) // (2 * FLICKS_PER_SECOND)
+
+
+@dataclass
+class _Process:
+    pid: int
+    tids: dict[str, int] = field(default_factory=dict)
+    states: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """By machine, its state and since when."""
+    resources: dict[str, boss.ResourceChanged] = field(default_factory=dict)
+    free_from: int = 0
+
+
+class _Tracer:
+    def __init__(self) -> None:
+        self._processes: dict[str, _Process] = {}
+        self._ids = 0
+        self._mark_pids, self._mark_times = array("q", [0]), array("q", [0])
+
+    def trace(self, log: Iterator[Entry]) -> Iterator[Record]:
+        end = 0
+        for entry in log:
+            end = _microseconds(entry.flicks)
+            if (process := self._processes.get(entry.entity)) is None:
+                process = self._processes[entry.entity] = _Process(self._new_id())
+                yield _name("process_name", process.pid, process.pid, entry.entity or "world")
+                yield _name("thread_name", process.pid, process.pid, "entries")
+            yield from self._mark(process, entry, end)
+            yield from self._states(process, entry, end)
+            yield from _counters(process, entry, end)
+        for process in self._processes.values():
+            yield from _wind_up(process, end)
+
+    def _new_id(self) -> int:
+        """Threads and processes share one range of ids, as on Linux."""
+        self._ids += 1
+        return self._ids
+
+    def _mark(self, process: _Process, entry: Entry, now: int) -> Iterator[Record]:
+        # An arrow ends on whichever slice is open there, so the marks of one instant queue up.
+        cause = entry.cause if entry.cause and entry.cause < len(self._mark_times) else 0
+        after_cause = self._mark_times[cause] + _MARK_MICROSECONDS if cause else 0
+        start = max(now, process.free_from, after_cause)
+        process.free_from = start + _MARK_MICROSECONDS
+        self._mark_pids.append(process.pid)
+        self._mark_times.append(start)
+        here = {"pid": process.pid, "tid": process.pid}
+        args = entry.to_dict() | {"description": entry.describe()}
+        yield {
+            "ph": "X",
+            "name": entry.type,
+            "ts": start,
+            "dur": _MARK_MICROSECONDS,
+            "args": args,
+        } | here
+        if cause:
+            arrow, pid = {"cat": "cause", "name": "cause", "id": entry.seq}, self._mark_pids[cause]
+            yield {"ph": "s", "pid": pid, "tid": pid, "ts": self._mark_times[cause] + 1} | arrow
+            yield {"ph": "f", "bp": "e", "ts": start + 1} | here | arrow
+
+    def _states(self, process: _Process, entry: Entry, now: int) -> Iterator[Record]:
+        if isinstance(entry, core.MachineStarted):
+            if entry.machine not in process.tids:
+                tid = process.tids[entry.machine] = self._new_id()
+                yield _name("thread_name", process.pid, tid, entry.machine)
+            process.states[entry.machine] = (entry.state, now)
+        elif isinstance(entry, core.Transitioned) and not entry.internal:
+            yield _slice(process, entry.machine, now)
+            process.states[entry.machine] = (entry.dest, now)
+        elif isinstance(entry, core.MachineStopped):
+            yield _slice(process, entry.machine, now)
+        elif isinstance(entry, core.Despawned):
+            yield from _wind_up(process, now)
+
+
+def _name(what: str, pid: int, tid: int, name: str) -> Record:
+    return {"ph": "M", "name": what, "pid": pid, "tid": tid, "args": {"name": name}}
+
+
+def _slice(process: _Process, machine: str, end: int) -> Record:
+    state, start = process.states.pop(machine)
+    place = {"pid": process.pid, "tid": process.tids[machine]}
+    return {"ph": "X", "cat": "state", "name": state, "ts": start, "dur": end - start} | place
+
+
+def _wind_up(process: _Process, now: int) -> Iterator[Record]:
+    yield from (_slice(process, machine, now) for machine in list(process.states))
+    yield from (r for name in list(process.resources) for r in _drift(process, name, now))
+
+
+def _counters(process: _Process, entry: Entry, now: int) -> Iterator[Record]:
+    if isinstance(entry, _HEALTH):
+        yield _counter(process, "health", entry.health, now)
+    elif isinstance(entry, lantern.SoulsCollected):
+        yield _counter(process, "score", entry.score, now)
+    elif isinstance(entry, boss.PhaseChanged):
+        yield _counter(process, "phase", entry.phase, now)
+    elif isinstance(entry, boss.ResourceChanged):
+        yield from _drift(process, entry.resource, now)
+        process.resources[entry.resource] = entry
+        yield _counter(process, entry.resource, entry.value, now)
+
+
+def _drift(process: _Process, resource: str, now: int) -> Iterator[Record]:
+    """Sample a resource's steady change since it was last set, as a counter only steps."""
+    if (last := process.resources.pop(resource, None)) and last.rate:
+        ramp = Ramp.at_rate(last.value, last.rate, last.max_value, last.flicks)
+        start = _microseconds(last.flicks)
+        step = max((now - start) // _MOST_SAMPLES, _SAMPLE_MICROSECONDS)
+        for time in range(start + step, now, step):
+            yield _counter(process, resource, ramp.at(time * FLICKS_PER_SECOND // 1_000_000), time)
+
+
+def _counter(process: _Process, name: str, value: float, now: int) -> Record:
+    return {"ph": "C", "name": name, "pid": process.pid, "ts": now, "args": {"value": value}}

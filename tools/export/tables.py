@@ -1,0 +1,41 @@
+"""The log as JSON Lines and as CSV."""
+
+import csv
+import unicodedata
+from typing import Any, TextIO
+
+from ...channels.codec import encode
+from ...fsm.engine.game import Game
+from ...store.run import Run
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_FIRST_COLUMNS = ("seq", "t", "type", "entity", "cause", "description")
+
+
+def write_jsonl(game: Game, run: Run, out: TextIO) -> None:
+    out.writelines(encode(entry.to_dict()).decode() + "\n" for entry in run.entries(game))
+
+
+def write_csv(game: Game, run: Run, out: TextIO) -> None:
+    """Write a column for each field that the run uses."""
+    samples = {entry.type: entry for entry in run.entries(game)}
+    fields = (name for entry in samples.values() for name in entry.details())
+    columns = list(dict.fromkeys((*_FIRST_COLUMNS, *fields)))
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    out.write("\ufeff")
+    # With all text in quotes, a spreadsheet that splits at semicolons cannot cut a cell in two.
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(columns)
+    for entry in run.entries(game):
+        flat = {"description": entry.describe()} | entry.to_dict()
+        writer.writerow([_cell(flat.get(column)) for column in columns])
+
+
+def _cell(value: Any) -> Any:
+    if value is None or type(value) in (int, float):
+        return value
+    text = value if isinstance(value, str) else encode(value).decode()
+    start = unicodedata.normalize("NFKC", text.lstrip()[:1])
+    return (
+        f"'{text}" if start.startswith(_FORMULA_STARTS) or text[:1] in ("\t", "\r", "\n") else text
+    )

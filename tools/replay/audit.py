@@ -1,0 +1,15 @@
+"""Checks a stored run's invariants, without running any rule."""
+
+from ...fsm.engine.game import Game
+from ...projections.audit.invariant import Invariant, Violation, check_log
+from ...projections.audit.shipped import INVARIANTS
+from ...store.run import Run
+
+
+def invariants_of(game: Game) -> tuple[type[Invariant], ...]:
+    return (*INVARIANTS, *game.invariants.values())
+
+
+def audit(game: Game, run: Run) -> list[Violation]:
+    """Return what breaks the shipped invariants or the game's own, in the log's order."""
+    return check_log(run.entries(game), invariants_of(game))

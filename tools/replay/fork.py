@@ -1,0 +1,169 @@
+"""What if: the same commands, under other content."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from heapq import heappop, heappush
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from ...channels.boss import ProjectileFired, Strike
+from ...channels.core import ReloadContent
+from ...channels.entry import Command, Entry, UnknownEntry
+from ...channels.journal import Declares, Journal, Setup
+from ...content.content import Content
+from ...content.errors import InputError
+from ...content.loader import Source
+from ...content.timing import ZERO, Time, TimeLike
+from ...fsm.engine.game import Game
+from ...fsm.engine.world import World
+from ...store.run import Run
+from ...store.store import Store
+from .changes import with_changes
+from .identity import Identities
+from .verify import require_same_game
+
+NOTICE = "Recorded players do not react: their inputs keep their times, whatever now happens."
+
+
+class Lost(NamedTuple):
+    """A command of the original that the fork does not have."""
+
+    command: Command
+    reason: str
+
+
+class Fork(NamedTuple):
+    run: Run
+    moved: int
+    """How many commands moved with the events that they answer."""
+    lost: list[Lost]
+
+
+def fork(
+    game: Game,
+    run: Run,
+    store: Store,
+    changes: Mapping[str, Any] | None = None,
+    *,
+    content: Source | None = None,
+    at: TimeLike | None = None,
+) -> Fork:
+    """Store a new run of this one's commands, under other `content` or with values set by path.
+
+    With `at`, the change comes as a `reload_content` before that instant's commands.
+    """
+    require_same_game(game, run)
+    changes, end = changes or {}, run.summary().duration
+    branch = None if at is None else Time(at)
+    if branch is not None and not ZERO <= branch <= end:
+        raise InputError(f"cannot branch at {branch}: run {run.id} lasts {end}")
+    original = game.catalog.trust(run.setup.content)
+    script = _Script(game, run, changes, branch)
+    old = script.content_at_branch(original)
+    base = old if content is None else game.load_content(content)
+    new = game.load_content(with_changes(base.data(), changes)) if changes else base
+    if branch is not None:
+        game.overlay(old, reload := new.changes_from(old))
+        heappush(script.due, (branch.flicks, 0, ReloadContent(content=reload)))
+    start = new if branch is None else original
+    archive = _Forking(store, run.id)
+    with World(game, start, store=archive, seed=run.setup.seed, commit_interval=60) as world:
+        script.play(world, end)
+    return Fork(store.run(world.run_id), script.moved, script.all_lost())
+
+
+class _Forking:
+    """A store in which each new run names its parent."""
+
+    def __init__(self, store: Store, parent: str) -> None:
+        self._store, self._parent = store, parent
+        self.reopen, self.branch = store.reopen, store.branch
+
+    def begin(self, setup: Setup, game: Declares) -> Journal:
+        return self._store.begin(setup, game, self._parent)
+
+
+class _Script:
+    def __init__(self, game: Game, run: Run, changes: Mapping[str, Any], branch: Time | None):
+        self.game = game
+        self.due: list[tuple[int, int, Command]] = []
+        """A heap by time, and then by place in the original."""
+        self.anchored: defaultdict[int, list[tuple[int, Command]]] = defaultdict(list)
+        """By the name of the entry that they answer, each with its distance from it."""
+        self.lost: list[Lost] = []
+        self.moved = 0
+        self._early_reloads: list[ReloadContent] = []
+        self._names = Identities()
+        original = Identities()
+        for entry in run.entries(game):
+            if isinstance(entry, UnknownEntry) and entry.is_command:
+                raise InputError(f"run {run.id} has the command {entry.type}, which the game lacks")
+            original.add(entry)
+            if isinstance(entry, ReloadContent):
+                entry = self._retuned(entry, changes, branch)
+            if not isinstance(entry, Command):
+                continue
+            if entry.answers is None:
+                self.due.append((entry.flicks, entry.seq, entry))
+            else:
+                distance = entry.flicks - original.time_of(entry.answers)
+                self.anchored[original.name_of(entry.answers)].append((distance, entry))
+
+    def _retuned(
+        self, reload: ReloadContent, changes: Mapping[str, Any], branch: Time | None
+    ) -> ReloadContent:
+        if branch is not None and reload.time < branch:
+            self._early_reloads.append(reload)
+            return reload
+        # Otherwise a later reload of the same item would quietly undo the change.
+        return replace(
+            reload, content=with_changes(reload.content, changes, only_what_is_there=True)
+        )
+
+    def content_at_branch(self, content: Content) -> Content:
+        for reload in self._early_reloads:
+            content = self.game.overlay(content, reload.content)
+        return content
+
+    def play(self, world: World, end: Time) -> None:
+        heard: list[Entry] = []
+        world.subscribe(heard.append)
+        while self.due or world.now < end:
+            next_command = Time.from_flicks(self.due[0][0]) if self.due else end
+            next_timer = world.next_due
+            if next_timer is not None and next_timer <= next_command:
+                world.advance_to(next_timer)
+            else:
+                world.advance_to(next_command)
+                if self.due:
+                    self._send(world, heappop(self.due)[2])
+            for entry in heard:
+                self._release(entry)
+            heard.clear()
+
+    def _send(self, world: World, command: Command) -> None:
+        try:
+            world.send(command)
+        except InputError as error:
+            # The same error from inside a rule is a fault, and this raises it again.
+            world.advance(0)
+            self.lost.append(Lost(command, f"it is malformed under the new content: {error}"))
+        else:
+            self.moved += bool(command.seq) and world.now != command.time
+            world.advance(0)
+
+    def _release(self, anchor: Entry) -> None:
+        for distance, command in self.anchored.pop(self._names.add(anchor), ()):
+            command = replace(command, answers=anchor.seq)
+            if isinstance(command, Strike) and isinstance(anchor, ProjectileFired):
+                command = replace(command, projectile=command.projectile and anchor.projectile)
+            heappush(self.due, (anchor.flicks + distance, command.seq, command))
+
+    def all_lost(self) -> list[Lost]:
+        adrift = (
+            Lost(command, f"what it answered, seq {command.answers}, does not happen")
+            for waiting in self.anchored.values()
+            for _, command in waiting
+        )
+        return sorted([*self.lost, *adrift], key=lambda lost: lost.command.seq)

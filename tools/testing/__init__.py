@@ -1,0 +1,1 @@
+"""Scenario files and recorded runs as pytest tests."""

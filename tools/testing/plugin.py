@@ -1,0 +1,89 @@
+"""The pytest plugin. Installing hitstop registers it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ...content.document import MOST_BYTES
+from ...content.errors import HitstopError
+from ...content.loader import SUFFIXES
+from ...fsm.engine.game import Game
+from ...store.store import Store
+from ..app import DEFAULT_STORE, load_game
+from ..replay.audit import audit
+from ..replay.verify import verify
+from ..scenario.reader import load_scenario
+from .timelines import describe_divergence, describe_failures
+
+_SCENARIO_KEYS = [re.compile(rb'\b%s"?\s*:' % key) for key in (b"duration", b"script", b"do")]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    what = "module:name of the Game with which scenarios and recorded runs are tested"
+    parser.addini("hitstop_app", what)
+    parser.addoption("--hitstop-app", help=what)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    suffix = file_path.suffix.lower()
+    if suffix in SUFFIXES and _looks_like_a_scenario(file_path):
+        return ScenarioFile.from_parent(parent, path=file_path)
+    # The default store is scratch, unless it is asked for by name.
+    is_wanted = file_path.name != DEFAULT_STORE or parent.session.isinitpath(file_path)
+    if suffix in (".db", ".sqlite", ".sqlite3") and is_wanted and Store.is_at(file_path):
+        return StoreFile.from_parent(parent, path=file_path)
+    return None
+
+
+def _looks_like_a_scenario(path: Path) -> bool:
+    """Go by its keys without parsing it, so that a broken scenario fails and does not vanish."""
+    with path.open("rb") as file:
+        raw = file.read(MOST_BYTES).replace(b"\0", b"")
+    return all(key.search(raw) for key in _SCENARIO_KEYS)
+
+
+class _Item(pytest.Item):
+    @property
+    def game(self) -> Game:
+        app = self.config.getoption("hitstop_app") or self.config.getini("hitstop_app")
+        return load_game(app or None, self.config.rootpath)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, HitstopError):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.path.name}: {self.name}"
+
+
+class ScenarioItem(_Item):
+    def runtest(self) -> None:
+        scenario = load_scenario(self.game, self.path)
+        with Store() as store:
+            if not (result := scenario.play(store)):
+                pytest.fail(describe_failures(scenario, result), pytrace=False)
+
+
+class RunItem(_Item):
+    def runtest(self) -> None:
+        with Store(self.path) as store:
+            game, run = self.game, store.run(self.name)
+            if not (verdict := verify(game, run)):
+                pytest.fail(describe_divergence(game, run, verdict), pytrace=False)
+            if violations := audit(game, run):
+                pytest.fail("\n".join(map(str, violations)), pytrace=False)
+
+
+class ScenarioFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield ScenarioItem.from_parent(self, name="scenario")
+
+
+class StoreFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        with Store(self.path) as store:
+            return iter([RunItem.from_parent(self, name=run_id) for run_id in store.run_ids()])
