@@ -4,7 +4,9 @@ import json
 import re
 
 from hitstop import Command, WorldCommand, standard_game
+from hitstop.channels.codec import tag_of
 from hitstop.channels.written import written_fields
+from hitstop.projections.audit.shipped import INVARIANTS
 from hitstop.tools.design.json_schemas import SCHEMAS
 from tests.support import ROOT
 
@@ -34,7 +36,12 @@ def entries(which):
     return "\n".join(rows) + "\n"
 
 
-MAKERS = {"diagram": diagram, "entries": entries, "include": include}
+def invariants(which):
+    rows = (f"| `{tag_of(kind)}` | {' '.join(kind.__doc__.split())} |\n" for kind in INVARIANTS)
+    return "| Invariant | Holds that |\n| --- | --- |\n" + "".join(rows)
+
+
+MAKERS = {"invariants": invariants, "diagram": diagram, "entries": entries, "include": include}
 
 
 def fresh_files():

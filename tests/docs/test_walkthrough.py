@@ -1,0 +1,31 @@
+"""Does what the page says, and finds each line that it shows in the real output."""
+
+import re
+import shlex
+from pathlib import Path
+
+from tests.support import ROOT, cli
+
+PAGE = (ROOT / "docs" / "walkthrough.md").read_text("utf-8")
+
+
+def test_the_walkthrough_runs_as_written(pytester):
+    statuses = []
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL):
+        first, *rest = block.splitlines()
+        if language == "yaml":
+            Path(first.removeprefix("# ")).write_text(block, "utf-8")
+        elif language == "diff":
+            file = Path(first.removeprefix("# "))
+            file.write_text(file.read_text().replace(rest[0][1:], rest[1][1:]))
+        else:
+            for command, shown in re.findall(r"\$ (.*)\n([^$]*)", block):
+                program, *arguments = shlex.split(command)
+                if program == "pytest":
+                    result = pytester.runpytest_subprocess(*arguments)
+                    status, printed = result.ret, result.stdout.str()
+                else:
+                    status, printed, _ = cli(*arguments)
+                assert [line for line in shown.splitlines() if line not in printed] == []
+                statuses.append(status)
+    assert statuses == [0, 0, 0, 0, 0, 1, 0, 0]
