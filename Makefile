@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 SOURCES := api channels content fsm projections store tools
 
-.PHONY: demo test lint format bench docs link
+.PHONY: demo test lint lint-page format bench docs link
 
 demo: $(VENV)/.run
 	$(BIN)/hitstop demo
@@ -24,6 +24,15 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The viewer's JavaScript, which needs Node.js to check and nothing to run.
+lint-page: node_modules/.ready
+	npx biome ci --error-on-warnings
+	npx tsc
+
+node_modules/.ready: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	@touch $@
 
 format: $(VENV)/.lint
 	$(BIN)/ruff check --fix-only --quiet .

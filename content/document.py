@@ -36,6 +36,7 @@ class Document:
     file: str | None = None
     lines: dict[int, dict[str | int, int]] = field(default_factory=dict)
     """The line of each key or item, by the identity of the map or list that holds it."""
+    raw: bytes = b""
 
     def locate(self, finding: Finding) -> Finding:
         """Add the file, and the line of as much of the finding's path as was written."""
@@ -49,6 +50,16 @@ class Document:
             node, line = node[key], self.lines[id(node)][key]
         return line
 
+    def holds(self, path: KeyPath) -> bool:
+        section = self.data.get(path[0]) if isinstance(self.data, dict) else None
+        return isinstance(section, dict) and path[1] in section
+
+    def excerpt(self, line: int, around: int) -> list[tuple[int, str]]:
+        """Return the numbered lines about one."""
+        text = self.raw.decode(json.detect_encoding(self.raw), errors="replace")
+        first = max(line - around, 1)
+        return list(enumerate(text.splitlines()[first - 1 : line + around], first))
+
     def part(self, data: Any) -> "Document":
         return replace(self, data=data)
 
@@ -61,12 +72,16 @@ def read_document(path: Path) -> Document:
         cause = getattr(error, "strerror", None) or str(error)
         finding = Finding("unreadable_file", cause, "Check the path.", file=str(path))
         raise ContentError([finding]) from None
-    builder = _Builder(str(path))
+    return parse_document(raw, str(path))
+
+
+def parse_document(raw: bytes, file: str) -> Document:
+    builder = _Builder(file)
     if len(raw) > MOST_BYTES:
         raise builder.past_limit(f"the file is over the limit of {MOST_BYTES >> 20} MB", None)
-    if path.suffix.lower() == ".json":
-        raw = _JSON_ESCAPE.sub(_join_surrogates, raw)
-    return Document(builder.build(raw), str(path), builder.lines)
+    is_json = file.lower().endswith(".json")
+    data = builder.build(_JSON_ESCAPE.sub(_join_surrogates, raw) if is_json else raw)
+    return Document(data, file, builder.lines, raw)
 
 
 def read_text(text: str, origin: str) -> Any:

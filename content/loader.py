@@ -52,6 +52,18 @@ def inspect_content(source: Source, catalog: Catalog, base: Content | None = Non
     return catalog.inspect(documents, base)
 
 
+def version_of(root: Path) -> str:
+    """Return text that changes whenever one of the files is saved."""
+    try:
+        stats = [
+            (str(file), file.stat()) for file in (_files_in(root) if root.is_dir() else [root])
+        ]
+    except OSError:
+        # Editors often save by replacing the file, which is then missing for a moment.
+        return ""
+    return str(hash(tuple((name, stat.st_mtime_ns, stat.st_size) for name, stat in stats)))
+
+
 def _files_in(folder: Path) -> list[Path]:
     found = (
         path

@@ -35,8 +35,12 @@ class LinkBuilder:
             last[cause] = seq
 
     @property
+    def count(self) -> int:
+        return len(self._roots) - 1
+
+    @property
     def blocks(self) -> int:
-        return (len(self._roots) - 1) // BLOCK + 1
+        return self.count // BLOCK + 1
 
     def block(self, number: int) -> Block:
         span = slice(number * BLOCK, (number + 1) * BLOCK)

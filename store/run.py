@@ -39,6 +39,7 @@ class Run:
         self.chain = Chain(database, run_id)
         self.header = self.chain.header
         self._index = Index(self.chain)
+        self._links = LinkBuilder()
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.setup.game!r}>"
@@ -50,6 +51,10 @@ class Run:
     @property
     def created(self) -> datetime:
         return self.header.created
+
+    @property
+    def is_indexed(self) -> bool:
+        return self._index.covered > 0
 
     def summary(self) -> Summary:
         if not (entries := self.chain.holding(None, self.chain.reader())):
@@ -117,9 +122,8 @@ class Run:
         """Return each entry's root cause and direct effects."""
         if self._index.covered == self.summary().entries > 0:
             return self._index.links()
-        builder = LinkBuilder()
-        builder.add(self.entries())
-        return Links(builder.block)
+        self._links.add(self.entries(after=self._links.count))
+        return Links(self._links.block)
 
     def build_index(self, game: Declares) -> None:
         """Make seeking, causes and entities' histories quick. Closing a long run does this."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from types import TracebackType
 from typing import Self
 
-from ...channels.core import RunClosed
+from ...channels.core import Faulted, RunClosed
 from ...channels.entry import Command, Entry
 from ...channels.feed import Feed
 from ...channels.journal import Archive, Journal, Setup
@@ -58,7 +58,7 @@ class World(Feed):
         self._sim = sim
         self._journal = None
         self._commit_interval = to_flicks(commit_interval)
-        self._next_commit = 0
+        self._next_commit = sim.flicks + self._commit_interval
         self._delivered = sim.seq
         self._unstored: list[Entry] = []
         self._undelivered: list[Entry] = []
@@ -115,6 +115,11 @@ class World(Feed):
     def seq(self) -> int:
         """The `seq` of the latest entry."""
         return self._sim.seq
+
+    @property
+    def fault(self) -> Faulted | None:
+        """What has stopped the world, until `recover()`."""
+        return self._sim.fault
 
     @property
     def run_id(self) -> str | None:

@@ -107,7 +107,7 @@ def test_with_an_interval_subscribers_hear_first_and_commits_are_few(store):
         world.advance(1 / 60)
         assert len(heard) == 3 * frame
         stored.append(store.run().summary().entries)
-    assert sorted(set(stored)) == [3, 93]
+    assert sorted(set(stored)) == [0, 90, 180]
     world.flush()
     assert list(store.run().entries()) == heard
 

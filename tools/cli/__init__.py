@@ -6,7 +6,18 @@ import sys
 import typer
 
 from ...content.errors import HitstopError
-from . import checking, designing, explaining, exporting, forking, playing, reading, replaying, runs
+from . import (
+    checking,
+    designing,
+    explaining,
+    exporting,
+    forking,
+    playing,
+    reading,
+    replaying,
+    runs,
+    serving,
+)
 from .output import complain
 
 app = typer.Typer(
@@ -30,6 +41,8 @@ for command in (
     forking.diff,
     exporting.export,
     runs.index,
+    serving.view,
+    serving.serve,
     designing.check,
     designing.gantt,
     designing.diagram,

@@ -9,9 +9,9 @@ from ...content.timing import Time
 from ...projections.report import Report
 from ..app import DEFAULT_STORE, load_game
 from ..replay import why as explaining
+from ..tables import report_tables
 from .options import App, AsJson, RunId, StorePath, open_run
-from .output import print_json, say, show
-from .report_view import report_view
+from .output import MOST_ROWS, print_json, say, show_tables
 from .timeline import line_of, style_of
 
 _GAP = f"{'...':>6}"
@@ -90,4 +90,4 @@ def report(
         print_json({"run": run.id} | folded.view())
     else:
         say(f"Run {run.id}, {Time.from_flicks(folded.folded_flicks)}\n")
-        show(report_view(folded))
+        show_tables(report_tables(folded, MOST_ROWS))

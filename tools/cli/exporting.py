@@ -21,7 +21,7 @@ def export(
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a run as JSON Lines, CSV, a Perfetto trace, or a store of its own."""
+    """Write a run as JSON Lines, CSV, a Perfetto trace, a web page, or a store of its own."""
     exporting.require_format(format)
     if output is None and format not in exporting.WRITERS:
         raise InputError(f"--format {format} needs --output FILE")

@@ -11,9 +11,9 @@ from ...projections.story import told
 from ..app import DEFAULT_STORE, load_game
 from ..replay import diff as diffing
 from ..replay import fork as forking
-from .diff_view import diff_view
+from ..tables import diff_tables
 from .options import App, AsJson, RunId, StorePath, open_store, read_time
-from .output import counted, print_json, say, show
+from .output import MOST_ROWS, counted, print_json, say, show_tables
 
 
 def fork(
@@ -76,7 +76,7 @@ def diff(
     if as_json:
         print_json({"first": one.id, "second": two.id} | _as_data(found))
     else:
-        show(diff_view(found, one.id, two.id))
+        show_tables(diff_tables(found, one.id, two.id, MOST_ROWS))
 
 
 def _as_data(found: diffing.Diff) -> dict[str, Any]:

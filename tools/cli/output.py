@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from typing import Any
 
 from rich.console import Console, RenderableType
@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...channels.codec import encode
+from ..tables import Table as Titled
 
 MOST_ROWS = 30
 
@@ -29,8 +30,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
-    lines = Text("\n").join(styled(line, style) for line in text.split("\n"))
-    console(stderr=stderr).print(lines, soft_wrap=True)
+    console(stderr=stderr).print(_lines(text, style), soft_wrap=True)
 
 
 def complain(text: str) -> None:
@@ -55,10 +55,16 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     return grid
 
 
-def rest_of(rows: Sized) -> list[Text]:
-    """Return a line about the rows past those that are shown, if there are any."""
-    more = len(rows) - MOST_ROWS
-    return [styled(f"... and {more:,} more, in --json", "dim")] if more > 0 else []
+def show_tables(tables: Iterable[Titled]) -> None:
+    for index, each in enumerate(tables):
+        say("\n" * bool(index) + each.title, "bold underline")
+        show(table(each.columns, ([_lines(cell) for cell in row] for row in each.rows)))
+        if each.more:
+            say(f"... and {each.more:,} more, in --json", "dim")
+
+
+def _lines(text: str, style: str = "") -> Text:
+    return Text("\n").join(styled(line, style) for line in text.split("\n"))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -14,11 +14,11 @@ from ..app import DEFAULT_STORE, load_game
 from ..scenario.reader import load_scenario
 from ..scenario.scenario import Result, Scenario
 from ..standard import standard_game
+from ..tables import report_tables
 from .hud_view import projections_view
 from .options import App, AsJson, StorePath, open_store
-from .output import counted, print_json, say, show
+from .output import MOST_ROWS, counted, print_json, say, show, show_tables
 from .reading import views_of
-from .report_view import report_view
 from .timeline import print_timeline
 
 _WHAT_NEXT = """Next, ask the log:
@@ -43,7 +43,7 @@ def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
             say("\nThe HUD and the save game, rebuilt from the log:\n")
             show(projections_view(views))
             say()
-            show(report_view(result.run.fold(Report())))
+            show_tables(report_tables(result.run.fold(Report()), MOST_ROWS))
             say()
             _summarise(scenario, result, store)
             say(_WHAT_NEXT, "dim")

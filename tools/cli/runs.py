@@ -1,12 +1,11 @@
 """The commands that look after a store."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from ...store.errors import DamageError, StoreError
-from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game
+from ..listing import listing
 from .options import App, AsJson, RunId, StorePath, open_run, open_store
 from .output import print_json, say, show, table
 
@@ -21,7 +20,7 @@ def list_runs(context: Context, store: StorePath = DEFAULT_STORE, as_json: AsJso
         return
     with open_store(store) as opened:
         opened.require()
-        rows = [_listing(opened, run_id) for run_id in opened.run_ids()]
+        rows = [listing(opened, run_id) for run_id in opened.run_ids()]
     if as_json:
         print_json(rows)
     elif rows:
@@ -34,27 +33,6 @@ def list_runs(context: Context, store: StorePath = DEFAULT_STORE, as_json: AsJso
         )
     else:
         say(f"{store} holds no runs.")
-
-
-def _listing(store: Store, run_id: str) -> dict[str, Any]:
-    try:
-        run = store.run(run_id)
-        summary = run.summary()
-    except StoreError as error:
-        status = "damaged" if isinstance(error, DamageError) else "unreadable"
-        return {"id": run_id, "status": status, "error": str(error)}
-    return {
-        "id": run.id,
-        "created": f"{run.created:%Y-%m-%dT%H:%M:%SZ}",
-        "game": run.setup.game,
-        "game_version": run.setup.game_version,
-        "parent": run.header.parent,
-        "seed": run.setup.seed,
-        "content_hash": run.setup.content_hash,
-        "duration": summary.duration,
-        "entries": summary.entries,
-        "status": "closed" if summary.is_closed else "unclosed",
-    }
 
 
 @runs.command()

@@ -1,6 +1,7 @@
 """A skill's or a sequence's timeline, taken from a rehearsal on the real executor."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ...channels import boss
@@ -44,7 +45,9 @@ class Chart(NamedTuple):
     """True if a sequence of it goes on for as long as a player is near."""
 
 
-def chart(game: Game, inspection: Inspection, name: str, *, hit: bool = False) -> Chart:
+def chart(
+    game: Game, inspection: Inspection, name: str, *, hit: bool = False, section: str | None = None
+) -> Chart:
     """Rehearse it with no one fighting back, or with `hit`, with each window hit as it opens.
 
     Content that breaks a design rule can be charted, so long as it has the right shape.
@@ -56,8 +59,8 @@ def chart(game: Game, inspection: Inspection, name: str, *, hit: bool = False) -
     if name not in content[Skill] and name not in content[Sequence]:
         hint = did_you_mean(name, {*content[Skill], *content[Sequence]})
         raise InputError(f"there is no skill or sequence {name!r}. {hint}")
-    root = ("skills" if name in content[Skill] else "sequences", name)
-    skill = content[Skill].get(name) or Skill(sequence_on_miss=name)
+    root = (section or ("skills" if name in content[Skill] else "sequences"), name)
+    skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
     sequences = [name for name in (skill.sequence_on_miss, skill.sequence_on_hit) if name]
     endless = [name for name in sequences if _is_endless(content[Sequence][name])]
     staged = game.catalog.trust(_staged(content, skill, endless))
@@ -66,7 +69,7 @@ def chart(game: Game, inspection: Inspection, name: str, *, hit: bool = False) -
     used |= {("sequences", name) for name in sequences}
     findings = [finding for finding in inspection.findings if finding.path[:2] in used]
     bars = [
-        *_executor_bars(log, root),
+        *_with_delays_placed(list(_executor_bars(log, root)), sequences, content),
         *_window_bars(log, skill, root),
         *_other_bars(log, skill, root),
     ]
@@ -130,11 +133,29 @@ def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
             pattern = entry.pattern
         elif isinstance(entry, Transitioned) and entry.machine == "skill":
             if state in _SWING:
-                path = ("patterns", pattern, f"{state}_duration")
-                yield Bar(state, pattern, since, entry.time, path)
+                where = ("patterns", pattern, f"{state}_duration")
+                yield Bar(state, pattern, since, entry.time, where)
             elif state != "idle" and entry.time > since:
-                yield Bar(names.get(state, state), "", since, entry.time, root)
+                path = (*root, "cast_duration") if state == "casting" else root
+                label = "before repeating" if state == "resting" else ""
+                yield Bar(names.get(state, state), label, since, entry.time, path)
             state, since = entry.dest, entry.time
+
+
+def _with_delays_placed(bars: list[Bar], sequences: list[str], content: Content) -> Iterator[Bar]:
+    """Point each delay at the field that says so. The log has only its length."""
+    written: dict[tuple[str, Time], KeyPath] = {}
+    for name in sequences:
+        sequence = content[Sequence][name]
+        written["", sequence.repeat_delay] = ("sequences", name, "repeat_delay")
+        for index, step in enumerate(sequence.steps):
+            path = ("sequences", name, "steps", index, "delay_before_step")
+            written.setdefault((step.pattern, step.delay_before_step), path)
+    for bar, following in zip_longest(bars, bars[1:]):
+        if bar.kind == "delay" and bar.start is not None and bar.end is not None:
+            pattern = "" if bar.label else following.label
+            bar = bar._replace(path=written.get((pattern, bar.end - bar.start), bar.path))
+        yield bar
 
 
 def _window_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:

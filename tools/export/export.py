@@ -11,6 +11,7 @@ from ...content.errors import InputError, did_you_mean
 from ...fsm.engine.game import Game
 from ...store.run import Run
 from ...store.store import Store
+from .page import write_html
 from .perfetto import write_perfetto
 from .tables import write_csv, write_jsonl
 
@@ -18,6 +19,7 @@ WRITERS: dict[str, Callable[[Game, Run, TextIO], None]] = {
     "jsonl": write_jsonl,
     "csv": write_csv,
     "perfetto": write_perfetto,
+    "html": write_html,
 }
 FORMATS = (*WRITERS, "store")
 
@@ -28,7 +30,7 @@ def require_format(format: str) -> None:
 
 
 def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> None:
-    """Write `jsonl`, `csv`, `perfetto` or a one-run `store`. No store is ever overwritten."""
+    """Write the run in one of `FORMATS`. No store is ever overwritten."""
     require_format(format)
     path = Path(output).resolve()
     try:

@@ -11,23 +11,19 @@ from pydantic import ValidationError
 
 from ...channels.core import ReloadContent
 from ...channels.entry import Command
-from ...channels.written import read_command, read_value
 from ...content.catalog import Inspection
 from ...content.content import Content
 from ...content.document import Document, read_document
-from ...content.errors import did_you_mean
 from ...content.findings import (
     ContentError,
     Finding,
     KeyPath,
     explain,
-    invalid_value,
-    missing_field,
 )
 from ...content.loader import inspect_content
 from ...content.timing import Time
 from ...fsm.engine.game import Game
-from ...fsm.engine.intake import admit
+from .commands import command_of, time_of
 from .expectations import Check, read_expectation
 from .scenario import Line, Scenario
 from .schema import Outline
@@ -91,7 +87,7 @@ class ScenarioReader:
         timed: list[tuple[Time, int]] = []
         for index, written in enumerate(outline.script):
             with self._collecting():
-                timed.append((_time_of(written, ("script", index, "at")), index))
+                timed.append((time_of(written, ("script", index, "at")), index))
         lines = []
         for at, index in sorted(timed):
             with self._collecting():
@@ -102,20 +98,11 @@ class ScenarioReader:
         return lines
 
     def _command(self, written: dict[str, Any], path: KeyPath, content: Content) -> Command:
-        fields = {key: value for key, value in written.items() if key not in ("at", "do")}
-        if (name := written.get("do")) is None:
-            raise ContentError([missing_field((*path, "do"))])
-        if (kind := self.game.commands.get(str(name))) is None:
-            hint = did_you_mean(name, self.game.commands)
-            raise ContentError([invalid_value((*path, "do"), name, "not a command", hint)])
-        if kind is ReloadContent and fields.get("content") is not None:
-            fields["content"] = self._changes(fields["content"], (*path, "content"), content)
-        command = read_command(kind, fields, path)
-        try:
-            return admit(command, self.game, content, None)
-        except ContentError as error:
-            moved = [replace(found, path=(*path, *found.path[1:])) for found in error.findings]
-            raise ContentError(moved) from None
+        if written.get("do") == "reload_content" and written.get("content") is not None:
+            written = written | {
+                "content": self._changes(written["content"], (*path, "content"), content)
+            }
+        return command_of(written, path, self.game, content, None)
 
     def _changes(self, written: Any, path: KeyPath, content: Content) -> dict[str, Any]:
         """Return the items that a reload changes, so that the log needs no other file."""
@@ -136,13 +123,3 @@ class ScenarioReader:
     def _stop_on_errors(self) -> None:
         if errors := [finding for finding in self.findings if finding.severity == "error"]:
             raise ContentError(errors)
-
-
-def _time_of(written: dict[str, Any], path: KeyPath) -> Time:
-    if written.get("at") is None:
-        raise ContentError([missing_field(path)])
-    at: Time = read_value(written["at"], Time, path)
-    if at < 0:
-        cause = f"{written['at']!r}: a time cannot be negative"
-        raise ContentError([Finding("negative_time", cause, "Write 0 or more.", path)])
-    return at

@@ -1,0 +1,66 @@
+"""One HTML file with the timeline and the report, which needs no server and no network."""
+
+from base64 import b64encode
+from html import escape
+from itertools import islice
+from typing import Any, TextIO
+
+from ...channels.codec import encode
+from ...fsm.engine.game import Game
+from ...projections.lanes import Span
+from ...projections.report import Report
+from ...projections.timeline import Timeline
+from ...store.run import Run
+from ..tables import report_tables
+from ..web.files import STATIC
+from ..web.viewer import drawing
+from ..web.viewer.open_run import as_shown
+
+MOST_LANES = 300
+MOST_ENTRIES = 20_000
+MOST_ROWS = 500
+PIXELS_IN_ALL = 600_000
+
+_MODULES = ("shared", "dom", "inspector", "paint", "palette", "tables", "timeline")
+
+
+def write_html(game: Game, run: Run, out: TextIO) -> None:
+    imports = {f"hitstop/{name}.js": _as_url(_module(name), "text/javascript") for name in _MODULES}
+    parts = {
+        "title": escape(f"Run {run.id} of {run.setup.game}"),
+        "style": _as_url((STATIC / "style.css").read_text("utf-8"), "text/css"),
+        "imports": _as_script({"imports": imports}),
+        "run": _as_script(_data(game, run)),
+    }
+    out.write((STATIC / "shared.html").read_text("utf-8").format_map(parts))
+
+
+def _data(game: Game, run: Run) -> dict[str, Any]:
+    timeline = Timeline().fold(run.entries(game))
+    end = timeline.folded_flicks
+    keys = drawing.lane_keys([timeline], Span(0, end, 1))
+    shown = keys[:MOST_LANES]
+    is_whole = timeline.folded_seq <= MOST_ENTRIES
+    span = Span(0, end, 1 if is_whole else max(end * len(shown) // PIXELS_IN_ALL, 1))
+    return {
+        "duration": run.summary().duration,
+        "count": timeline.folded_seq,
+        "lanes": [drawing.lane([timeline], key, span) for key in shown],
+        "more_lanes": len(keys) - len(shown),
+        "entries": list(map(as_shown, islice(run.entries(game), MOST_ENTRIES))),
+        "report": report_tables(run.fold(Report()), MOST_ROWS),
+    }
+
+
+def _module(name: str) -> str:
+    # A module at a data: URL has no folder to be relative to.
+    return (STATIC / f"{name}.js").read_text("utf-8").replace('from "./', 'from "hitstop/')
+
+
+def _as_url(text: str, media_type: str) -> str:
+    return f"data:{media_type};charset=utf-8;base64,{b64encode(text.encode()).decode()}"
+
+
+def _as_script(data: Any) -> str:
+    """With no `<` left, no name can close the script element."""
+    return encode(data).decode().replace("<", "\\u003c")

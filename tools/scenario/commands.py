@@ -1,0 +1,43 @@
+"""Reads `{at: 1, do: attack, ...}`, as scenarios and the socket both write it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...channels.entry import Command
+from ...channels.written import read_command, read_value
+from ...content.content import Content
+from ...content.errors import InputError, did_you_mean
+from ...content.findings import ContentError, Finding, KeyPath, invalid_value, missing_field
+from ...content.timing import Time
+from ...fsm.engine.game import Game
+from ...fsm.engine.intake import admit
+
+
+def time_of(written: Mapping[str, Any], path: KeyPath) -> Time:
+    if written.get("at") is None:
+        raise ContentError([missing_field(path)])
+    at: Time = read_value(written["at"], Time, path)
+    if at < 0:
+        cause = f"{written['at']!r}: a time cannot be negative"
+        raise ContentError([Finding("negative_time", cause, "Write 0 or more.", path)])
+    return at
+
+
+def command_of(
+    written: Mapping[str, Any], path: KeyPath, game: Game, content: Content, last_seq: int | None
+) -> Command:
+    if (name := written.get("do")) is None:
+        raise ContentError([missing_field((*path, "do"))])
+    if (kind := game.commands.get(str(name))) is None:
+        hint = did_you_mean(name, game.commands)
+        raise ContentError([invalid_value((*path, "do"), name, "not a command", hint)])
+    fields = {key: value for key, value in written.items() if key not in ("at", "do")}
+    command = read_command(kind, fields, path)
+    try:
+        return admit(command, game, content, last_seq)
+    except ContentError as error:
+        moved = [replace(found, path=(*path, *found.path[1:])) for found in error.findings]
+        raise ContentError(moved) from None
+    except InputError as error:
+        raise ContentError([Finding("invalid_value", str(error), path=path)]) from None

@@ -1,0 +1,1 @@
+"""The browser debugger, and the socket for game engines."""

@@ -1,0 +1,48 @@
+"""Serves an app on a loopback port."""
+
+import socket
+from collections.abc import Collection
+from contextlib import suppress
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from ...content.errors import InputError
+from .guard import Guard
+
+MOST_MESSAGE_BYTES = 1024 * 1024
+OWN_FILES_ONLY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
+
+
+class Server:
+    """It takes its port at once, so that the address can be told before the app is made."""
+
+    def __init__(self, port: int) -> None:
+        if not 0 <= port <= 65535:
+            raise InputError(f"cannot listen on port {port}: ports go from 0 to 65535")
+        try:
+            self._listener = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            raise InputError(f"cannot listen on port {port}: {error}. Try --port 0") from None
+        self.port: int = self._listener.getsockname()[1]
+        self.address = f"127.0.0.1:{self.port}"
+
+    def close(self) -> None:
+        self._listener.close()
+
+    def run(
+        self, app: ASGIApp, origins: Collection[str] = (), policy: str = OWN_FILES_ONLY
+    ) -> None:
+        """Serve until Ctrl-C."""
+        config = uvicorn.Config(
+            Guard(app, self.port, origins, policy),
+            log_level="warning",
+            ws="websockets-sansio",
+            ws_max_size=MOST_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            # An engine that stands at a breakpoint answers no ping, and is not gone.
+            ws_ping_interval=None,
+            timeout_graceful_shutdown=1,
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([self._listener])

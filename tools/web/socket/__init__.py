@@ -1,0 +1,1 @@
+"""`hitstop serve`: a game engine drives a world, and HUDs listen, over WebSocket."""

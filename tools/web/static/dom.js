@@ -1,0 +1,62 @@
+// All elements are made here, from text nodes, so that no name is ever read as markup.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Child[]} children
+ */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flatMap((child) => child || []));
+  return element;
+}
+
+/**
+ * @param {string} selector A tag with classes, as in `div.card`.
+ * @param {Child[]} children
+ */
+export function el(selector, ...children) {
+  const [tag = "div", ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  return fill(element, ...children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
+  return fill(element, ...children);
+}
+
+/**
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {string} id
+ * @param {new () => T} [kind]
+ * @returns {T}
+ */
+export function byId(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`the page has no #${id}`);
+  return /** @type {T} */ (element);
+}
+
+/** @type {(value: number, low: number, high: number) => number} */
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+
+/** @type {(time: number) => string} */
+export const seconds = (time) => `${Number(time.toFixed(3))} s`;
+
+/** @param {Record<string, unknown>} fields */
+export function fieldList(fields) {
+  const rows = Object.entries(fields).map(([name, value]) => [
+    el("dt", name),
+    el("dd", typeof value === "string" ? value || '""' : JSON.stringify(value)),
+  ]);
+  return el("dl", ...rows.flat());
+}

@@ -1,0 +1,89 @@
+// The page's frame: its two views, the choice of run, and the fields that the URL holds.
+
+import { ask, complain } from "./api.js";
+import { byId, fill, seconds } from "./dom.js";
+import { startFight } from "./fight.js";
+import { go, place, readUrl, watch } from "./place.js";
+import { startSkills } from "./skills.js";
+
+const LIST_POLL_MS = 3000;
+
+const runChoice = byId("run", HTMLSelectElement);
+const versusChoice = byId("versus", HTMLSelectElement);
+
+/** @type {Listing[]} */
+let runs = [];
+
+/** @param {Listing} run */
+function option({ id, game, duration, parent, status }) {
+  const facts = [id, game, duration === undefined ? status : seconds(duration)];
+  return new Option([...facts, parent && `fork of ${parent}`].filter(Boolean).join(" · "), id);
+}
+
+/** @param {string} run */
+function openRun(run) {
+  const parent = runs.find((each) => each.id === run)?.parent;
+  const versus = runs.find((each) => each.id === parent)?.id ?? "";
+  go({ run, versus, t: 0, start: 0, end: 0, seq: 0, entity: "", machine: "", number: 0 });
+}
+
+async function listRuns() {
+  /** @type {Listing[]} */
+  const listed = await ask("runs");
+  /** @param {Listing[]} list */
+  const outline = (list) => list.map((run) => run.id + run.status).join();
+  const hasChanged = outline(listed) !== outline(runs);
+  runs = listed;
+  if (!runs.length) byId("status").textContent = "No runs yet. `hitstop demo` records one.";
+  if (!place.run && runs[0]) openRun(runs[0].id);
+  if (hasChanged) showChoices();
+}
+
+function showChoices() {
+  fill(runChoice, ...runs.map(option)).value = place.run;
+  const others = runs.filter((run) => run.id !== place.run).map(option);
+  fill(versusChoice, new Option("nothing", ""), ...others).value = place.versus;
+}
+
+/** @param {"page" | "tab"} key */
+function bindButtons(key) {
+  const buttons = [...document.querySelectorAll(`[data-${key}]`)];
+  /** @param {Element} button */
+  const valueOn = (button) => button.getAttribute(`data-${key}`) ?? "";
+  const show = () => {
+    for (const button of buttons)
+      button.classList.toggle("selected", valueOn(button) === place[key]);
+  };
+  for (const button of buttons)
+    button.addEventListener("click", () => go({ [key]: valueOn(button) }));
+  watch([key], show);
+  show();
+}
+
+/** @param {"filter" | "search" | "all" | "hit"} key */
+function bindField(key) {
+  const field = byId(key, HTMLInputElement);
+  const property = field.type === "checkbox" ? "checked" : "value";
+  field.addEventListener("input", () => go({ [key]: field[property] }));
+  watch([key], () => Object.assign(field, { [property]: place[key] }));
+}
+
+function showPage() {
+  byId("skills").hidden = place.page !== "skills";
+  byId("fight").hidden = place.page === "skills";
+}
+
+bindButtons("page");
+bindButtons("tab");
+for (const key of /** @type {const} */ (["filter", "search", "all", "hit"])) bindField(key);
+runChoice.addEventListener("change", () => openRun(runChoice.value));
+versusChoice.addEventListener("change", () => go({ versus: versusChoice.value }));
+watch(["run", "versus"], showChoices);
+watch(["page"], showPage);
+showPage();
+startFight();
+startSkills();
+readUrl();
+addEventListener("hashchange", () => location.reload());
+listRuns().catch(complain);
+setInterval(() => listRuns().catch(complain), LIST_POLL_MS);

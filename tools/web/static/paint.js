@@ -1,0 +1,284 @@
+// Draws lanes on a canvas, and notes what is where.
+
+import { seconds } from "./dom.js";
+import { colourOf, INK, MARKS, QUIET } from "./palette.js";
+
+export const GUTTER = 170;
+export const RULER = 26;
+export const LANE = 32;
+
+const FONT = 'system-ui, "Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", sans-serif';
+
+/**
+ * @typedef {object} Scene
+ * @property {number} start
+ * @property {number} end
+ * @property {number} scroll
+ * @property {number} playhead
+ * @property {number} duration
+ * @property {number} seq
+ * @property {LaneName | null} chosen
+ * @property {Lanes} data
+ *
+ * @typedef {{x: number, y: number, w: number, h: number, seq: number, tip: string}} Spot
+ * @typedef {{y: number, h: number, isOwn: boolean}} Strip
+ */
+
+export class Painter {
+  /** @type {Spot[]} */
+  spots = [];
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Scene} scene
+   * @param {number} width
+   * @param {number} height
+   */
+  constructor(pen, scene, width, height) {
+    this.pen = pen;
+    this.scene = scene;
+    this.width = width;
+    this.height = height;
+    this.scale = (width - GUTTER) / (scene.end - scene.start);
+  }
+
+  /** @param {number} time */
+  x(time) {
+    return GUTTER + (time - this.scene.start) * this.scale;
+  }
+
+  paint() {
+    const { pen, scene } = this;
+    pen.textBaseline = "middle";
+    this.box(INK.stage, 0, 0, this.width, this.height);
+    const rows = scene.data.lanes
+      .map((lane, i) => ({ lane, y: RULER + (scene.data.first + i) * LANE - scene.scroll }))
+      .filter(({ y }) => y > RULER - LANE && y < this.height);
+    for (const { lane, y } of rows) this.heading(lane, y);
+    pen.save();
+    pen.beginPath();
+    pen.rect(GUTTER, 0, this.width, this.height);
+    pen.clip();
+    for (const time of this.ticks()) this.box(INK.grid, this.x(time), RULER, 1, this.height);
+    for (const { lane, y } of rows) this.layers(lane, y);
+    this.box("#00000059", Math.max(this.x(scene.duration), 0), RULER, this.width, this.height);
+    pen.restore();
+    this.ruler();
+    this.scrollbar();
+    return this.spots;
+  }
+
+  /** @type {(colour: string, x: number, y: number, w: number, h: number) => void} */
+  box(colour, x, y, w, h) {
+    this.pen.fillStyle = colour;
+    this.pen.fillRect(x, y, w, h);
+  }
+
+  /**
+   * Writes as much of the text as fits, and returns its width.
+   * @type {(text: string, colour: string, x: number, y: number, room: number, font?: string) => number}
+   */
+  write(text, colour, x, y, room, font = "11px") {
+    const { pen } = this;
+    pen.font = `${font} ${FONT}`;
+    const letters = [...text.slice(0, 200)];
+    let shown = letters.join("");
+    while (letters.length && pen.measureText(shown).width > room) {
+      letters.pop();
+      shown = letters.length > 1 ? `${letters.join("")}…` : "";
+    }
+    pen.fillStyle = colour;
+    pen.fillText(shown, x, y);
+    return pen.measureText(shown).width;
+  }
+
+  ticks() {
+    const { start, end } = this.scene;
+    const least = 80 / this.scale;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
+    const first = Math.max(Math.ceil(start / step), 0);
+    const count = Math.max(Math.floor(end / step) - first + 1, 0);
+    return Array.from({ length: count }, (_, i) => (first + i) * step);
+  }
+
+  ruler() {
+    this.box(INK.ruler, 0, 0, this.width, RULER);
+    for (const time of this.ticks()) {
+      this.box(INK.dim, this.x(time), RULER - 7, 1, 7);
+      this.write(seconds(time), INK.dim, this.x(time) + 4, RULER / 2, 76);
+    }
+    const x = this.x(this.scene.playhead);
+    if (x < GUTTER - 0.5) return;
+    this.box(INK.playhead, x - 0.5, 0, 1.5, this.height);
+    this.shape(INK.playhead, x, 5, 6, [-1, -1, 1, -1, 0, 1]);
+  }
+
+  scrollbar() {
+    const room = this.height - RULER;
+    const whole = this.scene.data.total * LANE;
+    if (whole <= room) return;
+    const top = RULER + (this.scene.scroll / whole) * room;
+    this.box(INK.dense, this.width - 5, top, 4, Math.max((room / whole) * room, 16));
+  }
+
+  /** @type {(lane: Lane, y: number) => void} */
+  heading(lane, y) {
+    const { chosen } = this.scene;
+    const middle = y + LANE / 2;
+    if (lane.machine === null) {
+      this.box(INK.entity, 0, y + 1, this.width, LANE - 1);
+      const used = this.write(
+        lane.entity || "world",
+        INK.text,
+        10,
+        middle,
+        GUTTER - 18,
+        "600 13px",
+      );
+      this.write(lane.kind, INK.dim, used + 17, middle + 1, GUTTER - used - 24);
+      return;
+    }
+    const isChosen =
+      lane.entity === chosen?.entity &&
+      lane.machine === chosen.machine &&
+      lane.number === chosen.number;
+    if (isChosen) this.box(INK.chosen, 0, y, GUTTER, LANE);
+    this.write(lane.machine, isChosen ? INK.text : INK.dim, 24, middle, GUTTER - 32, "12px");
+  }
+
+  /**
+   * With two runs, the chosen one takes the upper half of each lane.
+   * @type {(lane: Lane, y: number) => void}
+   */
+  layers(lane, y) {
+    const h = (LANE - 4) / lane.layers.length;
+    lane.layers.forEach((layer, i) => {
+      const strip = { y: y + 2 + i * h, h, isOwn: i === 0 };
+      this.pen.globalAlpha = i ? 0.5 : 1;
+      for (const [name, corners] of Object.entries(layer.curves ?? {})) {
+        this.curve(name, corners, strip);
+      }
+      for (const bar of layer.bars ?? []) this.bar(bar, strip);
+      for (const bar of layer.windows ?? []) this.window(bar, strip);
+      for (const kind of Object.keys(MARKS)) {
+        for (const mark of layer.marks?.[kind] ?? []) this.mark(kind, mark, strip);
+      }
+    });
+    this.pen.globalAlpha = 1;
+  }
+
+  /** @type {(bar: Bar) => {x: number, w: number} | null} */
+  extent([start, end]) {
+    const x = Math.max(this.x(start), GUTTER - 4);
+    const right = Math.min(this.x(end), this.width + 4);
+    return right < x ? null : { x, w: Math.max(right - x - 1, 1) };
+  }
+
+  /** @type {(bar: Bar, strip: Strip) => void} */
+  bar(bar, strip) {
+    const [start, end, seq, state, note] = bar;
+    const extent = this.extent(bar);
+    if (!extent) return;
+    const inset = strip.h > 20 ? 3 : 0.5;
+    const box = { ...extent, y: strip.y + inset, h: strip.h - 2 * inset };
+    if (state !== null && QUIET.has(state)) {
+      this.box(INK.dense, box.x, box.y + box.h / 2, box.w, 1);
+    } else {
+      this.pen.fillStyle = state === null ? INK.dense : colourOf(state);
+      this.pen.beginPath();
+      this.pen.roundRect(box.x, box.y, box.w, box.h, 3);
+      this.pen.fill();
+      if (state !== null && box.w > 24) this.label(state, note, box);
+    }
+    const what = state === null ? "several states: zoom in" : `${state} ${note}`.trim();
+    this.spot(box, seq, strip, `${what}, ${seconds(start)} to ${seconds(end)}`);
+  }
+
+  /** @type {(state: string, note: string, box: {x: number, y: number, w: number, h: number}) => void} */
+  label(state, note, { x, y, w, h }) {
+    const left = Math.max(x, GUTTER) + 5;
+    const room = x + w - left - 3;
+    const used = this.write(state, "#fff", left, y + h / 2 + 0.5, room);
+    if (used > 0 && !/^\d+$/.test(note))
+      this.write(note, "#ffffffa6", left + used + 5, y + h / 2 + 0.5, room - used - 5);
+  }
+
+  /** @type {(bar: Bar, strip: Strip) => void} */
+  window(bar, strip) {
+    const extent = this.extent(bar);
+    if (!extent) return;
+    const edge = { ...extent, y: strip.y + strip.h - 3, h: 4 };
+    this.box(`${INK.window}2e`, extent.x, strip.y, extent.w, strip.h);
+    this.box(INK.window, edge.x, edge.y, edge.w, 3);
+    this.spot(edge, bar[2], strip, `vulnerable: ${bar[4]}`);
+  }
+
+  /** @type {(name: string, corners: Corner[], strip: Strip) => void} */
+  curve(name, corners, { y, h }) {
+    const { pen } = this;
+    const [first, last] = [corners[0], corners.at(-1)];
+    if (!first || !last) return;
+    pen.beginPath();
+    for (const [time, share] of corners) pen.lineTo(this.x(time), y + h - share * (h - 2));
+    pen.strokeStyle = name === "health" ? INK.health : INK.resource;
+    pen.lineWidth = 1.25;
+    pen.stroke();
+    if (name !== "health") return;
+    pen.lineTo(this.x(last[0]), y + h);
+    pen.lineTo(this.x(first[0]), y + h);
+    pen.fillStyle = `${INK.health}1f`;
+    pen.fill();
+  }
+
+  /** @type {(kind: string, mark: Mark, strip: Strip) => void} */
+  mark(kind, [time, seq, count], strip) {
+    const x = this.x(time);
+    if (x < GUTTER - 8 || x > this.width + 8) return;
+    const [level, size, points] = SHAPES[kind] ?? PLAIN;
+    const y = strip.y + strip.h * level;
+    const r = size * (strip.h > 20 ? 1 : 0.7);
+    this.shape(MARKS[kind] ?? INK.dim, x, y, r, points);
+    const tip = `${kind}${count > 1 ? ` and ${count - 1} more` : ""} at ${seconds(time)}`;
+    this.spot({ x: x - 5, y: y - r - 1, w: 10, h: 2 * r + 2 }, seq, strip, tip);
+  }
+
+  /** @type {(colour: string, x: number, y: number, r: number, points: number[]) => void} */
+  shape(colour, x, y, r, points) {
+    const { pen } = this;
+    pen.beginPath();
+    for (let i = 0; i < points.length; i += 2) {
+      pen.lineTo(x + r * (points[i] ?? 0), y + r * (points[i + 1] ?? 0));
+    }
+    pen.fillStyle = colour;
+    pen.fill();
+  }
+
+  /** @type {(box: {x: number, y: number, w: number, h: number}, seq: number, strip: Strip, tip: string) => void} */
+  spot(box, seq, { isOwn }, tip) {
+    this.spots.push({ ...box, seq: isOwn ? seq : 0, tip: isOwn ? tip : `other run: ${tip}` });
+    if (!isOwn || seq !== this.scene.seq) return;
+    this.pen.strokeStyle = INK.playhead;
+    this.pen.lineWidth = 1.5;
+    this.pen.strokeRect(box.x - 1, box.y - 1, box.w + 2, box.h + 2);
+  }
+}
+
+const DIAMOND = [0, -1, 1, 0, 0, 1, -1, 0];
+const CROSS = [
+  -1, -0.6, -0.6, -1, 0, -0.4, 0.6, -1, 1, -0.6, 0.4, 0, 1, 0.6, 0.6, 1, 0, 0.4, -0.6, 1, -1, 0.6,
+  -0.4, 0,
+];
+
+/** @type {[level: number, size: number, points: number[]]} */
+const PLAIN = [0.9, 2.5, [-0.4, -1, 0.4, -1, 0.4, 1, -0.4, 1]];
+
+/** @type {Record<string, typeof PLAIN>} */
+const SHAPES = {
+  command: [0.16, 4, [-1, -1, 1, -1, 0, 1]],
+  hit: [0.56, 5, DIAMOND],
+  defense: [0.56, 5, [-1, -0.9, 1, -0.9, 1, 0.2, 0, 1.1, -1, 0.2]],
+  refusal: [0.62, 5, [0, -1, 1, 0.9, -1, 0.9]],
+  death: [0.56, 7, CROSS],
+  phase: [0.5, 13, [-0.08, -1, 0.08, -1, 0.08, 1, -0.08, 1]],
+};

@@ -1,0 +1,1 @@
+"""`hitstop view`: works out what the page draws."""

@@ -1,0 +1,168 @@
+"""The viewer's routes. None of them writes, and none takes a path."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ....channels.codec import convert, encode
+from ....content.document import MOST_BYTES, Document, parse_document
+from ....content.errors import HitstopError
+from ....content.findings import ContentError
+from ....content.loader import BUNDLED, read_content, version_of
+from ....content.timing import ZERO
+from ....fsm.engine.game import Game
+from ....projections.lanes import Span
+from ....projections.report import Report
+from ....store.store import Store
+from ...listing import listing
+from ...replay.diff import diff
+from ...replay.why import why
+from ...tables import diff_tables, report_tables
+from ..files import STATIC
+from . import drawing
+from .open_run import OpenRun, as_shown
+from .queries import Lanes, Moment, Nothing, OfRun, One, Search, Skills
+from .skills import skill_view
+
+MOST_OPEN_RUNS = 4
+MOST_HUD_ROWS = 12
+MOST_ROWS = 500
+
+
+class Viewer:
+    def __init__(self, game: Game, store: Store, content: Path | None) -> None:
+        self._game = game
+        self._store = store
+        self._content = content
+        self._open: dict[str, OpenRun] = {}
+
+    def runs(self, query: Nothing) -> Any:
+        return [
+            listing(self._store, run_id) for run_id in self._store.run_ids()[: -MOST_ROWS - 1 : -1]
+        ]
+
+    def status(self, query: OfRun) -> Any:
+        return [each.read_on() for each in self._runs(query)]
+
+    def lanes(self, query: Lanes) -> Any:
+        timelines = [each.timeline for each in self._runs(query)]
+        start, end = query.start.flicks, query.end.flicks
+        span = Span(start, end, max((end - start) // query.pixels, 1))
+        keys = drawing.lane_keys(timelines, span, query.filter)
+        shown = keys[query.first :][: query.count]
+        lanes = [drawing.lane(timelines, key, span) for key in shown]
+        return {"total": len(keys), "first": query.first, "lanes": lanes}
+
+    def moment(self, query: Moment) -> Any:
+        opened = self._run(query.run)
+        at = max(min(query.at, opened.run.summary().duration), ZERO)
+        rows, wanted = opened.hud_at(at).rows, query.filter.casefold()
+        names = [name for name, row in rows.items() if wanted in f"{name} {row.kind}".casefold()]
+        if query.entity in names[MOST_HUD_ROWS:]:
+            names = list(dict.fromkeys([query.entity, *names]))
+        key = (query.entity, (query.machine, query.number))
+        return {
+            "hud": [[name, rows[name].show(at.flicks)] for name in names[:MOST_HUD_ROWS]],
+            "more": max(len(names) - MOST_HUD_ROWS, 0),
+            "diagram": drawing.diagram(self._game, opened.timeline, key, at.flicks),
+        }
+
+    def entries(self, query: Search) -> Any:
+        opened, after = self._run(query.run), query.after
+        if after is None:
+            after = opened.run.chain.count_before(query.at.flicks + 1)
+        words = query.words.casefold().split()
+        found, following = opened.search(
+            after, backward=query.backward, most=query.most, words=words, brief=query.brief
+        )
+        return {"entries": list(map(as_shown, found)), "next": following}
+
+    def why(self, query: One) -> Any:
+        found = why(self._game, self._run(query.run).run, query.seq)
+        return {
+            "entry": as_shown(found.entry),
+            "causes": [as_shown(entry) for entry in (found.answered, *found.causes) if entry],
+            "effects": [as_shown(entry) for depth, entry in found.effects if depth == 1],
+            "verdict": found.verdict,
+        }
+
+    def report(self, query: OfRun) -> Any:
+        return report_tables(self._run(query.run).run.fold(Report()), MOST_ROWS)
+
+    def diff(self, query: OfRun) -> Any:
+        first, second = (self._run(run_id).run for run_id in (query.versus, query.run))
+        return diff_tables(diff(self._game, first, second), first.id, second.id, MOST_ROWS)
+
+    def content_version(self, query: Nothing) -> Any:
+        return {
+            "file": self._content and str(self._content.absolute()),
+            "version": self._content and version_of(self._content),
+        }
+
+    def skills(self, query: Skills, body: bytes = b"") -> Any:
+        if query.file:
+            try:
+                documents, unread = [parse_document(body, query.file)], []
+            except ContentError as error:
+                documents, unread = [], list(error.findings)
+        elif query.run and not self._content:
+            documents, unread = [Document(self._run(query.run).run.setup.content)], []
+        else:
+            documents, unread = read_content(self._content or BUNDLED)
+        return skill_view(self._game, documents, unread, query.name, query.hit)
+
+    def _runs(self, query: OfRun) -> list[OpenRun]:
+        return [self._run(run_id) for run_id in (query.run, query.versus) if run_id]
+
+    def _run(self, run_id: str) -> OpenRun:
+        opened = self._open.pop(run_id, None) or OpenRun(self._game, self._store.run(run_id))
+        self._open[run_id] = opened
+        if len(self._open) > MOST_OPEN_RUNS:
+            del self._open[next(iter(self._open))]
+        return opened
+
+
+def _endpoint(answer: Callable[..., Any]) -> Callable[[Request], Awaitable[Response]]:
+    """Answers are worked out on the event loop, one at a time, so the open runs need no lock."""
+    hints = get_type_hints(answer)
+
+    async def respond(request: Request) -> Response:
+        try:
+            query = convert(dict(request.query_params), hints["query"], strict=False)
+            body = [await _limited_body(request)] if "body" in hints else []
+            return Response(encode(answer(query, *body)), media_type="application/json")
+        except (HitstopError, msgspec.ValidationError) as error:
+            return Response(encode({"error": str(error)}), 400, media_type="application/json")
+
+    return respond
+
+
+async def _limited_body(request: Request) -> bytes:
+    """Stop reading just past the limit, which the reader of documents then names."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            break
+    return bytes(body)
+
+
+def viewer_app(game: Game, store: Store, content: Path | None) -> Starlette:
+    viewer = Viewer(game, store, content)
+    answers = (
+        viewer.runs, viewer.status, viewer.lanes, viewer.moment, viewer.entries, viewer.why,
+        viewer.report, viewer.diff, viewer.content_version, viewer.skills,
+    )  # fmt: skip
+    routes = [
+        Route(f"/api/{each.__name__}", _endpoint(each), methods=["GET", "POST"]) for each in answers
+    ]
+    return Starlette(
+        routes=[*routes, Mount("/", StaticFiles(directory=STATIC, html=True, follow_symlink=True))]
+    )

@@ -1,0 +1,86 @@
+"""A run that the page is looking at."""
+
+from bisect import bisect_right
+from copy import deepcopy
+from itertools import islice
+from typing import Any
+
+from ....channels.entry import Entry
+from ....content.timing import Time
+from ....fsm.engine.game import Game
+from ....projections.hud import Hud
+from ....projections.story import is_command, is_story
+from ....projections.timeline import Timeline, mark_of
+from ....store.run import Run
+
+ENTRIES_IN_A_HELPING = 50_000
+ENTRIES_SEARCHED_AT_ONCE = 20_000
+ENTRIES_BETWEEN_HUDS = 10_000
+
+
+def as_shown(entry: Entry) -> dict[str, Any]:
+    mark = "command" if is_command(entry) else mark_of(type(entry))
+    return {"fields": entry.to_dict(), "text": entry.describe(), "mark": mark}
+
+
+class OpenRun:
+    def __init__(self, game: Game, run: Run) -> None:
+        self.game = game
+        self.run = run
+        self.timeline = Timeline()
+        self._huds = [Hud()]
+
+    def read_on(self) -> dict[str, Any]:
+        """Take in another helping, so that a long run opens as a live one grows: bit by bit."""
+        timeline, summary = self.timeline, self.run.summary()
+        if timeline.folded_seq < summary.entries:
+            fresh = self.run.entries(self.game, after=timeline.folded_seq)
+            timeline.fold(islice(fresh, ENTRIES_IN_A_HELPING))
+        return {
+            "id": self.run.id,
+            "duration": summary.duration,
+            "entries": summary.entries,
+            "read": timeline.folded_seq,
+            "closed": summary.is_closed,
+        }
+
+    def hud_at(self, at: Time) -> Hud:
+        if self.run.is_indexed:
+            return self.run.seek(Hud, at)
+        place = bisect_right(self._huds, at.flicks, key=lambda hud: hud.folded_flicks) - 1
+        hud = deepcopy(self._huds[place])
+        entries = self.run.entries(after=hud.folded_seq, until=at)
+        while len(batch := list(islice(entries, ENTRIES_BETWEEN_HUDS))) == ENTRIES_BETWEEN_HUDS:
+            if hud.fold(batch).folded_seq > self._huds[-1].folded_seq:
+                self._huds.append(deepcopy(hud))
+        return hud.fold(batch)
+
+    def search(
+        self, after: int, *, backward: bool, most: int, words: list[str], brief: bool
+    ) -> tuple[list[Entry], int | None]:
+        """Return entries after a `seq`, or at and before it, nearest first.
+
+        It looks only so far. With them comes the `seq` from which to go on, unless the log is over.
+        """
+        found: list[Entry] = []
+        total, reach, searched = self.run.summary().entries, 4 * most, 0
+        while len(found) < most and searched < ENTRIES_SEARCHED_AT_ONCE:
+            after = min(after, total)
+            if after == (0 if backward else total):
+                return found, None
+            count = min(reach, after) if backward else reach
+            start = after - count if backward else after
+            batch = list(islice(self.run.entries(self.game, after=start), count))
+            for entry in reversed(batch) if backward else batch:
+                after = entry.seq - backward
+                if (not brief or is_story(entry)) and _fits(entry, words):
+                    found.append(entry)
+                    if len(found) == most:
+                        break
+            searched, reach = searched + count, min(4 * reach, ENTRIES_SEARCHED_AT_ONCE // 2)
+        return found, after
+
+
+def _fits(entry: Entry, words: list[str]) -> bool:
+    text = f"{entry.type} {entry.entity} {entry.describe()}".casefold() if words else ""
+    return all(word in text for word in words)
