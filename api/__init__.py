@@ -4,6 +4,8 @@ Commands are in `hitstop.commands`, events in `hitstop.events`, errors in `hitst
 shipped systems in `hitstop.systems`, and all for writing content schemas in `hitstop.schemas`.
 """
 
+from msgspec import field
+
 from .channels.entry import Command, Entry, Event, WorldCommand
 from .channels.handlers import on
 from .channels.outcome import Outcome, Refusal
@@ -63,6 +65,7 @@ __all__ = [
     "checks",
     "diff",
     "export",
+    "field",
     "fork",
     "load_scenario",
     "on",

@@ -71,6 +71,7 @@ class SkillStarted(Event, tag="skill_started"):
     body_duration: Time
     """The length of one pass of its body."""
     origin: Literal["command", "choice", "phase", "resource"]
+    forced: bool = False
     sentence = "starts {skill}"
 
 

@@ -1,14 +1,12 @@
 """How the types that JSON lacks are written in entries, snapshots and projections."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any
 
 import msgspec
 from pydantic import BaseModel
 
-from ..content.errors import DeclarationError
 from ..content.timing import Time
 
 
@@ -19,7 +17,7 @@ def encode_extra(value: Any) -> Any:
     if isinstance(value, Fraction):
         return str(value)
     if isinstance(value, BaseModel):
-        return value.model_dump(mode="json", by_alias=True)
+        return value.model_dump(mode="json", by_alias=True, round_trip=True)
     raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
 
 
@@ -57,26 +55,3 @@ def fields_of(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo
 
 def tag_of(kind: type[msgspec.Struct]) -> str:
     return str(kind.__struct_config__.tag)
-
-
-def require_declared(kind: type[msgspec.Struct]) -> str:
-    """Return the stable name of a stored class, once it is sure to come back as it was stored."""
-    tag = tag_of(kind)
-    if not tag.isidentifier():
-        raise DeclarationError(
-            f"{kind.__name__} needs a name for the log that outlives the class's own: "
-            f'class {kind.__name__}(..., tag="{kind.__name__.lower()}")'
-        )
-    for name, annotation in get_type_hints(kind).items():
-        if name in kind.__struct_fields__ and {set, frozenset} & set(_origins(annotation)):
-            raise DeclarationError(
-                f"{kind.__name__}.{name} is a set, whose order differs between processes: "
-                "use a list or a dict"
-            )
-    return tag
-
-
-def _origins(annotation: Any) -> Iterator[Any]:
-    yield get_origin(annotation) or annotation
-    for argument in get_args(annotation):
-        yield from _origins(argument)

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import asdict
 
 from ..content.schema import LARGEST
 from ..content.timing import FLICKS_PER_SECOND, Time
@@ -60,7 +61,7 @@ class Entry(_Stamped):
 
     def describe(self) -> str:
         if self.sentence:
-            return self.sentence.format_map(self.details())
+            return self.sentence.format_map(asdict(self))
         values = (f"{name}={value}" for name, value in self.details().items() if value is not None)
         return " ".join((self.type, *values))
 

@@ -1,13 +1,16 @@
 """The closed set of entry types that a game can log."""
 
+import re
 from collections.abc import Iterable, Iterator
+from string import Formatter
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
 from ..content.errors import DeclarationError, InputError
 from ..content.schema import Ref
-from .codec import decoder, encode, require_declared
+from .codec import decoder, encode
+from .declared import can_change, require_declared
 from .entry import ENVELOPE, Entry
 
 E = TypeVar("E", bound=Entry)
@@ -21,6 +24,8 @@ class Registry:
         for kind in dict.fromkeys(types):
             self._add(kind)
         self._decode = {kind: decoder(kind).decode for kind in self}
+        self.changeable = frozenset(filter(can_change, self))
+        """The types that hold a list or the like, of which the log must keep its own copy."""
         self.references = {kind: tuple(_references(kind)) for kind in self}
         """The fields of each type that name content, with their sections."""
 
@@ -36,6 +41,13 @@ class Registry:
         for name in kind.__struct_fields__:
             if name in RESERVED or (name not in ENVELOPE and hasattr(Entry, name)):
                 raise DeclarationError(f"{kind.__name__}.{name}: the log uses that name itself")
+        for _, used, _, _ in Formatter().parse(kind.sentence):
+            if used is not None and re.split(r"[.\[]", used)[0] not in kind.__struct_fields__:
+                raise DeclarationError(f"{kind.__name__}.sentence: there is no field {used!r}")
+
+    def detached(self, entry: E) -> E:
+        """Return an equal entry through which this one cannot be changed."""
+        return self.checked(entry) if entry.__class__ in self.changeable else entry
 
     def checked(self, entry: E) -> E:
         """Return the entry as a reader of the log will get it, so that live and replay agree."""

@@ -39,6 +39,7 @@ class Catalog:
     """The sections whose ids are kinds."""
     given: Mapping[str, Collection[str]] = field(default_factory=dict)
     """Names that code defines: plug-ins, and kinds that need no content."""
+    is_trusting: bool = False
 
     def inspect(self, documents: Sequence[Document], base: Content | None = None) -> Inspection:
         """Read the documents, laid over `base` if there is one, and list all that is wrong."""
@@ -46,7 +47,7 @@ class Catalog:
 
     def trust(self, data: Mapping[str, Any]) -> Content:
         """Load content that was checked when it was stored, whatever today's design rules say."""
-        return replace(self, rules=()).inspect([Document(data)]).require()
+        return replace(self, rules=(), is_trusting=True).inspect([Document(data)]).require()
 
 
 class _Reading:
@@ -108,7 +109,9 @@ class _Reading:
                 path = (section, name, str(schema.id_field))
                 yield invalid_value(path, repeated, f"the id is {name!r}", "Leave it out.")
         try:
-            self.items[section][name] = schema.model_validate(data, context=names)
+            item = self.items[section][name] = schema.model_validate(data, context=names)
+            if not self.catalog.is_trusting:
+                yield from _unstable_fields(item, (section, name))
         except ValidationError as error:
             yield from explain(error, schema, (section, name))
             # A misspelt key or id should not hide what the design rules have to say.
@@ -130,6 +133,20 @@ class _Reading:
     def _report(self, finding: Finding) -> None:
         document = self.written.get((str(finding.path[0]), str(finding.path[1])))
         self.findings.append(document.locate(finding) if document else finding)
+
+
+def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:
+    """A run stores its content and loads it again, so that has to give the same item."""
+    fix = "In the schema, have validators leave a loaded value as it is, and use decimal defaults."
+    try:
+        back = item.model_validate(item.model_dump(mode="json", by_alias=True, round_trip=True))
+    except ValueError:
+        yield Finding("unstable_schema", "once stored, the item would not load again", fix, path)
+        return
+    for key, value in item:
+        if (other := getattr(back, key)) != value:
+            cause = f"{value} would come back from the store as {other}"
+            yield Finding("unstable_schema", cause, fix, (*path, key))
 
 
 def _entries(data: Any, path: tuple[str, ...], keys: str) -> Any:

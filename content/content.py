@@ -29,7 +29,8 @@ class Content:
         """Return plain data that loads again as the same content, with defaults written out."""
         return {
             section: {
-                name: item.model_dump(mode="json", by_alias=True) for name, item in items.items()
+                name: item.model_dump(mode="json", by_alias=True, round_trip=True)
+                for name, item in items.items()
             }
             for section, items in self.sections.items()
             if items

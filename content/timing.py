@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import re
 from fractions import Fraction
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, overload
 
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
@@ -91,8 +91,16 @@ class Time:
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Time) -> Fraction:
-        return Fraction(self._flicks, other.flicks)
+    @overload
+    def __truediv__(self, other: Time) -> Fraction: ...
+
+    @overload
+    def __truediv__(self, other: float | Fraction) -> Time: ...
+
+    def __truediv__(self, other: Time | float | Fraction) -> Fraction | Time:
+        if isinstance(other, Time):
+            return Fraction(self._flicks, other.flicks)
+        return self * (1 / Fraction(str(other)))
 
     def __neg__(self) -> Time:
         return Time.from_flicks(-self._flicks)

@@ -63,4 +63,11 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
 
     @classmethod
     def entry_types(cls) -> list[type[Entry]]:
-        return [kind for kind, _ in marked(cls, ON) if tag_of(kind)]
+        """Return the types that it handles, a base's subclasses first, for reading a store."""
+        named = [kind for kind, _ in marked(cls, ON)]
+        kinds = (*(heir for kind in named for heir in _heirs(kind)), *named)
+        return [kind for kind in kinds if tag_of(kind).isidentifier()]
+
+
+def _heirs(kind: type[Entry]) -> list[type[Entry]]:
+    return [each for child in kind.__subclasses__() for each in (child, *_heirs(child))]

@@ -107,16 +107,18 @@ class Run:
 
     def fold(self, projection: F, *, until: TimeLike | None = None) -> F:
         """Bring a projection up to a time, or to the end, and return it."""
+        if isinstance(projection, type):
+            raise InputError(f"fold takes an instance: {projection.__name__}()")
         entries = self._entries(projection.entry_types(), projection.folded_seq)
         projection.fold(_until(entries, until))
         return projection
 
     def seek(self, kind: type[F], at: TimeLike) -> F:
         """Return a projection as it stood at a time, starting from the nearest stored state."""
-        return self.fold(self._index.state(kind, to_flicks(at)), until=at)
+        return self.fold(self._index.state(_as_class(kind), to_flicks(at)), until=at)
 
     def checkpoint(self, kind: type[F]) -> Checkpoint[F]:
-        return Checkpoint(self.chain, kind, self.fold)
+        return Checkpoint(self.chain, _as_class(kind), self.fold)
 
     def links(self) -> Links:
         """Return each entry's root cause and direct effects."""
@@ -137,6 +139,12 @@ class Run:
         return chain.from_iterable(
             entries[max(after + 1 - entries[0].seq, 0) :] for _, entries in commits
         )
+
+
+def _as_class(kind: type[F]) -> type[F]:
+    if not isinstance(kind, type):
+        raise InputError(f"this takes the projection's class: {type(kind).__name__}")
+    return kind
 
 
 def _until(entries: Iterator[Entry], until: TimeLike | None) -> Iterator[Entry]:

@@ -15,6 +15,14 @@ from hitstop.tools.cli import main
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 PACK = standard_game().load_content(CASES / "pack.yaml")
+FAULTY = """
+from hitstop import Command, Game, Machine
+class Poke(Command, tag="poke"): pass
+class Bomb(Machine, tag="bomb"):
+    states = [{"name": "lit", "timeout": 1, "on_timeout": lambda: 1 / 0}]
+    transitions = [[Poke, "lit", "lit", lambda: 1 / 0]]
+game = Game("faulty", [Bomb])
+"""
 
 
 def pack(**sections):

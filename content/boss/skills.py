@@ -79,7 +79,7 @@ class ResourceCost(Schema):
 class PoiseWindow(Schema):
     start: Time = ZERO
     end: Time = ZERO
-    poise: Whole | None = None
+    poise: Quantity | None = None
     """The poise damage that breaks it. Left out, nothing does."""
 
     @model_validator(mode="after")

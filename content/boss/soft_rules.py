@@ -1,6 +1,7 @@
 """The design rules that point at boss content which loads, but is unlikely to be meant."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..content import Content
 from ..rules import Objection, rule
@@ -175,6 +176,29 @@ def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
             )
 
 
+@rule(Boss, "warning")
+def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
+    for index, (earlier, later) in enumerate(pairwise(boss.phases), 1):
+        if later.health_fraction > earlier.health_fraction:
+            yield Objection(
+                f"phase {index + 2} is due before phase {index + 1}, which so lasts no time",
+                "List the phases from the highest health_fraction to the lowest.",
+                ("phases", index, "health_fraction"),
+            )
+
+
+@rule(ResourceKind, "warning")
+def resource_overfull(resource: ResourceKind, content: Content) -> Iterator[Objection]:
+    if resource.start_value > resource.max_value:
+        yield Objection("it starts above its maximum", "Lower start_value.", ("start_value",))
+    if resource.auto_trigger_on_full and resource.reset_value_after_trigger >= resource.max_value:
+        yield Objection(
+            "it is full again as soon as it has triggered, so its skill never stops",
+            "Make reset_value_after_trigger less than max_value.",
+            ("reset_value_after_trigger",),
+        )
+
+
 @rule(Pattern, "warning")
 def windup_too_short(pattern: Pattern, content: Content) -> Iterator[Objection]:
     if pattern.damage and pattern.windup_duration < REACTION_TIME:
@@ -195,5 +219,7 @@ WARNINGS = (
     field_has_no_effect,
     phase_without_skill,
     resource_not_held,
+    phases_out_of_order,
+    resource_overfull,
     windup_too_short,
 )

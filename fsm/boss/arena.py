@@ -29,13 +29,16 @@ class ArenaChange(Machine, tag="arena"):
             "before": "announce",
         },
         {"trigger": "fire", "source": "scheduled", "dest": "permanent", "before": "announce"},
-        [SkillEnded, "scheduled", "dropped"],
+        {"trigger": SkillEnded, "source": "scheduled", "dest": "dropped", "unless": "is_due"},
         ["revert", "standing", "reverted"],
         [PhaseChanged, "standing", "reverted", "ends_with_phase"],
     ]
 
     def duration(self) -> Time | None:
         return self.spec.parameters.duration or None
+
+    def is_due(self) -> bool:
+        return self.time_left() == 0
 
     def ends_with_phase(self) -> bool:
         return self.spec.parameters.reverts_on_phase_end

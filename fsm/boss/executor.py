@@ -70,7 +70,7 @@ class Executor(Machine, tag="skill"):
         assert self.cast is not None
         return self.cast
 
-    def start(self, name: str, origin: Origin) -> None:
+    def start(self, name: str, origin: Origin, *, forced: bool = False) -> None:
         cast = self.cast = Cast.of(name, self.content, self.own_time)
         skill = cast.skill
         started = SkillStarted(
@@ -82,6 +82,7 @@ class Executor(Machine, tag="skill"):
             tags=skill.interaction_tags,
             body_duration=skill.body_duration(self.content),
             origin=origin,
+            forced=forced,
         )
         with self.sim.because(self.emit(started)):
             if skill.skill_animation:

@@ -45,7 +45,7 @@ class Orchestrator(Component, tag="orchestrator"):
         if refusal := self.objection(command.skill, force=command.force):
             raise refusal
         self.entity[Executor].stop("forced")
-        self._start(command.skill, "command")
+        self._start(command.skill, "command", forced=command.force)
 
     def objection(self, name: str, *, force: bool = False) -> Refusal | None:
         """Return the first reason why the skill cannot start now."""
@@ -74,7 +74,7 @@ class Orchestrator(Component, tag="orchestrator"):
     def lose_the_thought(self, event: Entry) -> None:
         self.cancel(self.think)
 
-    @on(Damaged, EnterPhase, ResourceFilled, SkillEnded, StaggerEnded)
+    @on(Damaged, EnterPhase, ResourceFilled, SkillEnded, SkillStarted, StaggerEnded)
     def reconsider(self, entry: Entry) -> None:
         self._decide_soon()
 
@@ -86,7 +86,6 @@ class Orchestrator(Component, tag="orchestrator"):
         elif self.entrance:
             name, self.entrance = self.entrance, None
             self._start(name, "phase")
-            self._decide_soon()
         elif phases.is_due:
             self.entrance = phases.advance()
             self._decide_soon()
@@ -115,9 +114,9 @@ class Orchestrator(Component, tag="orchestrator"):
         if self.time_left(self.decide) is None:
             self.after(0, self.decide)
 
-    def _start(self, name: str, origin: Origin) -> None:
+    def _start(self, name: str, origin: Origin, *, forced: bool = False) -> None:
         skill = self.content[Skill][name]
-        self.entity[Executor].start(name, origin)
+        self.entity[Executor].start(name, origin, forced=forced)
         cost = skill.resource_cost if origin in ("command", "choice") else None
         if cost and (resource := self.entity.get(Resource, cost.resource_id)):
             resource.add(-cost.cost)

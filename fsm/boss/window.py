@@ -1,7 +1,7 @@
 """One vulnerability window of one skill."""
 
 from ...channels.actors import Died
-from ...channels.boss import PhaseChanged, SkillEnded, VulnerabilityClosed, VulnerabilityOpened
+from ...channels.boss import PhaseChanged, SkillStarted, VulnerabilityClosed, VulnerabilityOpened
 from ...channels.core import Cue
 from ...content.boss.skills import VulnerabilityWindow
 from ..engine.machine import Machine
@@ -26,14 +26,14 @@ class Window(Machine, tag="window"):
         ["close", _ARMED, "closed"],
         [PhaseChanged, _ARMED, "closed"],
         [Died, _ARMED, "closed"],
-        {"trigger": SkillEnded, "source": _ARMED, "dest": "closed", "conditions": "was_forced"},
+        {"trigger": SkillStarted, "source": _ARMED, "dest": "closed", "conditions": "was_forced"},
     ]
 
     def covers(self, part: str) -> bool:
         return self.state == "open" and self.spec.covered_part in (None, part)
 
-    def was_forced(self, event: SkillEnded) -> bool:
-        return event.reason == "forced"
+    def was_forced(self, event: SkillStarted) -> bool:
+        return event.forced
 
     def on_enter_open(self) -> None:
         spec = self.spec

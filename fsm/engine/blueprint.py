@@ -6,14 +6,15 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...channels.codec import decoder, require_declared, tag_of
+from ...channels.codec import decoder, tag_of
+from ...channels.declared import require_declared
 from ...channels.entry import Command, Entry
 from ...channels.handlers import ON, handlers_for, marked
 from ...content.errors import DeclarationError
 from .callbacks import resolve_callback
 from .compiler import compile_table
 from .component import CHECKS, Component, Deed
-from .machine import Machine
+from .machine import Machine, Refusing
 from .table import Table
 from .timers import Action
 
@@ -44,8 +45,8 @@ class Blueprint:
         handlers = handlers_for(kind, self.kind)
         if self.table.triggers.get(trigger := tag_of(kind)) is kind:
             # An event is news, not a request: a state with no use for it has refused nothing.
-            is_request = issubclass(kind, Command)
-            handlers.append(lambda self, entry: self._fire(trigger, ((entry,), {}), is_request))
+            refusing = Refusing.UNLESS_TAKEN if issubclass(kind, Command) else Refusing.NEVER
+            handlers.append(lambda self, entry: self._fire(trigger, ((entry,), {}), refusing))
         return handlers
 
     def action(self, owner: Component, deed: Deed) -> Action:

@@ -100,19 +100,13 @@ class _Compiler:
         table.edges = [row.edge for row in rows]
         for node in self.written:
             self._link(node, rows)
-        table.initial = self._initial().name
+        table.initial = table.resolve(self.machine.initial or next(iter(table.nodes))).name
         return table
-
-    def _initial(self) -> Node:
-        initial = self.machine.initial
-        if isinstance(initial, Enum):
-            found = (node for node, state in self.written.items() if state.value is initial)
-            return next(found, None) or self.table.resolve(initial.name)
-        return self.table.resolve(initial or next(iter(self.table.nodes)))
 
     def _add_nodes(self, states: Mapping[str, Any], parent: Node | None) -> None:
         for name, state in states.items():
             node = Node(_within(parent, name), is_final=state.final)
+            node.member = state.value if isinstance(state.value, Enum) else None
             node.lineage = (*(parent.lineage if parent else ()), node)
             self.table.nodes[node.name], self.written[node] = node, state
             if parent:

@@ -1,14 +1,15 @@
 """An id with a position, components, random streams and a clock."""
 
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from fractions import Fraction
 from math import lcm
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...channels.clock import WHOLE_ENTITY, PauseClock
 from ...channels.core import MachineStarted, TimersPaused, TimersResumed
 from ...channels.outcome import Refusal
-from ...content.exact import Position, draw
+from ...content.exact import Position, as_written, draw
 from .component import Component
 from .machine import Machine
 from .timers import NO_ARGUMENTS
@@ -43,21 +44,25 @@ class Entity:
 
     def __getitem__(self, kind: type[C]) -> C:
         """Return the component. If there is none, the running command is refused: `wrong_kind`."""
-        if kind not in self.components:
+        if (component := self.components.get(kind) or self.get(kind)) is None:
             raise Refusal(WRONG_KIND, detail=f"{self.id!r} has no {kind.__name__}")
-        return cast(C, self.components[kind])
+        return component  # type: ignore[return-value]
 
     def __contains__(self, kind: type[Component]) -> bool:
-        return kind in self.components
+        return self.get(kind) is not None
 
     def get(self, kind: type[C], key: str | None = None) -> C | None:
-        return cast("C | None", self.components.get(kind if key is None else (kind, key)))
+        """Return the component of this class, or else one of a subclass."""
+        for each in (kind, *self.sim.game.heirs.get(kind, ())):
+            if (slot := each if key is None else (each, key)) in self.components:
+                return self.components[slot]  # type: ignore[return-value]
+        return None
 
     def all(self, kind: type[C]) -> list[C]:
         """Return the components of this class or a subclass, in the order added."""
         return [component for component in self.components.values() if isinstance(component, kind)]
 
-    def add(self, component: C, key: str | None = None, *, state: str | None = None) -> C:
+    def add(self, component: C, key: str | None = None, *, state: str | Enum | None = None) -> C:
         """Attach a component. Several of one class each need a `key`.
 
         A machine starts in `state`, or in its initial one, and that state's timeout starts too.
@@ -119,10 +124,11 @@ class Entity:
         # With the birth time in the hash, a reused id does not repeat its forerunner's rolls.
         return low + draw(high - low + 1, self.sim.seed, self.id, self.born, purpose, count)
 
-    def choose(self, purpose: str, weights: Mapping[T, int | Fraction]) -> T | None:
+    def choose(self, purpose: str, weights: Mapping[T, float | Fraction]) -> T | None:
         """Pick a key by its weight. Return None if no weight is above 0."""
-        scale = lcm(*(weight.denominator for weight in weights.values()))
-        shares = {key: int(weight * scale) for key, weight in weights.items() if weight > 0}
+        exact = {k: as_written(w) if isinstance(w, float) else w for k, w in weights.items()}
+        scale = lcm(*(weight.denominator for weight in exact.values()))
+        shares = {key: int(weight * scale) for key, weight in exact.items() if weight > 0}
         left = self.roll(purpose, 1, sum(shares.values())) if shares else 0
         return next((key for key, share in shares.items() if (left := left - share) <= 0), None)
 

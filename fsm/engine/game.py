@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...channels.codec import require_declared, tag_of
+from ...channels.codec import tag_of
+from ...channels.declared import require_declared, require_storable
 from ...channels.entry import Command, Entry
 from ...channels.handlers import marked
 from ...channels.registry import Registry
@@ -60,6 +61,11 @@ class Game:
             for tag, kind in _by_tag([*self.systems, *parts, *self.bare.values()]).items()
         }
         self._blueprints = {blueprint.kind: blueprint for blueprint in self.blueprints.values()}
+        self.heirs: dict[type, list[type[Component]]] = {}
+        """For each class, the game's components that derive from it."""
+        for kind in self._blueprints:
+            for base in kind.__mro__[1:]:
+                self.heirs.setdefault(base, []).append(kind)
         types = (kind for blueprint in self.blueprints.values() for kind in blueprint.entry_types())
         self.registry = Registry(types)
         self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
@@ -134,6 +140,7 @@ class Game:
             for schema in system.sections:
                 if not hasattr(schema, "section"):
                     raise DeclarationError(f'{schema.__name__} needs a name: section = "..."')
+                require_storable(schema)
                 if schemas.setdefault(schema.section, schema) is not schema:
                     raise DeclarationError(f"two schemas share the section {schema.section!r}")
             for schema, method in marked(system, SPAWNS):

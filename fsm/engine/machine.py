@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from enum import Enum
+from enum import Enum, auto
 from typing import Any, ClassVar
 
 from ...channels.core import Transitioned
@@ -13,6 +13,18 @@ from .table import Move, Node
 from .timers import Arguments
 
 WRONG_STATE = "wrong_state"
+
+
+class Refusing(Enum):
+    """What to do when a trigger runs no transition."""
+
+    AT_ONCE = auto()
+    UNLESS_TAKEN = auto()
+    """Refuse the command only if no other machine of the entity moves on it."""
+    NEVER = auto()
+
+
+_AT_ONCE, _UNLESS_TAKEN = Refusing.AT_ONCE, Refusing.UNLESS_TAKEN
 
 
 class Machine(Component):
@@ -27,11 +39,11 @@ class Machine(Component):
 
     @property
     def state(self) -> str:
-        """The innermost state, with a dot after each parent: `attack.windup`."""
+        """The innermost state, with a dot after each parent. For an enum, its member's name."""
         node: Node = self._node
         return node.name
 
-    def is_in(self, state: str) -> bool:
+    def is_in(self, state: str | Enum) -> bool:
         """Say whether the machine is in this state, or in one that is nested in it."""
         return self._blueprint.table.resolve(state) in self._node.lineage
 
@@ -46,7 +58,9 @@ class Machine(Component):
             raise ValueError(f"{self.label} has no trigger {name!r}. {did_you_mean(name, known)}")
         return self._fire(name, (args, kwargs))
 
-    def _fire(self, trigger: str, arguments: Arguments, is_request: bool = True) -> bool | None:
+    def _fire(
+        self, trigger: str, arguments: Arguments, refusing: Refusing = _AT_ONCE
+    ) -> bool | None:
         sim = self.sim
         cause = sim.cause
         if self._waiting is not None:
@@ -54,15 +68,15 @@ class Machine(Component):
             self._waiting.append((trigger, arguments, cause))
             return None
         self._waiting = ()
-        moved = self._dispatch(trigger, arguments, is_request)
+        moved = self._dispatch(trigger, arguments, refusing)
         while self._waiting:
             trigger, arguments, sim.cause = self._waiting.popleft()
-            self._dispatch(trigger, arguments, True)
+            self._dispatch(trigger, arguments, _AT_ONCE)
         self._waiting = None
         sim.cause = cause
         return moved
 
-    def _dispatch(self, trigger: str, arguments: Arguments, is_request: bool) -> bool:
+    def _dispatch(self, trigger: str, arguments: Arguments, refusing: Refusing) -> bool:
         node: Node = self._node
         sim = self.sim
         refusal = None
@@ -91,10 +105,13 @@ class Machine(Component):
             except Refusal as error:
                 # Were it passed on, the command would be refused with the transition half done.
                 raise RuntimeError(f"{self.label}: too late to refuse: use a guard") from error
+            sim.is_taken = sim.is_taken or refusing is _UNLESS_TAKEN
             return True
-        if is_request:
-            refusal = refusal or Refusal(self.refusals.get(trigger, WRONG_STATE))
+        refusal = refusal or Refusal(self.refusals.get(trigger, WRONG_STATE))
+        if refusing is _AT_ONCE:
             sim.refuse(self.entity.id, refusal, self.label, trigger)
+        elif refusing is _UNLESS_TAKEN:
+            sim.declined.append((refusal, self.label, trigger))
         return False
 
     def _objection(self, move: Move, arguments: Arguments) -> Refusal | None:

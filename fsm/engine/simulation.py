@@ -57,6 +57,11 @@ class Simulation:
         self._dropped: dict[Entity | Component, int | None] = {}
         self._command: Command | None = None
         self._refusal: Refused | None = None
+        self.declined: list[tuple[Refusal, str, str]] = []
+        self.is_taken = False
+        """Which machines had no use for the running command, and whether another had."""
+        # A rule may keep an entry's list and change it, so it must not be the log's.
+        self._for_rules = game.registry.detached
         self._last_allowed = 0
         for system in game.systems:
             self.root.attach(system(), None)
@@ -75,8 +80,9 @@ class Simulation:
         return self.entities[entity]
 
     def all(self, kind: type[C]) -> list[C]:
-        """Return every component of this class, in the order added."""
-        return cast("list[C]", list(self.components.get(kind, ())))
+        """Return every component of this class and then of each subclass, in the order added."""
+        kinds = (kind, *self.game.heirs.get(kind, ()))
+        return cast("list[C]", [part for each in kinds for part in self.components.get(each, ())])
 
     def system(self, kind: type[S]) -> S:
         return self.root[kind]
@@ -149,7 +155,7 @@ class Simulation:
         self.entries.append(entry)
         self.seq += 1
         if entry.__class__ in self._bus:
-            self._unheard.append(entry)
+            self._unheard.append(self._for_rules(entry))
         if self.seq > self._last_allowed:
             raise self._runaway([_loop_name(entry) for entry in self.entries[-100:]])
 
@@ -190,7 +196,7 @@ class Simulation:
         try:
             self.append(self.stamped(command, None))
             self.cause = before + 1
-            self.attempt(command)
+            self.attempt(self._for_rules(command))
             if self._unheard or self._dropped or self.timers.immediate:
                 self._settle()
         except BaseException as error:
@@ -205,7 +211,7 @@ class Simulation:
 
     def attempt(self, command: Command) -> None:
         """Check and handle a command within the running step, and log a refusal."""
-        kind = command.__class__
+        kind, self.is_taken = command.__class__, False
         try:
             is_acting = command.entity and kind is not Spawn
             actor = self.entity(command.entity) if is_acting else self.root
@@ -221,6 +227,10 @@ class Simulation:
                 raise Refusal(WRONG_KIND)
         except Refusal as refusal:
             self.refuse(command.entity, refusal)
+        if self.declined:
+            if not self.is_taken:
+                self.refuse(command.entity, *self.declined[0])
+            self.declined.clear()
 
     def advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         """Fire the timers that are due by then, each as one step. Return the one that stops it."""

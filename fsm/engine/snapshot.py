@@ -4,11 +4,15 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import asdict
 
 from ...channels.clock import PauseClock
 from ...channels.codec import encode
+from ...channels.declared import is_changeable
 from ...content.errors import DeclarationError, InputError
 from ...content.exact import Position
+from ...content.schema import Schema
+from ...content.timing import Time
 from .component import Component
 from .entity import Entity
 from .game import Game
@@ -71,6 +75,7 @@ def save(sim: Simulation, run: str | None) -> bytes:
     places = {part: place for place, part in enumerate(parts)}
     ranks = {part: rank for kind in sim.components.values() for rank, part in enumerate(kind)}
     paused = (timer for part in parts for timer in part._timers.values() if timer.due is None)
+    owners: dict[int, str] = {}
     snapshot = Snapshot(
         format=FORMAT,
         game=sim.game.name,
@@ -82,22 +87,47 @@ def save(sim: Simulation, run: str | None) -> bytes:
         entities=[
             _Entity(e.id, e.kind, e.section, e.position, e.born, e.clock, e.rolls) for e in entities
         ],
-        components=[_save_component(part, ranks[part]) for part in parts],
+        components=[_save_component(part, ranks[part], owners) for part in parts],
         timers=[_save_timer(timer, places[timer.owner]) for timer in (*sim.timers, *paused)],
         timers_set=sim.timers.count,
     )
     return encode(snapshot)
 
 
-def _save_component(part: Component, rank: int) -> _Component:
+def _save_component(part: Component, rank: int, owners: dict[int, str]) -> _Component:
     try:
         # Read it back now: later, the state that does not fit its types would be lost.
-        part._blueprint.decode(fields := encode(part))
+        back = part._blueprint.decode(fields := encode(part))
+        for name, value in asdict(part).items():
+            if getattr(back, name) != value:
+                raise TypeError(
+                    f"{name} is {value!r}, and would come back as {getattr(back, name)!r}"
+                )
+            _require_unshared(value, f"{part.id}'s {part.label}.{name}", owners)
     except (msgspec.MsgspecError, TypeError) as error:
         cause = f"{type(part).__name__} of {part.id!r} cannot be saved: {error}"
         raise DeclarationError(cause) from None
     state = part.state if isinstance(part, Machine) else None
     return _Component(part.id, part._blueprint.tag, part.key, state, Raw(fields), rank)
+
+
+def _require_unshared(value: Any, owner: str, owners: dict[int, str]) -> None:
+    """One list in two places would come back as two."""
+    if isinstance(value, (str, int, float, Time, Schema)) or value is None:
+        return
+    if is_changeable(value):
+        if id(value) in owners:
+            raise TypeError(f"{owner} and {owners[id(value)]} hold one object: give each a copy")
+        owners[id(value)] = owner
+    if isinstance(value, (dict, list, tuple)):
+        inner = value.values() if isinstance(value, dict) else value
+    else:
+        names = getattr(value, "__struct_fields__", None) or getattr(
+            value, "__dataclass_fields__", ()
+        )
+        inner = [getattr(value, name) for name in names]
+    for item in inner:
+        _require_unshared(item, owner, owners)
 
 
 def _save_timer(timer: Timer, owner: int) -> _Timer:

@@ -1,6 +1,7 @@
 """A machine's table, worked out ahead: for each state and trigger, all that has to happen."""
 
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import NamedTuple
 
 from ...channels.entry import Entry
@@ -30,6 +31,7 @@ class Node:
     start_timeout: Callback | None = None
     timeout_label: str = ""
     is_final: bool = False
+    member: Enum | None = None
     moves: dict[str, tuple["Move", ...]] = field(default_factory=dict)
     """By trigger, the transitions to try from here, its ancestors' included."""
 
@@ -72,8 +74,11 @@ class Table:
     timeouts: dict[str, Action] = field(default_factory=dict)
     initial: str = ""
 
-    def resolve(self, name: str) -> Node:
+    def resolve(self, name: str | Enum) -> Node:
         """Find a state by its dotted name, or by the underscored one that `transitions` uses."""
+        if isinstance(name, Enum):
+            found = (node for node in self.nodes.values() if node.member is name)
+            return next(found, None) or self.resolve(name.name)
         if name in self.nodes:
             return self.nodes[name]
         flat = name.replace(SEPARATOR, "_")

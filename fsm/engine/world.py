@@ -43,6 +43,8 @@ class World(Feed):
     ) -> None:
         if type(seed) is not int:
             raise InputError(f"the seed must be a whole number, not {seed!r}")
+        if not (store is None or hasattr(store, "begin")):
+            raise InputError(f"the store must be a Store, as in Store({store!r})")
         if not isinstance(content, Content):
             content = game.load_content({} if content is None else content)
         elif content.sections.keys() != game.catalog.schemas.keys():
@@ -241,7 +243,10 @@ class World(Feed):
         entries = self._sim.take()
         self._undelivered += entries
         if self._journal:
-            self._unstored += entries
+            # Subscribers may hear these first, and could change a list in one.
+            registry = self.game.registry
+            is_exposed = self._commit_interval and registry.changeable
+            self._unstored += map(registry.detached, entries) if is_exposed else entries
 
     def _commit(self) -> None:
         self._collect()
@@ -251,6 +256,8 @@ class World(Feed):
             self._next_commit = self._sim.flicks + self._commit_interval
 
     def _publish_fault(self, error: BaseException) -> None:
+        if fault := self.fault:
+            error.add_note(f"At {fault.time}, {fault.entity or 'the world'}: {fault.describe()}")
         try:
             self._publish(commit=True)
         except HitstopError as refusal:

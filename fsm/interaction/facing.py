@@ -1,6 +1,7 @@
 """The way that a player faces."""
 
-from ...channels.interaction import TurnStarted
+from ...channels.handlers import on
+from ...channels.interaction import InteractionEnded, TurnStarted
 from ...content.exact import Position, bearing
 from ...content.timing import ZERO, Time
 from ..engine.component import Component
@@ -19,6 +20,15 @@ class Facing(Component, tag="facing"):
         passed = self.own_time - self.began
         done = float(passed / self.duration) if passed < self.duration else 1.0
         return round((self.start + self.turn * done) % 360, 3)
+
+    @on(InteractionEnded)
+    def break_off(self, event: InteractionEnded) -> None:
+        if event.reason != "completed":
+            self.halt()
+
+    def halt(self) -> None:
+        if self.own_time - self.began < self.duration:
+            self.turn_to(self.entity.position, ZERO)
 
     def turn_to(self, position: Position, duration: Time) -> None:
         start, wanted = self.angle, bearing(self.entity.position, position)

@@ -23,6 +23,11 @@ def boss(**fields):
     return {"bosses": {"b": {"max_health": 9, **fields}}}
 
 
+def resource(**fields):
+    trigger = {"auto_trigger_on_full": True, "full_trigger_skill": "cleave"}
+    return {"resources": {"r": {"max_value": 10, **trigger, **fields}}}
+
+
 def effect(time):
     actions = [{"action": "consume", "trigger_time": time}]
     return {"effects": {"e": {"total_duration": 1, "actions": actions}}}
@@ -126,6 +131,17 @@ WARNINGS = [
         "resource_not_held",
         cost(cost=1) | boss(skills=["s", "cleave"]),
         cost(cost=1) | boss(skills=["s"], resources=["rage"]),
+    ),
+    (
+        "phases_out_of_order",
+        boss(skills=["cleave"], phases=[{"health_fraction": 0.3}, {"health_fraction": 0.6}]),
+        boss(skills=["cleave"], phases=[{"health_fraction": 0.6}, {"health_fraction": 0.3}]),
+    ),
+    ("resource_overfull", resource(start_value=11), resource(start_value=10)),
+    (
+        "resource_overfull",
+        resource(reset_value_after_trigger=10),
+        resource(reset_value_after_trigger=9),
     ),
     (
         "windup_too_short",

@@ -32,6 +32,7 @@ def test_a_bare_number_is_seconds_in_every_operation():
     assert 1 - Time("30f") == 0.5
     assert Time(2) < 3
     assert Time(2) / Time(3) == Fraction(2, 3)
+    assert Time(1) / 4 == 0.25
     assert {Time(0.5): "found"}[Time("30f")] == "found"
     assert f"{Time(1 / 30)}, {Time(10)}, {Time(1.5):.2f}" == "0.033 s, 10 s, 1.50"
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from hitstop.schemas import BUNDLED
-from tests.support import CASES, cli
+from tests.support import CASES, FAULTY, cli
 
 TIMELINE = CASES / "skill-timeline.yaml"
 
@@ -81,6 +81,16 @@ def test_a_state_path_that_leads_nowhere_fails_with_a_hint():
     assert "there is no 'door'. Did you mean 'doors'?" in cli("run", "s.yaml").out
     printed = cli("run", "s.yaml", "--json")
     assert (printed.status, printed.json["expectations"][0]["actual"]["missing"]) == (1, "door")
+
+
+def test_a_rule_that_raises_is_reported_with_its_line():
+    write("boom.py", FAULTY)
+    write("s.yaml", "duration: 2\nscript: [{at: 0, do: spawn, entity: a, kind: bomb}]")
+    printed = cli("run", "s.yaml", "--app", "boom:game")
+    assert (printed.status, "boom.py:5: states" in printed.err) == (2, True)
+    assert "At 1 s, a: bomb.lit timeout() faults: ZeroDivisionError" in printed.err
+    assert "unclosed: at 1 s: a bomb.lit" in cli("verify", "--app", "boom:game").out
+    assert "with --app" in cli("audit").err
 
 
 def test_a_run_starts_from_anothers_save():

@@ -1,6 +1,6 @@
 from itertools import count
 
-from hitstop import Game, Machine, World, verify
+from hitstop import Game, Machine, World, fork, verify
 from hitstop.commands import Spawn
 from tests.fsm.engine.probe import Said
 
@@ -47,22 +47,25 @@ def test_changed_code_is_told_from_damage_with_the_field_and_both_values(store):
 
 
 def test_stress_catches_state_that_a_snapshot_does_not_keep(store):
-    class Aliased(Machine, tag="clock"):
-        one: list[int] = []
-        same: list[int] = []
+    class Mistyped(Machine, tag="clock"):
+        speed: float = 1
 
         events = [Said]
         states = [{"name": "on", "timeout": 1, "on_timeout": "tick"}]
 
-        def setup(self):
-            self.same = self.one
-
         def tick(self):
-            self.one.append(1)
-            self.emit(Said(self.id, str(self.same)))
+            self.emit(Said(self.id, str(self.speed)))
 
-    game = Game("clock", [Aliased])
+    game = Game("clock", [Mistyped])
     run = recorded(store, game)
     assert verify(game, run)
     verdict = verify(game, run, stress=True)
-    assert (verdict.status, verdict.difference) == ("unsaved", ("word", "[1]", "[]"))
+    assert (verdict.status, verdict.difference) == ("unsaved", ("word", "1", "1.0"))
+
+
+def test_a_fork_leaves_out_a_step_in_which_a_rule_raises_and_says_so(store):
+    run = recorded(store, game_of())
+    forked = fork(game := game_of(speak=lambda: 1 / 0), run, store)
+    assert [(fault.time, fault.timer) for fault in forked.faults] == [(1, "clock.on timeout()")]
+    assert list(fork(game, forked.run, store).run.entries()) == list(forked.run.entries())
+    assert verify(game, forked.run).is_closed

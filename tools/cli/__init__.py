@@ -2,6 +2,7 @@
 
 import io
 import sys
+import traceback
 
 import typer
 
@@ -60,6 +61,14 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="hitstop")
-    except HitstopError as error:
-        complain(str(error))
+    except Exception as error:
+        notes = getattr(error, "__notes__", [])
+        if isinstance(error, HitstopError):
+            complain("\n".join(notes or [str(error)]))
+        elif notes:
+            # The world's note, on what a game's own rule raised.
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            complain("\n".join([*notes, f"{where.filename}:{where.lineno}: {where.line}"]))
+        else:
+            raise
         sys.exit(2)

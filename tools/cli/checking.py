@@ -90,4 +90,7 @@ def audit(
             f"run {run.id}: {held} of {len(names)} invariants hold.",
             "red" if violations else "green",
         )
+    if run.setup.game != game.name:
+        note = f"The run is of {run.setup.game!r}: with --app, its own invariants are checked too."
+        say(note, "yellow", stderr=True)
     raise Exit(1 if violations else 0)

@@ -38,7 +38,10 @@ def fork(
     if as_json:
         lost = [each.command.to_dict() | {"why": each.reason} for each in made.lost]
         head = {"run": made.run.id, "parent": original.id, "moved": made.moved}
-        print_json(head | {"lost": lost, "notice": forking.NOTICE})
+        print_json(
+            head
+            | {"lost": lost, "faults": [f.to_dict() for f in made.faults], "notice": forking.NOTICE}
+        )
         return
     say(f"Stored run {made.run.id}, a fork of {original.id}.")
     say(f"Moved, each with the event that it answers: {counted(made.moved, 'command')}.")
@@ -47,6 +50,8 @@ def fork(
         say(f"Left out, for want of an anchor: {counted(len(made.lost), 'command')}.", "yellow")
     for command, reason in made.lost:
         say(f"  seq {command.seq} at {told(command)}: {reason}")
+    for fault in made.faults:
+        say(f"Left out, as a rule raised: {told(fault)}", "red")
     say(f"Next: hitstop diff {original.id} {made.run.id}", "dim")
 
 

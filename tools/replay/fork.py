@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from ...channels.boss import ProjectileFired, Strike
-from ...channels.core import ReloadContent
+from ...channels.core import Faulted, ReloadContent
 from ...channels.entry import Command, Entry, UnknownEntry
 from ...channels.journal import Declares, Journal, Setup
 from ...content.content import Content
@@ -16,6 +16,7 @@ from ...content.errors import InputError
 from ...content.loader import Source
 from ...content.timing import ZERO, Time, TimeLike
 from ...fsm.engine.game import Game
+from ...fsm.engine.intake import admit
 from ...fsm.engine.world import World
 from ...store.run import Run
 from ...store.store import Store
@@ -38,6 +39,7 @@ class Fork(NamedTuple):
     moved: int
     """How many commands moved with the events that they answer."""
     lost: list[Lost]
+    faults: list[Faulted]
 
 
 def fork(
@@ -70,7 +72,7 @@ def fork(
     archive = _Forking(store, run.id)
     with World(game, start, store=archive, seed=run.setup.seed, commit_interval=60) as world:
         script.play(world, end)
-    return Fork(store.run(world.run_id), script.moved, script.all_lost())
+    return Fork(store.run(world.run_id), script.moved, script.all_lost(), script.faults)
 
 
 class _Forking:
@@ -92,6 +94,7 @@ class _Script:
         self.anchored: defaultdict[int, list[tuple[int, Command]]] = defaultdict(list)
         """By the name of the entry that they answer, each with its distance from it."""
         self.lost: list[Lost] = []
+        self.faults: list[Faulted] = []
         self.moved = 0
         self._early_reloads: list[ReloadContent] = []
         self._names = Identities()
@@ -129,28 +132,38 @@ class _Script:
     def play(self, world: World, end: Time) -> None:
         heard: list[Entry] = []
         world.subscribe(heard.append)
-        while self.due or world.now < end:
+        while self.due or world.now < end or world.fault:
             next_command = Time.from_flicks(self.due[0][0]) if self.due else end
-            next_timer = world.next_due
-            if next_timer is not None and next_timer <= next_command:
-                world.advance_to(next_timer)
-            else:
-                world.advance_to(next_command)
-                if self.due:
-                    self._send(world, heappop(self.due)[2])
+            fault = world.fault
+            try:
+                self._take_a_step(world, next_command)
+            except Exception:
+                if world.fault is fault:
+                    raise
             for entry in heard:
                 self._release(entry)
+                self.faults += [entry] if isinstance(entry, Faulted) else []
             heard.clear()
+
+    def _take_a_step(self, world: World, next_command: Time) -> None:
+        """A step in which a rule raises is left out, as a host that recovers leaves it out."""
+        if world.fault:
+            world.recover()
+        elif world.next_due is not None and world.next_due <= next_command:
+            world.advance_to(world.next_due)
+        else:
+            world.advance_to(next_command)
+            if self.due:
+                self._send(world, heappop(self.due)[2])
 
     def _send(self, world: World, command: Command) -> None:
         try:
-            world.send(command)
+            admit(command, self.game, world.content, world.seq)
         except InputError as error:
-            # The same error from inside a rule is a fault, and this raises it again.
-            world.advance(0)
             self.lost.append(Lost(command, f"it is malformed under the new content: {error}"))
         else:
             self.moved += bool(command.seq) and world.now != command.time
+            world.send(command)
             world.advance(0)
 
     def _release(self, anchor: Entry) -> None:

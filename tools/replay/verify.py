@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from ...channels.core import Faulted
 from ...channels.entry import Entry
 from ...content.errors import DeclarationError, InputError
 from ...fsm.engine.game import Game
@@ -76,7 +77,9 @@ def verify(game: Game, run: Run, *, stress: bool = False) -> Verdict:
     message = f"run {run.id}: all {summary.entries:,} entries are intact, and a rerun repeats them"
     message += ", also with a snapshot at every step" if stress else ""
     if not summary.is_closed:
-        message += ". The run is unclosed: it is still going on, or it was cut off"
+        last = run.entry(summary.entries) if summary.entries else None
+        fate = f"at {told(last)}" if isinstance(last, Faulted) else "it goes on, or was cut off"
+        message += f". The run is unclosed: {fate}"
     return Verdict(run.id, "verified", message, summary.is_closed)
 
 

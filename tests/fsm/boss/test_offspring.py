@@ -121,3 +121,27 @@ def test_a_host_object_hears_its_own_events_and_the_broadcasts(fight):
     f.world.subscribe(heard.append, entity="ledge")
     f.at(0, USE)
     assert [event.target for event in heard] == ["ledge", None]
+
+
+def test_an_event_that_is_due_as_the_skill_ends_fires(fight):
+    window = {"trigger_type": "manual", "duration": 1}
+    events = [{"event_type": "destroy_platform", "delay": 2}]
+    cast = skill(
+        attack_patterns=[], cast_duration=2, vulnerability_windows=[window], arena_events=events
+    )
+    f = fight(boss_pack({"s": cast}))
+    f.at(0, USE)
+    f.at(3)
+    assert f.times(ArenaEvent) == [2]
+
+
+def test_a_phase_that_one_hit_passes_through_still_changes_the_arena_and_changes_it_back(fight):
+    events = [{"event_type": "activate_hazard", "parameters": {"reverts_on_phase_end": True}}]
+    phases = [{"health_fraction": 0.6, "transition_skill": "s"}, {"health_fraction": 0.3}]
+    f = fight(boss_pack({"s": skill(arena_events=events)}, {"phases": phases}))
+    f.at(1, Attack("hero", "boss", 800))
+    assert (f.times(ArenaEvent), f.times(ArenaEventReverted), f.hud("boss")["phase"]) == (
+        [1],
+        [1],
+        3,
+    )

@@ -122,3 +122,11 @@ def test_a_window_forces_a_stagger_once_per_opening_and_plays_its_cues(fight):
     assert f.hud("boss")["weak_points"] == [
         {"weak_point": "full_body", "part": None, "multiplier": 1}
     ]
+
+
+def test_a_forced_skill_closes_windows_that_an_earlier_skill_left_open(fight):
+    f = fight()
+    f.at(0, UseSkill("boss", "duel"))
+    f.at(0.5, Strike("boss", "hero", "parry"))
+    f.at(1.5, UseSkill("boss", "cleave", force=True))
+    assert f.times(VulnerabilityClosed) == [1.5]

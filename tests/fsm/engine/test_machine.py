@@ -171,6 +171,27 @@ def test_states_can_be_enums():
     probe.world.send(Spawn("a", "trial"))
     probe.world.send(Pull("a"))
     assert moves(probe, 0) == [(0, "a", "RED")]
+    assert [probe.world.find("a")[kind].is_in(state) for state in Light] == [True, False]
+
+
+def test_a_command_is_refused_only_if_no_machine_of_the_entity_takes_it():
+    once = machine(states=["new", "used"], transitions=[[Pull, "new", "used"]])
+    probe = Probe(Bow, once)
+    probe.world.send(Spawn("a", "bow"))
+    probe.do(lambda entity: entity.add(once()), "a")
+    reasons = [probe.world.send(Pull("a", force)).reason for force in (7, 1, 1)]
+    assert reasons == [None, None, "wrong_state"]
+
+
+def test_a_subclass_is_found_as_its_base():
+    class Longbow(Bow, tag="longbow"):
+        pass
+
+    probe, found = Probe(Bow, Longbow), []
+    for name, kind in (("a", "longbow"), ("b", "bow")):
+        probe.world.send(Spawn(name, kind))
+    probe.do(lambda entity: found.extend([entity[Bow], *entity.sim.all(Bow)]), "a")
+    assert [bow.id for bow in found] == ["a", "b", "a"]
 
 
 @pytest.mark.parametrize(

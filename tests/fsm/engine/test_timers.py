@@ -1,4 +1,5 @@
 from collections import Counter
+from fractions import Fraction
 
 import pytest
 
@@ -141,6 +142,6 @@ def test_rolls_are_the_same_in_every_version():
 
 def test_a_choice_follows_its_weights():
     picks = []
-    weights = {"rare": 1, "common": 3, "never": 0}
+    weights = {"rare": 0.1, "common": Fraction(3, 10), "never": 0}
     Probe().do(lambda e: picks.extend(e.choose("pick", weights) for _ in range(4000)))
     assert Counter(picks) == pytest.approx({"rare": 1000, "common": 3000}, abs=100)

@@ -158,3 +158,12 @@ def test_a_game_plugs_in_its_own_action(fight):
     f.at(0, *TAKE)
     f.at(1)
     assert f.times(Cue, name="ding") == [0.25]
+
+
+@pytest.mark.parametrize("ending", [LoadLevel(level="yard"), Attack("boss", "hero", 100)])
+def test_a_turn_stops_when_its_effect_is_cut_short(fight, ending):
+    f = fight()
+    f.at(0, Spawn("item", "marble", (0, 1)), *TAKE[1:])
+    f.at(0.05, ending)
+    f.at(1)
+    assert f.hud("hero")["facing"] == 22.5

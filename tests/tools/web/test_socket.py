@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
 from hitstop import Store, standard_game, verify
-from tests.support import CASES, ROOT
+from tests.support import CASES, FAULTY, ROOT
 
 CAST = [
     {"do": "spawn", "entity": "hero", "kind": "hero"},
@@ -205,16 +205,6 @@ def test_a_frame_that_the_store_refused_is_stored_once_when_it_is_sent_again(joi
         other.execute("BEGIN IMMEDIATE")
         assert engine.frame(1, 0, *CAST)["code"] == "store"
     assert engine.frame(1, 0, *CAST)["entries"] == stored(tmp_path) != []
-
-
-FAULTY = """
-from hitstop import Command, Game, Machine
-class Poke(Command, tag="poke"): pass
-class Bomb(Machine, tag="bomb"):
-    states = [{"name": "lit", "timeout": 1, "on_timeout": lambda: 1 / 0}]
-    transitions = [[Poke, "lit", "lit", lambda: 1 / 0]]
-game = Game("faulty", [Bomb])
-"""
 
 
 def test_a_rule_that_raises_costs_only_its_own_step(start, tmp_path):
