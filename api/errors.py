@@ -3,7 +3,7 @@
 from .content.errors import DeclarationError, HitstopError, InputError
 from .content.findings import ContentError
 from .fsm.engine.errors import RunawayError, WorldError
-from .store.errors import ConflictError, DamageError, StoreError
+from .store.errors import ConflictError, DamageError, StoreError, UnreachableError
 
 __all__ = [
     "ConflictError",
@@ -14,5 +14,6 @@ __all__ = [
     "InputError",
     "RunawayError",
     "StoreError",
+    "UnreachableError",
     "WorldError",
 ]

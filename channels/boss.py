@@ -85,6 +85,9 @@ class SkillEnded(Event, tag="skill_ended"):
 class WindupStarted(Event, tag="windup_started"):
     pattern: str
     duration: Time
+    aoe_radius: float = 0.0
+    aoe_offset: tuple[float, float] = (0.0, 0.0)
+    projectiles: int = 0
     sentence = "winds up {pattern} for {duration}"
 
 

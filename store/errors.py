@@ -13,3 +13,7 @@ class ConflictError(StoreError):
 
 class DamageError(StoreError):
     """What was stored has been changed, or part of it is missing."""
+
+
+class UnreachableError(StoreError):
+    """The server does not answer, for now."""

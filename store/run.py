@@ -1,7 +1,7 @@
 """One stored run, for reading."""
 
-import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain, takewhile
 from typing import NamedTuple
@@ -14,12 +14,10 @@ from ..content.timing import ZERO, Time, TimeLike, to_flicks
 from .chain import Chain
 from .checkpoint import Checkpoint
 from .database import Database
-from .errors import DamageError
+from .errors import DamageError, UnreachableError
 from .index import Index
 from .links import LinkBuilder, Links
 from .states import F
-
-POLL_SECONDS = 0.05
 
 
 class Summary(NamedTuple):
@@ -96,14 +94,17 @@ class Run:
 
     def follow(self, game: Declares | None = None, *, after: int = 0) -> Iterator[Entry]:
         """Yield entries as another process stores them, until the run is closed."""
-        while True:
-            is_closed = self.summary().is_closed
-            for entry in self.entries(game, after=after):
-                after = entry.seq
-                yield entry
-            if is_closed:
-                return
-            time.sleep(POLL_SECONDS)
+        with self.chain.database.waiting() as wait:
+            while True:
+                # A follower outlasts a server's restart, and then catches up.
+                with suppress(UnreachableError):
+                    is_closed = self.summary().is_closed
+                    for entry in self.entries(game, after=after):
+                        after = entry.seq
+                        yield entry
+                    if is_closed:
+                        return
+                wait()
 
     def fold(self, projection: F, *, until: TimeLike | None = None) -> F:
         """Bring a projection up to a time, or to the end, and return it."""

@@ -1,8 +1,9 @@
 """A store of many runs."""
 
+import re
 import secrets
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import count, islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Self
@@ -12,29 +13,29 @@ from eventsourcing.persistence import StoredEvent
 from ..channels.codec import encode
 from ..channels.journal import Declares, Setup
 from ..content.errors import did_you_mean
-from .database import APPLICATION_ID, Database, identify
+from .database import Database
 from .errors import ConflictError, StoreError
 from .format import FORMAT, MOST_ENTRIES_IN_A_ROW, Header, hash_of, seal
 from .layouts import layout_of
 from .run import Run
+from .sqlite import APPLICATION_ID, SqliteDatabase, identify
 from .writer import Head, Writer
 
 RUN_LIST = "runs"
 _TRIES_TO_LIST = 100
+_ID_BYTES = 4
 
 
 class Store:
-    """A SQLite file, or with no path, memory.
+    """A SQLite file, a PostgreSQL URL, or with neither, memory.
 
-    `lock_timeout` is how many seconds a call waits for another process's lock.
+    `lock_timeout` is how many seconds a call waits for another process's lock or a server.
     """
 
     def __init__(self, path: str | PathLike[str] | None = None, *, lock_timeout: float = 0.25):
-        if path is not None and "://" in fspath(path):
-            # The rest of a URL may hold a password.
-            scheme = fspath(path).partition("://")[0]
-            raise StoreError(f"a store is the path of a SQLite file, not a {scheme} URL")
-        self._database = Database(None if path is None else Path(path), lock_timeout)
+        self._database = _open(None if path is None else fspath(path), lock_timeout)
+        self.name = self._database.name
+        """The path, or the URL without its user and password."""
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
@@ -77,15 +78,10 @@ class Store:
         """Start a run. A `World` calls this."""
         layouts = {tag: layout_of(kind) for tag, kind in game.registry.types.items()}
         text = encode(Header(FORMAT, datetime.now(UTC), setup, layouts, parent))
-        for _ in range(_TRIES_TO_LIST):
-            run_id = secrets.token_hex(4)
-            header = seal(run_id, 0, text, b"")
-            try:
-                self._database.insert([self._listing(run_id), header])
-            except ConflictError:
-                continue
-            return Writer(self._database, run_id, Head(0, hash_of(header)), setup, game)
-        raise StoreError(f"cannot begin a run in {self._database.name}: other writers keep it busy")
+        fresh_ids = (secrets.token_hex(_ID_BYTES) for _ in count())
+        run_id = next(each for each in fresh_ids if not self._database.select(each, limit=1))
+        self._list(run_id, header := seal(run_id, 0, text, b""))
+        return Writer(self._database, run_id, Head(0, hash_of(header)), setup, game)
 
     def reopen(self, run_id: str | None, game: Declares) -> Writer:
         """Return the writing end of an unclosed run. `World.resume` calls this."""
@@ -102,9 +98,13 @@ class Store:
         """Add a run of another store, unchanged."""
         if run.id in self._listed():
             raise StoreError(f"{self._database.name} already holds run {run.id}")
-        self._database.insert([self._listing(run.id), run.chain.header_row])
+        if self._database.exists():
+            # What an earlier copy left when it was cut off. It was never listed.
+            self._database.delete(run.id)
+        self._database.insert([run.chain.header_row])
         for page in run.chain.pages(run.chain.header_row):
             self._database.insert(page)
+        self._list(run.id)
 
     def branch(self, run_id: str, seq: int, game: Declares) -> Writer:
         """Start a run with another's entries up to `seq`. `World.restore` calls this."""
@@ -123,10 +123,21 @@ class Store:
             raise
         return writer
 
-    def _listing(self, run_id: str) -> StoredEvent:
-        newest = self._database.select(RUN_LIST, desc=True, limit=1)
-        number = newest[0].originator_version + 1 if newest else 1
-        return StoredEvent(RUN_LIST, number, "run", run_id.encode())
+    def _list(self, run_id: str, *rows: StoredEvent) -> None:
+        """Add a run to the list, and store the rows with it. Writers race for the next place."""
+        for _ in range(_TRIES_TO_LIST):
+            newest = self._database.select(RUN_LIST, desc=True, limit=1)
+            number = newest[0].originator_version + 1 if newest else 1
+            try:
+                self._database.insert(
+                    [StoredEvent(RUN_LIST, number, "run", run_id.encode()), *rows]
+                )
+                return
+            except ConflictError:
+                # A write whose answer was lost conflicts with itself.
+                if run_id in map(_run_id, self._database.select(RUN_LIST, gt=number - 1, limit=1)):
+                    return
+        raise StoreError(f"cannot begin a run in {self.name}: other writers keep it busy")
 
     def _listed(self) -> dict[str, StoredEvent]:
         return {_run_id(row): row for row in self._database.select(RUN_LIST)}
@@ -134,6 +145,8 @@ class Store:
     def find(self, run_id: str | None) -> str:
         if run_id is None:
             found = list(map(_run_id, self._database.select(RUN_LIST, desc=True, limit=1)))
+        elif len(run_id) == 2 * _ID_BYTES and self._database.select(run_id, lte=0):
+            found = [run_id]
         else:
             found = [known for known in self._listed() if run_id and known.startswith(run_id)]
         if len(found) > 1:
@@ -152,3 +165,20 @@ class Store:
 
 def _run_id(listing: StoredEvent) -> str:
     return bytes(listing.state).decode(errors="replace")
+
+
+def _open(address: str | None, lock_timeout: float) -> Database:
+    # The rest of a URL may hold a password, so no message repeats it.
+    scheme = re.match(r"([a-z][a-z0-9+]+):/|(postgres\w*):", address or "", re.IGNORECASE)
+    if address is None or scheme is None:
+        return SqliteDatabase(None if address is None else Path(address), lock_timeout)
+    if not address.startswith(("postgresql://", "postgres://")):
+        found = scheme[1] or scheme[2]
+        raise StoreError(
+            f"a store is a file's path or starts with postgresql://, not with {found}:"
+        )
+    try:
+        from .postgres import PostgresDatabase
+    except ImportError as error:
+        raise StoreError(f"PostgreSQL needs hitstop's extra `postgres` ({error})") from None
+    return PostgresDatabase(address, lock_timeout)

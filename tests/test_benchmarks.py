@@ -18,3 +18,9 @@ def test_every_race_runs_and_reports_a_ratio():
     assert list(results) == list(RACES)
     for result in results.values():
         assert abs(result["ratio"] - result["hitstop"] / result["peer"]) < 0.01
+
+
+def test_the_fights_run():
+    command = [sys.executable, "-m", "benchmarks.fights", "--fights", "2", "--rounds", "1"]
+    results = json.loads(subprocess.check_output(command, cwd=ROOT))
+    assert results["times_real_time"] > 0 < results["two_workers"]

@@ -139,8 +139,10 @@ class Executor(Machine, tag="skill"):
             self.next_step()
 
     def on_enter_windup(self) -> None:
-        cast = self.running
-        self.emit(WindupStarted(self.id, cast.step.pattern, cast.pattern.windup_duration))
+        name, pattern = self.running.step.pattern, self.running.pattern
+        shots = pattern.projectile_count if pattern.projectile_prefab else 0
+        area = (pattern.aoe_radius, pattern.aoe_offset)
+        self.emit(WindupStarted(self.id, name, pattern.windup_duration, *area, shots))
 
     def on_enter_active(self) -> None:
         cast = self.running

@@ -3,22 +3,24 @@
 from unittest.mock import patch
 
 import pytest
-from eventsourcing.persistence import OperationalError
-from eventsourcing.sqlite import SQLiteApplicationRecorder
 
 from hitstop import Hud, Store, World, standard_game, verify
 from hitstop.commands import Attack, Spawn, UseSkill
 from hitstop.errors import ConflictError, InputError, StoreError
+from hitstop.store.database import Database
 from hitstop.store.format import MOST_ENTRIES_IN_A_ROW
 from tests.support import PACK
 
 GAME = standard_game()
-INSERT = SQLiteApplicationRecorder.insert_events
+INSERT = Database.insert
 
 
-@pytest.fixture(params=["memory", "sqlite"])
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
 def store(request, tmp_path):
-    with Store(tmp_path / "a b#?%.db" if request.param == "sqlite" else None) as opened:
+    address = tmp_path / "a b#?%.db" if request.param == "sqlite" else None
+    if request.param == "postgres":
+        address = request.getfixturevalue("postgres_url")
+    with Store(address) as opened:
         yield opened
 
 
@@ -26,9 +28,9 @@ def failing(*, after_landing):
     def insert(self, rows):
         if after_landing:
             INSERT(self, rows)
-        raise OperationalError("disk I/O error")
+        raise StoreError("disk I/O error")
 
-    return patch.object(SQLiteApplicationRecorder, "insert_events", insert)
+    return patch.object(Database, "insert", insert)
 
 
 def test_a_run_holds_all_that_it_needs(store, fight):
@@ -128,3 +130,18 @@ def test_a_restored_world_records_a_run_with_the_same_history(store, fight):
     assert verify(GAME, store.run())
     with pytest.raises(InputError, match="no history"):
         World.restore(GAME, World(GAME).snapshot(), store=store)
+
+
+def test_a_run_is_copied_in_and_out_unchanged(store, fight):
+    f = fight()
+    f.at(1, UseSkill("boss", "cleave"))
+    f.at(5)
+    f.world.close()
+    rows = list(store.run().chain.pages(store.run().chain.header_row))
+    with Store() as other:
+        other.copy(store.run())
+        store.delete(f.world.run_id)
+        store.copy(other.run())
+        with pytest.raises(StoreError, match="already holds"):
+            store.copy(other.run())
+    assert list(store.run().chain.pages(store.run().chain.header_row)) == rows

@@ -55,7 +55,7 @@ def test_a_store_that_cannot_be_written_is_still_read(path):
 def test_commits_are_as_durable_as_sqlite_can_make_them(path):
     with (
         Store(path) as store,
-        store._database._open().datastore.transaction(commit=False) as cursor,
+        store._database._events().datastore.transaction(commit=False) as cursor,
     ):
         found = [
             cursor.execute(f"PRAGMA {name}") or cursor.fetchone()[0]
@@ -87,9 +87,9 @@ def test_a_foreign_or_newer_file_is_refused_untouched(path, spoil, complaint):
     assert files(path) == before
 
 
-def test_a_url_is_refused_without_its_password():
-    with pytest.raises(StoreError, match="not a postgresql URL") as caught:
-        Store("postgresql://me:secret@db/games")
+def test_another_url_is_refused_without_its_password():
+    with pytest.raises(StoreError, match="not with mysql:") as caught:
+        Store("mysql://me:secret@db/games")
     assert "secret" not in str(caught.value)
 
 

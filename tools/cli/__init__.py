@@ -12,12 +12,14 @@ from . import (
     designing,
     explaining,
     exporting,
+    fighting,
     forking,
     playing,
     reading,
     replaying,
     runs,
     serving,
+    simulating,
 )
 from .output import complain
 
@@ -42,6 +44,8 @@ for command in (
     forking.diff,
     exporting.export,
     runs.index,
+    fighting.play,
+    simulating.simulate,
     serving.view,
     serving.serve,
     designing.check,

@@ -1,20 +1,22 @@
 """The commands that check stored runs."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from ...channels.codec import tag_of
 from ...content.errors import InputError
-from ...fsm.engine.game import Game
 from ...store.errors import DamageError
-from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game
 from ..replay import audit as auditing
 from ..replay import verify as verifying
 from ..standard import standard_game
-from .options import App, AsJson, RunId, StorePath, open_run, open_store
+from ..workers import Workers
+from .options import App, AsJson, Cluster, RunId, StorePath, WorkerCount, open_run, open_store
 from .output import counted, print_json, say
+
+FEWEST_RUNS_TO_SHARE = 8
 
 
 def verify(
@@ -22,6 +24,8 @@ def verify(
     stress: Annotated[
         bool, Option("--stress", help="Also save and restore the world at every step.")
     ] = False,
+    workers: WorkerCount = None,
+    cluster: Cluster = None,
     store: StorePath = DEFAULT_STORE,
     run_id: RunId = None,
     app: App = None,
@@ -30,14 +34,19 @@ def verify(
     """Check a run's hash chain, run its commands again, and compare."""
     if every and run_id:
         raise InputError("give --all or --run, not both")
-    game = load_game(app)
+    load_game(app)
     with open_store(store) as opened:
         opened.require()
-        verdicts = []
-        for each in opened.run_ids() if every else [opened.find(run_id)]:
-            verdicts.append(verdict := _verdict(game, opened, each, stress, every))
-            if not as_json:
-                say(verdict.message, "green" if verdict else "red")
+        run_ids = opened.run_ids() if every else [opened.find(run_id)]
+    # Workers open the store for themselves, perhaps from another folder.
+    address = store if "://" in store else str(Path(store).absolute())
+    jobs = [(address, each, app, stress, every) for each in run_ids]
+    pool = Workers(workers if len(jobs) >= FEWEST_RUNS_TO_SHARE or workers else 1, cluster)
+    verdicts = []
+    for verdict in pool.map(_verdict, jobs):
+        verdicts.append(verdict)
+        if not as_json:
+            say(verdict.message, "green" if verdict else "red")
     if as_json:
         reports = [_as_data(verdict) for verdict in verdicts]
         print_json(reports if every else reports[0])
@@ -46,15 +55,18 @@ def verify(
     raise Exit(0 if all(verdicts) else 1)
 
 
-def _verdict(game: Game, store: Store, run_id: str, stress: bool, every: bool) -> verifying.Verdict:
+def _verdict(
+    store: str, run_id: str, app: str | None, stress: bool, every: bool
+) -> verifying.Verdict:
     try:
-        run = store.run(run_id)
-        if every and run.setup.game != game.name:
-            game = standard_game()
-        if every and run.setup.game != game.name:
-            why = f"run {run.id} is of the game {run.setup.game!r}, and needs its --app"
-            return verifying.Verdict(run_id, "other_game", why)
-        return verifying.verify(game, run, stress=stress)
+        with open_run(store, run_id) as run:
+            game = load_game(app)
+            if every and run.setup.game != game.name:
+                game = standard_game()
+            if every and run.setup.game != game.name:
+                why = f"run {run.id} is of the game {run.setup.game!r}, and needs its --app"
+                return verifying.Verdict(run_id, "other_game", why)
+            return verifying.verify(game, run, stress=stress)
     except DamageError as error:
         return verifying.Verdict(run_id, "damaged", str(error))
 

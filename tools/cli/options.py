@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -13,12 +14,25 @@ from ...store.store import Store
 
 LOCK_TIMEOUT_SECONDS = 5
 
-StorePath = Annotated[str, Option("--store", metavar="PATH", help="The SQLite store.")]
+StorePath = Annotated[
+    str, Option("--store", metavar="PATH", help="A SQLite file or a PostgreSQL URL.")
+]
 RunId = Annotated[str | None, Option("--run", metavar="ID", help="The run. Default: the newest.")]
 AsJson = Annotated[bool, Option("--json", help="Print only data.")]
 App = Annotated[
     str | None,
     Option("--app", metavar="MODULE:NAME", help="Your own Game, to use in place of ours."),
+]
+ContentPath = Annotated[
+    Path | None, Option("--content", metavar="PATH", help="Default: the bundled pack.")
+]
+BossKind = Annotated[str | None, Option("--boss", metavar="ID", help="Default: the first.")]
+PlayerKind = Annotated[str | None, Option("--player", metavar="ID", help="Default: the first.")]
+WorkerCount = Annotated[
+    int | None, Option("--workers", min=1, max=1024, help="Processes. Default: one for each core.")
+]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run it on.")
 ]
 
 

@@ -45,7 +45,7 @@ def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
             say()
             show_tables(report_tables(result.run.fold(Report()), MOST_ROWS))
             say()
-            _summarise(scenario, result, store)
+            _summarise(scenario, result, opened.name)
             say(_WHAT_NEXT, "dim")
     raise Exit(0 if result else 1)
 
@@ -77,7 +77,7 @@ def run(
         if as_json:
             print_json(_report(result))
         else:
-            _summarise(loaded, result, store)
+            _summarise(loaded, result, opened.name)
     raise Exit(0 if result else 1)
 
 

@@ -7,7 +7,7 @@ from typer import Argument, Context, Option, Typer
 from ..app import DEFAULT_STORE, load_game
 from ..listing import listing
 from .options import App, AsJson, RunId, StorePath, open_run, open_store
-from .output import print_json, say, show, table
+from .output import counted, print_json, say, show, table
 
 runs = Typer(rich_markup_mode=None)
 
@@ -32,14 +32,14 @@ def list_runs(context: Context, store: StorePath = DEFAULT_STORE, as_json: AsJso
             )
         )
     else:
-        say(f"{store} holds no runs.")
+        say(f"{opened.name} holds no runs.")
 
 
 @runs.command()
 def delete(
     context: Context,
     run_id: Annotated[str, Argument(metavar="ID")],
-    store: Annotated[str | None, Option(metavar="PATH", help="The SQLite store.")] = None,
+    store: Annotated[str | None, Option(metavar="PATH", help="The store.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Remove a run."""
@@ -49,6 +49,28 @@ def delete(
         print_json({"deleted": run_id})
     else:
         say(f"Deleted run {run_id}.")
+
+
+@runs.command()
+def copy(
+    context: Context,
+    to: Annotated[str, Option(metavar="PATH", help="The store to copy to.")],
+    run_ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="Default: all.")] = None,
+    store: Annotated[str | None, Option(metavar="PATH", help="The store.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy runs to another store, unchanged. Of all of them, those that it lacks."""
+    with open_store(store or context.obj) as source, open_store(to) as target:
+        source.require()
+        held = set(target.run_ids())
+        wanted = run_ids or [each for each in source.run_ids() if each not in held]
+        copied = [source.find(each) for each in wanted]
+        for each in copied:
+            target.copy(source.run(each))
+    if as_json:
+        print_json({"copied": copied})
+    else:
+        say(f"Copied {counted(len(copied), 'run')} to {target.name}.")
 
 
 def index(

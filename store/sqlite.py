@@ -1,0 +1,123 @@
+"""SQLite behind `eventsourcing`'s recorder, opened so that a stranger's file is never touched."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteProcessRecorder
+
+from .database import EXTRAS, Database, Statement, T
+from .errors import StoreError
+from .format import FORMAT, require_format
+
+APPLICATION_ID = int.from_bytes(b"hits")
+_SETUP_WAIT_SECONDS = 5
+
+
+def identify(path: Path) -> tuple[int, int]:
+    """Return a file's application id and format, or zeros if it is no SQLite database."""
+    if not path.is_file():
+        return 0, 0
+    # Through SQLite, because closing the file by any other means drops this process's locks.
+    # `immutable` leaves no trace, and `writable_schema` puts up with a checkpoint under way.
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as sql:
+            sql.execute("PRAGMA writable_schema = ON")
+            application = sql.execute("PRAGMA application_id").fetchone()[0]
+            return application, sql.execute("PRAGMA user_version").fetchone()[0]
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname == "SQLITE_NOTADB":
+            return 0, 0
+        raise StoreError(f"cannot open {path}: {error}") from error
+
+
+class SqliteDatabase(Database):
+    """With no path it is in memory."""
+
+    def __init__(self, path: Path | None, lock_timeout: float) -> None:
+        self.name = str(path) if path else "the store in memory"
+        self._path = path.absolute() if path else None
+        self._lock_timeout = lock_timeout
+        self._recorder: SQLiteApplicationRecorder | None = None
+        self._is_closed = False
+        self.exists()
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._recorder:
+            self._recorder.datastore.close()
+
+    def _exists(self) -> bool:
+        if self._recorder or not self._path or self._is_closed:
+            return True
+        if not self._path.exists() or (self._path.is_file() and not self._path.stat().st_size):
+            return False
+        application, version = identify(self._path)
+        if application != APPLICATION_ID:
+            raise StoreError(f"{self.name} is not a hitstop store, and was left as it is")
+        require_format(version, self.name)
+        return True
+
+    def _extras(self) -> SQLiteProcessRecorder:
+        return SQLiteProcessRecorder(self._events().datastore, events_table_name=EXTRAS)
+
+    def _has_table(self, name: str) -> bool:
+        with self._events().datastore.transaction(commit=False) as sql:
+            sql.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,))
+            return sql.fetchone() is not None
+
+    def _uri(self, options: str) -> str:
+        return f"{self._path.as_uri()}?{options}" if self._path else ":memory:"
+
+    def _create(self) -> None:
+        if self._path and not self._path.parent.is_dir():
+            raise StoreError(f"cannot create {self.name}: its folder does not exist")
+        uri, recorder = self._uri("mode=rwc"), self._connect("mode=rw")
+        with closing(sqlite3.connect(uri, timeout=_SETUP_WAIT_SECONDS, uri=True)) as sql:
+            # One transaction before WAL mode, so the marks are in the main file from the start.
+            sql.executescript(
+                f"BEGIN IMMEDIATE; PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {FORMAT}; {';'.join(recorder.create_table_statements)};"
+                "COMMIT;"
+            )
+
+    def _events(self) -> SQLiteApplicationRecorder:
+        if self._is_closed:
+            raise StoreError(f"{self.name} is closed")
+        if self._recorder is None:
+            self._recorder = self._connect(
+                "mode=ro&immutable=1" if self._is_frozen() else "mode=rw"
+            )
+            if self._path is None:
+                self._recorder.create_table()
+        return self._recorder
+
+    def _is_frozen(self) -> bool:
+        """Say whether this process cannot write here, and no other is doing so."""
+        if self._path is None or Path(f"{self._path}-wal").exists():
+            return False
+        return not (os.access(self._path, os.W_OK) and os.access(self._path.parent, os.W_OK))
+
+    def _connect(self, options: str) -> SQLiteApplicationRecorder:
+        datastore = SQLiteDatastore(
+            self._uri(options),
+            # It goes straight to sqlite3, which takes fractions. The library reads 0 as 5 s.
+            lock_timeout=max(self._lock_timeout, 0.001),  # type: ignore[arg-type]
+            pool_size=1,
+            max_overflow=0,
+            originator_id_type="text",
+        )
+        return SQLiteApplicationRecorder(datastore)
+
+    def _execute(self, statements: Sequence[Statement]) -> None:
+        with self._events().datastore.transaction(commit=True) as cursor:
+            for sql, values in statements:
+                cursor.execute(sql.format(schema="", bytewise=""), values)
+
+    def _attempt(self, doing: str, work: Callable[[], T]) -> T:
+        try:
+            return super()._attempt(doing, work)
+        except sqlite3.Error as error:
+            raise StoreError(f"cannot {doing} {self.name}: {error}") from error

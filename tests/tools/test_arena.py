@@ -1,0 +1,102 @@
+import pytest
+
+from hitstop import World, audit, standard_game, verify
+from hitstop.commands import Spawn, Strike, UseSkill
+from hitstop.content.timing import Time
+from hitstop.events import Damaged, Died
+from hitstop.tools.arena.arena import Arena
+from hitstop.tools.arena.controls import Controls
+from hitstop.tools.arena.geometry import HALF_WIDTH, Capsule
+from hitstop.tools.arena.scene import RADII
+from tests.support import PACK
+
+GAME = standard_game()
+
+
+class Duel:
+    def __init__(self, store, *others):
+        self.arena, self.log = Arena(World(GAME, PACK, store=store)), []
+        self.arena.world.subscribe(self.log.append)
+        self.at(0, Spawn("hero", "hero"), *others)
+        self.hero = Controls(self.arena, "hero")
+
+    def at(self, seconds, *commands):
+        self.arena.advance_to(Time(seconds).flicks)
+        for command in commands:
+            assert self.arena.send(command)
+        self.arena.advance_to(self.arena.now)
+
+    def play_to(self, seconds):
+        while self.arena.world.now < seconds:
+            self.at(self.arena.world.now + Time("1f"))
+
+    def all(self, kind):
+        return [entry for entry in self.log if isinstance(entry, kind)]
+
+
+@pytest.fixture
+def duel(store):
+    started = []
+
+    def start(*others):
+        started.append(Duel(store, *others))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.arena.world.close()
+        assert verify(GAME, store.run())
+        assert audit(GAME, store.run()) == []
+
+
+@pytest.mark.parametrize(
+    ("centre", "touches"), [(2 + 1.4j, True), (2 + 1.6j, False), (5.4, True), (-1.6, False)]
+)
+def test_a_capsule_touches_what_is_within_both_radii_of_its_line(centre, touches):
+    assert Capsule(0j, 4 + 0j, 1).touches(centre, 0.5) is touches
+
+
+def test_a_player_walks_up_to_the_wall_and_the_world_is_told(duel):
+    d = duel()
+    d.hero.steer(1)
+    d.at(1)
+    assert d.arena.scene.figures["hero"].place == 4
+    d.at(9)
+    assert d.arena.scene.figures["hero"].place == HALF_WIDTH - RADII["players"]
+
+
+@pytest.mark.parametrize(("distance", "blows"), [(2, [(0.5, 10)]), (4, [])])
+def test_one_long_step_jumps_over_no_hitbox(duel, distance, blows):
+    d = duel(Spawn("boss", "warden", (distance, 0)), UseSkill("boss", "cleave"))
+    d.at(1.5)
+    assert [(blow.time, blow.amount) for blow in d.all(Damaged)] == blows
+
+
+def test_a_swing_strikes_once_however_many_frames_it_touches(duel):
+    d = duel(Spawn("boss", "warden", (2, 0)), UseSkill("boss", "cleave"))
+    d.play_to(1.5)
+    assert len(d.all(Strike)) == 1
+
+
+def test_of_a_fan_of_projectiles_only_the_one_on_course_strikes(duel):
+    d = duel(Spawn("boss", "warden", (7, 0)), UseSkill("boss", "volley"))
+    d.play_to(3)
+    assert [blow.amount for blow in d.all(Damaged)] == [6]
+
+
+def test_a_lantern_burns_the_enemy_that_walks_into_it(duel):
+    d = duel(Spawn("rat", "wisp", (4, 0)))
+    d.hero.place_lantern()
+    d.play_to(3)
+    assert [death.entity for death in d.all(Died)] == ["rat"]
+
+
+def test_an_interaction_holds_the_player_until_it_ends(duel):
+    d = duel(Spawn("eraser", "eraser", (1, 0)))
+    d.play_to(0.5)
+    d.hero.interact()
+    d.hero.steer(-1)
+    d.play_to(2)
+    assert d.hero.body.place == 0
+    d.play_to(2.5)
+    assert d.hero.body.place == pytest.approx(-2)

@@ -1,0 +1,52 @@
+"""Points are complex numbers. Only operations that IEEE 754 rounds exactly are used on them."""
+
+import math
+from typing import NamedTuple
+
+HALF_WIDTH, HALF_HEIGHT = 10.0, 5.5
+
+
+class Capsule(NamedTuple):
+    """Every shape: all within a radius of a line, which may be a point."""
+
+    start: complex
+    end: complex
+    radius: float
+
+    def touches(self, centre: complex, radius: float) -> bool:
+        line, offset = self.end - self.start, centre - self.start
+        along = dot(offset, line) / dot(line, line) if line else 0.0
+        return length(offset - line * min(max(along, 0.0), 1.0)) < self.radius + radius
+
+
+def dot(one: complex, other: complex) -> float:
+    return one.real * other.real + one.imag * other.imag
+
+
+def length(vector: complex) -> float:
+    return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
+
+
+def unit(vector: complex) -> complex:
+    size = length(vector)
+    return complex(vector.real / size, vector.imag / size) if size else 1 + 0j
+
+
+def turned(vector: complex, by: complex) -> complex:
+    """Written out, as C may fuse the steps of a complex product and round them otherwise."""
+    return complex(
+        vector.real * by.real - vector.imag * by.imag, vector.real * by.imag + vector.imag * by.real
+    )
+
+
+def heading(degrees: float) -> complex:
+    angle = math.radians(degrees)
+    # Rounding hides the last bit, in which platforms' sine and cosine may differ.
+    return complex(round(math.cos(angle), 6), round(math.sin(angle), 6))
+
+
+def inside(point: complex, radius: float) -> complex:
+    across, up = HALF_WIDTH - radius, HALF_HEIGHT - radius
+    if -across <= point.real <= across and -up <= point.imag <= up:
+        return point
+    return complex(min(max(point.real, -across), across), min(max(point.imag, -up), up))

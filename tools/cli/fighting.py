@@ -1,0 +1,53 @@
+"""The command that opens the arena in a window."""
+
+import os
+from typing import Annotated
+
+from typer import Option
+
+from ...content.actors import Player
+from ...content.boss.bosses import Boss
+from ...content.errors import InputError
+from ...content.loader import BUNDLED
+from ...fsm.engine.world import World
+from ..app import DEFAULT_STORE, load_game
+from ..arena.controls import choose_kind, with_ai
+from .options import App, BossKind, ContentPath, PlayerKind, RunId, StorePath, open_store
+from .output import say
+
+COMMIT_INTERVAL = 0.25
+
+
+def play(
+    watch: Annotated[bool, Option("--watch", help="Only watch a stored run.")] = False,
+    seed: int = 0,
+    content: ContentPath = None,
+    boss: BossKind = None,
+    player: PlayerKind = None,
+    store: StorePath = DEFAULT_STORE,
+    run_id: RunId = None,
+    app: App = None,
+) -> None:
+    """Fight a boss in a window. The fight is recorded, and R plays it back."""
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    try:
+        from ..play.window import open_window
+    except ImportError as error:
+        raise InputError(f"play needs hitstop's extra `play` ({error})") from None
+    game = load_game(app)
+    with open_store(store) as opened:
+        if watch or run_id:
+            run = opened.run(run_id)
+            with open_window() as window:
+                window.watch(game, run)
+            return
+        loaded = game.load_content(content or BUNDLED)
+        player, boss = choose_kind(loaded, Player, player), choose_kind(loaded, Boss, boss)
+        with open_window() as window:
+            data = with_ai(loaded, boss)
+            with World(
+                game, data, store=opened, seed=seed, commit_interval=COMMIT_INTERVAL
+            ) as world:
+                window.fight(world, player, boss)
+            say(f"Stored run {world.run_id} in {opened.name}.")
+            window.watch(game, opened.run(world.run_id))

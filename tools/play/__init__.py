@@ -1,0 +1,1 @@
+"""`hitstop play`: the arena in a pygame-ce window."""

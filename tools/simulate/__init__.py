@@ -1,0 +1,1 @@
+"""Many bot fights, for balancing."""

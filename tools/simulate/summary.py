@@ -1,0 +1,55 @@
+"""What many fights come to."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from .fight import FightResult
+
+Z_95 = 1.959964
+
+
+def wilson(wins: int, fights: int) -> tuple[float, float]:
+    """Return the 95% Wilson score interval, which stays sound near 0 and 1."""
+    rate, weight = wins / fights, Z_95 * Z_95 / fights
+    middle = (rate + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * (rate * (1 - rate) + weight / 4)) / (1 + weight)
+    return round(max(middle - half, 0), 4), round(min(middle + half, 1), 4)
+
+
+def summarise(results: Sequence[FightResult]) -> dict[str, Any]:
+    fights, outcomes = len(results), Counter(result.outcome for result in results)
+    kills = sorted(result.seconds for result in results if result.outcome == "win")
+    damage, opened, hit = Counter[str](), Counter[str](), Counter[str]()
+    for result in results:
+        damage.update(result.damage)
+        for window, (times_opened, times_hit) in result.windows.items():
+            opened[window] += times_opened
+            hit[window] += times_hit
+    shares = {"p10": 0.1, "median": 0.5, "p90": 0.9}
+    return {
+        "fights": fights,
+        "wins": outcomes["win"],
+        "losses": outcomes["loss"],
+        "timeouts": outcomes["timeout"],
+        "win_rate": outcomes["win"] / fights,
+        "win_rate_95": wilson(outcomes["win"], fights),
+        "time_to_kill": {
+            name: round(kills[math.ceil(share * len(kills)) - 1], 3)
+            for name, share in shares.items()
+        }
+        if kills
+        else None,
+        "damage_per_fight": {
+            name: round(total / fights, 3) for name, total in damage.most_common()
+        },
+        "windows": {
+            name: {"opened": times, "punished": hit[name], "rate": round(hit[name] / times, 4)}
+            for name, times in sorted(opened.items())
+        },
+        "each": [
+            {"seed": result.seed, "outcome": result.outcome, "seconds": round(result.seconds, 3)}
+            for result in results
+        ],
+    }
