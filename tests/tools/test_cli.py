@@ -1,6 +1,8 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -273,3 +275,14 @@ def test_the_json_schemas_accept_our_files_and_refuse_slips(name):
         slips = [{"duration": 1, "content": content} for content in slips]
         slips.append({"duration": 1, "script": [{"at": 0, "do": "heal", "entity": "a"}]})
     assert not any(map(validator.is_valid, slips))
+
+
+def test_help_loads_no_library_and_every_command_that_it_lists_runs():
+    command = [sys.executable, "-X", "importtime", "-m", "hitstop", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert not {"pydantic", "typer", "msgspec"} & set(done.stderr.split())
+    names = [line.split()[0] for line in done.stdout.splitlines() if line.startswith("  ")]
+    assert "demo" in names
+    for name in names:
+        assert f"Usage: hitstop {name}" in cli(name, "--help").out
+    assert "Did you mean 'verify'" in cli("verfy").err
