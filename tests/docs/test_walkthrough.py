@@ -1,17 +1,17 @@
-"""Does what the page says, and finds each line that it shows in the real output."""
+"""Does what a page says, and finds each line that it shows in the real output."""
 
+import os
 import re
 import shlex
 from pathlib import Path
 
 from tests.support import ROOT, cli
 
-PAGE = (ROOT / "docs" / "walkthrough.md").read_text("utf-8")
 
-
-def test_the_walkthrough_runs_as_written(pytester):
-    statuses = []
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL):
+def follow(page, pytester):
+    """Return each command's exit status. The pytester gives it a folder, and leaves it after."""
+    text, statuses = (ROOT / "docs" / page).read_text("utf-8"), []
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         first, *rest = block.splitlines()
         if language == "yaml":
             Path(first.removeprefix("# ")).write_text(block, "utf-8")
@@ -21,6 +21,9 @@ def test_the_walkthrough_runs_as_written(pytester):
         else:
             for command, shown in re.findall(r"\$ (.*)\n([^$]*)", block):
                 program, *arguments = shlex.split(command)
+                if program == "cd":
+                    os.chdir(*arguments)
+                    continue
                 if program == "pytest":
                     result = pytester.runpytest_subprocess(*arguments)
                     status, printed = result.ret, result.stdout.str()
@@ -28,4 +31,12 @@ def test_the_walkthrough_runs_as_written(pytester):
                     status, printed, _ = cli(*arguments)
                 assert [line for line in shown.splitlines() if line not in printed] == []
                 statuses.append(status)
-    assert statuses == [0, 0, 0, 0, 0, 1, 0, 0]
+    return statuses
+
+
+def test_the_walkthrough_runs_as_written(pytester):
+    assert follow("walkthrough.md", pytester) == [0, 0, 0, 0, 0, 1, 0, 0]
+
+
+def test_the_tutorial_runs_as_written(pytester):
+    assert follow("tutorial.md", pytester) == [0, 0, 0, 0, 1, 0, 0, 0]
