@@ -12,7 +12,7 @@ demo: $(VENV)/.run
 test: $(VENV)/.test
 	$(BIN)/python -m pytest
 
-bench: $(VENV)/.run
+bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks
 
 # Rewrites the diagrams and JSON Schemas in docs/ from the code.

@@ -8,6 +8,11 @@ from tempfile import TemporaryDirectory
 
 from .races import RACES, Race
 
+LINE = (
+    "{name:25}{ratio:6.2f}x ({lowest:.2f} to {highest:.2f})  "
+    "{hitstop:,.1f} {unit}, against {peer:,.1f} for {against}"
+)
+
 
 def run(race: Race, rounds: int, frames: int) -> dict[str, object]:
     """Take turns at going first, so that a machine that speeds up or slows down favours neither."""
@@ -21,9 +26,10 @@ def run(race: Race, rounds: int, frames: int) -> dict[str, object]:
         "ratio": round(median(ratios), 3),
         "lowest": round(min(ratios), 3),
         "highest": round(max(ratios), 3),
-        "hitstop": round(median(pair["ours"] for pair in pairs), 1),
-        "peer": round(median(pair["peer"] for pair in pairs), 1),
+        "hitstop": round(median(pair["ours"] for pair in pairs), 3),
+        "peer": round(median(pair["peer"] for pair in pairs), 3),
         "unit": race.unit,
+        "against": race.against,
     }
 
 
@@ -36,16 +42,13 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.names) - set(RACES):
         parser.error(f"no such race: {', '.join(sorted(unknown))}")
-    names = options.names or list(RACES)
-    if "record" in names:
-        names = list(dict.fromkeys([*names, "record_commands"]))
+    names = [name for name in RACES if name.startswith(tuple(options.names) or "")]
     results = {name: run(RACES[name], options.rounds, options.frames) for name in names}
     if options.json:
         print(json.dumps(results))
         return
     for name, result in results.items():
-        line = "{ratio:6.2f}x ({lowest:.2f} to {highest:.2f})  {hitstop:,} against {peer:,} {unit}"
-        print(f"{name:16}{line.format_map(result)}")
+        print(LINE.format(name=name, **result))
 
 
 if __name__ == "__main__":

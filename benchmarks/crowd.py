@@ -85,10 +85,10 @@ class Latest(Projection, tag="latest"):
 GAME = Game("crowd", [Crowd], [Latest, Hud])
 
 
-def record(path: Path, frames: int, *, timed: bool) -> float:
+def record(path: Path, frames: int, actors: int = ACTORS, *, timed: bool) -> float:
     """Return stored transitions per second. Timeouts drive them, or else a command each."""
     content = {"actors": {state: {"start": state, "timed": timed} for state in STATES}}
-    hud = {f"actor-{i:03}": STATES[i % 4] for i in range(ACTORS)}
+    hud = {f"actor-{i:03}": STATES[i % 4] for i in range(actors)}
     with Store(path) as store:
         with World(GAME, content, store=store) as world:
             for actor, state in hud.items():
@@ -103,8 +103,8 @@ def record(path: Path, frames: int, *, timed: bool) -> float:
                 world.advance(1 / 60)
             elapsed = time.perf_counter() - start
         stored = sum(isinstance(entry, Transitioned) for entry in store.run().entries(GAME))
-    if stored != frames * ACTORS:
-        raise AssertionError(f"{stored} transitions were stored, not {frames * ACTORS}")
+    if stored != frames * actors:
+        raise AssertionError(f"{stored} transitions were stored, not {frames * actors}")
     return stored / elapsed
 
 

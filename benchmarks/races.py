@@ -1,10 +1,12 @@
-"""Each race measures hitstop and the peer on the same work, in a folder of its own."""
+"""Each race measures hitstop beside a peer, a budget, or itself on less work."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from statistics import harmonic_mean
 from typing import NamedTuple
 
-from . import crowd, peer
+from . import crowd, fight_size, machines, peer, worlds
 
 Runner = Callable[[Path, int], float]
 
@@ -14,10 +16,11 @@ class Race(NamedTuple):
     ours: Runner
     theirs: Runner
     """Each takes a store's path and a number of frames."""
+    against: str = "the peer"
 
 
-def _record(path: Path, frames: int) -> float:
-    return crowd.record(path, frames, timed=True)
+def _record(path: Path, frames: int, actors: int = peer.ACTORS) -> float:
+    return crowd.record(path, frames, actors, timed=True)
 
 
 def _record_commands(path: Path, frames: int) -> float:
@@ -29,10 +32,10 @@ def _replay(path: Path, frames: int) -> float:
     return crowd.replay(path)
 
 
-def _peer_record(path: Path, frames: int) -> float:
+def _peer_record(path: Path, frames: int, actors: int = peer.ACTORS) -> float:
     log = peer.open_log(path)
     try:
-        return peer.record(log, frames)
+        return peer.record(log, frames, actors)
     finally:
         log.close()
 
@@ -54,9 +57,44 @@ def _size(record: Runner) -> Runner:
     return measure
 
 
+def _sparse(record: Callable[[Path, int, int], float]) -> Runner:
+    return lambda path, frames: harmonic_mean(
+        [record(path.with_suffix(f".{actors}"), frames, actors) for actors in (1, 3, 5)]
+    )
+
+
+def _in_memory(theirs: Callable[[int], float], against: str, *, nested: bool = False) -> Race:
+    return Race(
+        "transitions/s",
+        lambda _, frames: machines.hitstop(frames, nested=nested),
+        lambda _, frames: theirs(frames),
+        against,
+    )
+
+
+def _growth(unit: str, measure: Runner, entities_per_frame: int) -> Race:
+    return Race(
+        unit,
+        lambda path, frames: measure(path, entities_per_frame * frames),
+        lambda path, frames: measure(path, entities_per_frame * frames // 10),
+        "a tenth of the entities",
+    )
+
+
 RACES = {
     "record": Race("transitions/s", _record, _peer_record),
     "record_commands": Race("transitions/s", _record_commands, _peer_record),
     "replay": Race("events/s", _replay, _peer_replay),
     "size": Race("bytes/event", _size(_record), _size(_peer_record)),
+    "size_fight": Race("bytes/event", fight_size.ours, fight_size.theirs),
+    "sparse": Race("transitions/s", _sparse(_record), _sparse(_peer_record)),
+    "memory_only": _in_memory(partial(machines.stock, nested=False), "transitions"),
+    "memory_only_nested": _in_memory(
+        partial(machines.stock, nested=True), "HierarchicalMachine", nested=True
+    ),
+    "memory_only_statemachine": _in_memory(machines.python_statemachine, "python-statemachine"),
+    "frame": Race("ms at p99", worlds.slow_frame, lambda *_: 1000 / 60 / 4, "a quarter frame"),
+    "frame_idle": _growth("µs/frame", worlds.idle_frame, 10),
+    "spawn": _growth("µs/entity", worlds.spawn_time, 250),
+    "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 50),
 }

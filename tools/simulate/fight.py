@@ -50,10 +50,12 @@ def _loaded(app: str | None, content: bytes) -> tuple[Game, Content]:
     return game, game.catalog.trust(msgspec.json.decode(content))
 
 
-def fight(matchup: Matchup, seed: int, store: Store | None = None) -> FightResult:
+def fight(
+    matchup: Matchup, seed: int, store: Store | None = None, commit_interval: float = 1
+) -> FightResult:
     game, content = _loaded(matchup.app, matchup.content)
     limit = Time(matchup.time_limit).flicks
-    with World(game, content, store=store, seed=seed, commit_interval=1) as world:
+    with World(game, content, store=store, seed=seed, commit_interval=commit_interval) as world:
         report, arena = Report(), Arena(world, REPORT_INTERVAL)
         world.subscribe(report, *Report.entry_types())
         controls = begin_duel(arena, matchup.player, matchup.boss)

@@ -1,0 +1,80 @@
+"""Worlds of the bundled content: a full one, an idle one, and one that entities pass through."""
+
+import time
+import tracemalloc
+from pathlib import Path
+from statistics import quantiles
+
+from hitstop import Hud, Store, World, standard_game
+from hitstop.commands import Despawn, MoveMany, PlaceLantern, Spawn
+from hitstop.schemas import BUNDLED
+
+GAME = standard_game()
+CONTENT = GAME.load_content(BUNDLED)
+DUELS, MOVING = 333, 100
+PASSING_IN_A_FRAME = 100
+
+
+def slow_frame(path: Path, frames: int) -> float:
+    """Return the 99th percentile of a frame in ms, with 1,000 bosses, players and lanterns."""
+    with Store(path) as store, World(GAME, CONTENT, store=store) as world:
+        world.subscribe(Hud())
+        took = []
+        # The duels begin over two seconds, and each lantern is replaced as it burns out.
+        for frame in range(120 + 4 * frames):
+            start = time.perf_counter()
+            for duel in (each for each in range(frame % 120, DUELS, 120) if frame % 360 < 120):
+                if frame < 120:
+                    world.send(Spawn(f"hero{duel}", "keeper", (20 * duel, 0)))
+                    world.send(Spawn(f"boss{duel}", "ash_warden", (20 * duel + 2, 0)))
+                name = f"lantern{duel}/{frame}"
+                world.send(PlaceLantern(f"hero{duel}", "spirit_lantern", name, (20 * duel, 1)))
+            if frame >= 120:
+                places = {f"hero{i}": (20 * i, frame % 100 / 100) for i in range(MOVING)}
+                world.send(MoveMany(positions=places))
+            world.advance(1 / 60)
+            took.append(time.perf_counter() - start)
+    return quantiles(took[120:], n=100)[-1] * 1000
+
+
+def idle_frame(path: Path, entities: int) -> float:
+    """Return the microseconds of a frame in which nothing is due."""
+    with Store(path) as store, World(GAME, CONTENT, store=store) as world:
+        world.subscribe(Hud())
+        for number in range(entities):
+            world.send(Spawn(hero := f"hero{number}", "keeper"))
+            world.send(PlaceLantern(hero, "spirit_lantern", f"lantern{number}", (0, 0)))
+        world.flush()
+        start = time.perf_counter()
+        for _ in range(10_000):
+            world.advance(0.0005)
+        return (time.perf_counter() - start) * 100
+
+
+def _pass_through(world: World, entities: int) -> None:
+    for first in range(0, entities, PASSING_IN_A_FRAME):
+        names = [f"wisp{first + number}" for number in range(PASSING_IN_A_FRAME)]
+        for commands in ([Spawn(name, "wisp") for name in names], map(Despawn, names)):
+            for command in commands:
+                if not world.send(command):
+                    raise AssertionError(f"{command} was refused")
+            world.advance(1 / 60)
+
+
+def spawn_time(path: Path, entities: int) -> float:
+    """Return the microseconds to spawn and remove one entity."""
+    with Store(path) as store:
+        world = World(GAME, CONTENT, store=store)
+        world.subscribe(Hud())
+        start = time.perf_counter()
+        _pass_through(world, entities)
+        return (time.perf_counter() - start) / max(entities, 1) * 1e6
+
+
+def spawn_memory(path: Path, entities: int) -> float:
+    """Return the peak of Python's memory in kB."""
+    tracemalloc.start()
+    spawn_time(path, entities)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1000
