@@ -82,3 +82,10 @@ def test_any_stored_run_can_be_watched_paused_and_skipped_through(play):
     seen = play(keys, "--watch", photograph=[60, 61, 63, 65])
     assert seen[60] == seen[61] == seen[65] != seen[63]
     assert len(cli("runs", "--json").json) == 1
+
+
+def test_a_window_that_cannot_open_is_an_error_and_stores_nothing(play, monkeypatch, tmp_path):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "none-such")
+    printed = cli("play")
+    assert (printed.status, "cannot show a window" in printed.err) == (2, True)
+    assert not list(tmp_path.iterdir())

@@ -5,6 +5,7 @@ from typing import Any
 
 import pygame
 
+from ...channels.boss import ArenaEvent
 from ...channels.feed import Feed
 from ...content.boss.choices import ArenaEventType
 from ...content.timing import Time
@@ -29,6 +30,10 @@ _STANCES: dict[str, Colour] = {"perfect_parry": (255, 255, 255), "parry": SOUL, 
 _FIRES = (ArenaEventType.ACTIVATE_HAZARD, ArenaEventType.SPAWN_PLATFORM)
 
 Row = dict[str, Any]
+
+
+def _caption(event: ArenaEvent) -> str:
+    return f"{event.event_type.value} {event.target or ''}".replace("_", " ").strip()
 
 
 class Picture:
@@ -80,7 +85,7 @@ class Picture:
                 for spot in (corner, -corner, corner.conjugate(), -corner.conjugate()):
                     brush.glow(spot * 0.92, 2.4, (255, 110, 30), flicker)
                     brush.disc(spot * 0.92, 0.2, GOLD)
-        names = dict.fromkeys(change.event.subject.replace("_", " ") for change in changes)
+        names = dict.fromkeys(_caption(change.event) for change in changes)
         brush.text(", ".join(names), (SIZE[0] / 2, floor.top + 14), 13, DIM)
 
     def _shake(self, now: Time) -> None:

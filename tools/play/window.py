@@ -1,5 +1,6 @@
 """The window's loop: a fight, and then as often as wanted, its replay."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -8,6 +9,7 @@ import pygame
 
 from ...channels.core import Spawn
 from ...content.actors import Enemy
+from ...content.errors import HitstopError
 from ...content.interactions import InteractableKind
 from ...content.timing import FLICKS_PER_FRAME, Time
 from ...fsm.engine.game import Game
@@ -111,8 +113,13 @@ def _furnish(arena: Arena) -> None:
 def open_window() -> Iterator[Window]:
     try:
         pygame.display.init()
+        # With no screen, SDL would go on to play unseen.
+        if pygame.display.get_driver() == "offscreen" and not os.environ.get("SDL_VIDEODRIVER"):
+            raise pygame.error("there is no screen")
         pygame.font.init()
         pygame.display.set_caption("hitstop")
         yield Window()
+    except pygame.error as error:
+        raise HitstopError(f"cannot show a window: {error}") from error
     finally:
         pygame.quit()
