@@ -47,7 +47,8 @@ class Picture:
         self._floor(now)
         for name, swing in self.scene.swings.items():
             self._swing(swing, self.scene.figures[name].place, now)
-        for name, figure in self.scene.figures.items():
+        figures = self.scene.figures.items()
+        for name, figure in sorted(figures, key=lambda each: each[1].role == "players"):
             if name not in self._flashes.hidden:
                 self._figure(name, figure, rows[name], now)
         for shot in self.scene.shots.values():
@@ -99,7 +100,8 @@ class Picture:
     def _swing(self, swing: Swing, place: complex, now: Time) -> None:
         brush, shape = self._brush, swing.shape(place)
         if swing.is_active and shape:
-            brush.capsule(shape, RED, 0.6)
+            brush.capsule(shape, RED, 0.3)
+            brush.capsule(shape, RED, 1, 3)
         elif not swing.has_begun:
             ripe = min(float((now - swing.tell.time) / (swing.tell.duration or Time(1))), 1)
             if shape:
