@@ -43,6 +43,8 @@ class Attempt(Struct):
         match self.outcome:
             case "avoided":
                 return f"{what} held" + (f", pressed {margin} before the blow" if margin else "")
+            case "early" if self.margin == ZERO:
+                return f"{what} ran out just as the blow landed (defense was {self.guard})"
             case "early":
                 return f"{what} was {margin} early: it had run out (defense was {self.guard})"
             case "late":

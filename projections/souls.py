@@ -25,12 +25,12 @@ class Soul(NamedTuple):
 
 
 class Souls(Projection, tag="souls"):
-    flights: list[tuple[SoulsDropped, Ramp]] = []
+    flights: dict[str, tuple[SoulsDropped, Ramp]] = {}
     clocks: dict[str, PauseClock] = {}
 
     def sprites(self, at: TimeLike, icon: Position, most: int | None = None) -> Iterator[Soul]:
         """Yield up to `most` souls of each drop, on their way to the HUD's icon."""
-        for drop, ramp in self.flights:
+        for drop, ramp in self.flights.values():
             done = ramp.at(self._clock(drop.player, to_flicks(at)))
             lift = 4 * drop.arc_height * done * (1 - done)
             for index in range(drop.count if most is None else min(drop.count, most)):
@@ -46,18 +46,18 @@ class Souls(Projection, tag="souls"):
                 "position": drop.position,
                 "progress": ramp.at(self._clock(drop.player, at.flicks)),
             }
-            for drop, ramp in self.flights
+            for drop, ramp in self.flights.values()
         ]
 
     @on(SoulsDropped)
     def launch(self, drop: SoulsDropped) -> None:
         began = self._clock(drop.player, drop.flicks)
-        self.flights.append((drop, Ramp.over(0, 1, began, drop.fly_duration)))
+        ramp = Ramp.over(0, 1, began, drop.fly_duration)
+        self.flights[f"{drop.player}/{drop.drop}"] = (drop, ramp)
 
     @on(SoulsCollected)
     def land(self, event: SoulsCollected) -> None:
-        landed = (event.entity, event.drop)
-        self.flights = [(d, ramp) for d, ramp in self.flights if (d.player, d.drop) != landed]
+        self.flights.pop(f"{event.entity}/{event.drop}", None)
 
     @on(TimersPaused)
     def pause(self, event: TimersPaused) -> None:
@@ -67,7 +67,8 @@ class Souls(Projection, tag="souls"):
     def resume(self, event: TimersResumed) -> None:
         clock = self.clocks[event.entity]
         clock.resume(event.group, event.flicks)
-        if not clock.holds and all(drop.player != event.entity for drop, _ in self.flights):
+        flying = (drop.player for drop, _ in self.flights.values())
+        if not clock.holds and event.entity not in flying:
             del self.clocks[event.entity]
 
     def _clock(self, player: str, flicks: int) -> int:

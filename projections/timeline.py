@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from heapq import heappop, heappush
 from typing import Any
 
 from ..channels import actors, boss, core
@@ -39,21 +40,28 @@ class Track:
         self.skill = ""
         self.clock = PauseClock()
         self.lanes: dict[tuple[str, int], Bars] = {}
-        self.in_use: dict[str, Bars] = {}
+        self.in_use: dict[str, tuple[str, int]] = {}
+        self._free: dict[str, list[int]] = {}
+        """By tag, a heap of the numbers of free lanes. The highest has not been used yet."""
         self.openings: defaultdict[str, Bars] = defaultdict(Bars)
         self.marks: defaultdict[str, Marks] = defaultdict(Marks)
         self.curves: defaultdict[str, Curve] = defaultdict(Curve)
 
     def lane_for(self, machine: str) -> Bars:
-        tag, number = machine.partition("[")[0], 0
-        while self.lanes.setdefault((tag, number), Bars()) in self.in_use.values():
-            number += 1
-        lane = self.in_use[machine] = self.lanes[tag, number]
-        return lane
+        if machine not in self.in_use:
+            tag = machine.partition("[")[0]
+            free = self._free.setdefault(tag, [0])
+            self.in_use[machine] = (tag, number := heappop(free))
+            if not free:
+                self.lanes[tag, number] = Bars()
+                free.append(number + 1)
+        return self.lanes[self.in_use[machine]]
 
     def release(self, machine: str, event: Entry) -> None:
         if lane := self.in_use.pop(machine, None):
-            lane.push(event.flicks, event.seq, None)
+            self.lanes[lane].push(event.flicks, event.seq, None)
+            tag, number = lane
+            heappush(self._free[tag], number)
 
     def is_within(self, span: Span) -> bool:
         return self.first <= span.end and (self.last is None or self.last >= span.start)
@@ -120,9 +128,8 @@ class Timeline(Projection, tag="timeline"):
     def move(self, event: core.Transitioned) -> None:
         if not event.internal:
             self._enter(self.track(event), event.machine, event.dest, event)
-            self.edges.setdefault(event.machine.partition("[")[0], {})[event.source, event.dest] = (
-                None
-            )
+            edges = self.edges.setdefault(event.machine.partition("[")[0], {})
+            edges[event.source, event.dest] = None
 
     @on(core.MachineStopped)
     def stop(self, event: core.MachineStopped) -> None:
@@ -175,4 +182,4 @@ class Timeline(Projection, tag="timeline"):
         elif machine == "skill" and state != "idle":
             note = track.skill
         label = self.labels.setdefault((state, note), (state, note))
-        (track.in_use.get(machine) or track.lane_for(machine)).push(event.flicks, event.seq, label)
+        track.lane_for(machine).push(event.flicks, event.seq, label)

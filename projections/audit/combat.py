@@ -67,9 +67,11 @@ class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
     lit: dict[str, boss.HitboxActivated] = {}
     active: dict[str, bool] = {}
     staggered: dict[str, bool] = {}
+    moved: list[str] = []
 
     @on(core.Transitioned)
     def move(self, event: core.Transitioned) -> None:
+        self.moved.append(event.entity)
         if event.machine == "skill":
             self.active[event.entity] = event.dest == "active"
         elif event.machine == "stagger":
@@ -88,11 +90,11 @@ class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
             self.staggered.pop(event.entity, None)
 
     def settle(self, at: Time) -> None:
-        for entity in list(self.lit):
-            self._check(entity)
+        while self.moved:
+            self._check(self.moved.pop())
 
     def _check(self, entity: str) -> None:
-        if not self.active.get(entity) or self.staggered.get(entity):
+        if entity in self.lit and (not self.active.get(entity) or self.staggered.get(entity)):
             self.require(False, self.lit.pop(entity), "this hitbox is on outside `active`")
 
 

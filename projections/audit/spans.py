@@ -27,7 +27,7 @@ class Paired(Invariant, tag="paired"):
     """
 
     open: dict[str, dict[str, None]] = {}
-    leavers: list[Any] = []
+    deaths: dict[str, actors.Died] = {}
 
     @on(*_ENDS)
     def start(self, event: Entry) -> None:
@@ -42,16 +42,16 @@ class Paired(Invariant, tag="paired"):
 
     @on(actors.Died)
     def die(self, event: actors.Died) -> None:
-        self.leavers.append(event)
+        self.deaths[event.entity] = event
 
     @on(core.Despawned, actors.Revived)
     def leave(self, event: Entry) -> None:
-        self.leavers = [death for death in self.leavers if death.entity != event.entity]
+        self.deaths.pop(event.entity, None)
         self._require_none_open(event)
 
     def settle(self, at: Time) -> None:
-        while self.leavers:
-            self._require_none_open(self.leavers.pop())
+        while self.deaths:
+            self._require_none_open(self.deaths.popitem()[1])
 
     def _require_none_open(self, event: Entry) -> None:
         for name in self.open.pop(event.entity, ()):

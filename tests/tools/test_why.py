@@ -77,6 +77,7 @@ def test_a_hit_near_a_defence_says_how_it_missed(
         margin,
     )
     assert found.verdict.startswith("hero's ")
+    assert ("ran out just as the blow landed" in found.verdict) == (margin == 0)
 
 
 def test_a_far_press_or_another_kind_of_hit_has_no_margin(store, fight):
