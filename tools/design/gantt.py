@@ -1,8 +1,9 @@
 """A skill's or a sequence's timeline, taken from a rehearsal on the real executor."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...channels import boss
 from ...channels.actors import Attack
@@ -13,6 +14,7 @@ from ...content.boss.choices import WindowTrigger
 from ...content.boss.skills import Skill
 from ...content.catalog import Inspection
 from ...content.content import Content
+from ...content.document import Document
 from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding, KeyPath
 from ...content.timing import ZERO, Time
@@ -63,8 +65,7 @@ def chart(
     skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
     sequences = [name for name in (skill.sequence_on_miss, skill.sequence_on_hit) if name]
     endless = [name for name in sequences if _is_endless(content[Sequence][name])]
-    staged = game.catalog.trust(_staged(content, skill, endless))
-    log = _rehearse(game, staged, skill, hit)
+    log = _rehearse(game, _staged(game, content, skill, endless), skill, hit)
     used = {root, *(("patterns", name) for name in skill.patterns(content))}
     used |= {("sequences", name) for name in sequences}
     findings = [finding for finding in inspection.findings if finding.path[:2] in used]
@@ -92,17 +93,21 @@ def _is_entrance(skill: Skill) -> bool:
     return WindowTrigger.ON_PHASE_TRANSITION in triggers
 
 
-def _staged(content: Content, skill: Skill, endless: list[str]) -> dict[str, Any]:
+def _staged(game: Game, content: Content, skill: Skill, endless: list[str]) -> Content:
     """Add a boss that can run the skill at once, and a player who stands next to it."""
-    data = content.data()
-    for name in endless:
-        data["sequences"][name]["max_repeat_count"] = 1
     free = skill.model_dump(mode="json", exclude={"available_phase_indices", "resource_cost"})
-    data.setdefault("skills", {})[_STAND_IN] = free
     phases = [{"health_fraction": 0, "transition_skill": _STAND_IN}]
-    data["bosses"] = {_BOSS: {"max_health": 1, "skills": [_STAND_IN], "phases": phases}}
-    data["players"] = {_PLAYER: {"max_health": 1}}
-    return data
+    added = {
+        "sequences": {
+            name: content[Sequence][name].model_dump(mode="json") | {"max_repeat_count": 1}
+            for name in endless
+        },
+        "skills": {_STAND_IN: free},
+        "bosses": {_BOSS: {"max_health": 1, "skills": [_STAND_IN], "phases": phases}},
+        "players": {_PLAYER: {"max_health": 1}},
+    }
+    lenient = replace(game.catalog, rules=(), is_trusting=True)
+    return lenient.inspect([Document(added)], content).require()
 
 
 def _rehearse(game: Game, content: Content, skill: Skill, hit: bool) -> list[Entry]:
