@@ -9,15 +9,15 @@ from .invariant import Invariant
 class LanternsRecallOnce(Invariant, tag="lanterns_recall_once"):
     """A lantern is recalled at most once, and a player never has fewer than no slots free."""
 
-    alight: dict[str, None] = {}
+    alight: dict[str, bool] = {}
 
     @on(lantern.LanternPlaced)
     def light(self, event: lantern.LanternPlaced) -> None:
-        self.alight[event.entity] = None
+        self.alight[event.entity] = True
 
     @on(lantern.LanternRecalled, core.Despawned)
     def put_out(self, event: Entry) -> None:
-        was_alight = self.alight.pop(event.entity, True) is None
+        was_alight = self.alight.pop(event.entity, False)
         self.require(was_alight or isinstance(event, core.Despawned), event, "it was not alight")
 
     @on(lantern.LanternSlotsChanged)
@@ -28,16 +28,16 @@ class LanternsRecallOnce(Invariant, tag="lanterns_recall_once"):
 class SoulsConserved(Invariant, tag="souls_conserved"):
     """Only the dead drop souls, once, and what is collected is just what was dropped."""
 
-    corpses: dict[str, None] = {}
+    corpses: dict[str, bool] = {}
     flying: dict[str, dict[int, int]] = {}
 
     @on(actors.Died)
     def die(self, event: actors.Died) -> None:
-        self.corpses[event.entity] = None
+        self.corpses[event.entity] = True
 
     @on(lantern.SoulsDropped)
     def drop(self, event: lantern.SoulsDropped) -> None:
-        self.require(self.corpses.pop(event.entity, True) is None, event, "it has no souls to drop")
+        self.require(self.corpses.pop(event.entity, False), event, "it has no souls to drop")
         self.flying.setdefault(event.player, {})[event.drop] = event.count
 
     @on(lantern.SoulsCollected)

@@ -26,19 +26,19 @@ class Paired(Invariant, tag="paired"):
     None outlasts its entity's life.
     """
 
-    open: dict[str, dict[str, None]] = {}
+    open: dict[str, dict[str, bool]] = {}
     deaths: dict[str, actors.Died] = {}
 
     @on(*_ENDS)
     def start(self, event: Entry) -> None:
         name, spans = _span(type(event), event), self.open.setdefault(event.entity, {})
         self.require(name not in spans, event, f"{name} comes again before its end")
-        spans[name] = None
+        spans[name] = True
 
     @on(*_STARTS)
     def end(self, event: Entry) -> None:
         name, spans = _span(_STARTS[type(event)], event), self.open.get(event.entity, {})
-        self.require(spans.pop(name, True) is None, event, f"there was no {name} to end")
+        self.require(spans.pop(name, False), event, f"there was no {name} to end")
 
     @on(actors.Died)
     def die(self, event: actors.Died) -> None:

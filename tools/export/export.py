@@ -44,6 +44,7 @@ def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> No
             else:
                 with Store(draft) as store:
                     store.copy(run)
+                    # Reading it through checks the hash chain, so no damaged copy is handed on.
                     deque(store.run().entries(), maxlen=0)
             draft.replace(path)
     except OSError as error:

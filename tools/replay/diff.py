@@ -150,7 +150,8 @@ def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
         command = next(asked.command for asked in pair if asked)
         is_strike = isinstance(command, boss.Strike)
         # Other commands that one run lacks are a different script, not a different outcome.
-        if first.outcome != second.outcome if first and second else is_strike:
+        has_flipped = (first.outcome != second.outcome) if first and second else is_strike
+        if has_flipped:
             subject = f"{command.entity} {command.describe()}".strip()
             yield Flip("defense" if is_strike else "command", subject, first, second)
 

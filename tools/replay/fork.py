@@ -142,7 +142,8 @@ class _Script:
                     raise
             for entry in heard:
                 self._release(entry)
-                self.faults += [entry] if isinstance(entry, Faulted) else []
+                if isinstance(entry, Faulted):
+                    self.faults.append(entry)
             heard.clear()
 
     def _take_a_step(self, world: World, next_command: Time) -> None:

@@ -44,9 +44,8 @@ class Viewer:
         self._open: dict[str, OpenRun] = {}
 
     def runs(self, query: Nothing) -> Any:
-        return [
-            listing(self._store, run_id) for run_id in self._store.run_ids()[: -MOST_ROWS - 1 : -1]
-        ]
+        newest = self._store.run_ids()[-MOST_ROWS:]
+        return [listing(self._store, run_id) for run_id in reversed(newest)]
 
     def status(self, query: OfRun) -> Any:
         return [each.read_on() for each in self._runs(query)]

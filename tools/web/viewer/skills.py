@@ -31,8 +31,8 @@ def skill_view(
             "section": section,
             "id": key,
             "flagged": (section, key) in flagged,
+            "name": getattr(item, "display_name", ""),
         }
-        | {"name": getattr(item, "display_name", "")}
         for section in (Skill.section, SequenceSchema.section)
         for key, item in content.sections[section].items()
     ]
