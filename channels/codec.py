@@ -1,5 +1,6 @@
 """How the types that JSON lacks are written in entries, snapshots and projections."""
 
+import re
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -8,6 +9,11 @@ import msgspec
 from pydantic import BaseModel
 
 from ..content.timing import Time
+
+MOST_FLICKS = 1 << 128
+"""Far past any time that a world reaches, and still within a float."""
+
+_VAST_EXPONENT = re.compile(r"[eE][-+]?[\d_]{4}")
 
 
 def encode_extra(value: Any) -> Any:
@@ -23,13 +29,24 @@ def encode_extra(value: Any) -> Any:
 
 def decode_extra(kind: Any, value: Any) -> Any:
     if kind is Time:
-        is_raw = isinstance(value, dict) and type(value.get("flicks")) is int
+        flicks = value.get("flicks") if isinstance(value, dict) else None
+        is_raw = type(flicks) is int and abs(flicks) <= MOST_FLICKS
         return Time.from_flicks(value["flicks"]) if is_raw else Time(value)
     if kind is Fraction:
-        return Fraction(str(value))
+        return _fraction(str(value))
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return kind.model_validate(value)
     raise TypeError(f"a field of type {kind} cannot be stored")
+
+
+def _fraction(text: str) -> Fraction:
+    # `Fraction` would work out every digit of 1e999999999.
+    if _VAST_EXPONENT.search(text):
+        raise ValueError(f"the exponent of {text} is too long")
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise ValueError(f"{text} divides by zero") from None
 
 
 encode = msgspec.json.Encoder(enc_hook=encode_extra).encode

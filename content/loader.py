@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from os import PathLike
+from os.path import isdir
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -26,7 +27,8 @@ def read_content(source: Source) -> tuple[list[Document], list[Finding]]:
     if isinstance(source, Mapping):
         return [Document(source)], []
     root = Path(source)
-    files = _files_in(root) if root.is_dir() else [root]
+    # `Path.is_dir` would raise for a name that is too long, before reading can report it.
+    files = _files_in(root) if isdir(root) else [root]  # noqa: PTH112
     if not files:
         fix = f"Content files end in {', '.join(SUFFIXES)}."
         return [], [Finding("unreadable_file", "the folder holds no content", fix, file=str(root))]

@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 import msgspec
 from eventsourcing.persistence import StoredEvent
 
+from ..channels.codec import MOST_FLICKS
 from ..channels.entry import Entry
 from ..channels.shipped import SHIPPED
 from .database import Database
@@ -83,9 +85,11 @@ def _read(row: StoredEvent, previous: StoredEvent, reader: EntryReader) -> Commi
     text = unseal(row, hash_of(previous))
     try:
         entries = reader.read(text)
-    except (msgspec.MsgspecError, LookupError, TypeError, ValueError) as error:
+    except (msgspec.MsgspecError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damage(row, f"cannot be read ({error!r})") from None
     first = row.originator_version
     if not entries or (entries[0].seq, entries[-1].seq) != (first, first + len(entries) - 1):
         raise damage(row, "holds other entries than its place says")
+    if max(map(abs, map(attrgetter("flicks"), entries))) > MOST_FLICKS:
+        raise damage(row, "holds a time that no run reaches")
     return text, entries

@@ -16,6 +16,7 @@ from eventsourcing.persistence import (
 )
 
 from .errors import ConflictError, StoreError
+from .format import damage
 
 T = TypeVar("T")
 Statement = tuple[str, tuple[Any, ...]]
@@ -77,7 +78,12 @@ class Database(ABC):
                 return []
             return self._events().select_events(stream, gt=gt, lte=lte, desc=desc, limit=limit)
 
-        return self._attempt("read", read)
+        rows = self._attempt("read", read)
+        # SQLite lets any column hold any type.
+        for row in rows:
+            if not (isinstance(row.originator_version, int) and isinstance(row.state, bytes)):
+                raise damage(row, "has a column of the wrong type")
+        return rows
 
     def insert(self, rows: Sequence[StoredEvent]) -> None:
         """Store all of the rows or none."""

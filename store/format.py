@@ -70,7 +70,7 @@ def read_header(row: StoredEvent) -> Header:
             msgspec.json.decode(text, type=_Versioned).format, f"run {row.originator_id}"
         )
         return msgspec.json.decode(text, type=Header)
-    except msgspec.MsgspecError as error:
+    except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
         raise damage(row, f"cannot be read ({error})") from None
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteProcessRecorder
 
 from .database import EXTRAS, Database, Statement, T
-from .errors import StoreError
+from .errors import DamageError, StoreError
 from .format import FORMAT, require_format
 
 APPLICATION_ID = int.from_bytes(b"hits")
@@ -87,9 +87,12 @@ class SqliteDatabase(Database):
         if self._is_closed:
             raise StoreError(f"{self.name} is closed")
         if self._recorder is None:
-            self._recorder = self._connect(
-                "mode=ro&immutable=1" if self._is_frozen() else "mode=rw"
-            )
+            options = "mode=ro&immutable=1" if self._is_frozen() else "mode=rw"
+            # The library asks this first, and leaves its connection open if the file is damaged.
+            uri = self._uri(options)
+            with closing(sqlite3.connect(uri, timeout=self._lock_timeout, uri=True)) as sql:
+                sql.execute("PRAGMA journal_mode")
+            self._recorder = self._connect(options)
             if self._path is None:
                 self._recorder.create_table()
         return self._recorder
@@ -121,3 +124,6 @@ class SqliteDatabase(Database):
             return super()._attempt(doing, work)
         except sqlite3.Error as error:
             raise StoreError(f"cannot {doing} {self.name}: {error}") from error
+        except (IndexError, UnicodeDecodeError) as error:
+            # What sqlite3 raises for a column whose name is missing, or is not text.
+            raise DamageError(f"cannot {doing} {self.name}: its tables are damaged") from error

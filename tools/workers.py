@@ -1,6 +1,10 @@
 """Runs jobs in this process, in several, or on a Dask cluster."""
 
+import multiprocessing
 import os
+import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
@@ -31,7 +35,8 @@ class Workers:
         with self._executor() as executor:
             try:
                 for each in arguments:
-                    futures.append(executor.submit(job, *each))
+                    with _interrupts_held():
+                        futures.append(executor.submit(job, *each))
                     if len(futures) > MOST_JOBS_UNDER_WAY:
                         yield futures.popleft().result()
                 while futures:
@@ -39,14 +44,18 @@ class Workers:
             except BrokenExecutor as error:
                 raise HitstopError(f"a worker died: {error}") from error
             finally:
-                for future in futures:
+                # A pool cancels its own, and trips over any cancelled here if a worker has died.
+                for future in futures if self.cluster else ():
                     future.cancel()
 
     @contextmanager
     def _executor(self) -> Iterator[Executor]:
         if self.cluster is None:
-            with ProcessPoolExecutor(self.count or os.cpu_count()) as pool:
+            pool = ProcessPoolExecutor(self.count or os.cpu_count(), initializer=_start_worker)
+            try:
                 yield pool
+            finally:
+                pool.shutdown(cancel_futures=True)
             return
         try:
             from distributed import Client
@@ -58,3 +67,31 @@ class Workers:
             raise InputError(f"cannot reach a Dask scheduler at {self.cluster}: {error}") from None
         with client:
             yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that is started meanwhile hears no Ctrl-C until it is ready for one."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker() -> None:
+    """Have this process end without a word on Ctrl-C, or when its parent is gone."""
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

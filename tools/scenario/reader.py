@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
+from os.path import exists
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,7 @@ class ScenarioReader:
         inspection: Inspection
         if isinstance(written, str):
             source = Path(str(self.document.file)).parent / written
-            if not source.exists():
+            if not exists(source):  # noqa: PTH110 - Path.exists raises if the name is too long
                 finding = Finding(
                     "unreadable_file", f"there is no {source}", "Check the path.", path
                 )

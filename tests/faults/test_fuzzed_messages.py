@@ -1,0 +1,92 @@
+import asyncio
+import json
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+
+from hitstop import Command, Game, Machine, Store, standard_game, verify
+from hitstop.tools.web.socket.app import socket_app
+from hitstop.tools.web.socket.host import Host
+from tests.faults.mutations import garbled, spoiled
+from tests.support import PACK
+
+GAME = standard_game()
+HELLO = {"type": "hello", "protocol": 1, "token": "secret", "client": "engine"}
+SUBSCRIBE = {"type": "subscribe", "channels": ["died"], "projections": ["hud"], "after": 0}
+FRAME = {
+    "type": "frame",
+    "id": 1,
+    "t": 1,
+    "commands": [
+        {"do": "load_save", "at": 0, "score": {"hero": 1}, "backpack": {"hero": ["key"]}},
+        {"do": "spawn", "at": 0, "entity": "hero", "kind": "hero"},
+        {"do": "spawn", "at": 0, "entity": "boss", "kind": "warden", "position": [3, 0]},
+        {"do": "use_skill", "at": 0.4, "entity": "boss", "skill": "cleave"},
+        {"do": "strike", "entity": "boss", "target": "hero"},
+        {"do": "attack", "entity": "hero", "target": "boss", "damage": 1},
+        {"do": "move_many", "positions": {"hero": [1, 2]}},
+        {"do": "reload_content", "content": {"enemies": {"ogre": {"max_health": 5}}}},
+    ],
+}
+
+
+def replies_to(host, *messages):
+    """Talk to the application as a server would, with no socket in between."""
+    packets = [
+        {"type": "websocket.connect"},
+        *({"type": "websocket.receive", "bytes": message} for message in messages),
+        {"type": "websocket.disconnect"},
+    ]
+    sent = []
+
+    async def receive():
+        return packets.pop(0)
+
+    async def send(packet):
+        sent.append(packet)
+
+    scope = {"type": "websocket", "path": "/socket", "headers": []}
+    asyncio.run(socket_app(host, "secret", None)(scope, receive, send))
+    return [json.loads(packet["text"]) for packet in sent[1:]]
+
+
+def raw(message):
+    return json.dumps(message).encode()
+
+
+def test_the_frame_that_is_spoiled_below_is_sound(store):
+    _, reply = replies_to(Host(GAME, PACK, store, 0), raw(HELLO), raw(FRAME))
+    assert [outcome["accepted"] for outcome in reply["outcomes"]] == [True] * 8
+
+
+def test_a_time_too_vast_for_a_float_is_malformed(store):
+    frame = FRAME | {"t": {"flicks": 10**400}}
+    assert replies_to(Host(GAME, PACK, store, 0), raw(HELLO), raw(frame))[1]["code"] == "malformed"
+
+
+class Pour(Command, tag="pour"):
+    share: Fraction
+
+
+class Jug(Machine, tag="jug"):
+    states = ["full"]
+    transitions = [[Pour, "full", "full"]]
+
+
+@pytest.mark.parametrize(("share", "complaint"), [("1/0", "by zero"), ("1e999999999", "exponent")])
+def test_a_fraction_that_cannot_be_worked_out_is_a_bad_command(store, share, complaint):
+    game = Game("jugs", [Jug])
+    frame = FRAME | {"commands": [{"do": "pour", "entity": "a", "share": share}]}
+    _, reply = replies_to(Host(game, game.load_content({}), store, 0), raw(HELLO), raw(frame))
+    assert (reply["code"], complaint in reply["message"]) == ("bad_command", True)
+
+
+@given(spoiled(FRAME, FRAME, FRAME, HELLO, SUBSCRIBE).map(raw) | garbled(raw(FRAME)))
+def test_a_spoiled_message_gets_one_reply_and_a_refused_one_changes_nothing(message):
+    with Store() as store:
+        host = Host(GAME, PACK, store, 0)
+        _, reply, welcome = replies_to(host, raw(HELLO), message, raw(HELLO))
+        assert welcome["seq"] == (reply["seq"] if reply["type"] == "frame" else 0)
+        assert "faulted" not in [entry["type"] for entry in reply.get("entries", ())]
+        assert verify(GAME, host.run)
