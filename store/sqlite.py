@@ -127,3 +127,9 @@ class SqliteDatabase(Database):
         except (IndexError, UnicodeDecodeError) as error:
             # What sqlite3 raises for a column whose name is missing, or is not text.
             raise DamageError(f"cannot {doing} {self.name}: its tables are damaged") from error
+        except KeyboardInterrupt:
+            # It can leave the library's pool locked, or in a transaction. The next call reconnects.
+            if self._path and (recorder := self._recorder):
+                self._recorder = None
+                recorder.datastore.close()
+            raise

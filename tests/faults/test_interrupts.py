@@ -2,8 +2,10 @@ import os
 import signal
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from eventsourcing.sqlite import SQLiteTransaction
 
 from hitstop import Store, World, standard_game, verify
 from hitstop.commands import Spawn
@@ -85,6 +87,17 @@ def test_ctrl_c_leaves_a_run_that_verifies_and_can_go_on(python, tmp_path):
             world.advance(1)
         assert world.seq >= before + 100
         assert verify(module["game"], store.run())
+
+
+def test_ctrl_c_inside_a_commit_leaves_the_store_fit_to_take_it(tmp_path):
+    with Store(tmp_path / "s.db") as store:
+        world = World(standard_game(), PACK, store=store)
+        world.send(Spawn("a", "wisp"))
+        interrupted = patch.object(SQLiteTransaction, "__exit__", side_effect=KeyboardInterrupt)
+        with interrupted, pytest.raises(KeyboardInterrupt):
+            world.flush()
+        world.flush()
+        assert store.run().summary().entries == world.seq == 3
 
 
 def test_ctrl_c_ends_a_follower_quietly(python, unclosed, tmp_path):
