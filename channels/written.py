@@ -15,6 +15,7 @@ from ..content.findings import (
     missing_field,
     unknown_key,
 )
+from ..content.schema import respelt
 from .codec import convert, fields_of, tag_of
 from .entry import STAMP, Command, Entry
 
@@ -26,6 +27,9 @@ def written_fields(kind: type[Entry]) -> dict[str, msgspec.structs.FieldInfo]:
 
 
 def read_value(value: Any, annotation: Any, path: KeyPath) -> Any:
+    choices = _choices(annotation)
+    if isinstance(value, str) and value not in choices:
+        value = respelt(value, choices) or value
     # An id such as 7 is read from YAML as a number.
     for attempt in (value, str(value)) if type(value) is int else (value,):
         try:
@@ -33,7 +37,7 @@ def read_value(value: Any, annotation: Any, path: KeyPath) -> Any:
         except msgspec.ValidationError as error:
             if attempt is value:
                 cause = str(error).replace("Expected", "expected").replace("`", "")
-    if choices := _choices(annotation):
+    if choices:
         finding = invalid_value(path, value, "not a known value", did_you_mean(value, choices))
     else:
         finding = invalid_value(path, value, cause, "Correct the value.")

@@ -22,6 +22,7 @@ MOST_VALUES = 1_000_000
 
 _TOO_DEEP = f"nesting is deeper than the limit of {MOST_DEPTH}"
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _WORDS = {
     spelling: value
     for word, value in {"true": True, "false": False, "null": None, "~": None, "": None}.items()
@@ -164,9 +165,19 @@ class _Builder:
     def _list(self, depth: int) -> list[Any]:
         items: list[Any] = []
         lines = self.lines[id(items)] = {}
+        previous, tight, is_spaced = None, None, False
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             lines[len(items)] = _line(event)
             items.append(self._node(event, depth + 1))
+            if previous and event.start_mark.index > previous.end_mark.index + 1:
+                is_spaced = True
+            elif previous and _DECIMAL_COMMA.fullmatch(f"{_bare(previous)},{_bare(event)}"):
+                tight = event
+            previous = event
+        if tight and is_spaced:
+            cause = "a comma between digits could be a decimal comma, or part two numbers"
+            fix = "Decimals take a point, not a comma. Between numbers, add a space."
+            raise self._error("syntax", cause, fix, tight)
         return items
 
     def _map(self, depth: int) -> dict[str, Any]:
@@ -226,11 +237,19 @@ class _Builder:
         fix = "Check the indentation, brackets and quotes."
         if "cannot start any token" in cause and b"\t" in raw:
             fix = "Indent with spaces, not tabs."
+        elif "cannot start any token" in cause and b"```" in raw:
+            fix = "Remove the Markdown fence."
+        elif "\n\N{NO-BREAK SPACE}".encode() in raw:
+            fix = "Indent with plain spaces, not no-break ones."
         return ContentError([Finding("syntax", cause, fix, file=self.file, line=line)])
 
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
+
+
+def _bare(event: Any) -> str:
+    return str(event.value) if isinstance(event, yaml.ScalarEvent) and not event.style else ""
 
 
 def _typed(text: str) -> Any:

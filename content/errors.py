@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterable
 from difflib import get_close_matches
+from unicodedata import normalize
 
 MOST_CHOICES_LISTED = 12
 MOST_COMPARED = 200
@@ -26,8 +27,10 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     # Among thousands of names, comparing with each would take longer than reading the file.
     start = min(bisect(known, str(word)) - MOST_COMPARED // 2, len(known) - MOST_COMPARED)
     nearby = known[max(start, 0) :][:MOST_COMPARED]
-    if close := get_close_matches(str(word)[:100], nearby, n=1):
-        return f"Did you mean {close[0]!r}?"
+    written = str(word)[:100]
+    for spelling in dict.fromkeys((written, normalize("NFKC", written).lower())):
+        if close := get_close_matches(spelling, nearby, n=1):
+            return f"Did you mean {close[0]!r}?"
     if not known:
         return "None is defined."
     more = ", ..." if len(known) > MOST_CHOICES_LISTED else ""

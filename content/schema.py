@@ -1,9 +1,10 @@
 """The base and the field types from which content schemas are built."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +21,8 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from .errors import did_you_mean
 from .exact import as_written
+
+Word = TypeVar("Word", bound=str)
 
 LARGEST = 10**15
 KINDS = "kinds"
@@ -54,13 +57,18 @@ def _takes_null(annotation: Any) -> bool:
     return annotation is Any or type(None) in getattr(annotation, "__args__", ())
 
 
+def respelt(written: str, choices: Iterable[Word]) -> Word | None:
+    """Return the choice that differs only in case and underscores."""
+    spelt = written.replace("_", "").lower()
+    return next((choice for choice in choices if choice.replace("_", "").lower() == spelt), None)
+
+
 class Choice(StrEnum):
     """An enum that also reads its values in C# spelling: `OnAttackRecovery`, `AoE`."""
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
-        spelt = str(value).replace("_", "").lower()
-        return next((choice for choice in cls if choice.replace("_", "") == spelt), None)
+        return respelt(str(value), cls)
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ class PostgresDatabase(Database):
                     self._disconnect()
                     # The first failure may only be a connection that the last restart left dead.
                     if not self._has_connected or (tries and time.monotonic() > deadline):
-                        cause = f"cannot {doing} {self.name}: {str(error).strip()}"
+                        cause = f"cannot {doing} {self.name}: {_one_line(error)}"
                         raise UnreachableError(cause) from None
                     time.sleep(_RETRY_SECONDS * min(tries, 1))
                     tries += 1
@@ -147,7 +147,7 @@ class PostgresDatabase(Database):
         try:
             return super()._attempt(doing, with_patience)
         except psycopg.Error as error:
-            raise StoreError(f"cannot {doing} {self.name}: {str(error).strip()}") from None
+            raise StoreError(f"cannot {doing} {self.name}: {_one_line(error)}") from None
 
     def _connected(self) -> _Link:
         if self._is_closed:
@@ -179,3 +179,7 @@ class PostgresDatabase(Database):
         link, self._link = self._link, None
         if link:
             link.datastore.close()
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())

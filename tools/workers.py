@@ -59,9 +59,12 @@ class Workers:
             return
         try:
             from distributed import Client
+            from distributed.comm.addressing import get_address_host_port
         except ImportError as error:
             raise InputError(f"--cluster needs hitstop's extra `cluster` ({error})") from None
         try:
+            # A client with a malformed address would hang as it is cleared away.
+            get_address_host_port(self.cluster)
             client = Client(self.cluster, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {self.cluster}: {error}") from None

@@ -36,7 +36,11 @@ MERGES = {
     "{at: 0.5, do: use_skill,": "&smash {at: 0.5, do: use_skill,",
     "{at: 3.5, do: use_skill, entity: boss, skill: smash}": "{<<: *smash, at: 3.5}",
 }
-SPELLINGS = {"on_attack_recovery": "OnAttackRecovery", "[parryable]": "[Parryable]"}
+SPELLINGS = {
+    "on_attack_recovery": "OnAttackRecovery",
+    "[parryable]": "[Parryable]",
+    "defense: parry": "defense: Parry",
+}
 
 
 @pytest.mark.parametrize(
@@ -68,6 +72,10 @@ def test_chinese_ids_change_only_the_names(tmp_path, encoding):
         ({"multiplier: 2": "multiplier: 1,5"}, r"pack.yaml:23: .*point, not a comma"),
         ({"0.8, damage_multiplier: 2": "0,5, damage_multiplier: 1,5"}, "point, not a comma"),
         ({"at: 0.5": "at: 0,5"}, r"scenario.yaml:11: .*point, not a comma"),
+        ({"[2, 0]": "[2,5, 0]"}, r"scenario.yaml:9: .*point, not a comma"),
+        ({"kind: troll": "kind: TROLL"}, "Did you mean 'troll'"),
+        ({"duration: 6": "```\nduration: 6"}, "Markdown fence"),
+        ({"    cooldown: 1": "\xa0\xa0\xa0\xa0cooldown: 1"}, "no-break"),
         ({"duration: 6": "duration: 6,5"}, r"scenario.yaml:4: .*point, not a comma"),
         ({"duration: 6": "duration: 6\nduration: 7"}, r"scenario.yaml:5: .*already .* line 4"),
     ],

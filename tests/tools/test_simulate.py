@@ -74,6 +74,7 @@ def test_a_fight_that_no_one_wins_ends_at_the_time_limit():
     [
         (["--accuracy", "70"], "a share from 0 to 1"),
         (["--accuracy", "nan"], "a share from 0 to 1"),
+        (["--cluster", "::::"], "Dask scheduler"),
         (["--reaction", "soon"], "--reaction"),
         (["--boss", "ash_wardn"], "ash_warden"),
         (["--sweep", "patterns.slam.damage"], "PATH=A,B,C"),
