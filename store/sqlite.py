@@ -58,6 +58,11 @@ class SqliteDatabase(Database):
         if application != APPLICATION_ID:
             raise StoreError(f"{self.name} is not a hitstop store, and was left as it is")
         require_format(version, self.name)
+        if Path(f"{self._path}-journal").exists():
+            # Its maker is still at work, or was killed. SQLite waits for that, or undoes it.
+            uri = self._uri("mode=rw")
+            with closing(sqlite3.connect(uri, timeout=_SETUP_WAIT_SECONDS, uri=True)) as sql:
+                return bool(sql.execute("PRAGMA application_id").fetchone()[0])
         return True
 
     def _extras(self) -> SQLiteProcessRecorder:

@@ -1,7 +1,11 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 
 from hitstop import Store, World, standard_game, verify
 from hitstop.commands import Spawn
+from hitstop.store.sqlite import APPLICATION_ID
 from tests.support import PACK
 
 GAME = standard_game()
@@ -65,3 +69,21 @@ def test_a_recording_that_is_killed_keeps_all_that_was_heard_and_can_go_on(pytho
             verdict = verify(GAME, store.run())
             assert (bool(verdict), verdict.is_closed) == (True, True), seed
     assert resumed > MOMENTS // 2
+
+
+def test_a_store_that_was_killed_while_it_was_being_made_can_be_made_again(tmp_path):
+    making, left = tmp_path / "making.db", tmp_path / "left.db"
+    with closing(sqlite3.connect(making)) as sql:
+        # With so small a cache, pages reach the file before the commit, as they do during one.
+        sql.executescript(
+            "PRAGMA cache_size = 1; BEGIN; CREATE TABLE pages AS SELECT zeroblob(100000);"
+        )
+        shutil.copy(f"{making}-journal", f"{left}-journal")
+        sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        sql.commit()
+    shutil.copy(making, left)
+    with Store(left) as store:
+        assert store.run_ids() == []
+        World(GAME, store=store).close()
+    with Store(left) as store:
+        assert verify(GAME, store.run())

@@ -18,6 +18,8 @@ BATCH = ["simulate", "--fights", "60", "--seed", "5", "--json"]
 @pytest.fixture(scope="module")
 def client():
     options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
+    # Without a dashboard it still serves HTTP, and by default on a fixed port.
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as connected:
         yield connected
 
