@@ -45,9 +45,9 @@ class Catalog:
         """Read the documents, laid over `base` if there is one, and list all that is wrong."""
         return _Reading(self, base).read(documents)
 
-    def trust(self, data: Mapping[str, Any]) -> Content:
+    def trust(self, data: Mapping[str, Any], base: Content | None = None) -> Content:
         """Load content that was checked when it was stored, whatever today's design rules say."""
-        return replace(self, rules=(), is_trusting=True).inspect([Document(data)]).require()
+        return replace(self, rules=(), is_trusting=True).inspect([Document(data)], base).require()
 
 
 class _Reading:

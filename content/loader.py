@@ -27,8 +27,7 @@ def read_content(source: Source) -> tuple[list[Document], list[Finding]]:
     if isinstance(source, Mapping):
         return [Document(source)], []
     root = Path(source)
-    # `Path.is_dir` would raise for a name that is too long, before reading can report it.
-    files = _files_in(root) if isdir(root) else [root]  # noqa: PTH112
+    files = _files_at(root)
     if not files:
         fix = f"Content files end in {', '.join(SUFFIXES)}."
         return [], [Finding("unreadable_file", "the folder holds no content", fix, file=str(root))]
@@ -57,13 +56,16 @@ def inspect_content(source: Source, catalog: Catalog, base: Content | None = Non
 def version_of(root: Path) -> str:
     """Return text that changes whenever one of the files is saved."""
     try:
-        stats = [
-            (str(file), file.stat()) for file in (_files_in(root) if root.is_dir() else [root])
-        ]
+        stats = [(str(file), file.stat()) for file in _files_at(root)]
     except OSError:
         # Editors often save by replacing the file, which is then missing for a moment.
         return ""
     return str(hash(tuple((name, stat.st_mtime_ns, stat.st_size) for name, stat in stats)))
+
+
+def _files_at(root: Path) -> list[Path]:
+    # `Path.is_dir` would raise for a name that is too long, before reading can report it.
+    return _files_in(root) if isdir(root) else [root]  # noqa: PTH112
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -56,13 +56,17 @@ class Chain:
         previous, row = self._link(seq)
         return _read(row, previous, reader)[1] if row else []
 
+    def last_seq(self, reader: EntryReader) -> int:
+        entries = self.holding(None, reader)
+        return entries[-1].seq if entries else 0
+
     def hash_at(self, seq: int) -> bytes:
         return hash_of(self._link(seq)[1] or self.header_row)
 
     def count_before(self, flicks: int) -> int:
         """Return how many entries come before a time."""
         reader = self.reader()
-        low, high = 0, next((last.seq for last in self.holding(None, reader)[-1:]), 0)
+        low, high = 0, self.last_seq(reader)
         while low < high:
             entries = self.holding((low + high) // 2 + 1, reader)
             before = bisect_left(entries, flicks, key=lambda entry: entry.flicks)

@@ -107,7 +107,7 @@ class _Builder:
         self.rows: Counter[int] = Counter()
 
     def build(self, reader: EntryReader) -> None:
-        total = next((last.seq for last in self.chain.holding(None, reader)[-1:]), 0)
+        total = self.chain.last_seq(reader)
         interval = max(total // MOST_STATES, FEWEST_ENTRIES_BETWEEN_STATES)
         seq = flicks = saved = sorted_out = 0
         for text, entries in self.chain.commits(reader):

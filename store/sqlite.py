@@ -60,8 +60,7 @@ class SqliteDatabase(Database):
         require_format(version, self.name)
         if Path(f"{self._path}-journal").exists():
             # Its maker is still at work, or was killed. SQLite waits for that, or undoes it.
-            uri = self._uri("mode=rw")
-            with closing(sqlite3.connect(uri, timeout=_SETUP_WAIT_SECONDS, uri=True)) as sql:
+            with self._directly("mode=rw", _SETUP_WAIT_SECONDS) as sql:
                 return bool(sql.execute("PRAGMA application_id").fetchone()[0])
         return True
 
@@ -76,11 +75,15 @@ class SqliteDatabase(Database):
     def _uri(self, options: str) -> str:
         return f"{self._path.as_uri()}?{options}" if self._path else ":memory:"
 
+    def _directly(self, options: str, timeout: float) -> closing[sqlite3.Connection]:
+        """Connect past the library, which would switch the file to WAL mode."""
+        return closing(sqlite3.connect(self._uri(options), timeout=timeout, uri=True))
+
     def _create(self) -> None:
         if self._path and not self._path.parent.is_dir():
             raise StoreError(f"cannot create {self.name}: its folder does not exist")
-        uri, recorder = self._uri("mode=rwc"), self._connect("mode=rw")
-        with closing(sqlite3.connect(uri, timeout=_SETUP_WAIT_SECONDS, uri=True)) as sql:
+        recorder = self._connect("mode=rw")
+        with self._directly("mode=rwc", _SETUP_WAIT_SECONDS) as sql:
             # One transaction before WAL mode, so the marks are in the main file from the start.
             sql.executescript(
                 f"BEGIN IMMEDIATE; PRAGMA application_id = {APPLICATION_ID};"
@@ -94,8 +97,7 @@ class SqliteDatabase(Database):
         if self._recorder is None:
             options = "mode=ro&immutable=1" if self._is_frozen() else "mode=rw"
             # The library asks this first, and leaves its connection open if the file is damaged.
-            uri = self._uri(options)
-            with closing(sqlite3.connect(uri, timeout=self._lock_timeout, uri=True)) as sql:
+            with self._directly(options, self._lock_timeout) as sql:
                 sql.execute("PRAGMA journal_mode")
             self._recorder = self._connect(options)
             if self._path is None:

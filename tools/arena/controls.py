@@ -37,10 +37,9 @@ def with_ai(content: Content, boss_kind: str) -> dict[str, object]:
     return data
 
 
-def begin_duel(arena: Arena, player: str | None, boss_kind: str | None) -> "Controls":
-    content = arena.world.content
-    arena.send(core.Spawn(HERO, choose_kind(content, Player, player), (-4, 0)))
-    arena.send(core.Spawn(BOSS, choose_kind(content, Boss, boss_kind), (4, 0)))
+def begin_duel(arena: Arena, player: str, boss_kind: str) -> "Controls":
+    arena.send(core.Spawn(HERO, player, (-4, 0)))
+    arena.send(core.Spawn(BOSS, boss_kind, (4, 0)))
     arena.advance_to(arena.now)
     return Controls(arena, HERO)
 

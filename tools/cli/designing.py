@@ -13,7 +13,7 @@ from ...content.findings import ContentError, Finding
 from ...content.loader import BUNDLED, inspect_content, is_scenario, read_content
 from ...fsm.engine.game import Game
 from ..app import load_game
-from ..design.gantt import Chart, chart
+from ..design.gantt import Chart, chart, require_skills
 from ..design.json_schemas import SCHEMAS
 from ..design.starter import write_starter
 from ..scenario.reader import ScenarioReader
@@ -72,8 +72,7 @@ def gantt(
 ) -> None:
     """Print a skill's or a sequence's timeline and frame data."""
     game = load_game(app)
-    if Skill.section not in game.catalog.schemas:
-        raise InputError(f"the game {game.name!r} has no boss skills to chart")
+    require_skills(game)
     inspection = inspect_content(content, game.catalog)
     names = [name] if name else list(inspection.content[Skill] or inspection.require()[Skill])
     charts = [chart(game, inspection, each, hit=hit) for each in names]

@@ -1,7 +1,6 @@
 """A skill's or a sequence's timeline, taken from a rehearsal on the real executor."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from ...content.boss.choices import WindowTrigger
 from ...content.boss.skills import Skill
 from ...content.catalog import Inspection
 from ...content.content import Content
-from ...content.document import Document
 from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding, KeyPath
 from ...content.timing import ZERO, Time
@@ -45,6 +43,11 @@ class Chart(NamedTuple):
     findings: list[Finding]
     repeats_on: bool
     """True if a sequence of it goes on for as long as a player is near."""
+
+
+def require_skills(game: Game) -> None:
+    if Skill.section not in game.catalog.schemas:
+        raise InputError(f"the game {game.name!r} has no boss skills to chart")
 
 
 def chart(
@@ -106,8 +109,7 @@ def _staged(game: Game, content: Content, skill: Skill, endless: list[str]) -> C
         "bosses": {_BOSS: {"max_health": 1, "skills": [_STAND_IN], "phases": phases}},
         "players": {_PLAYER: {"max_health": 1}},
     }
-    lenient = replace(game.catalog, rules=(), is_trusting=True)
-    return lenient.inspect([Document(added)], content).require()
+    return game.catalog.trust(added, content)
 
 
 def _rehearse(game: Game, content: Content, skill: Skill, hit: bool) -> list[Entry]:

@@ -51,7 +51,7 @@ class Window:
         self._owed = 0.0
         self.is_open = True
 
-    def fight(self, world: World, player: str | None, boss: str | None) -> None:
+    def fight(self, world: World, player: str, boss: str) -> None:
         """Play until the window closes, or R asks for the replay."""
         arena, picture = Arena(world), Picture(world, self._brush)
         controls = begin_duel(arena, player, boss)

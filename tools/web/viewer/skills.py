@@ -8,10 +8,9 @@ from typing import Any
 from ....content.boss.attacks import Sequence as SequenceSchema
 from ....content.boss.skills import Skill
 from ....content.document import Document
-from ....content.errors import InputError
 from ....content.findings import ContentError, Finding, KeyPath
 from ....fsm.engine.game import Game
-from ...design.gantt import Bar, chart
+from ...design.gantt import Bar, chart, require_skills
 
 LINES_AROUND = 4
 
@@ -20,8 +19,7 @@ def skill_view(
     game: Game, documents: Sequence[Document], unread: Sequence[Finding], name: str, hit: bool
 ) -> dict[str, Any]:
     """Return the list of skills and sequences, and the chart of one: the first, if not that."""
-    if Skill.section not in game.catalog.schemas:
-        raise InputError(f"the game {game.name!r} has no boss skills to chart")
+    require_skills(game)
     inspection = game.catalog.inspect([] if unread else documents)
     findings, content = [*unread, *inspection.findings], inspection.content
     flagged = {finding.path[:2] for finding in findings}
