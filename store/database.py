@@ -61,6 +61,10 @@ class Database(ABC):
         """Give a call that returns once something new may have been stored."""
         yield lambda: time.sleep(POLL_SECONDS)
 
+    def _prepare_to_write(self) -> None:
+        if not self._exists():
+            self._create()
+
     def exists(self) -> bool:
         return self._attempt("open", self._exists)
 
@@ -87,13 +91,7 @@ class Database(ABC):
 
     def insert(self, rows: Sequence[StoredEvent]) -> None:
         """Store all of the rows or none."""
-
-        def write() -> None:
-            if not self._exists():
-                self._create()
-            self._events().insert_events(rows)
-
-        self._attempt("write to", write)
+        self._write(lambda: self._events().insert_events(rows))
 
     def delete(self, stream: str, listing: StoredEvent | None = None) -> None:
         """Remove a stream, and the row of another stream that lists it."""
@@ -102,7 +100,7 @@ class Database(ABC):
         if listing:
             place = (listing.originator_id, listing.originator_version)
             statements.append((f"{sql} AND originator_version = ?", place))
-        self._attempt("write to", lambda: self._execute(statements))
+        self._write(lambda: self._execute(statements))
 
     def select_extras(
         self, stream: str, *, gt: int | None = None, lte: int | None = None
@@ -126,7 +124,7 @@ class Database(ABC):
                     self._extras().create_table()  # type: ignore[attr-defined]
             self._extras().insert_events(rows, tracking=tracking)
 
-        self._attempt("write to", write)
+        self._write(write)
 
     def delete_extras(self, prefix: str, *, keep: StoredEvent | None = None) -> None:
         """Remove the rows and tracking under a prefix, but for one row and those that follow it."""
@@ -144,12 +142,16 @@ class Database(ABC):
                 span,
             ),
         }
-        self._attempt(
-            "write to",
-            lambda: self._execute(
-                [sql for name, sql in statements.items() if self._has_table(name)]
-            ),
+        self._write(
+            lambda: self._execute([sql for t, sql in statements.items() if self._has_table(t)])
         )
+
+    def _write(self, work: Callable[[], object]) -> None:
+        def prepared() -> None:
+            self._prepare_to_write()
+            work()
+
+        self._attempt("write to", prepared)
 
     def _attempt(self, doing: str, work: Callable[[], T]) -> T:
         try:

@@ -1,7 +1,9 @@
 """SQLite behind `eventsourcing`'s recorder, opened so that a stranger's file is never touched."""
 
 import os
+import secrets
 import sqlite3
+import weakref
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -42,12 +44,24 @@ class SqliteDatabase(Database):
         self._lock_timeout = lock_timeout
         self._recorder: SQLiteApplicationRecorder | None = None
         self._is_closed = False
+        self._is_ready_to_write = False
+        self._memory = "" if path else self._make_in_memory()
         self.exists()
+
+    def _make_in_memory(self) -> str:
+        """Return the address of a new database, which outlasts the pool's connection."""
+        address = f"file:hitstop-{secrets.token_hex(16)}?mode=memory&cache=shared"
+        keeper = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self._free_memory = weakref.finalize(self, keeper.close)
+        keeper.executescript(";".join(self._connect(address).create_table_statements))
+        return address
 
     def close(self) -> None:
         self._is_closed = True
         if self._recorder:
             self._recorder.datastore.close()
+        if self._memory:
+            self._free_memory()
 
     def _exists(self) -> bool:
         if self._recorder or not self._path or self._is_closed:
@@ -73,16 +87,15 @@ class SqliteDatabase(Database):
             return sql.fetchone() is not None
 
     def _uri(self, options: str) -> str:
-        return f"{self._path.as_uri()}?{options}" if self._path else ":memory:"
+        return f"{self._path.as_uri()}?{options}" if self._path else self._memory
 
     def _directly(self, options: str, timeout: float) -> closing[sqlite3.Connection]:
-        """Connect past the library, which would switch the file to WAL mode."""
         return closing(sqlite3.connect(self._uri(options), timeout=timeout, uri=True))
 
     def _create(self) -> None:
         if self._path and not self._path.parent.is_dir():
             raise StoreError(f"cannot create {self.name}: its folder does not exist")
-        recorder = self._connect("mode=rw")
+        recorder = self._connect(self._uri("mode=rw"))
         with self._directly("mode=rwc", _SETUP_WAIT_SECONDS) as sql:
             # One transaction before WAL mode, so the marks are in the main file from the start.
             sql.executescript(
@@ -91,17 +104,22 @@ class SqliteDatabase(Database):
                 "COMMIT;"
             )
 
+    def _prepare_to_write(self) -> None:
+        if not self._is_ready_to_write:
+            super()._prepare_to_write()
+            with (
+                self._events().datastore.get_connection(commit=True) as sql,
+                sql.cursor() as cursor,
+            ):
+                cursor.execute("PRAGMA journal_mode = WAL")
+            self._is_ready_to_write = True
+
     def _events(self) -> SQLiteApplicationRecorder:
         if self._is_closed:
             raise StoreError(f"{self.name} is closed")
         if self._recorder is None:
             options = "mode=ro&immutable=1" if self._is_frozen() else "mode=rw"
-            # The library asks this first, and leaves its connection open if the file is damaged.
-            with self._directly(options, self._lock_timeout) as sql:
-                sql.execute("PRAGMA journal_mode")
-            self._recorder = self._connect(options)
-            if self._path is None:
-                self._recorder.create_table()
+            self._recorder = self._connect(self._uri(options))
         return self._recorder
 
     def _is_frozen(self) -> bool:
@@ -110,15 +128,17 @@ class SqliteDatabase(Database):
             return False
         return not (os.access(self._path, os.W_OK) and os.access(self._path.parent, os.W_OK))
 
-    def _connect(self, options: str) -> SQLiteApplicationRecorder:
+    def _connect(self, address: str) -> SQLiteApplicationRecorder:
         datastore = SQLiteDatastore(
-            self._uri(options),
+            address,
             # It goes straight to sqlite3, which takes fractions. The library reads 0 as 5 s.
             lock_timeout=max(self._lock_timeout, 0.001),  # type: ignore[arg-type]
             pool_size=1,
             max_overflow=0,
             originator_id_type="text",
         )
+        # Or else a mere read would switch a copy, such as VACUUM INTO makes, to WAL mode.
+        datastore.pool.is_journal_mode_wal = True
         return SQLiteApplicationRecorder(datastore)
 
     def _execute(self, statements: Sequence[Statement]) -> None:
@@ -136,7 +156,7 @@ class SqliteDatabase(Database):
             raise DamageError(f"cannot {doing} {self.name}: its tables are damaged") from error
         except KeyboardInterrupt:
             # It can leave the library's pool locked, or in a transaction. The next call reconnects.
-            if self._path and (recorder := self._recorder):
+            if recorder := self._recorder:
                 self._recorder = None
                 recorder.datastore.close()
             raise

@@ -96,9 +96,9 @@ class Store:
 
     def copy(self, run: Run) -> None:
         """Add a run of another store, unchanged."""
-        if run.id in self._listed():
-            raise StoreError(f"{self._database.name} already holds run {run.id}")
-        if self._database.exists():
+        if self._database.select(run.id, limit=1):
+            if run.id in self._listed():
+                raise StoreError(f"{self._database.name} already holds run {run.id}")
             # What an earlier copy left when it was cut off. It was never listed.
             self._database.delete(run.id)
         self._database.insert([run.chain.header_row])

@@ -75,6 +75,12 @@ def test_a_value_of_another_type_is_damage(sound, tmp_path, change):
     assert (status, "wrong type" in " ".join(err.split())) == (2, True)
 
 
+@pytest.mark.parametrize("place", range(16, 32))
+def test_a_changed_setting_in_the_files_header_is_never_written_over(sound, tmp_path, place):
+    status, out, err = ask("verify", tmp_path, flipped(sound.read_bytes(), place, 0x02))
+    assert (status, "are intact" in out, bool(err)) in [(0, True, False), (2, False, True)]
+
+
 def test_a_changed_byte_in_the_structure_gives_a_message_or_does_no_harm(sound, tmp_path):
     raw, dice, refused = sound.read_bytes(), random.Random(0), 0
     edges = [*range(16), *range(PAGE - 200, PAGE)]

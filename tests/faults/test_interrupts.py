@@ -89,8 +89,9 @@ def test_ctrl_c_leaves_a_run_that_verifies_and_can_go_on(python, tmp_path):
         assert verify(module["game"], store.run())
 
 
-def test_ctrl_c_inside_a_commit_leaves_the_store_fit_to_take_it(tmp_path):
-    with Store(tmp_path / "s.db") as store:
+@pytest.mark.parametrize("name", ["s.db", None], ids=["file", "memory"])
+def test_ctrl_c_inside_a_commit_leaves_the_store_fit_to_take_it(tmp_path, name):
+    with Store(name and tmp_path / name) as store:
         world = World(standard_game(), PACK, store=store)
         world.send(Spawn("a", "wisp"))
         interrupted = patch.object(SQLiteTransaction, "__exit__", side_effect=KeyboardInterrupt)
@@ -98,6 +99,11 @@ def test_ctrl_c_inside_a_commit_leaves_the_store_fit_to_take_it(tmp_path):
             world.flush()
         world.flush()
         assert store.run().summary().entries == world.seq == 3
+
+
+def test_ctrl_c_while_a_command_is_still_loading_ends_it_quietly(python, tmp_path):
+    (tmp_path / "typer.py").write_text("raise KeyboardInterrupt")
+    assert ending_of(python("-m", "hitstop", "demo")) == (INTERRUPTED, "")
 
 
 def test_ctrl_c_ends_a_follower_quietly(python, unclosed, tmp_path):

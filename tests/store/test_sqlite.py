@@ -44,6 +44,17 @@ def test_a_closed_store_is_one_file_that_reading_leaves_as_it_is(path):
         assert copy.run().summary() == (10, 3, True)
 
 
+def test_a_backup_of_a_live_store_is_read_untouched_and_can_be_written(path, tmp_path):
+    (tmp_path / "backups").mkdir()
+    sql(path, f"VACUUM INTO '{(backup := tmp_path / 'backups' / 's.db')}'")
+    before = files(backup)
+    with Store(backup) as store:
+        assert verify(GAME, store.run())
+        assert files(backup) == before
+        World(GAME, store=store).close()
+        assert ("s.db-wal" in files(backup), len(store.runs())) == (True, 2)
+
+
 def test_a_store_that_cannot_be_written_is_still_read(path):
     with patch.object(os, "access", return_value=False), Store(path) as store:
         assert verify(GAME, store.run())

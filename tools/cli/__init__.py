@@ -4,12 +4,17 @@ import sys
 
 from .menu import usage
 
+INTERRUPTED = 130
+
 
 def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if name in ("--help", "-h"):
         print(usage())
         sys.exit(0)
-    from .dispatch import dispatch
+    try:
+        from .dispatch import dispatch
 
-    dispatch(name)
+        dispatch(name)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
