@@ -3,6 +3,7 @@
 import os
 import secrets
 import sqlite3
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteProcessRecorder
 
-from .database import EXTRAS, Database, Statement, T
+from .database import EXTRAS, POLL_SECONDS, Database, Statement, T
 from .errors import DamageError, StoreError
 from .format import FORMAT, require_format
 
@@ -107,12 +108,21 @@ class SqliteDatabase(Database):
     def _prepare_to_write(self) -> None:
         if not self._is_ready_to_write:
             super()._prepare_to_write()
-            with (
-                self._events().datastore.get_connection(commit=True) as sql,
-                sql.cursor() as cursor,
-            ):
-                cursor.execute("PRAGMA journal_mode = WAL")
+            self._switch_to_wal()
             self._is_ready_to_write = True
+
+    def _switch_to_wal(self) -> None:
+        """When two processes ask at once, SQLite turns one down without waiting."""
+        deadline = time.monotonic() + _SETUP_WAIT_SECONDS
+        with self._events().datastore.get_connection(commit=True) as sql, sql.cursor() as cursor:
+            while True:
+                try:
+                    cursor.execute("PRAGMA journal_mode = WAL")
+                    return
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                        raise
+                    time.sleep(POLL_SECONDS)
 
     def _events(self) -> SQLiteApplicationRecorder:
         if self._is_closed:
