@@ -8,22 +8,25 @@ from typing import Any
 import msgspec
 from pydantic import BaseModel
 
+from ..content.schema import as_data
 from ..content.timing import Time
 
 MOST_FLICKS = 1 << 128
 """Far past any time that a world reaches, and still within a float."""
 
+_FLICKS_IN_A_FLOAT = 1 << 52
+"""A float of seconds holds every flick of the first 73 days."""
 _VAST_EXPONENT = re.compile(r"[eE][-+]?[\d_]{4}")
 
 
 def encode_extra(value: Any) -> Any:
     if isinstance(value, Time):
-        # A float holds every flick of the first 73 days.
-        return value.seconds if value == value.seconds else {"flicks": value.flicks}
+        is_held = abs(value.flicks) < _FLICKS_IN_A_FLOAT or value == value.seconds
+        return value.seconds if is_held else {"flicks": value.flicks}
     if isinstance(value, Fraction):
         return str(value)
     if isinstance(value, BaseModel):
-        return value.model_dump(mode="json", by_alias=True, round_trip=True)
+        return as_data(value)
     raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
 
 

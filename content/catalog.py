@@ -11,7 +11,7 @@ from .content import Content
 from .document import Document
 from .findings import ContentError, Finding, explain, invalid_value, unknown_key
 from .rules import Rule
-from .schema import KINDS, Schema
+from .schema import KINDS, Schema, as_data
 
 
 class Inspection(NamedTuple):
@@ -139,7 +139,7 @@ def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:
     """A run stores its content and loads it again, so that has to give the same item."""
     fix = "In the schema, have validators leave a loaded value as it is, and use decimal defaults."
     try:
-        back = item.model_validate(item.model_dump(mode="json", by_alias=True, round_trip=True))
+        back = item.model_validate(as_data(item))
     except ValueError:
         yield Finding("unstable_schema", "once stored, the item would not load again", fix, path)
         return

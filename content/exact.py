@@ -1,6 +1,8 @@
 """Arithmetic that gives the same answer on every platform and Python version."""
 
 import math
+from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from hashlib import blake2b
 from typing import Annotated, TypeAlias
@@ -19,9 +21,13 @@ Position: TypeAlias = Annotated[
 ORIGIN: Position = (0.0, 0.0)
 
 
-def as_written(number: float) -> Fraction:
-    """Return the decimal that a float prints as: 0.1 is one tenth."""
-    return Fraction(repr(number))
+def written_ratio(number: float | Fraction) -> tuple[int, int]:
+    """Return the top and bottom, taking a float as it prints: 0.1 is one tenth."""
+    return (Decimal(str(number)) if isinstance(number, float) else number).as_integer_ratio()
+
+
+def as_written(number: float | Fraction) -> Fraction:
+    return Fraction(*written_ratio(number))
 
 
 def round_half_up(value: Fraction) -> int:
@@ -41,6 +47,17 @@ def distance_squared(start: Position, end: Position) -> Fraction:
     """Return the squared distance on the plane. Height is ignored."""
     x, y = _offset(start, end)
     return Fraction(x * x + y * y, GRID * GRID)
+
+
+def near(centre: Position, reach: Fraction) -> Callable[[Position], bool]:
+    """Return a quick test for being nearer than `reach` on the plane."""
+    limit = math.ceil((reach * GRID) ** 2)
+
+    def is_near(position: Position) -> bool:
+        x, y = _offset(centre, position)
+        return x * x + y * y < limit
+
+    return is_near
 
 
 def bearing(start: Position, end: Position) -> float | None:

@@ -53,6 +53,11 @@ class Schema(BaseModel):
         }
 
 
+def as_data(item: BaseModel) -> dict[str, Any]:
+    """Return plain data that loads again as the same item."""
+    return item.model_dump(mode="json", by_alias=True, round_trip=True)
+
+
 def _takes_null(annotation: Any) -> bool:
     return annotation is Any or type(None) in getattr(annotation, "__args__", ())
 

@@ -6,7 +6,6 @@ not an `int`, so the two cannot be mistaken for each other.
 
 from __future__ import annotations
 
-import math
 import re
 from fractions import Fraction
 from typing import Any, Self, TypeAlias, overload
@@ -14,6 +13,7 @@ from typing import Any, Self, TypeAlias, overload
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from .errors import InputError
+from .exact import as_written, written_ratio
 
 FLICKS_PER_SECOND = 705_600_000
 FLICKS_PER_FRAME = FLICKS_PER_SECOND // 60
@@ -87,7 +87,8 @@ class Time:
 
     def __mul__(self, factor: float | Fraction) -> Time:
         """Scale by the decimal as written, rounding up, so that nothing falls due early."""
-        return Time.from_flicks(math.ceil(self._flicks * Fraction(str(factor))))
+        top, bottom = written_ratio(factor)
+        return Time.from_flicks(-(-self._flicks * top // bottom))
 
     __rmul__ = __mul__
 
@@ -100,7 +101,7 @@ class Time:
     def __truediv__(self, other: Time | float | Fraction) -> Fraction | Time:
         if isinstance(other, Time):
             return Fraction(self._flicks, other.flicks)
-        return self * (1 / Fraction(str(other)))
+        return self * (1 / as_written(other))
 
     def __neg__(self) -> Time:
         return Time.from_flicks(-self._flicks)

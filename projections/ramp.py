@@ -1,33 +1,42 @@
 """A value that moves in a straight line, so that no frame needs an entry."""
 
-from fractions import Fraction
 from typing import Self
 
 from msgspec import Struct
 
-from ..content.exact import as_written
+from ..content.exact import written_ratio
 from ..content.timing import FLICKS_PER_SECOND, Time
 
 
 class Ramp(Struct, frozen=True):
-    start: Fraction
-    end: Fraction
+    """It is `(base + slope * flicks) / scale` in whole numbers, so that it is rounded just once."""
+
+    base: int
+    slope: int
+    scale: int
     began: int
     """In flicks, on the clock that `at` is given."""
-    length: Fraction
+    end: float
 
     @classmethod
     def over(cls, start: float, end: float, began: int, duration: Time) -> Self:
-        return cls(as_written(start), as_written(end), began, Fraction(duration.flicks))
+        if not (length := duration.flicks):
+            start, length = end, 1
+        first, last, bottom = _over_one_bottom(start, end)
+        return cls(first * length, last - first, bottom * length, began, float(end))
 
     @classmethod
     def at_rate(cls, start: float, per_second: float, most: float, began: int) -> Self:
         """Move until the value reaches 0 or `most`."""
-        first, rate = as_written(start), as_written(per_second)
-        end = as_written(most) if rate > 0 else Fraction(0) if rate < 0 else first
-        return cls(first, end, began, (end - first) / (rate or 1) * FLICKS_PER_SECOND)
+        first, rate, bottom = _over_one_bottom(start, per_second)
+        end = float(most) if rate > 0 else 0.0
+        return cls(first * FLICKS_PER_SECOND, rate, bottom * FLICKS_PER_SECOND, began, end)
 
     def at(self, flicks: int) -> float:
-        passed = max(flicks - self.began, 0)
-        done = passed / self.length if passed < self.length else 1
-        return float(self.start + (self.end - self.start) * done)
+        value = (self.base + self.slope * max(flicks - self.began, 0)) / self.scale
+        return min(value, self.end) if self.slope > 0 else max(value, self.end)
+
+
+def _over_one_bottom(one: float, other: float) -> tuple[int, int, int]:
+    (top, bottom), (other_top, other_bottom) = written_ratio(one), written_ratio(other)
+    return top * other_bottom, other_top * bottom, bottom * other_bottom

@@ -1,6 +1,7 @@
 """A boss skill, with its windows, counters, arena events, cost and poise."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated, Self
 
 from pydantic import model_validator
@@ -128,8 +129,7 @@ class Skill(Schema):
     def body(self, content: Content) -> Sequence | None:
         """Return what the skill runs first, or None if it only waits out `cast_duration`."""
         if self.attack_patterns:
-            steps = tuple(Step(pattern=pattern) for pattern in self.attack_patterns)
-            return Sequence(steps=steps)
+            return _one_after_another(self.attack_patterns)
         return _sequence(self.sequence_on_miss, content)
 
     def follow_up(self, content: Content, *, was_hit: bool) -> Sequence | None:
@@ -148,6 +148,11 @@ class Skill(Schema):
         steps = (step for name in named if name for step in content[Sequence][name].steps)
         names = (*self.attack_patterns, *(step.pattern for step in steps))
         return {name: content[Pattern][name] for name in names}
+
+
+@lru_cache(maxsize=1024)
+def _one_after_another(patterns: tuple[str, ...]) -> Sequence:
+    return Sequence(steps=tuple(Step(pattern=pattern) for pattern in patterns))
 
 
 def _sequence(name: str | None, content: Content) -> Sequence | None:

@@ -18,7 +18,7 @@ from ...channels.core import Cue
 from ...channels.handlers import on
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
-from ...content.exact import distance_squared
+from ...content.exact import near
 from ..actors.avatar import Avatar
 from ..actors.health import Health
 from ..engine.machine import Machine
@@ -188,10 +188,8 @@ class Executor(Machine, tag="skill"):
             self.entity.resume(self.label)
 
     def _player_is_near(self) -> bool:
-        reach = self.content[Boss][self.entity.kind].repeat_range
-        players = (avatar.entity for avatar in self.sim.all(Avatar))
+        is_near = near(self.entity.position, self.content[Boss][self.entity.kind].repeat_range)
         return any(
-            distance_squared(self.entity.position, player.position) < reach * reach
-            for player in players
-            if not player[Health].is_dead
+            is_near(avatar.entity.position) and not avatar.entity[Health].is_dead
+            for avatar in self.sim.all(Avatar)
         )

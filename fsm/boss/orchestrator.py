@@ -1,5 +1,7 @@
 """Decides what a boss does next: phase, cooldown, cost and choice."""
 
+from collections.abc import Iterable, Iterator
+
 from ...channels.actors import Damaged
 from ...channels.boss import (
     EnterPhase,
@@ -42,29 +44,12 @@ class Orchestrator(Component, tag="orchestrator"):
 
     @on(UseSkill)
     def use_skill(self, command: UseSkill) -> None:
-        if refusal := self.objection(command.skill, force=command.force):
-            raise refusal
+        if command.skill not in self.boss.skills:
+            raise Refusal("unknown_skill")
+        for _, reason, margin in self._objections([command.skill], force=command.force):
+            raise Refusal(reason, margin)
         self.entity[Executor].stop("forced")
         self._start(command.skill, "command", forced=command.force)
-
-    def objection(self, name: str, *, force: bool = False) -> Refusal | None:
-        """Return the first reason why the skill cannot start now."""
-        if name not in self.boss.skills:
-            return Refusal("unknown_skill")
-        skill, stagger = self.content[Skill][name], self.entity[Stagger]
-        if not skill.is_available_in(self.entity[Phases].current):
-            return Refusal("wrong_phase")
-        if stagger.is_staggered:
-            return Refusal("staggered", -(stagger.time_left() or ZERO))
-        if self.entity[Executor].cast and not force:
-            return Refusal("busy")
-        if name in self.ready_at and self.own_time < self.ready_at[name]:
-            return Refusal("cooldown", self.own_time - self.ready_at[name])
-        if (cost := skill.resource_cost) and cost.needed:
-            resource = self.entity.get(Resource, cost.resource_id)
-            if resource is None or resource.value < cost.needed:
-                return Refusal("resource")
-        return None
 
     @on(SkillEnded)
     def cool_down(self, event: SkillEnded) -> None:
@@ -100,8 +85,9 @@ class Orchestrator(Component, tag="orchestrator"):
     def think(self) -> None:
         if (ai := self.boss.ai) is None:
             return
-        skills = self.content[Skill]
-        usable = {name: skills[name] for name in self.boss.skills if not self.objection(name)}
+        skills, names = self.content[Skill], self.boss.skills
+        barred = {name for name, _, _ in self._objections(names)}
+        usable = {name: skills[name] for name in names if name not in barred}
         choice = self.sim.plugin(POLICIES, ai.policy)(self.entity, usable) if usable else None
         if choice is None:
             self.after(ai.think_interval, self.think)
@@ -109,6 +95,28 @@ class Orchestrator(Component, tag="orchestrator"):
             self._start(choice, "choice")
         else:
             raise ValueError(f"the policy {ai.policy!r} chose {choice!r}, which is not usable")
+
+    def _objections(
+        self, names: Iterable[str], *, force: bool = False
+    ) -> Iterator[tuple[str, str, Time | None]]:
+        """Yield each of these skills that cannot start now, with the first reason and a margin."""
+        entity, skills, now = self.entity, self.content[Skill], self.own_time
+        phase, stagger = entity[Phases].current, entity[Stagger]
+        is_staggered, is_busy = stagger.is_staggered, entity[Executor].cast and not force
+        for name in names:
+            skill = skills[name]
+            if not skill.is_available_in(phase):
+                yield name, "wrong_phase", None
+            elif is_staggered:
+                yield name, "staggered", -(stagger.time_left() or ZERO)
+            elif is_busy:
+                yield name, "busy", None
+            elif name in self.ready_at and now < self.ready_at[name]:
+                yield name, "cooldown", now - self.ready_at[name]
+            elif (cost := skill.resource_cost) and (needed := cost.needed):
+                resource = entity.get(Resource, cost.resource_id)
+                if resource is None or resource.value < needed:
+                    yield name, "resource", None
 
     def _decide_soon(self) -> None:
         if self.time_left(self.decide) is None:

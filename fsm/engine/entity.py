@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ...channels.clock import WHOLE_ENTITY, PauseClock
 from ...channels.core import MachineStarted, TimersPaused, TimersResumed
 from ...channels.outcome import Refusal
-from ...content.exact import Position, as_written, draw
+from ...content.exact import Position, draw, written_ratio
 from .component import Component
 from .machine import Machine
-from .timers import NO_ARGUMENTS
+from .timers import NO_ARGUMENTS, Timer
 
 if TYPE_CHECKING:
     from .simulation import Simulation
@@ -24,7 +24,10 @@ WRONG_KIND = "wrong_kind"
 
 
 class Entity:
-    __slots__ = ("born", "clock", "components", "id", "kind", "position", "rolls", "section", "sim")
+    __slots__ = (
+        "born", "clock", "components", "id", "kind", "lookups", "position", "rolls", "section",
+        "sim",
+    )  # fmt: skip
 
     def __init__(
         self, sim: "Simulation", id: str, kind: str, section: str | None, position: Position
@@ -38,6 +41,8 @@ class Entity:
         self.clock = PauseClock()
         self.rolls: dict[str, int] = {}
         self.components: dict[Any, Component] = {}
+        self.lookups: dict[Any, list[Any]] = {}
+        """What searches of the components have found, until one comes or goes."""
 
     def __repr__(self) -> str:
         return f"<Entity {self.id!r}: {self.kind}>"
@@ -60,7 +65,9 @@ class Entity:
 
     def all(self, kind: type[C]) -> list[C]:
         """Return the components of this class or a subclass, in the order added."""
-        return [component for component in self.components.values() if isinstance(component, kind)]
+        if kind not in self.lookups:
+            self.lookups[kind] = [c for c in self.components.values() if isinstance(c, kind)]
+        return self.lookups[kind].copy()
 
     def add(self, component: C, key: str | None = None, *, state: str | Enum | None = None) -> C:
         """Attach a component. Several of one class each need a `key`.
@@ -93,6 +100,7 @@ class Entity:
         component.label = blueprint.tag if key is None else f"{blueprint.tag}[{key}]"
         component._blueprint, component._timers, component._waiting = blueprint, {}, None
         self.components[slot] = component
+        self.lookups.clear()
         self.sim.components.setdefault(kind, {})[component] = None
 
     def release(self, component: Component) -> None:
@@ -101,6 +109,7 @@ class Entity:
         for key in list(component._timers):
             component._drop_timer(key)
         del self.components[kind if component.key is None else (kind, component.key)]
+        self.lookups.clear()
         del self.sim.components[kind][component]
 
     def halt(self) -> None:
@@ -126,9 +135,9 @@ class Entity:
 
     def choose(self, purpose: str, weights: Mapping[T, float | Fraction]) -> T | None:
         """Pick a key by its weight. Return None if no weight is above 0."""
-        exact = {k: as_written(w) if isinstance(w, float) else w for k, w in weights.items()}
-        scale = lcm(*(weight.denominator for weight in exact.values()))
-        shares = {key: int(weight * scale) for key, weight in exact.items() if weight > 0}
+        exact = {key: written_ratio(weight) for key, weight in weights.items()}
+        scale = lcm(*(bottom for _, bottom in exact.values()))
+        shares = {key: top * scale // bottom for key, (top, bottom) in exact.items() if top > 0}
         left = self.roll(purpose, 1, sum(shares.values())) if shares else 0
         return next((key for key, share in shares.items() if (left := left - share) <= 0), None)
 
@@ -152,5 +161,5 @@ class Entity:
             if timer.due is None and not self.clock.is_paused(timer.group):
                 self.sim.timers.add(timer, self.sim.flicks, timer.left)
 
-    def _timers(self) -> Iterator[Any]:
+    def _timers(self) -> Iterator[Timer]:
         return (timer for part in self.components.values() for timer in part._timers.values())

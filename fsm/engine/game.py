@@ -1,11 +1,11 @@
 """A game: a name, and a list of systems and projections."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...channels.codec import tag_of
 from ...channels.declared import require_declared, require_storable
-from ...channels.entry import Command, Entry
+from ...channels.entry import Command
 from ...channels.handlers import marked
 from ...channels.registry import Registry
 from ...content.catalog import Catalog
@@ -15,21 +15,13 @@ from ...content.errors import DeclarationError, InputError, did_you_mean
 from ...content.findings import Finding
 from ...content.loader import Source, inspect_content
 from ...content.schema import KINDS, Schema
-from .blueprint import Blueprint, Handler
+from .blueprint import Blueprint
 from .component import Component
 from .diagram import mermaid
 from .machine import Machine
+from .routing import Route
 from .stage import Stage
 from .system import PLUGIN, SPAWNS, System
-
-Routing = dict[type[Component], list[Handler]]
-
-
-class Route(NamedTuple):
-    """Who is called with one type of entry: systems, and components of the entry's entity."""
-
-    systems: Routing
-    components: Routing
 
 
 class Game:
@@ -69,8 +61,11 @@ class Game:
         types = (kind for blueprint in self.blueprints.values() for kind in blueprint.entry_types())
         self.registry = Registry(types)
         self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
-        self.handlers = {kind: self._route(kind, Blueprint.handlers) for kind in self.registry}
-        self.checks = {kind: self._route(kind, Blueprint.checks) for kind in self.commands.values()}
+        every = self.blueprints.values()
+        self.handlers = {kind: Route.of(kind, every, Blueprint.handlers) for kind in self.registry}
+        self.checks = {
+            kind: Route.of(kind, every, Blueprint.checks) for kind in self.commands.values()
+        }
         self.spawners: dict[str, list[tuple[type[System], str]]] = {}
         self.plugins: dict[str, dict[str, tuple[type[System], str]]] = {}
         self.catalog = self._catalog()
@@ -124,13 +119,6 @@ class Game:
                 f"{kind.__name__} is not part of this game: list it in a system's `components`"
             )
         return self._blueprints[kind]
-
-    def _route(self, kind: type[Entry], find: Any) -> Route:
-        route = Route({}, {})
-        for owner, blueprint in self._blueprints.items():
-            if handlers := find(blueprint, kind):
-                (route.systems if issubclass(owner, System) else route.components)[owner] = handlers
-        return route
 
     def _catalog(self) -> Catalog:
         schemas: dict[str, type[Schema]] = {}

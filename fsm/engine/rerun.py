@@ -15,7 +15,7 @@ from ...content.errors import InputError
 from . import snapshot
 from .game import Game
 from .intake import admit
-from .simulation import Simulation
+from .stepper import Stepper
 from .timers import Timer
 
 
@@ -31,7 +31,7 @@ class Rerun:
     """With `stress`, the simulation is saved and restored after every step."""
 
     def __init__(self, game: Game, setup: Setup, *, stress: bool = False) -> None:
-        self.sim = Simulation(game, game.catalog.trust(setup.content), setup.seed)
+        self.sim = Stepper(game, game.catalog.trust(setup.content), setup.seed)
         self.made: deque[Entry] = deque()
         """What the rerun has logged, and is not yet compared."""
         self._stored: deque[Entry] = deque()

@@ -1,35 +1,30 @@
-"""The world as the rules see it: entities, steps, and the entries that they leave."""
+"""The world as the rules see it: its entities, and the log to which they add."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import force_setattr
 
 from ...channels.bus import Bus
 from ...channels.core import (
-    Despawned,
-    Faulted,
-    MachineStopped,
     Refused,
     Spawn,
     Spawned,
     Transitioned,
 )
 from ...channels.entry import Command, Entry, Event
-from ...channels.outcome import Outcome, Refusal
+from ...channels.outcome import Refusal
 from ...content.content import Content
 from ...content.exact import ORIGIN, Position, quantise
 from ...content.schema import KINDS
 from .component import Component
 from .entity import WRONG_KIND, Entity
 from .errors import RunawayError, WorldError
-from .game import Game, Route, Routing
-from .machine import Machine
+from .game import Game
 from .system import System
-from .timers import Timer, TimerQueue
+from .timers import TimerQueue
 
 C = TypeVar("C", bound=Component)
 S = TypeVar("S", bound=System)
@@ -48,7 +43,6 @@ class Simulation:
         """The `seq` that new entries name as their cause. None between steps."""
         self.entries: list[Entry] = []
         """The log since it was last taken."""
-        self.fault: Faulted | None = None
         self.timers = TimerQueue()
         self.entities: dict[str, Entity] = {}
         self.components: dict[type[Component], dict[Component, None]] = {}
@@ -67,8 +61,6 @@ class Simulation:
             self.root.attach(system(), None)
         routes = game.handlers
         self._bus = Bus(kind for kind in routes if issubclass(kind, Event) and any(routes[kind]))
-        for kind, channel in self._bus.items():
-            channel.connect(partial(self._hear, routes[kind]))
 
     def find(self, entity: str | None) -> Entity | None:
         return self.entities.get(entity or "")
@@ -159,15 +151,6 @@ class Simulation:
         if self.seq > self._last_allowed:
             raise self._runaway([_loop_name(entry) for entry in self.entries[-100:]])
 
-    def note(self, entry: Entry) -> None:
-        """Log an entry that is part of no step, and that no rule hears."""
-        self.entries.append(self.stamped(entry, entry.cause))
-        self.seq += 1
-
-    def take(self) -> list[Entry]:
-        entries, self.entries = self.entries, []
-        return entries
-
     def refuse(
         self, entity: str, refusal: Refusal, machine: str | None = None, trigger: str | None = None
     ) -> None:
@@ -188,27 +171,6 @@ class Simulation:
         self._last_allowed += 1
         return True
 
-    def apply(self, command: Command) -> Outcome:
-        """Run a well-formed command as one step. The command becomes the log's own."""
-        before = self.seq
-        self._last_allowed = before + 1 + MOST_EVENTS_IN_A_STEP
-        self._command, self._refusal = command, None
-        try:
-            self.append(self.stamped(command, None))
-            self.cause = before + 1
-            self.attempt(self._for_rules(command))
-            if self._unheard or self._dropped or self.timers.immediate:
-                self._settle()
-        except BaseException as error:
-            self._fail(before, Faulted(command.entity, _named(error), command.to_dict()))
-            raise
-        finally:
-            self.cause = self._command = None
-        refused = cast("Refused | None", self._refusal)
-        if refused is None:
-            return Outcome(before + 1)
-        return Outcome(before + 1, refused.reason, refused.margin)
-
     def attempt(self, command: Command) -> None:
         """Check and handle a command within the running step, and log a refusal."""
         kind, self.is_taken = command.__class__, False
@@ -217,13 +179,12 @@ class Simulation:
             actor = self.entity(command.entity) if is_acting else self.root
             checks, handlers = self.game.checks[kind], self.game.handlers[kind]
             if checks.components:
-                _call(checks.components, actor, command)
+                checks.components.tell(actor, command)
             if checks.systems:
-                _call(checks.systems, self.root, command)
-            is_handled = handlers.systems and _call(handlers.systems, self.root, command)
-            if not (
-                (handlers.components and _call(handlers.components, actor, command)) or is_handled
-            ):
+                checks.systems.tell(self.root, command)
+            by_system = handlers.systems and handlers.systems.tell(self.root, command)
+            by_component = handlers.components and handlers.components.tell(actor, command)
+            if not (by_system or by_component):
                 raise Refusal(WRONG_KIND)
         except Refusal as refusal:
             self.refuse(command.entity, refusal)
@@ -231,90 +192,6 @@ class Simulation:
             if not self.is_taken:
                 self.refuse(command.entity, *self.declined[0])
             self.declined.clear()
-
-    def advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
-        """Fire the timers that are due by then, each as one step. Return the one that stops it."""
-        timers, timer, before = self.timers, None, self.seq
-        # Around the whole loop, as Ctrl-C can come between two steps too.
-        try:
-            while (due := timers.next_due()) is not None and due <= flicks:
-                self.flicks = due
-                for timer in list(timers.instants[due]):
-                    if timer.due != due:
-                        continue
-                    if stop is not None and stop(timer):
-                        return timer
-                    self._last_allowed = before + MOST_EVENTS_IN_A_STEP
-                    self._fire(timer)
-                    if self._unheard or self._dropped or timers.immediate:
-                        self._settle()
-                    before = self.seq
-            self.flicks = flicks
-        except BaseException as error:
-            if timer is None:
-                fault = Faulted("", _named(error))
-            else:
-                drops, cause = isinstance(error, Exception), timer.cause
-                fault = Faulted(
-                    timer.owner.id, _named(error), None, timer.label, drops, cause=cause
-                )
-            self._fail(before, fault)
-            raise
-        finally:
-            self.cause = None
-        return None
-
-    def _fire(self, timer: Timer) -> None:
-        owner = timer.owner
-        del owner._timers[timer.key]
-        self.timers.remove(timer)
-        self.cause = timer.cause
-        timer.action.run(owner, timer.arguments)
-
-    def _settle(self) -> None:
-        unheard, immediate = self._unheard, self.timers.immediate
-        fired = 0
-        while True:
-            if unheard:
-                event = unheard.popleft()
-                for listener in self._bus[event.__class__].listeners:
-                    listener(event)
-            elif self._dropped:
-                self._drop_leavers()
-            elif not immediate:
-                return
-            elif (fired := fired + 1) > MOST_EVENTS_IN_A_STEP:
-                raise self._runaway([timer.label for timer in immediate])
-            else:
-                self._fire(immediate[0])
-
-    def _hear(self, route: Route, event: Event) -> None:
-        self.cause = event.seq
-        if route.systems:
-            _call(route.systems, self.root, event)
-        if route.components and (entity := self.entities.get(event.entity)):
-            _call(route.components, entity, event)
-
-    def _drop_leavers(self) -> None:
-        leavers, self._dropped = self._dropped, {}
-        for leaver, self.cause in leavers.items():
-            if isinstance(leaver, Entity):
-                if self.entities.get(leaver.id) is leaver:
-                    for component in list(leaver.components.values()):
-                        leaver.release(component)
-                    del self.entities[leaver.id]
-                    self.emit(Despawned(leaver.id))
-            elif leaver in self.components[type(leaver)]:
-                leaver.entity.release(leaver)
-                if isinstance(leaver, Machine):
-                    self.emit(MachineStopped(leaver.id, leaver.label))
-
-    def _fail(self, before: int, fault: Faulted) -> None:
-        while self.entries and self.entries[-1].seq > before:
-            self.entries.pop()
-        self.seq = before
-        self.note(fault)
-        self.fault = fault
 
     def _runaway(self, recent: list[str]) -> RunawayError:
         loop = "; ".join(name for name, _ in Counter(recent).most_common(6))
@@ -324,22 +201,6 @@ class Simulation:
         )
 
 
-def _call(routing: Routing, entity: Entity, entry: Entry) -> bool:
-    """Pass the entry to each of the entity's components that wants it. Say whether one did."""
-    called = False
-    for component in [*entity.components.values()]:
-        if component.__class__ in routing:
-            called = True
-            for handler in routing[component.__class__]:
-                handler(component, entry)
-    return called
-
-
 def _loop_name(entry: Entry) -> str:
     what = entry.describe() if isinstance(entry, Transitioned) else entry.type
     return f"{entry.entity} {what}".strip()
-
-
-def _named(error: BaseException) -> str:
-    text = f"{type(error).__name__}: {error}".removesuffix(": ")
-    return text.encode(errors="backslashreplace").decode()

@@ -17,7 +17,7 @@ from .component import Component
 from .entity import Entity
 from .game import Game
 from .machine import Machine
-from .simulation import Simulation
+from .stepper import Stepper
 from .timers import Timer
 
 FORMAT = 1
@@ -69,7 +69,7 @@ class Snapshot(Struct):
     timers_set: int
 
 
-def save(sim: Simulation, run: str | None) -> bytes:
+def save(sim: Stepper, run: str | None) -> bytes:
     entities = [sim.root, *sim.entities.values()]
     parts = [part for entity in entities for part in entity.components.values()]
     places = {part: place for place, part in enumerate(parts)}
@@ -137,7 +137,7 @@ def _save_timer(timer: Timer, owner: int) -> _Timer:
     )  # fmt: skip
 
 
-def restore(game: Game, data: bytes) -> tuple[Simulation, str | None]:
+def restore(game: Game, data: bytes) -> tuple[Stepper, str | None]:
     """Return the simulation, and the run in which it was saved."""
     try:
         snapshot = msgspec.json.decode(data, type=Snapshot)
@@ -151,8 +151,8 @@ def restore(game: Game, data: bytes) -> tuple[Simulation, str | None]:
         raise InputError(f"the snapshot cannot be restored: {cause}") from None
 
 
-def _rebuild(game: Game, snapshot: Snapshot) -> Simulation:
-    sim = Simulation(game, game.catalog.trust(snapshot.content), snapshot.seed)
+def _rebuild(game: Game, snapshot: Snapshot) -> Stepper:
+    sim = Stepper(game, game.catalog.trust(snapshot.content), snapshot.seed)
     sim.flicks, sim.seq, sim.timers.count = snapshot.flicks, snapshot.seq, snapshot.timers_set
     for saved in snapshot.entities:
         entity = sim.root
@@ -169,7 +169,7 @@ def _rebuild(game: Game, snapshot: Snapshot) -> Simulation:
     return sim
 
 
-def _restore_component(sim: Simulation, saved: _Component) -> Component:
+def _restore_component(sim: Stepper, saved: _Component) -> Component:
     part = sim.game.blueprints[saved.tag].decode(saved.fields)
     entity = sim.entities[saved.entity] if saved.entity else sim.root
     if entity is sim.root and (fresh := entity.get(type(part), saved.key)):
@@ -180,7 +180,7 @@ def _restore_component(sim: Simulation, saved: _Component) -> Component:
     return part
 
 
-def _restore_timer(sim: Simulation, saved: _Timer, owner: Component) -> None:
+def _restore_timer(sim: Stepper, saved: _Timer, owner: Component) -> None:
     action = owner._blueprint.action(owner, saved.action)
     timer = owner._timers[saved.key] = Timer(
         owner, saved.key, saved.number, action, (saved.args, {}), saved.group, saved.cause

@@ -26,7 +26,7 @@ class Stage(System, tag="stage"):
 
     @on(Move)
     def move(self, command: Move) -> None:
-        self.sim.entity(command.entity).position = command.position
+        self.sim.entities[command.entity].position = command.position
 
     @on(MoveMany)
     def move_many(self, command: MoveMany) -> None:
@@ -37,10 +37,5 @@ class Stage(System, tag="stage"):
     def reload_content(self, command: ReloadContent) -> None:
         old = self.content
         new = self.sim.content = self.sim.game.overlay(old, command.content)
-        changed = tuple(
-            f"{section}.{name}"
-            for section, items in new.sections.items()
-            for name, item in items.items()
-            if item != old.sections[section].get(name)
-        )
+        changed = tuple(f"{section}.{name}" for section, name, _ in new.unlike(old))
         self.emit(ContentReloaded("", new.hash, changed))

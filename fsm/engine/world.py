@@ -20,7 +20,7 @@ from .errors import WorldError
 from .game import Game
 from .intake import admit
 from .rerun import Rerun
-from .simulation import Simulation
+from .stepper import Stepper
 
 
 class World(Feed):
@@ -49,12 +49,12 @@ class World(Feed):
             content = game.load_content({} if content is None else content)
         elif content.sections.keys() != game.catalog.schemas.keys():
             content = game.load_content(content.data())
-        self._start(Simulation(game, content, seed), commit_interval)
+        self._start(Stepper(game, content, seed), commit_interval)
         if store is not None:
             setup = Setup(game.name, game.version, seed, content.data(), content.hash)
             self._journal = store.begin(setup, game)
 
-    def _start(self, sim: Simulation, commit_interval: TimeLike) -> None:
+    def _start(self, sim: Stepper, commit_interval: TimeLike) -> None:
         super().__init__(sim.game.registry)
         self.game = sim.game
         self._sim = sim
@@ -284,7 +284,7 @@ class World(Feed):
         self._require_sound()
 
 
-def _rebuilt(game: Game, journal: Journal) -> Simulation:
+def _rebuilt(game: Game, journal: Journal) -> Stepper:
     rerun = Rerun(game, journal.setup)
     if divergence := rerun.follow(journal.read()):
         raise WorldError(

@@ -183,6 +183,27 @@ def test_a_command_is_refused_only_if_no_machine_of_the_entity_takes_it():
     assert reasons == [None, None, "wrong_state"]
 
 
+def test_a_component_hears_and_is_found_just_while_it_is_on_its_entity():
+    heard, counts = [], []
+
+    class Ear(Talker, tag="ear"):
+        @on(Said)
+        def hear(self, event):
+            heard.append(event.word)
+
+    probe = Probe(Ear)
+    for word, change in (
+        ("before", lambda entity: None),
+        ("during", lambda entity: entity.add(Ear())),
+        ("after", lambda entity: entity[Ear].detach()),
+    ):
+        probe.do(change)
+        probe.do(lambda entity, word=word: entity[Talker].say(word))
+        probe.do(lambda entity: entity.all(Talker).clear())
+        counts.append(len(probe.world.find("e").all(Talker)))
+    assert (heard, counts) == (["during"], [1, 2, 1])
+
+
 def test_a_subclass_is_found_as_its_base():
     class Longbow(Bow, tag="longbow"):
         pass
