@@ -50,6 +50,21 @@ def can_change(kind: type) -> bool:
     return any(origin in (Any, object) or _is_changeable_type(origin) for origin in origins)
 
 
+def holds_records(kind: type) -> bool:
+    """Say whether a class has a field in which a subclass could stand for the declared one."""
+    return any(_fields(part) for part in _parts(kind, set()) if part is not kind)
+
+
+def members_of(value: Any) -> dict[Any, Any]:
+    """Return what a list, a map or a record holds, by place, key or field."""
+    if isinstance(value, (dict, BaseModel)):
+        return dict(value)
+    if isinstance(value, (list, tuple)):
+        return dict(enumerate(value))
+    names = getattr(value, "__struct_fields__", ()) or getattr(value, "__dataclass_fields__", ())
+    return {name: getattr(value, name) for name in names}
+
+
 def is_changeable(value: Any) -> bool:
     return _is_changeable_type(type(value))
 

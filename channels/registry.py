@@ -10,7 +10,7 @@ import msgspec
 from ..content.errors import DeclarationError, InputError
 from ..content.schema import Ref
 from .codec import decoder, encode
-from .declared import can_change, require_declared
+from .declared import can_change, holds_records, members_of, require_declared
 from .entry import ENVELOPE, Entry
 
 E = TypeVar("E", bound=Entry)
@@ -26,6 +26,7 @@ class Registry:
         self._decode = {kind: decoder(kind).decode for kind in self}
         self.changeable = frozenset(filter(can_change, self))
         """The types that hold a list or the like, of which the log must keep its own copy."""
+        self._with_records = frozenset(filter(holds_records, self))
         self.references = {kind: tuple(_references(kind)) for kind in self}
         """The fields of each type that name content, with their sections."""
 
@@ -57,9 +58,24 @@ class Registry:
         except KeyError:
             raise InputError(_undeclared(entry)) from None
         try:
-            return decode(encode(entry))  # type: ignore[no-any-return]
+            copy: E = decode(encode(entry))
         except (msgspec.MsgspecError, TypeError, ValueError):
             raise InputError(_fault_in(entry)) from None
+        if kind in self._with_records:
+            _require_whole(entry, copy, entry.type)
+        return copy
+
+
+def _require_whole(sent: Any, copy: Any, path: str) -> None:
+    """A subclass is read back as the class that the field declares, without its own fields."""
+    members, kept = members_of(sent), members_of(copy)
+    if not isinstance(sent, (dict, list, tuple)) and (lost := members.keys() - kept.keys()):
+        raise InputError(
+            f"{path} is a {type(sent).__name__}, but is declared as {type(copy).__name__}, "
+            f"so the log would lose its {', '.join(sorted(lost))}"
+        )
+    for (key, member), other in zip(members.items(), kept.values(), strict=False):
+        _require_whole(member, kept.get(key, other), f"{path}.{key}")
 
 
 def _undeclared(entry: Any) -> str:

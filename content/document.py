@@ -1,33 +1,16 @@
-"""Reads a YAML or JSON file into plain data that remembers its lines.
-
-libyaml decodes and parses. Values are built here from its events, because the limits must hold
-before anything is expanded, and because only JSON's numbers, flags and null are typed: `on`,
-`010` and `1:30` stay text, for the schema to judge.
-"""
+"""A YAML or JSON file as plain data that remembers its lines."""
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import yaml
-
+from .builder import Builder
 from .findings import ContentError, Finding, KeyPath
 
 MOST_BYTES = 16 * 1024 * 1024
-MOST_DEPTH = 64
-MOST_VALUES = 1_000_000
 
-_TOO_DEEP = f"nesting is deeper than the limit of {MOST_DEPTH}"
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
-_WORDS = {
-    spelling: value
-    for word, value in {"true": True, "false": False, "null": None, "~": None, "": None}.items()
-    for spelling in (word, word.title(), word.upper())
-}
 _JSON_ESCAPE = re.compile(rb"(\\ud[89ab]..\\ud[c-f]..)|\\.", re.IGNORECASE)
 
 
@@ -77,7 +60,7 @@ def read_document(path: Path) -> Document:
 
 
 def parse_document(raw: bytes, file: str) -> Document:
-    builder = _Builder(file)
+    builder = Builder(file)
     if len(raw) > MOST_BYTES:
         raise builder.past_limit(f"the file is over the limit of {MOST_BYTES >> 20} MB", None)
     is_json = file.lower().endswith(".json")
@@ -87,7 +70,7 @@ def parse_document(raw: bytes, file: str) -> Document:
 
 def read_text(text: str, origin: str) -> Any:
     """Read one value that was typed as YAML, as on a command line."""
-    return _Builder(origin).build(text.encode(errors="replace"))
+    return Builder(origin).build(text.encode(errors="replace"))
 
 
 def _join_surrogates(escape: re.Match[bytes]) -> bytes:
@@ -95,164 +78,3 @@ def _join_surrogates(escape: re.Match[bytes]) -> bytes:
     if not escape[1] or not re.fullmatch(rb"(\\u[0-9a-fA-F]{4}){2}", escape[1]):
         return escape[0]
     return b"\\U%08x" % ord(json.loads(b'"%s"' % escape[1]))
-
-
-class _Anchor(NamedTuple):
-    value: Any
-    size: int
-    height: int
-
-
-class _Builder:
-    def __init__(self, file: str) -> None:
-        self.file = file
-        self.lines: dict[int, dict[str | int, int]] = {}
-        self._alive: list[Any] = []
-        self._anchors: dict[str, _Anchor] = {}
-        self._events: Iterator[Any] = iter(())
-        self._values = 0
-        self._deepest = 0
-
-    def build(self, raw: bytes) -> Any:
-        self._events = yaml.parse(raw, Loader=yaml.CBaseLoader)
-        documents: list[Any] = []
-        try:
-            for event in self._events:
-                if isinstance(event, yaml.DocumentStartEvent):
-                    value = self._node(next(self._events), 1)
-                    if documents and value is not None:
-                        raise self._error("syntax", "a second document", "Split the file.", event)
-                    documents += [] if value is None else [value]
-        except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error, raw) from None
-        except yaml.reader.ReaderError as error:
-            cause = f"byte {error.position} is not readable text ({error.reason})"
-            finding = Finding("encoding", cause, "Save the file as UTF-8.", file=self.file)
-            raise ContentError([finding]) from None
-        return documents[0] if documents else None
-
-    def _node(self, event: Any, depth: int) -> Any:
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event, depth)
-        values_before, deepest_outside = self._values, self._deepest
-        self._deepest = 0
-        self._anchors.pop(event.anchor, None)
-        if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
-            raise self._error("syntax", f"unknown tag {event.tag}", "Put it in quotes.", event)
-        if isinstance(event, yaml.ScalarEvent):
-            self._count(1, depth - 1, event)
-            is_text = event.style or event.tag == "tag:yaml.org,2002:str"
-            value = event.value if is_text else _typed(event.value)
-        else:
-            self._count(1, depth, event)
-            is_map = isinstance(event, yaml.MappingStartEvent)
-            value = self._map(depth) if is_map else self._list(depth)
-            # A freed map would hand its identity, and so its lines, to another.
-            self._alive.append(value)
-        if event.anchor:
-            size, height = self._values - values_before, self._deepest - depth
-            self._anchors[event.anchor] = _Anchor(value, size, height)
-        self._deepest = max(self._deepest, deepest_outside)
-        return value
-
-    def _alias(self, event: Any, depth: int) -> Any:
-        if (anchor := self._anchors.get(event.anchor)) is None:
-            cause = f"*{event.anchor} is not defined above, or stands inside itself"
-            raise self._error("syntax", cause, "Define the anchor first.", event)
-        self._count(anchor.size, depth + anchor.height, event)
-        return anchor.value
-
-    def _list(self, depth: int) -> list[Any]:
-        items: list[Any] = []
-        lines = self.lines[id(items)] = {}
-        previous, tight, is_spaced = None, None, False
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            lines[len(items)] = _line(event)
-            items.append(self._node(event, depth + 1))
-            if previous and event.start_mark.index > previous.end_mark.index + 1:
-                is_spaced = True
-            elif previous and _DECIMAL_COMMA.fullmatch(f"{_bare(previous)},{_bare(event)}"):
-                tight = event
-            previous = event
-        if tight and is_spaced:
-            cause = "a comma between digits could be a decimal comma, or part two numbers"
-            fix = "Decimals take a point, not a comma. Between numbers, add a space."
-            raise self._error("syntax", cause, fix, tight)
-        return items
-
-    def _map(self, depth: int) -> dict[str, Any]:
-        items: dict[str, Any] = {}
-        lines = self.lines[id(items)] = {}
-        written: dict[str, int] = {}
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            if not isinstance(event, yaml.ScalarEvent):
-                fix = "Put text that holds {braces} or [brackets] in quotes."
-                raise self._error("syntax", "a key must be plain text", fix, event)
-            key, line = event.value, _line(event)
-            if key in written:
-                cause = f"{key!r} is already written on line {written[key]}"
-                fix = "Remove one." if not key.isdigit() else "Decimals take a point, not a comma."
-                raise self._error("duplicate_key", cause, fix, event)
-            written[key] = line
-            if event.anchor:
-                self._anchors[event.anchor] = _Anchor(key, 1, -1)
-            value = self._node(next(self._events), depth + 1)
-            if key == "<<" and not event.style:
-                self._merge(value if isinstance(value, list) else [value], items, event)
-            else:
-                items[key], lines[key] = value, line
-        return items
-
-    def _merge(self, bases: list[Any], items: dict[str, Any], event: Any) -> None:
-        for base in bases:
-            if not isinstance(base, dict):
-                raise self._error("syntax", "<< merges only maps", "Give it a map's alias.", event)
-            for key, value in base.items():
-                if key not in items:
-                    items[key], self.lines[id(items)][key] = value, self.lines[id(base)][key]
-
-    def _count(self, values: int, depth: int, event: Any) -> None:
-        self._values += values
-        self._deepest = max(self._deepest, depth)
-        if depth > MOST_DEPTH:
-            raise self.past_limit(_TOO_DEEP, event)
-        if self._values > MOST_VALUES:
-            cause = f"the file expands to more than the limit of {MOST_VALUES:,} values"
-            raise self.past_limit(cause, event)
-
-    def past_limit(self, cause: str, event: Any) -> ContentError:
-        return self._error("limit", cause, "Split or simplify the file.", event)
-
-    def _error(self, rule: str, cause: str, fix: str, event: Any) -> ContentError:
-        line = _line(event) if event else None
-        return ContentError([Finding(rule, cause, fix, file=self.file, line=line)])
-
-    def _syntax_error(self, error: yaml.MarkedYAMLError, raw: bytes) -> ContentError:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        cause = str(error.problem)
-        if "nesting depth" in cause:
-            return self.past_limit(_TOO_DEEP, None)
-        if error.context and error.context_mark:
-            cause += f" {error.context} that starts on line {error.context_mark.line + 1}"
-        fix = "Check the indentation, brackets and quotes."
-        if "cannot start any token" in cause and b"\t" in raw:
-            fix = "Indent with spaces, not tabs."
-        elif "cannot start any token" in cause and b"```" in raw:
-            fix = "Remove the Markdown fence."
-        elif "\n\N{NO-BREAK SPACE}".encode() in raw:
-            fix = "Indent with plain spaces, not no-break ones."
-        return ContentError([Finding("syntax", cause, fix, file=self.file, line=line)])
-
-
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
-
-
-def _bare(event: Any) -> str:
-    return str(event.value) if isinstance(event, yaml.ScalarEvent) and not event.style else ""
-
-
-def _typed(text: str) -> Any:
-    if number := _NUMBER.fullmatch(text):
-        return float(text) if number[2] or number[3] else int(text)
-    return _WORDS.get(text, text)

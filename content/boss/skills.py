@@ -126,6 +126,10 @@ class Skill(Schema):
     def can_be_parried(self) -> bool:
         return any(tag in self.interaction_tags for tag in (Tag.PARRYABLE, Tag.PERFECT_PARRY_ONLY))
 
+    @property
+    def sequences(self) -> list[str]:
+        return [name for name in (self.sequence_on_hit, self.sequence_on_miss) if name]
+
     def body(self, content: Content) -> Sequence | None:
         """Return what the skill runs first, or None if it only waits out `cast_duration`."""
         if self.attack_patterns:
@@ -144,8 +148,7 @@ class Skill(Schema):
 
     def patterns(self, content: Content) -> dict[str, Pattern]:
         """Return every pattern that the skill can run, in its body or a follow-up."""
-        named = (self.sequence_on_hit, self.sequence_on_miss)
-        steps = (step for name in named if name for step in content[Sequence][name].steps)
+        steps = (step for name in self.sequences for step in content[Sequence][name].steps)
         names = (*self.attack_patterns, *(step.pattern for step in steps))
         return {name: content[Pattern][name] for name in names}
 

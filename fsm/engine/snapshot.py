@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from ...channels.clock import PauseClock
 from ...channels.codec import encode
-from ...channels.declared import is_changeable
+from ...channels.declared import is_changeable, members_of
 from ...content.errors import DeclarationError, InputError
 from ...content.exact import Position
 from ...content.schema import Schema
@@ -119,14 +119,7 @@ def _require_unshared(value: Any, owner: str, owners: dict[int, str]) -> None:
         if id(value) in owners:
             raise TypeError(f"{owner} and {owners[id(value)]} hold one object: give each a copy")
         owners[id(value)] = owner
-    if isinstance(value, (dict, list, tuple)):
-        inner = value.values() if isinstance(value, dict) else value
-    else:
-        names = getattr(value, "__struct_fields__", None) or getattr(
-            value, "__dataclass_fields__", ()
-        )
-        inner = [getattr(value, name) for name in names]
-    for item in inner:
+    for item in members_of(value).values():
         _require_unshared(item, owner, owners)
 
 

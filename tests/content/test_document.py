@@ -48,6 +48,11 @@ def test_only_json_values_are_typed(read):
     }  # fmt: skip
 
 
+@pytest.mark.parametrize("text", ["[1,2,[3],4]", '[1,2,{"a":[3,4]},5]', "[[1,2], [3,4]]"])
+def test_a_list_without_spaces_holds_no_decimal_comma(read, text):
+    assert read(text).data == json.loads(text)
+
+
 def test_json_escapes_of_emoji_are_read(read):
     data = {"name": "🏮 \\ud83c\\udfee"}
     assert read(json.dumps(data), "file.json").data == data

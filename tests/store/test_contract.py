@@ -1,5 +1,6 @@
 """What every back end must do."""
 
+import time
 from unittest.mock import patch
 
 import pytest
@@ -112,6 +113,25 @@ def test_with_an_interval_subscribers_hear_first_and_commits_are_few(store):
     assert sorted(set(stored)) == [0, 90, 180]
     world.flush()
     assert list(store.run().entries()) == heard
+
+
+def test_on_a_disk_that_takes_10_ms_an_interval_keeps_most_frames_free(store):
+    waited = []
+
+    def slowly(self, rows):
+        time.sleep(0.01)
+        waited.append(world.now)
+        INSERT(self, rows)
+
+    with World(GAME, PACK, store=store, commit_interval=0.25) as world:
+        with patch.object(Database, "insert", slowly):
+            for frame in range(70):
+                world.send(Spawn(f"rat{frame}", "wisp"))
+                world.advance(1 / 60)
+            assert waited == [0.25, 0.5, 0.75, 1]
+            world.flush()
+        assert store.run().summary().entries == world.seq == 210
+    assert verify(GAME, store.run())
 
 
 def test_a_restored_world_records_a_run_with_the_same_history(store, fight):

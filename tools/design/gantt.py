@@ -5,11 +5,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ...channels import boss
-from ...channels.actors import Attack
-from ...channels.core import Spawn, Transitioned
+from ...channels.core import Transitioned
 from ...channels.entry import Entry
 from ...content.boss.attacks import Sequence
-from ...content.boss.choices import WindowTrigger
 from ...content.boss.skills import Skill
 from ...content.catalog import Inspection
 from ...content.content import Content
@@ -17,9 +15,8 @@ from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding, KeyPath
 from ...content.timing import ZERO, Time
 from ...fsm.engine.game import Game
-from ...fsm.engine.world import World
+from .rehearsal import STAND_IN, endless_in, rehearse
 
-_BOSS, _PLAYER, _STAND_IN = "(boss)", "(player)", "(sequence)"
 _SWING = ("windup", "active", "recovery")
 
 
@@ -66,9 +63,8 @@ def chart(
         raise InputError(f"there is no skill or sequence {name!r}. {hint}")
     root = (section or ("skills" if name in content[Skill] else "sequences"), name)
     skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
-    sequences = [name for name in (skill.sequence_on_miss, skill.sequence_on_hit) if name]
-    endless = [name for name in sequences if _is_endless(content[Sequence][name])]
-    log = _rehearse(game, _staged(game, content, skill, endless), skill, hit)
+    sequences = skill.sequences[::-1]
+    log = rehearse(game, content, skill, hit=hit)
     used = {root, *(("patterns", name) for name in skill.patterns(content))}
     used |= {("sequences", name) for name in sequences}
     findings = [finding for finding in inspection.findings if finding.path[:2] in used]
@@ -84,52 +80,7 @@ def chart(
         for bar in bars
     ]
     ended = next(entry.time for entry in log if isinstance(entry, boss.SkillEnded))
-    return Chart(name, ended, marked, findings, bool(endless))
-
-
-def _is_endless(sequence: Sequence) -> bool:
-    return sequence.repeat_if_player_in_range and not 0 < sequence.max_repeat_count <= 100
-
-
-def _is_entrance(skill: Skill) -> bool:
-    triggers = (window.trigger_type for window in skill.vulnerability_windows)
-    return WindowTrigger.ON_PHASE_TRANSITION in triggers
-
-
-def _staged(game: Game, content: Content, skill: Skill, endless: list[str]) -> Content:
-    """Add a boss that can run the skill at once, and a player who stands next to it."""
-    free = skill.model_dump(mode="json", exclude={"available_phase_indices", "resource_cost"})
-    phases = [{"health_fraction": 0, "transition_skill": _STAND_IN}]
-    added = {
-        "sequences": {
-            name: content[Sequence][name].model_dump(mode="json") | {"max_repeat_count": 1}
-            for name in endless
-        },
-        "skills": {_STAND_IN: free},
-        "bosses": {_BOSS: {"max_health": 1, "skills": [_STAND_IN], "phases": phases}},
-        "players": {_PLAYER: {"max_health": 1}},
-    }
-    return game.catalog.trust(added, content)
-
-
-def _rehearse(game: Game, content: Content, skill: Skill, hit: bool) -> list[Entry]:
-    world, log = World(game, content), list[Entry]()
-    world.subscribe(log.append, entity=_BOSS)
-    if hit:
-        world.subscribe(
-            lambda window: world.send(Attack(_PLAYER, _BOSS, 0, window.part or "body")),
-            boss.VulnerabilityOpened,
-        )
-    world.send(Spawn(_PLAYER, _PLAYER))
-    world.send(Spawn(_BOSS, _BOSS))
-    world.send(
-        boss.EnterPhase(_BOSS, 2) if _is_entrance(skill) else boss.UseSkill(_BOSS, _STAND_IN)
-    )
-    world.flush()
-    while (due := world.next_due) is not None:
-        world.advance_to(due)
-    world.flush()
-    return log
+    return Chart(name, ended, marked, findings, bool(endless_in(skill, content)))
 
 
 def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
@@ -168,7 +119,7 @@ def _with_delays_placed(bars: list[Bar], sequences: list[str], content: Content)
 def _window_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
     for index, window in enumerate(skill.vulnerability_windows):
         label = f"{window.covered_part or 'full body'} x{float(window.damage_multiplier):g}"
-        path, key = (*root, "vulnerability_windows", index), f"{_STAND_IN}.{index}"
+        path, key = (*root, "vulnerability_windows", index), f"{STAND_IN}.{index}"
         edges = (boss.VulnerabilityOpened, boss.VulnerabilityClosed)
         times = [entry.time for entry in log if isinstance(entry, edges) and entry.window == key]
         for start, end in zip(times[::2], times[1::2], strict=True):

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...channels.codec import plain
 from ...content.errors import InputError, did_you_mean
+from ..dotted import split_off
 
 
 def with_changes(
@@ -15,13 +16,11 @@ def with_changes(
     changed = deepcopy(dict(data))
     for path, value in changes.items():
         section, _, rest = path.partition(".")
-        items, parts = changed.get(section) or {}, rest.split(".")
-        # An id may hold dots.
-        cut = next((n for n in range(len(parts), 0, -1) if ".".join(parts[:n]) in items), 0)
-        if cut:
-            _set(items, [".".join(parts[:cut]), *parts[cut:]], plain(value), path)
+        items = changed.get(section) or {}
+        if found := split_off(rest, items):
+            _set(items, [found[0], *found[1]], plain(value), path)
         elif not only_what_is_there:
-            wrong, known = (parts[0], items) if items else (section, changed)
+            wrong, known = (rest.partition(".")[0], items) if items else (section, changed)
             raise InputError(f"{path}: the content has no {wrong!r}. {did_you_mean(wrong, known)}")
     return changed
 

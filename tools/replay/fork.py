@@ -20,6 +20,7 @@ from ...fsm.engine.intake import admit
 from ...fsm.engine.world import World
 from ...store.run import Run
 from ...store.store import Store
+from ..recovery import recover_or
 from .changes import with_changes
 from .identity import Identities
 from .verify import require_same_game
@@ -133,24 +134,16 @@ class _Script:
         heard: list[Entry] = []
         world.subscribe(heard.append)
         while self.due or world.now < end or world.fault:
-            next_command = Time.from_flicks(self.due[0][0]) if self.due else end
-            fault = world.fault
-            try:
-                self._take_a_step(world, next_command)
-            except Exception:
-                if world.fault is fault:
-                    raise
+            recover_or(lambda: self._take_a_step(world, end), world)
             for entry in heard:
                 self._release(entry)
                 if isinstance(entry, Faulted):
                     self.faults.append(entry)
             heard.clear()
 
-    def _take_a_step(self, world: World, next_command: Time) -> None:
-        """A step in which a rule raises is left out, as a host that recovers leaves it out."""
-        if world.fault:
-            world.recover()
-        elif world.next_due is not None and world.next_due <= next_command:
+    def _take_a_step(self, world: World, end: Time) -> None:
+        next_command = Time.from_flicks(self.due[0][0]) if self.due else end
+        if world.next_due is not None and world.next_due <= next_command:
             world.advance_to(world.next_due)
         else:
             world.advance_to(next_command)

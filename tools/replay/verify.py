@@ -17,7 +17,10 @@ from ...store.run import Run
 Status = Literal["verified", "damaged", "changed", "nondeterministic", "unsaved", "other_game"]
 
 _DIAGNOSES = {
-    "changed": "the log is intact, so the rules' code has changed: a rerun differs",
+    "changed": (
+        "the log is intact, so the rules' code has changed, or depends on its process, as the "
+        "order of a set does: a rerun differs"
+    ),
     "nondeterministic": "the rules are not deterministic: two reruns disagree, and one differs",
     "unsaved": "some state does not survive a snapshot: with one at every step, a rerun differs",
 }

@@ -16,7 +16,8 @@ from ...fsm.engine.world import World
 from ...projections.save_game import SaveGame
 from ...store.run import Run
 from ...store.store import Store
-from .expectations import Check, Judgement, evaluate
+from .expectations import Check
+from .judging import Judgement, evaluate
 
 COMMIT_INTERVAL = 1
 """No one is watching, so a commit for every frame would buy nothing."""

@@ -9,7 +9,7 @@ from ...fsm.engine.game import Game
 from ...projections.story import is_story, told
 from ...store.run import Run
 from ..replay.verify import Verdict
-from ..scenario.expectations import TOLERANCE, Judgement
+from ..scenario.judging import TOLERANCE, Judgement
 from ..scenario.scenario import Result, Scenario
 
 WIDTH = 60

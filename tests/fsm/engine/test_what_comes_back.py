@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Set
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import pytest
 from pydantic import computed_field, field_validator
@@ -93,6 +94,24 @@ def test_a_snapshot_that_would_lose_something_is_refused(spoil, complaint):
     probe.do(lambda entity: spoil(entity[Bag]))
     with pytest.raises(DeclarationError, match=complaint):
         probe.world.snapshot()
+
+
+class Loot(Command, tag="loot"):
+    chests: dict[int, list[Item]]
+    note: Any = None
+
+
+class Looter(System, tag="looter"):
+    @on(Loot)
+    def take(self, command):
+        pass
+
+
+def test_an_entry_that_would_lose_a_subclasss_fields_is_refused():
+    world = Probe(Looter).world
+    assert world.send(Loot("e", {7: [Item(), {"weight": 2}]}, note=Sword()))
+    with pytest.raises(InputError, match=r"loot\.chests\.7\.1 is a Sword.*lose its damage"):
+        world.send(Loot("e", {7: [Item(), Sword()]}))
 
 
 class Patrol(Command, tag="patrol"):

@@ -1,6 +1,7 @@
 """The served world: frames go in whole or not at all, and each just once."""
 
 from collections import deque
+from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -17,6 +18,7 @@ from ....fsm.engine.game import Game
 from ....fsm.engine.world import World
 from ....store.errors import StoreError
 from ....store.store import Store
+from ...recovery import recover_or
 from ...scenario.commands import command_of, time_of
 from .messages import Frame, ProtocolError
 
@@ -98,31 +100,25 @@ class Host:
         if self._playing is None:
             return
         client, frame, waiting, outcomes = self._playing
+        step = partial(self._take_a_step, waiting, outcomes, frame.t)
         try:
             while waiting or self.world.now < frame.t or self.world.fault:
-                self._take_a_step(waiting, outcomes, frame.t)
+                if error := recover_or(step, self.world):
+                    logger.error("a rule raised, and its step is left out", exc_info=error)
             self.world.flush()
-        except StoreError as error:
+        except StoreError as refusal:
             raise ProtocolError(
-                "store", f"{error}. Nothing is lost: send the frame again"
+                "store", f"{refusal}. Nothing is lost: send the frame again"
             ) from None
         self._playing = None
         self._reply(client, frame, outcomes)
 
     def _take_a_step(self, waiting: deque[Timed], outcomes: list[Outcome], end: Time) -> None:
-        world, fault = self.world, self.world.fault
-        try:
-            if fault:
-                world.recover()
-            elif waiting and waiting[0][0] == world.now:
-                outcomes.append(Outcome(None, "faulted"))
-                outcomes[-1] = world.send(waiting.popleft()[1])
-            else:
-                world.advance_to(waiting[0][0] if waiting else end)
-        except Exception:
-            if world.fault is fault:
-                raise
-            logger.exception("a rule raised, and its step is left out")
+        if waiting and waiting[0][0] == self.world.now:
+            outcomes.append(Outcome(None, "faulted"))
+            outcomes[-1] = self.world.send(waiting.popleft()[1])
+        else:
+            self.world.advance_to(waiting[0][0] if waiting else end)
 
     def _reply(self, client: str, frame: Frame, outcomes: list[Outcome]) -> None:
         reply = {

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ....channels.codec import decoder
-from ....content.document import MOST_DEPTH
+from ....content.builder import MOST_DEPTH
 from ....content.errors import HitstopError
 from ....content.timing import Time
 

@@ -1,0 +1,17 @@
+"""Drives a world as a host that recovers does: a rule that raises costs only its own step."""
+
+from collections.abc import Callable
+
+from ..fsm.engine.world import World
+
+
+def recover_or(step: Callable[[], object], world: World) -> Exception | None:
+    """Recover a world that has faulted, or else take the step. Return what a rule raised."""
+    fault = world.fault
+    try:
+        (world.recover if fault else step)()
+    except Exception as error:
+        if world.fault is fault:
+            raise
+        return error
+    return None

@@ -1,0 +1,139 @@
+"""Whether a log bears a scenario's expectations out."""
+
+import math
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ...channels.codec import encode
+from ...channels.core import Spawned
+from ...channels.entry import Entry
+from ...content.errors import did_you_mean
+from ...content.timing import Time
+from ...fsm.engine.game import Game
+from ...projections.hud import Hud
+from ...projections.projection import Projection
+from ..dotted import split_off
+from .expectations import Check
+
+TOLERANCE = 1e-6
+"""So that a third of a second can be written down."""
+
+
+class Judgement(NamedTuple):
+    check: Check
+    actual: Any
+    holds: bool
+
+    def __str__(self) -> str:
+        if isinstance(self.actual, _Missing):
+            return f"{self.check}: there is no {self.actual.missing!r}. {self.actual.hint}"
+        expected, actual = (encode(value).decode() for value in (self.check.expected, self.actual))
+        verb = "is" if self.check.match is None else "happens at"
+        return f"{self.check} {verb} {actual}" + ("" if self.holds else f", expected {expected}")
+
+
+class _Missing(Struct):
+    """Says what a path lacks. It equals nothing that a scenario can expect."""
+
+    missing: str
+    hint: str
+
+
+def evaluate(checks: Sequence[Check], game: Game, log: Iterable[Entry]) -> list[Judgement]:
+    """Judge all of the checks in one pass over the log."""
+    matches, states = _Matches(checks), _States(checks, game)
+    for entry in log:
+        matches.read(entry)
+        states.read(entry)
+    states.look_before(None)
+    actual = matches.times | states.values
+    return [Judgement(c, actual[i], _same(c.expected, actual[i])) for i, c in enumerate(checks)]
+
+
+class _Matches:
+    """Files each check under the text that it asks for, so that an entry meets only its own."""
+
+    def __init__(self, checks: Sequence[Check]) -> None:
+        self.times: dict[int, list[float]] = {}
+        self._wanted = {i: check.match for i, check in enumerate(checks) if check.match is not None}
+        self._keys: defaultdict[str | None, dict[tuple[str, ...], None]] = defaultdict(dict)
+        self._filed: defaultdict[Any, list[int]] = defaultdict(list)
+        for index, match in self._wanted.items():
+            self.times[index], kind = [], match.get("type")
+            # Without a type, a value has not been read by its field, and "3" may mean 3.
+            texts = {key: text for key, text in match.items() if kind and isinstance(text, str)}
+            self._keys[kind][tuple(texts)] = None
+            self._filed[tuple(texts.items())].append(index)
+
+    def read(self, entry: Entry) -> None:
+        shapes = [*self._keys.get(entry.type, ()), *self._keys.get(None, ())]
+        flat = entry.to_dict() if shapes else {}
+        for keys in shapes:
+            for index in self._filed.get(tuple((key, str(flat[key])) for key in keys), ()):
+                wanted = self._wanted[index].items()
+                if all(key in flat and _same(value, flat[key]) for key, value in wanted):
+                    self.times[index].append(flat["t"])
+
+
+class _States:
+    def __init__(self, checks: Sequence[Check], game: Game) -> None:
+        self.values: dict[int, Any] = {}
+        timed = ((c.at, i, c.state) for i, c in enumerate(checks) if c.at is not None)
+        self._waiting = sorted(timed, reverse=True)
+        used = {state.partition(".")[0] for _, _, state in self._waiting}
+        self._projections = {name: game.projections[name]() for name in used}
+        self._spawned: set[str] = set()
+
+    def read(self, entry: Entry) -> None:
+        self.look_before(entry.time)
+        for projection in self._projections.values():
+            projection(entry)
+        if isinstance(entry, Spawned):
+            self._spawned.add(entry.entity)
+
+    def look_before(self, time: Time | None) -> None:
+        while self._waiting and (time is None or self._waiting[-1][0] < time):
+            at, index, state = self._waiting.pop()
+            name, _, path = state.partition(".")
+            projection = _narrowed(self._projections[name], path)
+            self.values[index] = _follow(projection.view(at), path, self._spawned)
+
+
+def _narrowed(projection: Projection, path: str) -> Projection:
+    """A check on one row of the HUD need not pay for all of them."""
+    if type(projection) is Hud and (found := split_off(path, projection.rows)):
+        return Hud({found[0]: projection.rows[found[0]]})
+    return projection
+
+
+def _follow(value: Any, path: str, spawned: Container[str]) -> Any:
+    if not path:
+        return value
+    items: dict[str, Any] = value if isinstance(value, dict) else {}
+    if isinstance(value, list):
+        items = {str(index): item for index, item in enumerate(value)}
+    if found := split_off(path, items):
+        return _follow(items[found[0]], ".".join(found[1]), spawned)
+    if split_off(path, spawned):
+        return None
+    key = path.partition(".")[0]
+    return _Missing(key, did_you_mean(key, items))
+
+
+def _same(expected: Any, actual: Any) -> bool:
+    if isinstance(actual, list) and isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(_same, expected, actual))
+    if isinstance(actual, dict) and isinstance(expected, dict):
+        is_alike = actual.keys() == expected.keys()
+        return is_alike and all(_same(expected[key], value) for key, value in actual.items())
+    if isinstance(actual, bool) or isinstance(expected, bool):
+        return str(actual).lower() == str(expected).lower()
+    if isinstance(actual, (int, float)):
+        with suppress(TypeError, ValueError):
+            return math.isclose(float(expected), actual, rel_tol=0, abs_tol=TOLERANCE)
+    # An id such as 7 is read from YAML as a number.
+    return bool(actual == (str(expected) if type(expected) is int else expected))
