@@ -3,6 +3,7 @@
 import dataclasses
 from collections import abc
 from collections.abc import Iterator
+from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from msgspec import Struct
@@ -16,7 +17,9 @@ def require_declared(kind: type[Struct]) -> str:
     """Return the stable name of a stored class."""
     if not (isinstance(kind, type) and issubclass(kind, Struct)):
         raise DeclarationError(f"expected a class, got {kind!r}")
-    if not (tag := tag_of(kind)).isidentifier():
+    if (tag := tag_of(kind)) and not tag.isidentifier():
+        raise DeclarationError(f"{kind.__name__}: a tag is letters, digits and _, not {tag!r}")
+    if not tag:
         raise DeclarationError(
             f"{kind.__name__} needs a name for the log that outlives the class's own: "
             f'class {kind.__name__}(..., tag="{kind.__name__.lower()}")'
@@ -50,19 +53,13 @@ def can_change(kind: type) -> bool:
     return any(origin in (Any, object) or _is_changeable_type(origin) for origin in origins)
 
 
-def holds_records(kind: type) -> bool:
-    """Say whether a class has a field in which a subclass could stand for the declared one."""
-    return any(_fields(part) for part in _parts(kind, set()) if part is not kind)
-
-
-def members_of(value: Any) -> dict[Any, Any]:
-    """Return what a list, a map or a record holds, by place, key or field."""
-    if isinstance(value, (dict, BaseModel)):
-        return dict(value)
-    if isinstance(value, (list, tuple)):
-        return dict(enumerate(value))
-    names = getattr(value, "__struct_fields__", ()) or getattr(value, "__dataclass_fields__", ())
-    return {name: getattr(value, name) for name in names}
+def can_lose(kind: type) -> bool:
+    """Say whether a class has a field in which a value could come back as less, with no error."""
+    fields = (list(_parts(annotation, set())) for annotation in _fields(kind).values())
+    return any(
+        Any in parts or (float in parts and NoneType in parts) or any(map(_fields, parts))
+        for parts in fields
+    )
 
 
 def is_changeable(value: Any) -> bool:

@@ -30,6 +30,10 @@ class Feed(ABC):
     def _history(self, after: int) -> Iterable[Entry]:
         """Return the entries past `after`, at least as far as they have been delivered."""
 
+    @abstractmethod
+    def _bind(self, projection: Any) -> None:
+        """Tell a projection of which run these entries are."""
+
     def channel(self, kind: type[E]) -> Channel[E]:
         """Return the blinker signal that carries one type of entry."""
         require_entry_types((kind,))
@@ -50,8 +54,9 @@ class Feed(ABC):
         follows that `seq`. A projection always catches up from where it stands.
         """
         wanted = self._listeners_of(subscriber, types)
-        if after is None:
-            after = getattr(subscriber, "folded_seq", None)
+        if after is None and hasattr(subscriber, "folded_seq"):
+            self._bind(subscriber)
+            after = subscriber.folded_seq
         if after is not None:
             self._catch_up(wanted, entity, after)
         for kind, listeners in wanted.items():
@@ -85,7 +90,10 @@ class Feed(ABC):
         self, wanted: dict[type[Entry], list[Listener]], entity: str | None, after: int
     ) -> None:
         if not 0 <= after <= self._delivered:
-            raise InputError(f"cannot catch up after seq {after}: the last is {self._delivered}")
+            raise InputError(
+                f"cannot catch up after seq {after}: the last is {self._delivered}. "
+                "Is that a place in another run?"
+            )
         if after == self._delivered:
             return
         was_catching_up, self._catching_up = self._catching_up, True
@@ -112,7 +120,8 @@ class Feed(ABC):
         try:
             for entry in entries:
                 self._delivered = entry.seq
-                for listener in bus[entry.__class__].listeners:
+                channel = bus[entry.__class__]
+                for listener in channel.reaching(entry) if channel.narrowed else channel.listeners:
                     try:
                         listener(entry)
                     except Exception:

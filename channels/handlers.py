@@ -1,6 +1,7 @@
 """Decorators that say which entries a method is for."""
 
 from collections.abc import Callable, Iterator
+from inspect import iscoroutinefunction, isgeneratorfunction
 from typing import Any, TypeVar
 
 from ..content.errors import DeclarationError
@@ -14,11 +15,25 @@ _MARKS = "hitstop_marks"
 
 def mark(role: str, *keys: Any) -> Callable[[F], F]:
     def decorate(method: F) -> F:
+        require_runs_at_once(method)
         marks = [*getattr(method, _MARKS, ()), *((role, key) for key in keys)]
         setattr(method, _MARKS, marks)
         return method
 
     return decorate
+
+
+def require_runs_at_once(function: Callable[..., Any]) -> None:
+    """A call would otherwise only make a coroutine or a generator, and run none of its lines."""
+    if iscoroutinefunction(function) or isgeneratorfunction(function):
+        raise DeclarationError(
+            f"{getattr(function, '__qualname__', function)} runs at once, so it cannot be async "
+            "or yield. For a delay, use a timeout or a timer"
+        )
+
+
+def is_marked(member: object) -> bool:
+    return hasattr(member, _MARKS)
 
 
 def marked(owner: type, role: str) -> Iterator[tuple[Any, str]]:

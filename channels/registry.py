@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from inspect import get_annotations
 from string import Formatter
 from typing import Any, TypeVar, get_type_hints
 
@@ -10,8 +11,9 @@ import msgspec
 from ..content.errors import DeclarationError, InputError
 from ..content.schema import Ref
 from .codec import decoder, encode
-from .declared import can_change, holds_records, members_of, require_declared
-from .entry import ENVELOPE, Entry
+from .declared import can_change, can_lose, require_declared
+from .entry import ENVELOPE, STAMP, Command, Entry
+from .losses import loss_in_entry
 
 E = TypeVar("E", bound=Entry)
 
@@ -26,7 +28,7 @@ class Registry:
         self._decode = {kind: decoder(kind).decode for kind in self}
         self.changeable = frozenset(filter(can_change, self))
         """The types that hold a list or the like, of which the log must keep its own copy."""
-        self._with_records = frozenset(filter(holds_records, self))
+        self._lossy = frozenset(filter(can_lose, self))
         self.references = {kind: tuple(_references(kind)) for kind in self}
         """The fields of each type that name content, with their sections."""
 
@@ -39,9 +41,8 @@ class Registry:
         tag = require_declared(kind)
         if (other := self.types.setdefault(tag, kind)) is not kind:
             raise DeclarationError(f"{other.__name__} and {kind.__name__} share the tag {tag!r}")
-        for name in kind.__struct_fields__:
-            if name in RESERVED or (name not in ENVELOPE and hasattr(Entry, name)):
-                raise DeclarationError(f"{kind.__name__}.{name}: the log uses that name itself")
+        if name := next(_names_of_the_log(kind), None):
+            raise DeclarationError(f"{kind.__name__}.{name}: the log uses that name itself")
         for _, used, _, _ in Formatter().parse(kind.sentence):
             if used is not None and re.split(r"[.\[]", used)[0] not in kind.__struct_fields__:
                 raise DeclarationError(f"{kind.__name__}.sentence: there is no field {used!r}")
@@ -61,21 +62,22 @@ class Registry:
             copy: E = decode(encode(entry))
         except (msgspec.MsgspecError, TypeError, ValueError):
             raise InputError(_fault_in(entry)) from None
-        if kind in self._with_records:
-            _require_whole(entry, copy, entry.type)
+        if kind in self._lossy and (loss := loss_in_entry(entry, copy, entry.type)):
+            raise InputError(loss)
         return copy
 
 
-def _require_whole(sent: Any, copy: Any, path: str) -> None:
-    """A subclass is read back as the class that the field declares, without its own fields."""
-    members, kept = members_of(sent), members_of(copy)
-    if not isinstance(sent, (dict, list, tuple)) and (lost := members.keys() - kept.keys()):
-        raise InputError(
-            f"{path} is a {type(sent).__name__}, but is declared as {type(copy).__name__}, "
-            f"so the log would lose its {', '.join(sorted(lost))}"
-        )
-    for (key, member), other in zip(members.items(), kept.values(), strict=False):
-        _require_whole(member, kept.get(key, other), f"{path}.{key}")
+def _names_of_the_log(kind: type[Entry]) -> Iterator[str]:
+    """Yield the fields of the class's own that the log would hide or overwrite."""
+    filled_in = (*STAMP, "answers") if issubclass(kind, Command) else STAMP
+    for base in kind.__mro__:
+        if base.__module__ != Entry.__module__:
+            yield from (name for name in get_annotations(base) if name in filled_in)
+    for name in kind.__struct_fields__:
+        if name in RESERVED or (name not in ENVELOPE and hasattr(Entry, name)):
+            yield name
+    if get_type_hints(kind)["entity"] is not str:
+        yield "entity"
 
 
 def _undeclared(entry: Any) -> str:
@@ -93,7 +95,10 @@ def _fault_in(entry: Entry) -> str:
         try:
             decoder(field.type).decode(encode(value))
         except (msgspec.MsgspecError, TypeError, ValueError) as error:
-            return f"{entry.type}.{field.name} is {value!r}: {error}"
+            # JSON has only null for a number that is not finite.
+            is_endless = str(error).startswith("Expected `float`, got `null`") and value is not None
+            cause = "expected a finite number" if is_endless else error
+            return f"{entry.type}.{field.name} is {value!r}: {cause}"
     return f"{entry!r} cannot be stored"
 
 

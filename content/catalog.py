@@ -46,8 +46,15 @@ class Catalog:
         return _Reading(self, base).read(documents)
 
     def trust(self, data: Mapping[str, Any], base: Content | None = None) -> Content:
-        """Load content that was checked when it was stored, whatever today's design rules say."""
-        return replace(self, rules=(), is_trusting=True).inspect([Document(data)], base).require()
+        """Load content that was checked when it was stored, whatever today's design rules say.
+
+        Sections and fields that the game has since dropped are passed over.
+        """
+        known = {section: items for section, items in data.items() if section in self.schemas}
+        inspection = replace(self, rules=(), is_trusting=True).inspect([Document(known)], base)
+        if inspection.errors:
+            raise ContentError([replace(e, file="the stored content") for e in inspection.errors])
+        return inspection.content
 
 
 class _Reading:
@@ -113,7 +120,9 @@ class _Reading:
             if not self.catalog.is_trusting:
                 yield from _unstable_fields(item, (section, name))
         except ValidationError as error:
-            yield from explain(error, schema, (section, name))
+            for finding in explain(error, schema, (section, name)):
+                if not (self.catalog.is_trusting and finding.rule == "unknown_key"):
+                    yield finding
             # A misspelt key or id should not hide what the design rules have to say.
             with suppress(ValidationError):
                 self.items[section][name] = schema.model_validate(data, extra="ignore")

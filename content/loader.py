@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from .catalog import Catalog, Inspection
 from .content import Content
 from .document import Document, read_document
+from .errors import InputError
 from .findings import ContentError, Finding
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
@@ -26,6 +27,8 @@ def read_content(source: Source) -> tuple[list[Document], list[Finding]]:
     """Return the documents that could be read, and the reasons why the others could not."""
     if isinstance(source, Mapping):
         return [Document(source)], []
+    if not isinstance(source, (str, PathLike)):
+        raise InputError(f"content is a path or plain data, not a {type(source).__name__}")
     root = Path(source)
     files = _files_at(root)
     if not files:

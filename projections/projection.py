@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from ..channels.codec import plain, tag_of
 from ..channels.entry import Entry
 from ..channels.handlers import ON, handlers_for, marked
+from ..content.errors import InputError
 from ..content.timing import Time, TimeLike, to_flicks
 
 
@@ -22,9 +23,10 @@ class _Handlers(dict[type[Entry], list[Callable[..., Any]]]):
 
 
 class _Unsaved:
-    __slots__ = ("_handlers",)
+    __slots__ = ("_handlers", "_run_id")
 
     _handlers: _Handlers
+    _run_id: str | None
 
 
 class Projection(Struct, _Unsaved, kw_only=True, tag=""):
@@ -35,6 +37,16 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
 
     def __call__(self, entry: Entry) -> None:
         self.fold((entry,))
+
+    def bind_to_run(self, run_id: str | None, branched_from: str | None = None) -> None:
+        """Note whose entries come next. `folded_seq` is a place in one run, and in no other."""
+        bound = getattr(self, "_run_id", None)
+        if self.folded_seq and run_id and bound not in (None, run_id, branched_from):
+            raise InputError(
+                f"this {type(self).__name__} stands at seq {self.folded_seq} of run {bound}, not "
+                f"of {run_id}. Use a new one, or to add the runs up, set its folded_seq to 0"
+            )
+        self._run_id = run_id
 
     def fold(self, entries: Iterable[Entry]) -> Self:
         try:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 
 import msgspec
@@ -50,6 +51,12 @@ class Chain:
             for row in page:
                 yield _read(row, previous, reader)
                 previous = row
+
+    def entries(self, reader: EntryReader, after: int) -> Iterator[Entry]:
+        return chain.from_iterable(
+            entries[max(after + 1 - entries[0].seq, 0) :]
+            for _, entries in self.commits(reader, after + 1)
+        )
 
     def holding(self, seq: int | None, reader: EntryReader) -> list[Entry]:
         """Return the commit that holds `seq`, or the last one if none does."""

@@ -19,6 +19,7 @@ class Checkpoint(Generic[F]):
     """
 
     def __init__(self, chain: Chain, kind: type[F], fold: Callable[[F], F]) -> None:
+        self._chain = chain
         self._database = chain.database
         self._kind = kind
         self._fold = fold
@@ -28,10 +29,16 @@ class Checkpoint(Generic[F]):
     def load(self) -> F:
         """Return the projection as it was last saved, or a new one."""
         rows = self._database.select_extras(self._stream)
-        return load_state(rows[0], self._kind) if rows else self._kind()
+        projection = load_state(rows[0], self._kind) if rows else self._kind()
+        projection.bind_to_run(self._chain.run_id)
+        return projection
 
     def save(self, projection: F) -> None:
         """Store it, unless the checkpoint is already that far."""
+        projection.bind_to_run(self._chain.run_id)
+        if projection.folded_seq > self._chain.last_seq(self._chain.reader()):
+            # Under a commit interval it has heard entries that a crash may yet undo.
+            projection = self._fold(self.load())
         row = seal_extra(self._stream, projection.folded_seq, dump_state(projection))
         with suppress(ConflictError):
             self._database.insert_extras([row], Tracking(self._stream, projection.folded_seq))

@@ -4,13 +4,15 @@ An entry is stored as a bare array. The run's header names the fields of each ty
 explains itself, and reading it never imports code.
 """
 
-from collections.abc import Iterable, Mapping
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property, reduce
 from operator import or_
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ..channels.codec import convert, decoder, fields_of, tag_of
 from ..channels.entry import ENVELOPE, Command, Entry, UnknownEntry
@@ -39,23 +41,34 @@ class EntryReader:
             for kind in types
             if (tag := tag_of(kind)) in layouts and (kind in SHIPPED) == layouts[tag].is_shipped
         }
-        current = [kind for tag, kind in self._types.items() if layout_of(kind) == layouts[tag]]
-        self._decode = decoder(list[reduce(or_, current, UnknownEntry)]).decode  # type: ignore[misc]
+        self._current = {
+            t: kind for t, kind in self._types.items() if layout_of(kind) == layouts[t]
+        }
+        self._decode = _decoder(self._current.values())
 
     def read(self, text: bytes) -> list[Entry]:
+        with suppress(msgspec.ValidationError):
+            return self._decode(text)
+        # The commit holds a type that is unknown here, or that has changed since.
         try:
-            return self._decode(text)  # type: ignore[no-any-return]
+            rows = self._decode_mixed(text)
         except msgspec.ValidationError:
-            # The commit holds a type that is unknown here, or that has changed since.
-            return [self._translate(row) for row in msgspec.json.decode(text, type=list[list[Any]])]
+            rows = _decoder(map(_stand_in, self._layouts.items()))(text)
+        return [row if isinstance(row, Entry) else self._translate(row) for row in rows]
 
-    def _translate(self, row: list[Any]) -> Entry:
-        tag, layout = row[0], self._layouts[row[0]]
-        fields = dict(zip(layout.fields, row[1:], strict=True))
+    @cached_property
+    def _decode_mixed(self) -> Callable[[bytes], list[Any]]:
+        others = (each for each in self._layouts.items() if each[0] not in self._current)
+        return _decoder([*self._current.values(), *map(_stand_in, others)])
+
+    def _translate(self, row: Any) -> Entry:
+        layout = self._layouts[tag := row.__struct_config__.tag]
+        fields = dict(zip(layout.fields, astuple(row), strict=True))
         envelope = {name: fields.pop(name) for name in ENVELOPE}
         if (kind := self._types.get(tag)) is None:
-            stored = {"stored_type": tag, "fields": fields, "is_command": layout.is_command}
-            return _build(UnknownEntry, stored | envelope)
+            return UnknownEntry(
+                stored_type=tag, fields=fields, is_command=layout.is_command, **envelope
+            )
         if layout.version > kind.schema_version:
             raise StoreError(
                 f"{tag} is stored as version {layout.version}, newer than {kind.__name__}'s "
@@ -71,6 +84,20 @@ class EntryReader:
                 f"longer fits {kind.__name__} ({error!r}): raise its schema_version, and have its "
                 "upcast() fill the gap"
             ) from error
+
+
+def _decoder(kinds: Iterable[type[Struct]]) -> Callable[[bytes], list[Any]]:
+    return decoder(list[reduce(or_, kinds, UnknownEntry)]).decode  # type: ignore[misc]
+
+
+def _stand_in(stored: tuple[str, Layout]) -> type[Struct]:
+    """Return a class that takes a type's values as they are stored, and checks only the log's."""
+    tag, layout = stored
+    fields = [
+        (f"field{place}", fields_of(Entry)[name].type if name in ENVELOPE else Any)
+        for place, name in enumerate(layout.fields)
+    ]
+    return msgspec.defstruct("Stored", fields, tag=tag, array_like=True, forbid_unknown_fields=True)
 
 
 def _build(kind: type[Entry], stored: dict[str, Any]) -> Entry:

@@ -16,6 +16,7 @@ from .checkpoint import Checkpoint
 from .database import Database
 from .errors import DamageError, UnreachableError
 from .index import Index
+from .keyframes import Keyframes
 from .links import LinkBuilder, Links
 from .states import F
 
@@ -38,6 +39,7 @@ class Run:
         self.header = self.chain.header
         self._index = Index(self.chain)
         self._links = LinkBuilder()
+        self._keyframes = Keyframes(self.chain)
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.setup.game!r}>"
@@ -110,13 +112,18 @@ class Run:
         """Bring a projection up to a time, or to the end, and return it."""
         if isinstance(projection, type):
             raise InputError(f"fold takes an instance: {projection.__name__}()")
+        projection.bind_to_run(self.id)
         entries = self._entries(projection.entry_types(), projection.folded_seq)
         projection.fold(_until(entries, until))
         return projection
 
     def seek(self, kind: type[F], at: TimeLike) -> F:
         """Return a projection as it stood at a time, starting from the nearest stored state."""
-        return self.fold(self._index.state(_as_class(kind), to_flicks(at)), until=at)
+        kind, flicks = _as_class(kind), to_flicks(at)
+        start = self._index.state(kind, flicks)
+        if not start.folded_seq:
+            start = self._keyframes.before(kind, flicks)
+        return self.fold(start, until=at)
 
     def checkpoint(self, kind: type[F]) -> Checkpoint[F]:
         return Checkpoint(self.chain, _as_class(kind), self.fold)
@@ -136,10 +143,13 @@ class Run:
         self._index.delete()
 
     def _entries(self, types: Iterable[type[Entry]], after: int) -> Iterator[Entry]:
-        commits = self.chain.commits(self.chain.reader(types), after + 1)
-        return chain.from_iterable(
-            entries[max(after + 1 - entries[0].seq, 0) :] for _, entries in commits
-        )
+        return self.chain.entries(self.chain.reader(types), after)
+
+
+def require_run(run: Run) -> Run:
+    if not isinstance(run, Run):
+        raise InputError(f"expected a Run, as store.run(id) gives, and got {run!r}")
+    return run
 
 
 def _as_class(kind: type[F]) -> type[F]:

@@ -12,7 +12,7 @@ from eventsourcing.persistence import StoredEvent
 
 from ..channels.codec import encode
 from ..channels.journal import Declares, Setup
-from ..content.errors import did_you_mean
+from ..content.errors import InputError, did_you_mean
 from .database import Database
 from .errors import ConflictError, StoreError
 from .format import FORMAT, MOST_ENTRIES_IN_A_ROW, Header, hash_of, seal
@@ -87,10 +87,13 @@ class Store:
         """Return the writing end of an unclosed run. `World.resume` calls this."""
         run = self.run(run_id)
         if (summary := run.summary()).is_closed:
-            raise StoreError(f"run {run.id} is closed: fork it to go on from there")
+            raise StoreError(f"run {run.id} is closed: start a new one from its save game")
         for tag, kind in game.registry.types.items():
             if run.header.layouts.get(tag) != layout_of(kind):
-                raise StoreError(f"run {run.id} was begun without today's {tag}: fork it instead")
+                raise StoreError(
+                    f"run {run.id} was begun without today's {tag}: resume it with the code that "
+                    "began it, or start a new one from its save game"
+                )
         head = Head(summary.entries, run.chain.hash_at(summary.entries))
         return Writer(self._database, run.id, head, run.setup, game)
 
@@ -108,6 +111,8 @@ class Store:
 
     def branch(self, run_id: str, seq: int, game: Declares) -> Writer:
         """Start a run with another's entries up to `seq`. `World.restore` calls this."""
+        if not self._database.select(run_id, lte=0):
+            raise StoreError(f"the snapshot's history is run {run_id}, which {self.name} lacks")
         parent = self.run(run_id)
         if parent.summary().entries < seq:
             raise StoreError(f"run {parent.id} ends before seq {seq}")
@@ -143,6 +148,8 @@ class Store:
         return {_run_id(row): row for row in self._database.select(RUN_LIST)}
 
     def find(self, run_id: str | None) -> str:
+        if not isinstance(run_id, str | None):
+            raise InputError(f"expected a run's id, and got {run_id!r}")
         if run_id is None:
             found = list(map(_run_id, self._database.select(RUN_LIST, desc=True, limit=1)))
         elif len(run_id) == 2 * _ID_BYTES and self._database.select(run_id, lte=0):

@@ -1,3 +1,5 @@
+# The pytester unloads what a test imports, and a pool cannot run on two copies of this module.
+import concurrent.futures.process  # noqa: F401
 import os
 
 import pytest

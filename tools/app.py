@@ -1,6 +1,7 @@
 """Finds the game and the store that a command line or a test run means."""
 
 import sys
+import traceback
 from importlib import import_module
 from pathlib import Path
 
@@ -24,7 +25,13 @@ def load_game(app: str | None, folder: Path | None = None) -> Game:
         game = getattr(import_module(module), name)
         game = game() if callable(game) else game
     except Exception as error:
-        raise InputError(f"--app {app}: {type(error).__name__}: {error}") from error
+        raise InputError(f"--app {app}: {type(error).__name__}: {error}{_place(error)}") from error
     if not isinstance(game, Game):
         raise InputError(f"--app {app}: expected a Game, got {type(game).__name__}")
     return game
+
+
+def _place(error: Exception) -> str:
+    """Return the innermost line of a module that was being imported, if the error came from one."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name == "<module>"]
+    return f"\n{frames[-1].filename}:{frames[-1].lineno}: {frames[-1].line}" if frames else ""

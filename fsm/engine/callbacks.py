@@ -1,10 +1,11 @@
 """Turns the callbacks named in a table into plain functions of the machine."""
 
 from collections.abc import Callable, Collection
-from inspect import Parameter, signature
+from inspect import Parameter, isdatadescriptor, signature
 from operator import attrgetter
 from typing import Any
 
+from ...channels.handlers import require_runs_at_once
 from ...content.errors import DeclarationError, did_you_mean
 from .timers import Callback
 
@@ -24,13 +25,14 @@ def resolve_callback(written: Any, owner: type, triggers: Collection[str]) -> Ca
     if hasattr(owner, name.partition(".")[0]):
         read = attrgetter(name)
         return lambda machine, _: read(machine)
-    known = [*triggers, *(key for key in vars(owner) if not key.startswith("_"))]
-    hint = did_you_mean(name, known)
+    own = (key for key, value in vars(owner).items() if callable(value) or isdatadescriptor(value))
+    hint = did_you_mean(name, [*triggers, *(key for key in own if not key.startswith("_"))])
     raise DeclarationError(f"{owner.__name__} has no method, field or trigger {name!r}. {hint}")
 
 
 def adapt(function: Callable[..., Any]) -> Callback:
     """Pass a trigger's arguments only to a function that takes some."""
+    require_runs_at_once(function)
     parameters = list(signature(function).parameters.values())
     if not parameters:
         return lambda machine, _: function()

@@ -5,6 +5,7 @@ callbacks is its order too, and a property test holds the two equal.
 """
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from transitions.extensions.nesting import HierarchicalMachine, NestedEvent, Nes
 
 from ...channels.codec import tag_of
 from ...channels.entry import Entry
+from ...channels.handlers import is_marked
 from ...content.errors import DeclarationError
 from ...content.timing import Time, to_flicks
 from .callbacks import name_of, resolve_callback
@@ -87,6 +89,8 @@ class _Compiler:
         self.reader = reader
         self.table = Table(machine.__name__)
         self.written: dict[Node, Any] = {}
+        self.used: set[str] = set()
+        self.unwritten_hooks: list[str] = []
 
     def compile(self) -> Table:
         table = self.table
@@ -100,6 +104,7 @@ class _Compiler:
         table.edges = [row.edge for row in rows]
         for node in self.written:
             self._link(node, rows)
+        self._require_hooks_spelt_right()
         table.initial = table.resolve(self.machine.initial or next(iter(table.nodes))).name
         return table
 
@@ -130,8 +135,19 @@ class _Compiler:
 
     def _with_method(self, written: list[Any], prefix: str, node: Node) -> list[Any]:
         method = f"{prefix}_{node.name.replace(SEPARATOR, '_')}"
-        is_implied = hasattr(self.machine, method) and method not in written
-        return [*written, method] if is_implied else written
+        if not hasattr(self.machine, method):
+            self.unwritten_hooks.append(method)
+            return written
+        return written if method in written else [*written, method]
+
+    def _require_hooks_spelt_right(self) -> None:
+        for name, member in vars(self.machine).items():
+            is_idle = name not in self.used and not is_marked(member)
+            if is_idle and name.startswith(("on_enter_", "on_exit_")):
+                for meant in get_close_matches(name, self.unwritten_hooks, n=1, cutoff=0.9):
+                    raise DeclarationError(
+                        f"{self.machine.__name__}.{name} names no state. Did you mean {meant!r}?"
+                    )
 
     def _add_timeout(self, node: Node, state: Any) -> None:
         name, group = node.name, tag_of(self.machine)
@@ -217,6 +233,7 @@ class _Compiler:
         )
 
     def _callbacks(self, written: list[Any]) -> tuple[Callback, ...]:
+        self.used.update(name_of(one, "") for one in written)
         return tuple(resolve_callback(one, self.machine, self.table.triggers) for one in written)
 
 

@@ -113,9 +113,12 @@ class Component(Struct, Links, eq=False, tag=""):
 
     def _timers_for(self, action: Deed, args: tuple[Scalar, ...]) -> list[Timer]:
         deed = self._blueprint.action(self, action)
+        filed = self.sim.timers.by_subject
         return [
             timer
-            for timer in self._timers.values()
+            for timer in (
+                filed.get((self, deed.name, args[0]), ()) if args else self._timers.values()
+            )
             if timer.action is deed and timer.arguments[0][: len(args)] == args
         ]
 
@@ -129,6 +132,8 @@ class Component(Struct, Links, eq=False, tag=""):
         number = queue.count = queue.count + 1
         key = state or number
         timer = self._timers[key] = Timer(self, key, number, action, arguments, group, sim.cause)
+        if arguments[0]:
+            queue.file(timer)
         clock = self.entity.clock
         if clock.holds and clock.is_paused(group):
             timer.left = delay
@@ -136,4 +141,7 @@ class Component(Struct, Links, eq=False, tag=""):
             queue.add(timer, sim.flicks, delay)
 
     def _drop_timer(self, key: str | int) -> None:
-        self.sim.timers.remove(self._timers.pop(key))
+        timer, queue = self._timers.pop(key), self.sim.timers
+        queue.remove(timer)
+        if timer.arguments[0]:
+            queue.unfile(timer)

@@ -127,8 +127,8 @@ class Entity:
     def roll(self, purpose: str, low: int, high: int) -> int:
         """Return a whole number from `low` to `high`, both included, from this purpose's stream."""
         self.sim.require_step()
-        if high < low:
-            raise ValueError(f"cannot roll from {low} to {high}")
+        if not (isinstance(low, int) and isinstance(high, int) and low <= high):
+            raise ValueError(f"a roll is of whole numbers, lowest first, not {low} to {high}")
         count = self.rolls[purpose] = self.rolls.get(purpose, 0) + 1
         # With the birth time in the hash, a reused id does not repeat its forerunner's rolls.
         return low + draw(high - low + 1, self.sim.seed, self.id, self.born, purpose, count)

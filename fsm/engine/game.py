@@ -36,6 +36,8 @@ class Game:
         version: str = "1",
         invariants: Iterable[type[Any]] = (),
     ) -> None:
+        if isinstance(systems, type) or isinstance(projections, type):
+            raise DeclarationError("a game takes lists of classes: put the class in [brackets]")
         self.name = name
         self.invariants = _by_tag(invariants)
         self.version = str(version)

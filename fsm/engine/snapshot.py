@@ -8,7 +8,8 @@ from msgspec.structs import asdict
 
 from ...channels.clock import PauseClock
 from ...channels.codec import encode
-from ...channels.declared import is_changeable, members_of
+from ...channels.declared import is_changeable
+from ...channels.losses import members_of, require_plain_dicts
 from ...content.errors import DeclarationError, InputError
 from ...content.exact import Position
 from ...content.schema import Schema
@@ -98,6 +99,7 @@ def _save_component(part: Component, rank: int, owners: dict[int, str]) -> _Comp
     try:
         # Read it back now: later, the state that does not fit its types would be lost.
         back = part._blueprint.decode(fields := encode(part))
+        require_plain_dicts(part)
         for name, value in asdict(part).items():
             if getattr(back, name) != value:
                 raise TypeError(
@@ -178,6 +180,8 @@ def _restore_timer(sim: Stepper, saved: _Timer, owner: Component) -> None:
     timer = owner._timers[saved.key] = Timer(
         owner, saved.key, saved.number, action, (saved.args, {}), saved.group, saved.cause
     )
+    if saved.args:
+        sim.timers.file(timer)
     if saved.due is None:
         timer.left = saved.left
     else:

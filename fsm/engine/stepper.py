@@ -89,8 +89,7 @@ class Stepper(Simulation):
 
     def _fire(self, timer: Timer) -> None:
         owner = timer.owner
-        del owner._timers[timer.key]
-        self.timers.remove(timer)
+        owner._drop_timer(timer.key)
         self.cause = timer.cause
         timer.action.run(owner, timer.arguments)
 

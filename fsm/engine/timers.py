@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 Callback = Callable[[Any, Arguments], Any]
 NO_ARGUMENTS: Arguments = ((), {})
+Subject = tuple["Component", str, Any]
+"""A timer's owner, action and first argument."""
 
 
 class Action(Struct, frozen=True):
@@ -37,6 +39,10 @@ class Timer(Struct, eq=False):
     """The flicks to go, while it is paused."""
 
     @property
+    def subject(self) -> "Subject":
+        return self.owner, self.action.name, self.arguments[0][0]
+
+    @property
     def label(self) -> str:
         arguments = ", ".join(map(repr, self.arguments[0]))
         return f"{self.owner.label}.{self.action.name}({arguments})"
@@ -50,6 +56,8 @@ class TimerQueue:
         self.instants: dict[int, dict[Timer, None]] = {}
         self.immediate: deque[Timer] = deque()
         """Zero-delay timers, which belong to the step that set them."""
+        self.by_subject: dict[Subject, dict[Timer, None]] = {}
+        """The timers with arguments, paused ones too, as a system may have one for each entity."""
         self._heap: list[int] = []
 
     def __iter__(self) -> Iterator[Timer]:
@@ -76,6 +84,14 @@ class TimerQueue:
                 del self.instants[due]
         elif due is not None:
             self.immediate.remove(timer)
+
+    def file(self, timer: Timer) -> None:
+        self.by_subject.setdefault(timer.subject, {})[timer] = None
+
+    def unfile(self, timer: Timer) -> None:
+        del (filed := self.by_subject[timer.subject])[timer]
+        if not filed:
+            del self.by_subject[timer.subject]
 
     def next_due(self) -> int | None:
         heap = self._heap

@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Iterable
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from ...channels.core import Faulted, RunClosed
 from ...channels.entry import Command, Entry
-from ...channels.feed import Feed
+from ...channels.feed import Feed, logger
 from ...channels.journal import Archive, Journal, Setup
 from ...channels.outcome import QUEUED, REPLAYING, Outcome
 from ...content.content import Content
@@ -66,6 +66,8 @@ class World(Feed):
         self._undelivered: list[Entry] = []
         self._queued: deque[Command] = deque()
         self._closed = False
+        self._shared_with: tuple[str | None, int] = (None, 0)
+        """The run from which this one was restored, and the last `seq` that both have."""
 
     @classmethod
     def restore(
@@ -83,6 +85,7 @@ class World(Feed):
         sim, run_id = snapshot.restore(game, saved)
         world = cls.__new__(cls)
         world._start(sim, commit_interval)
+        world._shared_with = (run_id, sim.seq)
         if store is not None:
             if run_id is None:
                 raise InputError(
@@ -100,7 +103,7 @@ class World(Feed):
         world = cls.__new__(cls)
         world._start(_rebuilt(game, journal), commit_interval)
         world._journal = journal
-        world.advance(0)
+        world._finish_instant(journal)
         return world
 
     @property
@@ -193,8 +196,23 @@ class World(Feed):
         if self._closed or self._journal is None:
             raise WorldError("only an open world with a store can recover. Store() is in memory")
         self._sim = _rebuilt(self.game, self._journal)
-        self.advance(0)
-        self._send_queued()
+        self._finish_instant(self._journal)
+
+    def _finish_instant(self, journal: Journal) -> None:
+        """Run what was still waiting its turn. It may share the bug, and is then left out too."""
+        waiting = len(self._sim.timers.instants.get(self._sim.flicks, ())) + len(self._queued)
+        while True:
+            try:
+                self.advance(0)
+                self._send_queued()
+                return
+            except Exception:
+                # Past that count, a subscriber is answering each fault with another.
+                if self._sim.fault is None or (waiting := waiting - 1) < 0:
+                    raise
+                logger.exception("while recovering, another step raised and is left out")
+            self.flush()
+            self._sim = _rebuilt(self.game, journal)
 
     def close(self) -> None:
         """End the run with `run_closed`, and commit. A faulted run stays unclosed."""
@@ -216,7 +234,7 @@ class World(Feed):
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        if error is None or isinstance(error, Exception):
+        if error is None:
             self.close()
         else:
             # The host did not mean to end the run, so it stays open to `resume`.
@@ -263,9 +281,16 @@ class World(Feed):
         except HitstopError as refusal:
             error.add_note(f"The steps before this one are not stored yet: {refusal}")
 
+    def _bind(self, projection: Any) -> None:
+        parent, seq = self._shared_with
+        projection.bind_to_run(self.run_id, parent if projection.folded_seq <= seq else None)
+
     def _history(self, after: int) -> Iterable[Entry]:
         if self._journal is None:
-            raise WorldError("catching up needs a world with a store. Store() is in memory")
+            raise WorldError(
+                "catching up needs a world with a store. Store() is one in memory, and a restored "
+                "world needs the one that recorded it"
+            )
         self._commit()
         return self._journal.read(after)
 

@@ -2,11 +2,12 @@ import gc
 import os
 import subprocess
 import sys
+from unittest.mock import patch
 
 import blinker
 import pytest
 
-from hitstop import Command, Event, Game, Replay, System, on
+from hitstop import Command, Entry, Event, Game, Replay, System, on
 from hitstop.commands import Spawn
 from hitstop.errors import DeclarationError, InputError, WorldError
 from hitstop.events import Died, Spawned
@@ -155,6 +156,28 @@ def test_narrowing_to_an_entity_and_unsubscribing():
     say(probe, "nor this", entity="f")
     probe.world.flush()
     assert [event.word for event in heard] == ["this"]
+
+
+def test_an_entry_costs_nothing_for_those_who_listen_to_other_entities():
+    probe, heard = Probe(), []
+    for name in ("e", *map(str, range(200))):
+        probe.world.subscribe(lambda _, name=name: heard.append(name), Said, entity=name)
+    say(probe, "hello")
+    with patch.object(Entry, "concerns", side_effect=AssertionError):
+        probe.world.flush()
+    assert heard == ["e"]
+
+
+def test_one_receiver_hears_an_entry_once_until_its_last_connection_is_gone():
+    probe, heard = Probe(), []
+    channel = probe.world.channel(Said)
+    for sender in ("e", "f", blinker.ANY):
+        channel.connect(heard.append, sender)
+    for word, sender in (("all", "e"), ("still", blinker.ANY), ("gone", "f")):
+        say(probe, word)
+        probe.world.flush()
+        channel.disconnect(heard.append, sender)
+    assert ([event.word for event in heard], channel.narrowed) == (["all", "still"], {})
 
 
 def test_subscribing_to_what_can_never_come_is_an_error():

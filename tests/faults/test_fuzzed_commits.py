@@ -65,7 +65,7 @@ VAST = b"9" * 400
     "rows",
     [
         {"header": b'{"x": %s}' % DEEP},
-        {"commit": b'[["x", %s]]' % DEEP},
+        {"commit": b'[["reload_content", {"x": %s}]]' % DEEP},
         {"commit": b'[["run_closed", "", 1, %s, null]]' % VAST},
     ],
     ids=["deep header", "deep commit", "vast time"],

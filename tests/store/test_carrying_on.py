@@ -128,3 +128,41 @@ def test_a_checkpoint_never_goes_back_resumes_live_and_can_be_rebuilt(store, fig
     f.at(1.2, Attack("hero", "boss", 100))
     assert f.world.subscribe(checkpoint.load()).damage == 611
     assert (checkpoint.rebuild().damage, checkpoint.load().damage) == (111, 111)
+
+
+def test_a_checkpoint_never_gets_ahead_of_what_is_stored(store):
+    world = World(GAME, PACK, store=store, commit_interval=1)
+    checkpoint = store.run().checkpoint(Total)
+    live = world.subscribe(checkpoint.load())
+    world.send(Spawn("ogre", "ogre"))
+    for damage, wait in ((1, 1), (10, 0.5)):
+        world.send(Attack("ogre", "ogre", damage))
+        world.advance(wait)
+    checkpoint.save(live)
+    assert (live.damage, checkpoint.load().damage) == (11, 1)
+    assert World.resume(GAME, store).subscribe(checkpoint.load()).damage == 1
+
+
+def test_a_projection_keeps_to_its_run_until_it_is_set_back(store, fight):
+    for damage in (1, 10):
+        (last := fight()).at(1, Attack("hero", "boss", damage))
+    first, second = store.runs()
+    total = first.fold(Total())
+    for use in (second.fold, second.checkpoint(Total).save, last.world.subscribe):
+        with pytest.raises(InputError, match="set its folded_seq to 0"):
+            use(total)
+    total.folded_seq = 0
+    assert second.fold(total).damage == 11
+
+
+def test_a_projection_follows_a_snapshot_into_its_new_run_unless_it_has_gone_further(store, fight):
+    f = fight()
+    saved, at_the_snapshot = f.world.snapshot(), store.run().fold(Total())
+    f.at(1, Attack("hero", "boss", 1))
+    further = store.run().fold(Total())
+    with World.restore(GAME, saved, store=store) as world:
+        world.send(Attack("hero", "boss", 10))
+        world.flush()
+        assert world.subscribe(at_the_snapshot).damage == 10
+        with pytest.raises(InputError, match="not of"):
+            world.subscribe(further)

@@ -12,7 +12,7 @@ from hitstop.commands import Attack, Spawn
 from hitstop.errors import DamageError
 from hitstop.events import SkillStarted
 from hitstop.schemas import BUNDLED
-from hitstop.store import index, writer
+from hitstop.store import index, keyframes, writer
 from hitstop.store.layouts import EntryReader
 
 GAME = standard_game()
@@ -168,3 +168,20 @@ def test_a_replay_seeks_forward_and_back_and_then_plays_on(path):
             assert heard == [
                 entry for entry in run.entries(since=time, until=time + 1) if entry.time > time
             ]
+
+
+def test_scrubbing_a_run_without_an_index_does_not_start_over_each_time(path):
+    with Store(path) as store, patch.object(keyframes, "ENTRIES_BETWEEN_KEYFRAMES", 1000):
+        (run := store.run()).delete_index()
+        replay = Replay(GAME, run)
+        hud, one = replay.subscribe(Hud()), Replay(GAME, run)
+        one.subscribe(Hud(), entity="boss3")
+        for time in (SECONDS, 110, 100):
+            replay.seek(time)
+            one.seek(time)
+        with counting() as counts:
+            for time in (90, 91, 30):
+                replay.seek(time)
+            one.seek(101)
+        assert sum(counts) < run.summary().entries / 3
+        assert hud.view(30) == run.fold(Hud(), until=30).view(30)

@@ -1,8 +1,10 @@
 from itertools import count
 
+import pytest
+
 from hitstop import Game, Machine, World, fork, verify
 from hitstop.commands import Spawn
-from tests.fsm.engine.probe import Said
+from tests.fsm.engine.probe import Probe, Said, Talker
 
 
 def game_of(timeout=1, speak=lambda: "tick"):
@@ -69,3 +71,18 @@ def test_a_fork_leaves_out_a_step_in_which_a_rule_raises_and_says_so(store):
     assert [(fault.time, fault.timer) for fault in forked.faults] == [(1, "clock.on timeout()")]
     assert list(fork(game, forked.run, store).run.entries()) == list(forked.run.entries())
     assert verify(game, forked.run).is_closed
+
+
+def test_a_fork_tries_again_a_command_on_which_a_rule_raised(store):
+    probe = Probe(store=store)
+    probe.world.advance(1)
+    with pytest.raises(ZeroDivisionError):
+        probe.do(lambda entity: entity[Talker].fail())
+    probe.world.recover()
+    run = store.run()
+    still = fork(probe.game, run, store)
+    assert [(fault.time, fault.command["type"]) for fault in still.faults] == [(1, "do")]
+    probe.deeds[0] = lambda entity: entity[Talker].say("mended")
+    mended = fork(probe.game, run, store)
+    said = [entry.word for entry in mended.run.entries(probe.game) if isinstance(entry, Said)]
+    assert (mended.faults, said) == ([], ["mended"])

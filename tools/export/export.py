@@ -9,7 +9,7 @@ from typing import TextIO
 
 from ...content.errors import InputError, did_you_mean
 from ...fsm.engine.game import Game
-from ...store.run import Run
+from ...store.run import Run, require_run
 from ...store.store import Store
 from .page import write_html
 from .perfetto import write_perfetto
@@ -32,6 +32,7 @@ def require_format(format: str) -> None:
 def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> None:
     """Write the run in one of `FORMATS`. No store is ever overwritten."""
     require_format(format)
+    require_run(run)
     path = Path(output).resolve()
     try:
         if _is_part_of_a_store(path) or (path.exists() and not path.is_file()):

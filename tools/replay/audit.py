@@ -3,7 +3,7 @@
 from ...fsm.engine.game import Game
 from ...projections.audit.invariant import Invariant, Violation, check_log
 from ...projections.audit.shipped import INVARIANTS
-from ...store.run import Run
+from ...store.run import Run, require_run
 
 
 def invariants_of(game: Game) -> tuple[type[Invariant], ...]:
@@ -12,4 +12,4 @@ def invariants_of(game: Game) -> tuple[type[Invariant], ...]:
 
 def audit(game: Game, run: Run) -> list[Violation]:
     """Return what breaks the shipped invariants or the game's own, in the log's order."""
-    return check_log(run.entries(game), invariants_of(game))
+    return check_log(require_run(run).entries(game), invariants_of(game))

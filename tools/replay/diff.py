@@ -11,7 +11,7 @@ from ...channels.entry import Command, Entry
 from ...content.timing import Time
 from ...fsm.engine.game import Game
 from ...projections.story import is_story
-from ...store.run import Run
+from ...store.run import Run, require_run
 from .identity import Identities
 
 Topic = Literal["death", "defense", "phase", "command"]
@@ -67,7 +67,7 @@ class _Reading:
         self.story: dict[int, Entry] = {}
         self.milestones: dict[tuple[Topic, str, int], Side] = {}
         self.damage: Counter[str] = Counter()
-        self.content = dict(run.setup.content)
+        self.content = dict(require_run(run).setup.content)
         self._asked: _Asked | None = None
         self._seen: Counter[str] = Counter()
         names = Identities()

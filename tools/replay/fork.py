@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from ...channels.boss import ProjectileFired, Strike
 from ...channels.core import Faulted, ReloadContent
 from ...channels.entry import Command, Entry, UnknownEntry
 from ...channels.journal import Declares, Journal, Setup
+from ...channels.written import read_command, written_fields
 from ...content.content import Content
 from ...content.errors import InputError
 from ...content.loader import Source
@@ -104,6 +106,8 @@ class _Script:
             if isinstance(entry, UnknownEntry) and entry.is_command:
                 raise InputError(f"run {run.id} has the command {entry.type}, which the game lacks")
             original.add(entry)
+            if isinstance(entry, Faulted) and entry.command:
+                entry = self._to_try_again(entry, entry.command)
             if isinstance(entry, ReloadContent):
                 entry = self._retuned(entry, changes, branch)
             if not isinstance(entry, Command):
@@ -113,6 +117,17 @@ class _Script:
             else:
                 distance = entry.flicks - original.time_of(entry.answers)
                 self.anchored[original.name_of(entry.answers)].append((distance, entry))
+
+    def _to_try_again(self, fault: Faulted, written: dict[str, Any]) -> Entry:
+        """Return the command that a rule raised on. What cannot be tried again is only listed."""
+        kind = self.game.commands.get(written["type"])
+        # After an interrupt, a host sends the command again by itself.
+        if kind and not fault.error.startswith(("KeyboardInterrupt", "SystemExit")):
+            fields = {name: written[name] for name in written_fields(kind) if name in written}
+            with suppress(InputError):
+                return replace(read_command(kind, fields), seq=fault.seq, flicks=fault.flicks)
+        self.faults.append(fault)
+        return fault
 
     def _retuned(
         self, reload: ReloadContent, changes: Mapping[str, Any], branch: Time | None

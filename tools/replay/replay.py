@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import asdict
 
@@ -15,7 +15,8 @@ from ...content.errors import InputError
 from ...content.timing import ZERO, Time, TimeLike
 from ...fsm.engine.game import Game
 from ...projections.projection import Projection
-from ...store.run import Run
+from ...store.keyframes import ENTRIES_BETWEEN_KEYFRAMES
+from ...store.run import Run, require_run
 
 S = TypeVar("S")
 
@@ -33,7 +34,7 @@ class Replay(Feed):
     def __init__(self, game: Game, run: Run) -> None:
         super().__init__((*game.registry, *SHIPPED, UnknownEntry))
         self.game = game
-        self.run = run
+        self.run = require_run(run)
         self.duration = run.summary().duration
         self._now = ZERO
         self._projections: list[_Subscribed] = []
@@ -56,10 +57,12 @@ class Replay(Feed):
         entity: str | None = None,
         after: int | None = None,
     ) -> S:
-        if isinstance(subscriber, Projection):
-            start = type(subscriber)() if subscriber.folded_seq else deepcopy(subscriber)
-            self._projections.append(_Subscribed(subscriber, start, types, entity))
-        return super().subscribe(subscriber, *types, entity=entity, after=after)
+        if not isinstance(subscriber, Projection):
+            return super().subscribe(subscriber, *types, entity=entity, after=after)
+        start = type(subscriber)() if subscriber.folded_seq else deepcopy(subscriber)
+        super().subscribe(subscriber, *types, entity=entity, after=after)
+        self._projections.append(_Subscribed(subscriber, start, types, entity))
+        return subscriber
 
     def unsubscribe(self, subscriber: object) -> None:
         self._projections = [
@@ -71,21 +74,29 @@ class Replay(Feed):
         """Jump forward or back. Projections follow, and other subscribers hear nothing of it."""
         self._require_outside_delivery("seek")
         self._now = max(min(Time(time), self.duration), ZERO)
+        left_at, self._delivered = (
+            self._delivered,
+            self.run.chain.count_before(self._now.flicks + 1),
+        )
         for each in self._projections:
-            for name, value in asdict(self._as_of_now(each)).items():
-                setattr(each.projection, name, value)
-        self._delivered = self.run.chain.count_before(self._now.flicks + 1)
+            self._bring_along(each, left_at)
         self._entries = self.run.entries(self.game, after=self._delivered)
         self._next = next(self._entries, None)
 
-    def _as_of_now(self, subscribed: _Subscribed) -> Projection:
-        _, start, types, entity = subscribed
+    def _bring_along(self, subscribed: _Subscribed, left_at: int) -> None:
+        projection, start, types, entity = subscribed
         takes_arguments = any(field.required for field in fields_of(type(start)).values())
-        if not (types or entity or takes_arguments) and start == type(start)():
-            return self.run.seek(type(start), self._now)
-        return deepcopy(start).fold(
+        is_plain = not (types or entity or takes_arguments) and start == type(start)()
+        is_far = self._delivered - left_at > ENTRIES_BETWEEN_KEYFRAMES
+        if is_plain and (is_far or self._delivered < left_at):
+            _become(projection, self.run.seek(type(start), self._now))
+            return
+        if self._delivered < left_at:
+            _become(projection, deepcopy(start))
+            left_at = 0
+        projection.fold(
             entry
-            for entry in self.run.entries(self.game, until=self._now)
+            for entry in self.run.entries(self.game, after=left_at, until=self._now)
             if isinstance(entry, types or Entry) and (entity is None or entry.concerns(entity))
         )
 
@@ -109,5 +120,13 @@ class Replay(Feed):
             self._next = next(self._entries, None)
             yield entry
 
+    def _bind(self, projection: Any) -> None:
+        projection.bind_to_run(self.run.id)
+
     def _history(self, after: int) -> Iterable[Entry]:
         return self.run.entries(self.game, after=after)
+
+
+def _become(projection: Projection, other: Projection) -> None:
+    for name, value in asdict(other).items():
+        setattr(projection, name, value)

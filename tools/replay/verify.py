@@ -12,7 +12,7 @@ from ...fsm.engine.game import Game
 from ...fsm.engine.rerun import Divergence, Rerun
 from ...projections.story import told
 from ...store.errors import DamageError
-from ...store.run import Run
+from ...store.run import Run, require_run
 
 Status = Literal["verified", "damaged", "changed", "nondeterministic", "unsaved", "other_game"]
 
@@ -49,10 +49,10 @@ class Verdict(Struct, frozen=True):
 
 
 def require_same_game(game: Game, run: Run) -> None:
-    if run.setup.game != game.name:
+    if require_run(run).setup.game != game.name:
         raise InputError(
             f"run {run.id} is of the game {run.setup.game!r}, not {game.name!r}: "
-            "load that one, on the command line with --app module:name"
+            "load that one, with --app module:name, or in pytest with --hitstop-app"
         )
 
 

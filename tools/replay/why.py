@@ -11,7 +11,7 @@ from ...channels.entry import Entry
 from ...fsm.engine.game import Game
 from ...projections.defenses import NEAR, Attempt, Defenses, in_ms_and_frames
 from ...store.links import Links
-from ...store.run import Run
+from ...store.run import Run, require_run
 
 MOST_CAUSES = 12
 MOST_EFFECTS = 24
@@ -49,7 +49,7 @@ class Explanation(NamedTuple):
 
 def why(game: Game, run: Run, seq: int, *, most: int | None = None) -> Explanation:
     """Explain an entry, with up to `most` of its nearest causes and as many of its effects."""
-    entry, links = run.entry(seq, game), run.links()
+    entry, links = require_run(run).entry(seq, game), run.links()
     causes, last = list[Entry](), entry
     while last.cause and last.cause < last.seq and len(causes) < (most or MOST_CAUSES):
         causes.append(last := run.entry(last.cause, game))

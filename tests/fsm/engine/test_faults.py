@@ -1,8 +1,8 @@
 import pytest
 
-from hitstop import Component, Time, World, standard_game, verify
+from hitstop import Component, Game, Replay, Time, World, standard_game, verify
 from hitstop.commands import Attack, LoadLevel, Move, PlaceLantern, ReloadContent, Spawn
-from hitstop.errors import DeclarationError, InputError, WorldError
+from hitstop.errors import DeclarationError, HitstopError, InputError, WorldError
 from hitstop.events import Faulted
 from tests.fsm.engine.probe import Probe, Said, Talker
 from tests.support import PACK
@@ -144,3 +144,54 @@ def test_a_snapshot_of_something_else_is_refused():
     for data, complaint in [(saved, "of the game 'probe'"), (saved[:-9], "truncated")]:
         with pytest.raises(InputError, match=complaint):
             World.restore(standard_game(), data)
+
+
+@pytest.mark.parametrize("how", ["recover", "resume"])
+def test_steps_of_one_instant_that_share_a_bug_are_all_left_out(store, caplog, how):
+    probe = Probe(store=store)
+    for action in (["fail"], ["fail"], ["fail"], ["say", "on"]):
+        probe.after(1, *action)
+    with pytest.raises(ZeroDivisionError):
+        probe.world.advance(2)
+    if how == "recover":
+        probe.world.recover()
+    else:
+        probe.world = World.resume(probe.game, store)
+    probe.world.close()
+    last = [entry.type for entry in store.run().entries(probe.game, since=1)]
+    assert (last, len(caplog.records)) == (["faulted"] * 3 + ["said", "run_closed"], 2)
+    assert verify(probe.game, store.run())
+
+
+def test_recovering_ends_even_if_a_subscriber_answers_each_fault_with_another(store):
+    probe = Probe(store=store)
+    probe.world.subscribe(lambda _: probe.do(lambda entity: entity[Talker].fail()), Faulted)
+    for call in (lambda: probe.do(lambda entity: entity[Talker].fail()), probe.world.recover):
+        with pytest.raises(ZeroDivisionError):
+            call()
+
+
+def test_a_host_that_crashes_leaves_a_run_that_can_be_resumed(store):
+    def crash():
+        with World(standard_game(), PACK, store=store) as world:
+            world.send(Spawn("hero", "hero"))
+            raise OSError("the renderer is gone")
+
+    with pytest.raises(OSError, match="renderer"):
+        crash()
+    assert World.resume(standard_game(), store).find("hero")
+
+
+@pytest.mark.parametrize(
+    ("slip", "complaint"),
+    [
+        (lambda game, store: verify(game, store.run().id), "expected a Run"),
+        (lambda game, store: Replay(game, store.run().id), "expected a Run"),
+        (lambda game, store: World.resume(game, store, store.run()), "expected a run's id"),
+        (lambda game, store: World(game, store), "not a Store"),
+        (lambda game, store: Game("test", Talker), r"in \[brackets\]"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(store, slip, complaint):
+    with pytest.raises(HitstopError, match=complaint):
+        slip(Probe(store=store).game, store)

@@ -1,3 +1,4 @@
+from asyncio import sleep
 from enum import Enum
 
 import pytest
@@ -226,6 +227,9 @@ def test_a_subclass_is_found_as_its_base():
         ({"states": [{"name": "a", "timeout": -1, "on_timeout": print}]}, "negative"),
         ({"states": [{"name": "a", "parallel": ["b", "c"]}]}, "several machines"),
         ({"states": [{"name": "a", "timout": 1}]}, "timout"),
+        ({"states": ["run"], "on_enter_runn": print}, "Did you mean 'on_enter_run'"),
+        ({"states": [{"name": "a", "on_exit": sleep}]}, "cannot be async or yield"),
+        ({"states": [{"name": "a", "on_exit": lambda: (yield)}]}, "cannot be async or yield"),
         ({"states": ["a"], "__annotations__": {"state": str}}, "uses that name itself"),
         ({"states": ["a"], "__annotations__": {"seen": list[set[str]]}}, "is a set"),
     ],

@@ -37,6 +37,17 @@ def test_cancelling_picks_timers_by_their_arguments():
         probe.after(1, "say", word)
     probe.do(lambda entity: entity[Talker].cancel("say", "drop"))
     assert probe.heard(2) == [(1, "keep")]
+    assert probe.world._sim.timers.by_subject == {}
+
+
+def test_a_restored_timer_can_be_found_by_its_arguments_even_while_paused():
+    probe = Probe()
+    probe.after(1, "say", "drop")
+    probe.do(lambda entity: entity.pause())
+    probe.world = World.restore(probe.game, probe.world.snapshot())
+    assert probe.world.find("e")[Talker].time_left("say", "drop") == 1
+    probe.do(lambda entity: (entity[Talker].cancel("say", "drop"), entity.resume()))
+    assert probe.world.next_due is None
 
 
 def test_a_group_pauses_alone_and_pauses_nest():

@@ -1,6 +1,7 @@
 """What is stored comes back as it was, or it is refused."""
 
 import dataclasses
+from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 from fractions import Fraction
@@ -214,3 +215,53 @@ def test_content_that_a_rerun_would_read_differently_does_not_load(store):
         game_with(Unordered)
     World(game := game_with(Third), {"things": {"a": {"chance": 0.25}}}, store=store).close()
     assert verify(game, store.run())
+
+
+@pytest.mark.parametrize(
+    ("base", "name", "annotation"),
+    [
+        (Event, "cause", str),
+        (Event, "seq", int),
+        (Event, "flicks", int),
+        (Event, "entity", int),
+        (Command, "answers", int),
+    ],
+)
+def test_a_field_that_the_log_would_overwrite_is_refused(base, name, annotation):
+    parent = type(base)("Parent", (base,), {"__annotations__": {name: annotation}})
+    kind = type(base)("Thing", (parent,), {}, tag="thing")
+    with pytest.raises(DeclarationError, match=f"Thing.{name}: the log uses that name"):
+        Game("test", [type(System)("Rules", (System,), {"events": [kind]}, tag="rules")])
+
+
+@pytest.mark.parametrize("number", [float("inf"), float("nan")])
+@pytest.mark.parametrize("annotation", [float, float | None, Any])
+def test_a_number_that_is_not_finite_is_refused_and_never_becomes_none(annotation, number):
+    kind = declared(Command, annotation)
+    rules = type(System)("Rules", (System,), {"take": on(kind)(lambda *_: None)}, tag="rules")
+    with pytest.raises(InputError, match=r"thing\.x is (inf|nan).* finite"):
+        Probe(rules).world.send(kind("e", number))
+
+
+@pytest.mark.parametrize("special", [Counter(), defaultdict(int)])
+def test_a_dict_with_ways_of_its_own_is_refused_when_it_is_saved(store, special):
+    nested = dict[str, dict[str, int]]
+    part, projection = declared(Component, nested, {}), declared(Projection, nested, {})
+    probe = Probe(part, store=store)
+    probe.do(lambda entity: entity.add(part({"a": special})))
+    checkpoint = store.run().checkpoint(projection)
+    for save in (probe.world.snapshot, lambda: checkpoint.save(projection({"a": special}))):
+        with pytest.raises(DeclarationError, match="would come back as a plain dict"):
+            save()
+
+
+def test_a_run_outlives_a_field_of_its_content_but_names_itself_if_one_is_missing(store):
+    def game(**fields):
+        members = {"__annotations__": fields, "section": "things", "__module__": __name__}
+        return game_with(type(Schema)("Gun", (Schema,), members))
+
+    World(game(clip=int, range=int), {"things": {"a": {"clip": 6, "range": 9}}}, store=store)
+    assert verify(game(range=int), store.run())
+    assert verify(Game("test", []), store.run())
+    with pytest.raises(ContentError, match=r"the stored content: .*things\.a\.weight"):
+        verify(game(weight=int), store.run())

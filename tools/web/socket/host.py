@@ -83,7 +83,7 @@ class Host:
         try:
             for index, written in enumerate(frame.commands):
                 path = ("commands", index)
-                at = time_of(written, (*path, "at")) if "at" in written else frame.t
+                at = frame.t if written.get("at") is None else time_of(written, (*path, "at"))
                 if not now <= at <= frame.t:
                     cause = f"expected a time from {now.seconds} to {frame.t.seconds}, in order"
                     raise ContentError([invalid_value((*path, "at"), written.get("at"), cause)])

@@ -18,6 +18,7 @@ from ....content.findings import ContentError
 from ....content.loader import BUNDLED, read_content, version_of
 from ....content.timing import ZERO
 from ....fsm.engine.game import Game
+from ....projections.hud import Hud
 from ....projections.lanes import Span
 from ....projections.report import Report
 from ....store.store import Store
@@ -62,7 +63,7 @@ class Viewer:
     def moment(self, query: Moment) -> Any:
         opened = self._run(query.run)
         at = max(min(query.at, opened.run.summary().duration), ZERO)
-        rows, wanted = opened.hud_at(at).rows, query.filter.casefold()
+        rows, wanted = opened.run.seek(Hud, at).rows, query.filter.casefold()
         names = [name for name, row in rows.items() if wanted in f"{name} {row.kind}".casefold()]
         if query.entity in names[MOST_HUD_ROWS:]:
             names = list(dict.fromkeys([query.entity, *names]))

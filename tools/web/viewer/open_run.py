@@ -1,21 +1,16 @@
 """A run that the page is looking at."""
 
-from bisect import bisect_right
-from copy import deepcopy
 from itertools import islice
 from typing import Any
 
 from ....channels.entry import Entry
-from ....content.timing import Time
 from ....fsm.engine.game import Game
-from ....projections.hud import Hud
 from ....projections.story import is_command, is_story
 from ....projections.timeline import Timeline, mark_of
 from ....store.run import Run
 
 ENTRIES_IN_A_HELPING = 50_000
 ENTRIES_SEARCHED_AT_ONCE = 20_000
-ENTRIES_BETWEEN_HUDS = 10_000
 
 
 def as_shown(entry: Entry) -> dict[str, Any]:
@@ -28,7 +23,6 @@ class OpenRun:
         self.game = game
         self.run = run
         self.timeline = Timeline()
-        self._huds = [Hud()]
 
     def read_on(self) -> dict[str, Any]:
         """Take in another helping, so that a long run opens as a live one grows: bit by bit."""
@@ -43,17 +37,6 @@ class OpenRun:
             "read": timeline.folded_seq,
             "closed": summary.is_closed,
         }
-
-    def hud_at(self, at: Time) -> Hud:
-        if self.run.is_indexed:
-            return self.run.seek(Hud, at)
-        place = bisect_right(self._huds, at.flicks, key=lambda hud: hud.folded_flicks) - 1
-        hud = deepcopy(self._huds[place])
-        entries = self.run.entries(after=hud.folded_seq, until=at)
-        while len(batch := list(islice(entries, ENTRIES_BETWEEN_HUDS))) == ENTRIES_BETWEEN_HUDS:
-            if hud.fold(batch).folded_seq > self._huds[-1].folded_seq:
-                self._huds.append(deepcopy(hud))
-        return hud.fold(batch)
 
     def search(
         self, after: int, *, backward: bool, most: int, words: list[str], brief: bool

@@ -1,0 +1,43 @@
+"""Finds what a value would lose in JSON with no error, so that it can be refused instead."""
+
+import math
+from collections import Counter, defaultdict
+from typing import Any
+
+from pydantic import BaseModel
+
+
+def members_of(value: Any) -> dict[Any, Any]:
+    """Return what a list, a map or a record holds, by place, key or field."""
+    if isinstance(value, (dict, BaseModel)):
+        return dict(value)
+    if isinstance(value, (list, tuple)):
+        return dict(enumerate(value))
+    names = getattr(value, "__struct_fields__", ()) or getattr(value, "__dataclass_fields__", ())
+    return {name: getattr(value, name) for name in names}
+
+
+def loss_in_entry(sent: Any, copy: Any, path: str) -> str | None:
+    """Compare a value with its copy from JSON, and describe the first part that is lost."""
+    if isinstance(sent, float) and not math.isfinite(sent):
+        return f"{path} is {sent}, and the log holds only finite numbers"
+    members, kept = members_of(sent), members_of(copy)
+    if not isinstance(sent, (dict, list, tuple)) and (lost := members.keys() - kept.keys()):
+        return (
+            f"{path} is a {type(sent).__name__}, but is declared as {type(copy).__name__}, "
+            f"so the log would lose its {', '.join(sorted(lost))}"
+        )
+    # A map's keys may come back as another type, but in the same order.
+    for (key, member), other in zip(members.items(), kept.values(), strict=False):
+        if loss := loss_in_entry(member, kept.get(key, other), f"{path}.{key}"):
+            return loss
+    return None
+
+
+def require_plain_dicts(state: Any) -> None:
+    """These equal the plain dict that comes back for them, but do not act as it does."""
+    if isinstance(state, (Counter, defaultdict)):
+        raise TypeError(f"a {type(state).__name__} would come back as a plain dict: use one")
+    for member in members_of(state).values():
+        if not isinstance(member, (str, int, float, type(None))):
+            require_plain_dicts(member)
