@@ -171,6 +171,8 @@ class Builder:
             fix = "Remove the Markdown fence."
         elif "\n\N{NO-BREAK SPACE}".encode() in raw:
             fix = "Indent with plain spaces, not no-break ones."
+        elif "mapping values are not allowed" in cause or "expected ':'" in cause:
+            fix = "Here and in the line above, check the indentation and that a key ends in ': '."
         return ContentError([Finding("syntax", cause, fix, file=self.file, line=line)])
 
 

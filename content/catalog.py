@@ -1,5 +1,6 @@
 """Turns documents into content: the schemas first, then ids, then the design rules."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 
 from .content import Content
 from .document import Document
-from .findings import ContentError, Finding, explain, invalid_value, unknown_key
+from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_key
 from .rules import Rule
 from .schema import KINDS, Schema, as_data
 
@@ -119,6 +120,7 @@ class _Reading:
             item = self.items[section][name] = schema.model_validate(data, context=names)
             if not self.catalog.is_trusting:
                 yield from _unstable_fields(item, (section, name))
+                yield from _broken_frames(data, (section, name))
         except ValidationError as error:
             for finding in explain(error, schema, (section, name)):
                 if not (self.catalog.is_trusting and finding.rule == "unknown_key"):
@@ -156,6 +158,16 @@ def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:
         if (other := getattr(back, key)) != value:
             cause = f"{value} would come back from the store as {other}"
             yield Finding("unstable_schema", cause, fix, (*path, key))
+
+
+def _broken_frames(data: Any, path: KeyPath) -> Iterator[Finding]:
+    """`1.5f` is how C# writes one and a half, and here it is a frame and a half."""
+    if isinstance(data, (dict, list)):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _broken_frames(value, (*path, key))
+    elif isinstance(data, str) and re.fullmatch(r"\d*\.\d+ ?f", data):
+        cause, fix = f"{data} is frames at 60 Hz, not seconds", "For seconds, drop the f."
+        yield Finding("fraction_of_a_frame", cause, fix, path, "warning")
 
 
 def _entries(data: Any, path: tuple[str, ...], keys: str) -> Any:

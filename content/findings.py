@@ -14,7 +14,7 @@ from .errors import InputError, did_you_mean
 KeyPath: TypeAlias = tuple[str | int, ...]
 Severity: TypeAlias = Literal["error", "warning"]
 
-_COMMA_FIX = "Write decimals with a point, not a comma."
+_COMMA_FIX = "Write decimals with a point, not a comma, and thousands with neither."
 _OWN_RULES = ("unknown_id", "negative_time")
 
 
@@ -64,7 +64,7 @@ def missing_field(path: KeyPath) -> Finding:
 
 
 def invalid_value(path: KeyPath, value: object, cause: str, fix: str = "") -> Finding:
-    if isinstance(value, str) and re.fullmatch(r"-?\d+,\d+\w*", value):
+    if isinstance(value, str) and re.fullmatch(r"-?\d+(,\d+)+\w*", value):
         fix = _COMMA_FIX
     shown = reprlib.repr(value)
     return Finding("invalid_value", cause if shown in cause else f"{shown}: {cause}", fix, path)
@@ -109,6 +109,9 @@ def _explain_one(detail: ErrorDetails, schema: type[BaseModel], path: KeyPath) -
         "missing": "the list is too short",
         "value_error": str(context.get("error")),
     }.get(kind, detail["msg"].replace("Input should be", "expected"))
+    if kind == "value_error" and isinstance(value, dict):
+        # The fault is in how the fields go together, and all of them would only bury it.
+        return Finding("invalid_value", cause, "", path)
     fix = {"tuple_type": "Put it in [brackets].", "string_type": "Put it in quotes."}.get(kind, "")
     return invalid_value(path, value, cause, fix or "Correct the value.")
 

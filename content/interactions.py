@@ -14,7 +14,7 @@ ACTIONS = "actions"
 
 
 class Action(Schema):
-    action: Annotated[Text, Ref(ACTIONS)]
+    action: Annotated[Text, Ref(ACTIONS, any_spelling=True)]
     trigger_time: Time = ZERO
     turn_duration: Time = ZERO
     montage: Text = ""

@@ -23,7 +23,13 @@ def is_scenario(document: Document) -> bool:
     return isinstance(document.data, dict) and not {"script", "duration"}.isdisjoint(document.data)
 
 
-def read_content(source: Source) -> tuple[list[Document], list[Finding]]:
+def _is_trace(document: Document) -> bool:
+    return isinstance(document.data, dict) and "traceEvents" in document.data
+
+
+def read_content(
+    source: Source, *, with_scenarios: bool = False
+) -> tuple[list[Document], list[Finding]]:
     """Return the documents that could be read, and the reasons why the others could not."""
     if isinstance(source, Mapping):
         return [Document(source)], []
@@ -42,14 +48,20 @@ def read_content(source: Source) -> tuple[list[Document], list[Finding]]:
         except ContentError as error:
             findings += error.findings
         else:
-            # Scenarios may lie beside the content that they play.
-            if file == root or not is_scenario(document):
+            # Scenarios may lie beside the content that they play, and traces beside both.
+            is_passed_over = _is_trace(document) or (is_scenario(document) and not with_scenarios)
+            if file == root or not is_passed_over:
                 documents.append(document)
     return documents, findings
 
 
 def inspect_content(source: Source, catalog: Catalog, base: Content | None = None) -> Inspection:
     documents, unread = read_content(source)
+    fix = "Name the file or folder that is its content."
+    scenarios = (each for each in documents if each.file and is_scenario(each))
+    unread += (
+        Finding("wrong_file", "this is a scenario", fix, file=each.file) for each in scenarios
+    )
     if unread:
         # With a file missing, every id that it defines would be reported as unknown.
         return Inspection(catalog.inspect([]).content, unread)

@@ -81,6 +81,8 @@ class Ref:
     """Marks text as an id in a section, or as the name of a plug-in: `Ref("patterns")`."""
 
     section: str
+    any_spelling: bool = False
+    """Whether `TurnToTarget` may stand for `turn_to_target`."""
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
@@ -91,6 +93,8 @@ class Ref:
         known = None if info.context is None else info.context.get(self.section)
         if known is None or name in known:
             return name
+        if self.any_spelling and (meant := respelt(name, known)):
+            return str(meant)
         context = {"section": self.section, "fix": did_you_mean(name, known)}
         raise PydanticCustomError("unknown_id", "not one of the {section}", context)
 

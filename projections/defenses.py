@@ -20,8 +20,9 @@ _BUTTONS = {"perfect_parry": "parry", "parry": "parry", "dodge": "dodge", "block
 
 def in_ms_and_frames(margin: Time) -> str:
     size = abs(margin)
-    frames = round(size.frames, 1)
-    return f"{round(size.seconds * 1000, 1):g} ms ({frames:g} frame{'' if frames == 1 else 's'})"
+    # However near a miss was, it does not read as 0.
+    ms, frames = (round(n, 1) or float(f"{n:.1g}") for n in (size.seconds * 1000, size.frames))
+    return f"{ms:g} ms ({frames:g} frame{'' if frames == 1 else 's'})"
 
 
 class Attempt(Struct):

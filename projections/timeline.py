@@ -57,6 +57,10 @@ class Track:
                 free.append(number + 1)
         return self.lanes[self.in_use[machine]]
 
+    def lanes_by_machine(self) -> Iterator[tuple[str, int]]:
+        for tag, free in self._free.items():
+            yield from ((tag, number) for number in range(max(free)))
+
     def release(self, machine: str, event: Entry) -> None:
         if lane := self.in_use.pop(machine, None):
             self.lanes[lane].push(event.flicks, event.seq, None)
@@ -98,7 +102,8 @@ class Timeline(Projection, tag="timeline"):
         """Yield the lanes of the entities that are there in the span, and whose id or kind fits."""
         for entity, track in self.tracks.items():
             if track.is_within(span) and wanted in f"{entity or 'world'} {track.kind}".casefold():
-                yield from ((entity, lane) for lane in (None, *track.lanes))
+                yield entity, None
+                yield from ((entity, lane) for lane in track.lanes_by_machine())
 
     @on(Entry)
     def mark(self, entry: Entry) -> None:

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hitstop import Store, audit, verify
+from hitstop.channels.shipped import REASONS
+from hitstop.events import Refused
 from tests.support import Fight
 
 settings.register_profile(
@@ -38,3 +40,4 @@ def fight(store):
         verdict = verify(each.world.game, store.run(each.world.run_id))
         assert verdict, verdict.message
         assert audit(each.world.game, store.run(each.world.run_id)) == []
+        assert set(each.values(Refused, "reason")) <= set(REASONS)

@@ -9,6 +9,7 @@ from ..timing import Time
 from .attacks import Pattern
 from .bosses import Boss, ResourceKind
 from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
+from .idle_fields import IDLE_FIELD_RULES
 from .skills import Skill
 
 REACTION_TIME = Time(0.2)
@@ -123,26 +124,6 @@ def cost_above_maximum(skill: Skill, content: Content) -> Iterator[Objection]:
             )
 
 
-@rule(Skill, "warning")
-def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
-    if skill.summons and not _summons(skill):
-        yield Objection("these are never summoned", "Set skill_type: summon_minion.", ("summons",))
-    for index, window in enumerate(skill.vulnerability_windows):
-        if (window.weak_point_type is WeakPoint.CUSTOM_POINT) != bool(window.part):
-            yield Objection(
-                "custom_point and part work only together",
-                "Write both: weak_point_type: custom_point, part: tail.",
-                ("vulnerability_windows", index),
-            )
-    for index, response in enumerate(skill.counter_responses):
-        if response.counter_type is CounterType.SPECIFIC_SKILL and not response.required_skill_id:
-            yield Objection(
-                "no attack can match this specific_skill response",
-                "Name the player's skill in required_skill_id.",
-                ("counter_responses", index),
-            )
-
-
 @rule(Boss, "warning")
 def phase_without_skill(boss: Boss, content: Content) -> Iterator[Objection]:
     skills = [content[Skill][name] for name in boss.skills]
@@ -178,12 +159,30 @@ def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
 
 @rule(Boss, "warning")
 def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
+    if boss.phases and boss.phases[0].health_fraction == 1:
+        yield Objection(
+            "phase 2 is due as the boss spawns, so phase 1 lasts no time",
+            "The list starts at phase 2: leave phase 1 out.",
+            ("phases", 0, "health_fraction"),
+        )
     for index, (earlier, later) in enumerate(pairwise(boss.phases), 1):
         if later.health_fraction > earlier.health_fraction:
             yield Objection(
                 f"phase {index + 2} is due before phase {index + 1}, which so lasts no time",
                 "List the phases from the highest health_fraction to the lowest.",
                 ("phases", index, "health_fraction"),
+            )
+
+
+@rule(Boss, "warning")
+def transition_in_rotation(boss: Boss, content: Content) -> Iterator[Objection]:
+    for index, name in enumerate(boss.skills if boss.ai else ()):
+        skill = content[Skill][name]
+        if skill.skill_type is SkillType.PHASE_TRANSITION and skill.weight:
+            yield Objection(
+                f"the ai will pick the phase transition {name!r} like any other skill",
+                "Leave it out of skills: a transition_skill need not be there.",
+                ("skills", index),
             )
 
 
@@ -216,7 +215,8 @@ WARNINGS = (
     no_weak_point_exposed,
     hazard_without_arena_event,
     cost_above_maximum,
-    field_has_no_effect,
+    *IDLE_FIELD_RULES,
+    transition_in_rotation,
     phase_without_skill,
     resource_not_held,
     phases_out_of_order,

@@ -65,7 +65,7 @@ def batch(python, tmp_path):
         pytest.skip("workers are only forked on Linux")
     (tmp_path / "watched.py").write_text(WATCHED)
     main = "import multiprocessing as m; m.set_start_method('fork'); import hitstop.__main__"
-    options = ["--workers", 2, "--fights", 100_000, "--app", "watched:game"]
+    options = ["--workers", 2, "--fights", 100_000, "--app", "watched:game", "--json"]
     process = python("-c", main, "simulate", *options)
     wait_until(lambda: len(list(tmp_path.glob("*.worker"))) == 2)
     return process

@@ -8,7 +8,7 @@ from hitstop.tools.arena.arena import Arena
 from hitstop.tools.arena.controls import Controls
 from hitstop.tools.arena.geometry import HALF_WIDTH, Capsule
 from hitstop.tools.arena.scene import RADII
-from tests.support import PACK
+from tests.support import PACK, boss_pack, skill
 
 GAME = standard_game()
 
@@ -89,6 +89,17 @@ def test_a_lantern_burns_the_enemy_that_walks_into_it(duel):
     d.hero.place_lantern()
     d.play_to(3)
     assert [death.entity for death in d.all(Died)] == ["rat"]
+
+
+def test_a_heavy_attack_is_the_skill_that_the_running_one_responds_to(store):
+    response = {"counter_type": "specific_skill", "required_skill_id": "smite"}
+    arena = Arena(World(GAME, boss_pack({"s": skill(counter_responses=[response])}), store=store))
+    for command in (Spawn("hero", "hero"), Spawn("boss", "warden", (1, 0)), UseSkill("boss", "s")):
+        arena.send(command)
+    arena.advance_to(0)
+    Controls(arena, "hero").attack_heavily()
+    arena.advance_to(0)
+    assert "countered" in [entry.type for entry in store.run().entries()]
 
 
 def test_an_interaction_holds_the_player_until_it_ends(duel):

@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from importlib.metadata import version
 from pathlib import Path
 
 import jsonschema
@@ -76,6 +77,42 @@ def test_a_failed_expectation_exits_with_1_and_shows_both_sides():
     assert printed.status == 1
     assert "s.yaml:19: " in printed.out
     assert "happens at [1.0,4.5], expected [1.0,4.0]" in printed.out
+
+
+def test_a_run_says_which_commands_were_refused():
+    script = [{"at": 0, "do": "revive", "entity": "heor"}] * 7
+    printed = cli("run", write("s.json", json.dumps({"duration": 1, "script": script})))
+    assert printed.out.count("s.json:1: revive is refused: unknown_entity") == 5
+    assert ("and 2 more" in printed.out, printed.status) == (True, 0)
+    assert len(cli("run", "s.json", "--json").json["refused"]) == 7
+    assert "no fighting" in cli("report").out
+    assert "No entry fits" in cli("log", "--entity", "hero").err
+
+
+def test_a_folder_is_checked_with_its_scenarios_and_without_its_traces():
+    cli("init", ".")
+    cli("run", "scenario.yaml")
+    assert cli("export", "--format", "perfetto", "--output", "trace.json").status == 0
+    text = Path("scenario.yaml").read_text()
+    write("scenario.yaml", text.replace("kind: troll", "kind: trol").replace("at: 4.1", "at: 7"))
+    printed = cli("check", ".", "--json")
+    assert (printed.status, [f["rule"] for f in printed.json]) == (
+        1,
+        ["unknown_id", "after_the_end"],
+    )
+
+
+def test_an_export_goes_to_a_dash_and_never_over_yaml():
+    cli("init", ".")
+    cli("run", "scenario.yaml")
+    assert cli("export", "--output", "-").out == cli("log", "--json").out
+    assert (cli("export", "--output", "pack.yaml").status, cli("check", ".").status) == (2, 0)
+
+
+def test_a_fork_of_a_fork_says_that_it_keeps_the_first_changes():
+    first = cli("demo", "--json").json["run"]
+    notes = [f"--run {first}" in cli("fork", "--set", "patterns.cleave.damage=1").out for _ in "12"]
+    assert notes == [False, True]
 
 
 def test_a_state_path_that_leads_nowhere_fails_with_a_hint():
@@ -163,7 +200,8 @@ def test_commands_that_read_leave_the_store_as_it_is(folder):
         (["runs", "delete", "x"], "there is no store"),
         (["run", "gone.yaml"], "No such file"),
         (["run", CASES], "directory"),
-        (["run", CASES / "pack.yaml"], "'duration' is required"),
+        (["run", CASES / "pack.yaml"], "this is content, not a scenario"),
+        (["gantt", "--content", TIMELINE], "this is a scenario"),
         (["run", TIMELINE, "--fps", "0"], "fps must be above 0"),
         (["run", TIMELINE, "--fps", "nan"], "fps must be above 0"),
         (["run", TIMELINE, "--store", "no/where.db"], "its folder does not exist"),
@@ -173,6 +211,7 @@ def test_commands_that_read_leave_the_store_as_it_is(folder):
         (["replay", "--speed", "0"], "above 0"),
         (["diagram", "skil"], "Did you mean 'skill'"),
         (["gantt", "clave"], "Did you mean 'cleave'"),
+        (["gantt", "smash"], "Name your own with --content"),
         (["check", "gone.yaml"], "No such file"),
         (["view", "--content", "gone.yaml"], "there is no gone.yaml"),
         (["view", "--store", "gone.db"], "there is no store"),
@@ -204,7 +243,7 @@ def test_users_text_is_neither_markup_nor_control_codes():
     assert cli("log", "--json").lines[0]["entity"] == name
 
 
-HASTY = "patterns:\n  jab: {damage: 1, windup_duration: 0.1}\n"
+HASTY = "patterns:\n  jab: {damage: 1, windup_duration: 0.1, active_duration: 1}\n"
 CLOSED = "skills:\n  s: {attack_patterns: [jab], vulnerability_windows: [{duration: 0.2}]}\n"
 
 
@@ -285,4 +324,5 @@ def test_help_loads_no_library_and_every_command_that_it_lists_runs():
     assert "demo" in names
     for name in names:
         assert f"Usage: hitstop {name}" in cli(name, "--help").out
+    assert cli("--version").out == f"hitstop {version('hitstop')}\n"
     assert "Did you mean 'verify'" in cli("verfy").err

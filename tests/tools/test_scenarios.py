@@ -50,6 +50,12 @@ def test_a_bad_command_is_reported_with_its_line(load, line, complaint):
         ("{match: {type: damged}, times: []}", "Did you mean 'damaged'"),
         ("{match: {type: damaged, ammount: 1}, times: []}", "Did you mean 'amount'"),
         ("{match: {type: skill_ended, reason: force}, times: []}", "Did you mean 'forced'"),
+        ("{match: {type: skill_started, skill: cleve}, times: []}", "Did you mean 'cleave'"),
+        ("{match: {type: hitbox_activated, pattern: slsh}, times: []}", "Did you mean 'slash'"),
+        ("{match: {type: refused, reason: cooldwn}, times: []}", "Did you mean 'cooldown'"),
+        ("{match: {type: refused, command: useskill}, times: []}", "Did you mean 'use_skill'"),
+        ("{match: {type: transitioned, dest: windupp}, times: []}", "Did you mean 'windup'"),
+        ("{match: {type: transitioned, machine: 'windw[a]'}, times: []}", "Did you mean 'window'"),
         ("{match: {type: damaged}}", "write match with times"),
         ("{state: hud.hero, at: 1}", "write match with times"),
         ("{state: hd.hero, at: 1, equals: 1}", "Did you mean 'hud'"),
@@ -71,6 +77,15 @@ def test_an_expectation_that_could_not_fail_is_refused(load, line, complaint):
         ("{match: {entity: 1.5x, health: '3'}, times: [1]}", True),
         ("{state: hud.1.5x.health, at: 1, equals: '3'}", True),
         ("{state: hud.1.5x, at: 2, equals: null}", True),
+        ("{state: hud.1.5x.health, at: 2, equals: null}", True),
+        ("{state: hud.1.5x.helth, at: 2, equals: null}", False),
+        ("{match: {type: damaged, entity: hero, source: null}, times: []}", True),
+        ("{match: {type: damaged, entity: hero/shot/9}, times: []}", True),
+        ("{match: {type: spawned, entity: ghost}, times: []}", True),
+        ("{match: {type: transitioned, machine: 'window[a]'}, times: []}", True),
+        ("{match: {type: damaged, entity: heor}, times: []}", False),
+        ("{match: {type: damaged, source: wisp}, times: []}", False),
+        ("{match: {entity: wisp}, times: []}", False),
         ("{state: hud.hero.helth, at: 1, equals: null}", False),
         ("{state: hud.hero.score, at: 1, equals: false}", False),
         ("{state: hud.hero.prompt, at: 1, equals: 0}", False),
@@ -81,6 +96,22 @@ def test_expectations_hold_or_fail_as_written(load, store, line, holds):
         "  - {at: 2, do: despawn, entity: 1.5x}\n  - {at: 1, do: spawn, entity: 1.5x, kind: wisp}\n"
     )
     assert bool(load(f"{CAST}{script}expect:\n  - {line}").play(store)) is holds
+
+
+def test_what_the_script_names_can_be_expected_never_to_happen(load, store):
+    lines = [
+        "  - {at: 0, do: use_skill, entity: hero, skill: nonsense}",
+        "  - {at: 0, do: place_lantern, entity: ghost, kind: spirit, lantern: lamp}",
+        "expect:",
+        "  - {match: {type: skill_started, skill: nonsense}, times: []}",
+        "  - {match: {type: lantern_recalled, entity: lamp}, times: []}",
+    ]
+    assert load(CAST + "\n".join(lines)).play(store)
+
+
+def test_a_time_that_was_copied_from_a_timeline_gets_its_exact_spelling(load, store):
+    text = CAST.replace("at: 0", "at: 43f") + "expect: [{match: {type: spawned}, times: [0.717]}]"
+    assert str(load(text).play(store).failures[0]).endswith("expected [0.717]. Write it as 43f")
 
 
 def test_numbers_may_be_quoted_ids_may_be_numbers_and_the_end_is_included(load, store):

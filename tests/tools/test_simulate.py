@@ -78,6 +78,8 @@ def test_a_fight_that_no_one_wins_ends_at_the_time_limit():
         (["--reaction", "soon"], "--reaction"),
         (["--boss", "ash_wardn"], "ash_warden"),
         (["--sweep", "patterns.slam.damage"], "PATH=A,B,C"),
+        (["--sweep", "patterns.slam.damage=1", "--sweep", "patterns.beam.damage=1"], "twice"),
+        (["--sweep", "patterns.slam.windup_duration=0,3,0,5"], "not a comma"),
         (["--sweep", "patterns.slam.damge=1,2"], "damage"),
         (["--sweep", "patterns.slam.damage=1,lots"], "integer"),
     ],

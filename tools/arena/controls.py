@@ -5,6 +5,8 @@ from typing import Literal
 from ...channels import actors, boss, core, interaction, lantern
 from ...content.actors import Player
 from ...content.boss.bosses import Boss
+from ...content.boss.choices import CounterType
+from ...content.boss.skills import Skill
 from ...content.content import Content
 from ...content.errors import InputError, did_you_mean
 from ...content.lanterns import LanternKind
@@ -16,6 +18,7 @@ HERO, BOSS = "hero", "boss"
 ATTACK_DAMAGE = 5
 ATTACK_REACH = 1.3
 ATTACK_REST = Time(0.4).flicks
+HEAVY_SKILL = "shatter"
 HEAVY_POISE_DAMAGE = 10
 LANTERN_THROW = 1.0
 
@@ -35,6 +38,13 @@ def with_ai(content: Content, boss_kind: str) -> dict[str, object]:
     data = content.data()
     data["bosses"][boss_kind]["ai"] = data["bosses"][boss_kind]["ai"] or {}
     return data
+
+
+def counter_skill(content: Content, boss_skill: str) -> str | None:
+    """Return the player's skill to which a boss's skill has a response, if there is one."""
+    responses = content[Skill][boss_skill].counter_responses
+    named = (r.required_skill_id for r in responses if r.counter_type is CounterType.SPECIFIC_SKILL)
+    return next(named, None) or None
 
 
 def begin_duel(arena: Arena, player: str, boss_kind: str) -> "Controls":
@@ -77,6 +87,12 @@ class Controls:
             damage, poise = (2 * ATTACK_DAMAGE, HEAVY_POISE_DAMAGE) if skill else (ATTACK_DAMAGE, 0)
             arena.send(actors.Attack(body.id, foe.id, damage, self._part(foe), skill, poise))
         return True
+
+    def attack_heavily(self) -> None:
+        """Swing with the skill that counters what the boss is doing, or else with the usual one."""
+        running = self.arena.scene.skills.get(BOSS)
+        counter = counter_skill(self.arena.world.content, running.skill) if running else None
+        self.attack(counter or HEAVY_SKILL)
 
     def place_lantern(self) -> None:
         if kind := next(iter(self.arena.world.content.sections.get(LanternKind.section, ())), None):

@@ -12,6 +12,11 @@ def main() -> None:
     if name in ("--help", "-h"):
         print(usage())
         sys.exit(0)
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"hitstop {version('hitstop')}")
+        sys.exit(0)
     try:
         from .dispatch import dispatch
 

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, echo
 from ...content.boss.skills import Skill
 from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding
-from ...content.loader import BUNDLED, inspect_content, is_scenario, read_content
+from ...content.loader import inspect_content, is_scenario, read_content
 from ...fsm.engine.game import Game
 from ..app import load_game
 from ..design.gantt import Chart, chart, require_skills
@@ -19,14 +19,14 @@ from ..design.starter import write_starter
 from ..scenario.reader import ScenarioReader
 from ..standard import standard_game
 from .gantt_view import gantt_view
-from .options import App, AsJson
+from .options import App, AsJson, ContentPath, content_or_bundled
 from .output import console, counted, print_json, say, show
 
 _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")
 
 
 def check(
-    path: Annotated[Path, Argument(help="A content file or folder, or a scenario.")],
+    path: Annotated[Path, Argument(help="A content file, a scenario, or a folder of them.")],
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
@@ -47,13 +47,16 @@ def check(
 
 
 def _findings_in(game: Game, path: Path) -> list[Finding]:
-    documents, unread = read_content(path)
-    if unread or path.is_dir() or not is_scenario(documents[0]):
-        return unread or game.catalog.inspect(documents).findings
-    reader = ScenarioReader(game, documents[0])
-    with suppress(ContentError):
-        reader.read()
-    return list(dict.fromkeys(reader.findings))
+    documents, unread = read_content(path, with_scenarios=True)
+    if unread:
+        return unread
+    findings = game.catalog.inspect([d for d in documents if not is_scenario(d)]).findings
+    for scenario in filter(is_scenario, documents):
+        reader = ScenarioReader(game, scenario)
+        with suppress(ContentError):
+            reader.read()
+        findings += reader.findings
+    return list(dict.fromkeys(findings))
 
 
 def _as_data(finding: Finding) -> dict[str, Any]:
@@ -63,9 +66,7 @@ def _as_data(finding: Finding) -> dict[str, Any]:
 
 def gantt(
     name: Annotated[str | None, Argument(help="A skill or sequence. Default: every skill.")] = None,
-    content: Annotated[
-        Path, Option(metavar="PATH", help="Default: the bundled pack.", show_default=False)
-    ] = BUNDLED,
+    content: ContentPath = None,
     hit: Annotated[bool, Option("--hit", help="Hit each window as it opens.")] = False,
     app: App = None,
     as_json: AsJson = False,
@@ -73,7 +74,7 @@ def gantt(
     """Print a skill's or a sequence's timeline and frame data."""
     game = load_game(app)
     require_skills(game)
-    inspection = inspect_content(content, game.catalog)
+    inspection = inspect_content(content_or_bundled(content, quietly=as_json), game.catalog)
     names = [name] if name else list(inspection.content[Skill] or inspection.require()[Skill])
     charts = [chart(game, inspection, each, hit=hit) for each in names]
     if as_json:

@@ -90,4 +90,6 @@ def report(
         print_json({"run": run.id} | folded.view())
     else:
         say(f"Run {run.id}, {Time.from_flicks(folded.folded_flicks)}\n")
-        show_tables(report_tables(folded, MOST_ROWS))
+        show_tables(tables := report_tables(folded, MOST_ROWS))
+        if not tables:
+            say("There was no fighting.")

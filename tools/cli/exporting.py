@@ -23,6 +23,7 @@ def export(
 ) -> None:
     """Write a run as JSON Lines, CSV, a Perfetto trace, a web page, or a store of its own."""
     exporting.require_format(format)
+    output = None if output == Path("-") else output
     if output is None and format not in exporting.WRITERS:
         raise InputError(f"--format {format} needs --output FILE")
     with open_run(store, run_id) as run:

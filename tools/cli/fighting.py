@@ -8,11 +8,19 @@ from typer import Option
 from ...content.actors import Player
 from ...content.boss.bosses import Boss
 from ...content.errors import InputError
-from ...content.loader import BUNDLED
 from ...fsm.engine.world import World
 from ..app import DEFAULT_STORE, load_game
 from ..arena.controls import choose_kind, with_ai
-from .options import App, BossKind, ContentPath, PlayerKind, RunId, StorePath, open_store
+from .options import (
+    App,
+    BossKind,
+    ContentPath,
+    PlayerKind,
+    RunId,
+    StorePath,
+    content_or_bundled,
+    open_store,
+)
 from .output import say
 
 COMMIT_INTERVAL = 0.25
@@ -41,7 +49,7 @@ def play(
             with open_window() as window:
                 window.watch(game, run)
             return
-        loaded = game.load_content(content or BUNDLED)
+        loaded = game.load_content(content_or_bundled(content))
         player, boss = choose_kind(loaded, Player, player), choose_kind(loaded, Boss, boss)
         with open_window() as window:
             data = with_ai(loaded, boss)

@@ -44,6 +44,9 @@ def fork(
         )
         return
     say(f"Stored run {made.run.id}, a fork of {original.id}.")
+    if original.header.parent:
+        note = f"It keeps that run's changes too. Without them: --run {original.header.parent}"
+        say(note, "yellow")
     say(f"Moved, each with the event that it answers: {counted(made.moved, 'command')}.")
     say(forking.NOTICE)
     if made.lost:

@@ -8,9 +8,11 @@ from typing import Annotated
 from typer import Option
 
 from ...content.errors import InputError
+from ...content.loader import BUNDLED
 from ...content.timing import Time
 from ...store.run import Run
 from ...store.store import Store
+from .output import say
 
 LOCK_TIMEOUT_SECONDS = 5
 
@@ -56,3 +58,9 @@ def read_time(option: str, text: str | None) -> Time | None:
     if time < 0:
         raise InputError(f"{option}: {text} is negative, and a run starts at 0")
     return time
+
+
+def content_or_bundled(path: Path | None, *, quietly: bool = False) -> Path:
+    if path is None and not quietly:
+        say("This is the bundled pack. Name your own with --content PATH.", "dim", stderr=True)
+    return path or BUNDLED

@@ -21,6 +21,8 @@ from .output import MOST_ROWS, counted, print_json, say, show, show_tables
 from .reading import views_of
 from .timeline import print_timeline
 
+MOST_REFUSALS = 5
+
 _WHAT_NEXT = """Next, ask the log:
   hitstop replay
   hitstop why 22
@@ -77,6 +79,7 @@ def run(
         if as_json:
             print_json(_report(result))
         else:
+            _list_refusals(loaded, result)
             _summarise(loaded, result, opened.name)
     raise Exit(0 if result else 1)
 
@@ -89,14 +92,23 @@ def _report(result: Result) -> dict[str, Any]:
         for check, actual, holds in result.judgements
     ]
     head = {"run": result.run.id, "entries": summary.entries, "duration": summary.duration}
-    return head | {"ok": bool(result), "expectations": expectations}
+    refused = [{"line": line.line, "reason": reason} for line, reason in result.refused]
+    return head | {"ok": bool(result), "expectations": expectations, "refused": refused}
+
+
+def _list_refusals(scenario: Scenario, result: Result) -> None:
+    """A script may mean them, but a slip in an id looks just the same."""
+    for line, reason in result.refused[:MOST_REFUSALS]:
+        say(f"{scenario.file}:{line.line}: {line.command.type} is refused: {reason}", "yellow")
+    if more := len(result.refused[MOST_REFUSALS:]):
+        say(f"... and {more:,} more: hitstop log --type refused", "yellow")
 
 
 def _summarise(scenario: Scenario, result: Result, store: str) -> None:
     summary = result.run.summary()
     entries = counted(summary.entries, "entry", "entries")
     say(f"Stored run {result.run.id} in {store}: {entries} over {summary.duration}.")
-    if late := sum(line.at > scenario.duration for line in scenario.script):
+    if late := len(scenario.late):
         say(f"Not run: {counted(late, 'command')} after the scenario's duration.", "yellow")
     for failure in result.failures:
         say(f"{scenario.file}:{failure.check.line}: {failure}", "red")

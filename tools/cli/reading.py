@@ -59,8 +59,8 @@ def log(
         if as_json:
             for entry in entries:
                 print_json(entry.to_dict())
-        else:
-            print_timeline(entries, with_causes=not brief)
+        elif not print_timeline(entries, with_causes=not brief):
+            say("No entry fits.", "yellow", stderr=True)
 
 
 def _flushed(entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -10,7 +10,6 @@ from ...content.actors import Player
 from ...content.boss.bosses import Boss
 from ...content.document import read_text
 from ...content.errors import InputError
-from ...content.loader import BUNDLED
 from ..app import DEFAULT_STORE, load_game
 from ..arena.controls import choose_kind, with_ai
 from ..replay.changes import with_changes
@@ -27,6 +26,7 @@ from .options import (
     PlayerKind,
     StorePath,
     WorkerCount,
+    content_or_bundled,
     open_store,
     read_time,
 )
@@ -42,7 +42,7 @@ def simulate(
     accuracy: Annotated[float, Option(help="The share of well-timed presses and hits.")] = 0.7,
     time_limit: Annotated[str, Option(metavar="TIME", help="For each fight.")] = "180",
     sweep: Annotated[
-        str | None, Option(metavar="PATH=A,B,C", help="Compare values on the same seeds.")
+        list[str] | None, Option(metavar="PATH=A,B,C", help="Compare values on the same seeds.")
     ] = None,
     one: Annotated[
         int | None, Option("--fight", metavar="SEED", help="Store just this fight, to look at.")
@@ -58,7 +58,7 @@ def simulate(
     if not 0 <= accuracy <= 1:
         raise InputError(f"--accuracy is a share from 0 to 1, not {accuracy:g}")
     game = load_game(app)
-    loaded = game.load_content(content or BUNDLED)
+    loaded = game.load_content(content_or_bundled(content, quietly=as_json))
     kinds = choose_kind(loaded, Player, player), choose_kind(loaded, Boss, boss)
     times = [
         float(read_time(*given) or 0)
@@ -107,13 +107,19 @@ def simulate(
             show_batch(summaries[0])
 
 
-def _sweep(text: str | None) -> tuple[str, list[Any]]:
-    if text is None:
+def _sweep(given: list[str] | None) -> tuple[str, list[Any]]:
+    if not given:
         return "", [None]
+    text, *others = given
+    if others:
+        raise InputError("--sweep is given twice, and varies only one value at a time")
     path, _, values = text.partition("=")
     if not (path.strip() and values.strip()):
         raise InputError(f"--sweep {text}: write PATH=A,B,C, as in patterns.slam.damage=15,22,30")
-    return path.strip(), read_text(f"[{values}]", "--sweep")
+    read = read_text(f"[{values}]", "--sweep")
+    if len(set(map(repr, read))) < len(read):
+        raise InputError(f"--sweep {text}: a value comes twice. Decimals take a point, not a comma")
+    return path.strip(), read
 
 
 def _store_one(matchups: list[Matchup], seed: int, store: str, as_json: bool) -> None:

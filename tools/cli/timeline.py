@@ -42,13 +42,15 @@ def line_of(entry: Entry, *, with_cause: bool = False, depth: int = 0) -> str:
     return f"{entry.seq:>6} {entry.time:8.3f}  {entity} {mark} {text}{cause}"
 
 
-def print_timeline(entries: Iterable[Entry], *, with_causes: bool = False) -> None:
-    """Write line by line, as a table would hold a whole log in memory."""
+def print_timeline(entries: Iterable[Entry], *, with_causes: bool = False) -> bool:
+    """Write line by line, as a table would hold a whole log in memory. Say if there were any."""
     terminal = console()
     is_coloured = terminal.color_system and not (terminal.no_color or terminal.legacy_windows)
     sys.stdout.write(f"{'seq':>6} {'time':>8}  {'entity':<{ENTITY_COLUMN}}   what happened\n")
+    entry = None
     for entry in entries:
         line = line_of(entry, with_cause=with_causes)
         sys.stdout.write(
             (Style.parse(style_of(entry)).render(line) if is_coloured else line) + "\n"
         )
+    return entry is not None

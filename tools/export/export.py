@@ -37,6 +37,8 @@ def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> No
     try:
         if _is_part_of_a_store(path) or (path.exists() and not path.is_file()):
             raise InputError(f"{output} is a store, or no plain file: choose another name")
+        if path.suffix.lower() in (".yaml", ".yml") and path.exists():
+            raise InputError(f"{output} is YAML, which no export is: choose another name")
         with TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
             draft = Path(folder, "draft")
             if format in WRITERS:

@@ -199,6 +199,8 @@ class Picture:
                 brush.bar(
                     (left, 44, 300, 20), foe["cast_progress"], (59, 107, 176), foe["skill_name"]
                 )
-            for name, gauge in list(foe["gauges"].items())[:1]:
+            for index, (name, gauge) in enumerate(foe["gauges"].items()):
                 share = foe["resources"][name] / (gauge["max_value"] or 1)
-                brush.bar((left + 310, 44, 190, 20), share, (116, 73, 155), gauge["name"])
+                brush.bar(
+                    (left + 310, 44 + 24 * index, 190, 20), share, (116, 73, 155), gauge["name"]
+                )

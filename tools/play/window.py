@@ -21,7 +21,6 @@ from ..replay.replay import Replay
 from .brush import SIZE, Brush
 from .picture import Picture
 
-HEAVY_SKILL = "shatter"
 MOST_FRAMES_CAUGHT_UP = 6
 SKIP = Time(5)
 
@@ -33,7 +32,7 @@ _MOVES = {
 }
 _ACTIONS: dict[int, Callable[[Controls], object]] = {
     pygame.K_j: lambda controls: controls.attack(),
-    pygame.K_u: lambda controls: controls.attack(HEAVY_SKILL),
+    pygame.K_u: Controls.attack_heavily,
     pygame.K_k: lambda controls: controls.defend("parry"),
     pygame.K_SPACE: lambda controls: controls.defend("dodge"),
     pygame.K_l: Controls.place_lantern,

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...channels.codec import fields_of, plain
+from ...channels.entry import Entry
 from ...channels.written import read_value
 from ...content.errors import did_you_mean
 from ...content.findings import ContentError, KeyPath, invalid_value, unknown_key
 from ...content.timing import Time
 from ...fsm.engine.game import Game
 from .schema import Expectation
+from .vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Check:
     state: str = ""
     at: Time | None = None
     line: int | None = None
+    unscripted_ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         if self.match is None:
@@ -26,11 +29,20 @@ class Check:
         return "{" + ", ".join(f"{key}: {value}" for key, value in self.match.items()) + "}"
 
 
-def read_expectation(written: Expectation, game: Game, duration: Time, path: KeyPath) -> Check:
+def read_expectation(
+    written: Expectation, words: Vocabulary, duration: Time, path: KeyPath
+) -> Check:
     """Refuse what no log could match, so that `times: []` cannot hold through a typing slip."""
+    game = words.game
     if written.match is not None:
         times = sorted(time.seconds for time in written.times or ())
-        return Check(times, _read_match(written.match, game, (*path, "match")))
+        match = _read_match(written.match, game, (*path, "match"))
+        kind = game.registry.types.get(match.get("type", ""), Entry)
+        for field, value in match.items():
+            if hint := words.objection(kind, field, value):
+                where = (*path, "match", field)
+                raise ContentError([invalid_value(where, value, "not a known value", hint)])
+        return Check(times, match, unscripted_ids=words.unscripted_ids(kind, match))
     if (name := str(written.state).partition(".")[0]) not in game.projections:
         hint = did_you_mean(name, game.projections)
         raise ContentError([invalid_value((*path, "state"), name, "not a projection", hint)])

@@ -1,7 +1,7 @@
 """Whether a log bears a scenario's expectations out."""
 
 import math
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -9,15 +9,17 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from ...channels.codec import encode
-from ...channels.core import Spawned
+from ...channels.core import Despawned, Spawned
 from ...channels.entry import Entry
 from ...content.errors import did_you_mean
 from ...content.timing import Time
 from ...fsm.engine.game import Game
 from ...projections.hud import Hud
+from ...projections.hud_rows import Row
 from ...projections.projection import Projection
 from ..dotted import split_off
 from .expectations import Check
+from .vocabulary import is_known
 
 TOLERANCE = 1e-6
 """So that a third of a second can be written down."""
@@ -33,7 +35,17 @@ class Judgement(NamedTuple):
             return f"{self.check}: there is no {self.actual.missing!r}. {self.actual.hint}"
         expected, actual = (encode(value).decode() for value in (self.check.expected, self.actual))
         verb = "is" if self.check.match is None else "happens at"
-        return f"{self.check} {verb} {actual}" + ("" if self.holds else f", expected {expected}")
+        told = f"{self.check} {verb} {actual}"
+        return told if self.holds else f"{told}, expected {expected}{self._rounding()}"
+
+    def _rounding(self) -> str:
+        """Say how to write a time that was copied from a timeline, which rounds it."""
+        pairs = zip(self.check.expected, self.actual, strict=False) if self.check.match else ()
+        for wanted, real in pairs:
+            if TOLERANCE < abs(wanted - real) < 0.001:
+                frames = Time(real).frames
+                return f". Write it as {f'{frames:.0f}f' if frames.is_integer() else f'{real:.6f}'}"
+        return ""
 
 
 class _Missing(Struct):
@@ -46,11 +58,18 @@ class _Missing(Struct):
 def evaluate(checks: Sequence[Check], game: Game, log: Iterable[Entry]) -> list[Judgement]:
     """Judge all of the checks in one pass over the log."""
     matches, states = _Matches(checks), _States(checks, game)
+    ids: set[str] = set()
     for entry in log:
         matches.read(entry)
         states.read(entry)
+        ids.add(entry.entity)
     states.look_before(None)
     actual = matches.times | states.values
+    for index, check in enumerate(checks):
+        # Of an id that the run has never heard of, "never" says nothing.
+        strangers = [name for name in check.unscripted_ids if not is_known(name, ids)]
+        if strangers and not actual[index]:
+            actual[index] = _Missing(strangers[0], did_you_mean(strangers[0], ids - {""}))
     return [Judgement(c, actual[i], _same(c.expected, actual[i])) for i, c in enumerate(checks)]
 
 
@@ -87,10 +106,13 @@ class _States:
         used = {state.partition(".")[0] for _, _, state in self._waiting}
         self._projections = {name: game.projections[name]() for name in used}
         self._spawned: set[str] = set()
+        self._last_rows: dict[str, Row] = {}
 
     def read(self, entry: Entry) -> None:
         self.look_before(entry.time)
         for projection in self._projections.values():
+            if isinstance(entry, Despawned) and type(projection) is Hud:
+                self._last_rows[entry.entity] = projection.rows[entry.entity]
             projection(entry)
         if isinstance(entry, Spawned):
             self._spawned.add(entry.entity)
@@ -99,15 +121,17 @@ class _States:
         while self._waiting and (time is None or self._waiting[-1][0] < time):
             at, index, state = self._waiting.pop()
             name, _, path = state.partition(".")
-            projection = _narrowed(self._projections[name], path)
-            self.values[index] = _follow(projection.view(at), path, self._spawned)
+            self.values[index] = self._value(self._projections[name], path, at)
 
-
-def _narrowed(projection: Projection, path: str) -> Projection:
-    """A check on one row of the HUD need not pay for all of them."""
-    if type(projection) is Hud and (found := split_off(path, projection.rows)):
-        return Hud({found[0]: projection.rows[found[0]]})
-    return projection
+    def _value(self, projection: Projection, path: str, at: Time) -> Any:
+        if type(projection) is not Hud:
+            return _follow(projection.view(at), path, self._spawned)
+        # A check on one row of the HUD need not pay for all of them.
+        rows = ChainMap(projection.rows, self._last_rows)
+        if (found := split_off(path, rows)) is None:
+            return _follow(projection.view(at), path, ())
+        value = _follow(Hud({found[0]: rows[found[0]]}).view(at), path, ())
+        return value if found[0] in projection.rows or isinstance(value, _Missing) else None
 
 
 def _follow(value: Any, path: str, spawned: Container[str]) -> Any:

@@ -28,6 +28,7 @@ from .commands import command_of, time_of
 from .expectations import Check, read_expectation
 from .scenario import Line, Scenario
 from .schema import Outline
+from .vocabulary import Vocabulary
 
 
 def load_scenario(game: Game, path: str | PathLike[str]) -> Scenario:
@@ -46,12 +47,13 @@ class ScenarioReader:
         outline = self._outline()
         content = self._content(outline.content, ("content",), None)
         self._stop_on_errors()
-        script = self._script(outline, content)
+        script, last_content = self._script(outline, content)
+        words = Vocabulary(self.game, last_content, [line.command for line in script])
         checks: list[Check] = []
         for index, written in enumerate(outline.expect):
             with self._collecting():
                 path = ("expect", index)
-                check = read_expectation(written, self.game, outline.duration, path)
+                check = read_expectation(written, words, outline.duration, path)
                 checks.append(replace(check, line=self.document.line(path)))
         self._stop_on_errors()
         file = str(self.document.file)
@@ -61,6 +63,11 @@ class ScenarioReader:
         data = self.document.data
         if isinstance(data, dict):
             data = {key: value for key, value in data.items() if key != "$schema"}
+            if data and data.keys() <= self.game.catalog.schemas.keys():
+                fix = "A scenario has a duration and a script, and names this file as its content."
+                finding = Finding("wrong_file", "this is content, not a scenario", fix)
+                self.findings.append(self.document.locate(finding))
+                self._stop_on_errors()
         try:
             return Outline.model_validate({} if data is None else data)
         except ValidationError as error:
@@ -84,19 +91,25 @@ class ScenarioReader:
         self.findings += inspection.findings
         return inspection.content
 
-    def _script(self, outline: Outline, content: Content) -> list[Line]:
+    def _script(self, outline: Outline, content: Content) -> tuple[list[Line], Content]:
+        """Return the commands in order, and the content as their reloads leave it."""
         timed: list[tuple[Time, int]] = []
         for index, written in enumerate(outline.script):
             with self._collecting():
                 timed.append((time_of(written, ("script", index, "at")), index))
         lines = []
         for at, index in sorted(timed):
+            if at > outline.duration:
+                cause = f"this is never run, as the scenario ends at {outline.duration}"
+                path = ("script", index, "at")
+                late = Finding("after_the_end", cause, "Raise the duration.", path, "warning")
+                self.findings.append(self.document.locate(late))
             with self._collecting():
                 command = self._command(outline.script[index], ("script", index), content)
                 lines.append(Line(at, command, self.document.line(("script", index))))
                 if isinstance(command, ReloadContent):
                     content = self.game.overlay(content, command.content)
-        return lines
+        return lines, content
 
     def _command(self, written: dict[str, Any], path: KeyPath, content: Content) -> Command:
         if written.get("do") == "reload_content" and written.get("content") is not None:

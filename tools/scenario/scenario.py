@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...channels.actors import LoadSave
 from ...channels.entry import Command
+from ...channels.outcome import Outcome
 from ...content.content import Content
 from ...content.errors import InputError
 from ...content.timing import FLICKS_PER_SECOND, Time
@@ -35,6 +36,8 @@ class Result:
 
     run: Run
     judgements: Sequence[Judgement]
+    refused: Sequence[tuple[Line, str]] = ()
+    """The script's commands that the rules turned down, each with the reason."""
 
     @property
     def failures(self) -> list[Judgement]:
@@ -56,6 +59,11 @@ class Scenario:
     script: Sequence[Line]
     checks: Sequence[Check]
     file: str
+
+    @property
+    def late(self) -> list[Line]:
+        """The commands that come after the duration, and so are not run."""
+        return [line for line in self.script if line.at > self.duration]
 
     def play(
         self,
@@ -95,22 +103,24 @@ class Scenario:
         return self._finish(world, store, self.script[len(sent) :], frame)
 
     def _finish(self, world: World, store: Store, lines: Sequence[Line], frame: int) -> Result:
+        refused = []
         with world:
             for line in lines:
                 if line.at <= self.duration:
                     _step_to(world, line.at, frame)
-                    self._send(world, line)
+                    if reason := self._send(world, line).reason:
+                        refused.append((line, reason))
             _step_to(world, self.duration, frame)
         run = store.run(world.run_id)
         log = run.entries(self.game) if self.checks else ()
-        return Result(run, evaluate(self.checks, self.game, log))
+        return Result(run, evaluate(self.checks, self.game, log), refused)
 
-    def _send(self, world: World, line: Line) -> None:
+    def _send(self, world: World, line: Line) -> Outcome:
         # Only this one fault cannot be known before the log exists.
         if (answers := line.command.answers) and answers > world.seq:
             place = f"{self.file}:{line.line}"
             raise _BadLine(f"{place}: answers is {answers}, but the log ends at seq {world.seq}")
-        world.send(line.command)
+        return world.send(line.command)
 
 
 class _BadLine(InputError):

@@ -6,12 +6,11 @@ from typing import Literal
 
 from ...channels import boss
 from ...channels.handlers import on
-from ...content.boss.choices import CounterType, Tag
-from ...content.boss.skills import Skill
+from ...content.boss.choices import Tag
 from ...content.exact import draw
 from ...content.timing import FLICKS_PER_SECOND, Time
 from ..arena.arena import RUSH_SPEED
-from ..arena.controls import BOSS, Controls
+from ..arena.controls import BOSS, Controls, counter_skill
 from ..arena.geometry import length
 from ..arena.scene import RUSHES
 
@@ -65,11 +64,7 @@ class Bot:
 
     @on(boss.SkillStarted)
     def recall_its_counter(self, event: boss.SkillStarted) -> None:
-        responses = self._arena.world.content[Skill][event.skill].counter_responses
-        named = (
-            r.required_skill_id for r in responses if r.counter_type is CounterType.SPECIFIC_SKILL
-        )
-        self._special = next(named, None) or None
+        self._special = counter_skill(self._arena.world.content, event.skill)
 
     @on(boss.WindupStarted)
     def read_the_tell(self, event: boss.WindupStarted) -> None:

@@ -18,7 +18,7 @@ from ..replay.verify import verify
 from ..scenario.reader import load_scenario
 from .timelines import describe_divergence, describe_failures
 
-_SCENARIO_KEYS = [re.compile(rb'\b%s"?\s*:' % key) for key in (b"duration", b"script", b"do")]
+_KEY = re.compile(rb'\b(duration|script|expect|at|do|times|equals)"?\s*:')
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,7 +42,11 @@ def _looks_like_a_scenario(path: Path) -> bool:
     """Go by its keys without parsing it, so that a broken scenario fails and does not vanish."""
     with path.open("rb") as file:
         raw = file.read(MOST_BYTES).replace(b"\0", b"")
-    return all(key.search(raw) for key in _SCENARIO_KEYS)
+    keys = {key.decode() for key in _KEY.findall(raw)}
+    has_commands = keys >= {"at", "do"} and not keys.isdisjoint({"duration", "script", "expect"})
+    return has_commands or (
+        keys >= {"duration", "expect"} and not keys.isdisjoint({"times", "equals"})
+    )
 
 
 class _Item(pytest.Item):
@@ -63,6 +67,8 @@ class _Item(pytest.Item):
 class ScenarioItem(_Item):
     def runtest(self) -> None:
         scenario = load_scenario(self.game, self.path)
+        for line in scenario.late:
+            self.warn(UserWarning(f"line {line.line} is never run: it is after the duration"))
         with Store() as store:
             if not (result := scenario.play(store)):
                 pytest.fail(describe_failures(scenario, result), pytrace=False)

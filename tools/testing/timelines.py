@@ -23,6 +23,8 @@ def describe_failures(scenario: Scenario, result: Result) -> str:
 def _failure(scenario: Scenario, run: Run, failure: Judgement) -> Iterator[str]:
     check = failure.check
     yield f"{scenario.file}:{check.line}: {failure}"
+    if check.at is None and not isinstance(failure.actual, list):
+        return
     if check.at is None:
         end = max(scenario.duration.seconds, *check.expected, TOLERANCE)
         yield f"  expected {_ruler(check.expected, end)}"

@@ -17,6 +17,10 @@ let watched = { file: "", version: "" };
 let pickedPath = "";
 let drawn = "";
 
+/** @param {string} finding */
+const findingView = (finding) =>
+  el(/(^|: )error: /.test(finding) ? "p.finding.error" : "p.finding", finding);
+
 /** @param {ChartBar | undefined} bar */
 function showBar(bar) {
   if (!bar) {
@@ -29,7 +33,7 @@ function showBar(bar) {
   fill(
     byId("bar"),
     el("h3", bar.path, el("small", bar.file ? `${bar.file}:${bar.line}` : "")),
-    ...bar.findings.map((finding) => el("p.finding", finding)),
+    ...bar.findings.map(findingView),
     lines.length > 0 && el("pre", ...lines),
     fieldList(bar.fields),
   );
@@ -76,7 +80,7 @@ const showSkills = oneAtATime(async () => {
   const title = chart ? `${chart.key.replace(/.*?\//, "")}, ${seconds(chart.duration)}` : "";
   byId("skill-title").textContent = title;
   fill(byId("skill-list"), ...listOf(view.items, "skills"), ...listOf(view.items, "sequences"));
-  const findings = view.findings.slice(0, 200).map((finding) => el("p.finding", finding));
+  const findings = view.findings.slice(0, 200).map(findingView);
   const clean = el("p.empty", "No design rule objects.");
   fill(byId("findings"), el("h2", "Findings"), ...(findings.length ? findings : [clean]));
   showChart();
