@@ -1,6 +1,7 @@
 """Decorators that say which entries a method is for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import lru_cache
 from inspect import iscoroutinefunction, isgeneratorfunction
 from typing import Any, TypeVar
 
@@ -36,8 +37,9 @@ def is_marked(member: object) -> bool:
     return hasattr(member, _MARKS)
 
 
-def marked(owner: type, role: str) -> Iterator[tuple[Any, str]]:
-    """Yield each key with its method's name, in the order written. Overriding keeps a mark."""
+@lru_cache(maxsize=512)
+def marked(owner: type, role: str) -> tuple[tuple[Any, str], ...]:
+    """Return each key with its method's name, in the order written. Overriding keeps a mark."""
     found = (
         (key, name)
         for base in reversed(owner.__mro__)
@@ -45,7 +47,7 @@ def marked(owner: type, role: str) -> Iterator[tuple[Any, str]]:
         for its_role, key in getattr(member, _MARKS, ())
         if its_role == role
     )
-    return iter(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found))
 
 
 def require_entry_types(types: tuple[Any, ...]) -> None:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from inspect import get_annotations
 from string import Formatter
-from typing import Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import msgspec
 
 from ..content.errors import DeclarationError, InputError
 from ..content.schema import Ref
-from .codec import decoder, encode
+from .codec import decoder, encode, fields_of
 from .declared import can_change, can_lose, require_declared
 from .entry import ENVELOPE, STAMP, Command, Entry
 from .losses import loss_in_entry
@@ -76,7 +76,8 @@ def _names_of_the_log(kind: type[Entry]) -> Iterator[str]:
     for name in kind.__struct_fields__:
         if name in RESERVED or (name not in ENVELOPE and hasattr(Entry, name)):
             yield name
-    if get_type_hints(kind)["entity"] is not str:
+    entity = fields_of(kind)["entity"].type
+    if (get_args(entity)[0] if get_origin(entity) is Annotated else entity) is not str:
         yield "entity"
 
 
@@ -103,7 +104,7 @@ def _fault_in(entry: Entry) -> str:
 
 
 def _references(kind: type[Entry]) -> Iterator[tuple[str, str]]:
-    for name, annotation in get_type_hints(kind, include_extras=True).items():
-        for marker in getattr(annotation, "__metadata__", ()):
+    for name, field in fields_of(kind).items():
+        for marker in getattr(field.type, "__metadata__", ()):
             if isinstance(marker, Ref):
                 yield name, marker.section

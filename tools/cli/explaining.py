@@ -83,7 +83,8 @@ def report(
     store: StorePath = DEFAULT_STORE, run_id: RunId = None, app: App = None, as_json: AsJson = False
 ) -> None:
     """Sum a fight up: damage, windows, defences, souls and deaths."""
-    load_game(app)
+    if app:
+        load_game(app)
     with open_run(store, run_id) as run:
         folded = run.fold(Report())
     if as_json:
