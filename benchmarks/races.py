@@ -72,6 +72,10 @@ def _in_memory(theirs: Callable[[int], float], against: str, *, nested: bool = F
     )
 
 
+def _in_a_quarter_frame(measure: Runner) -> Race:
+    return Race("ms at p99", measure, lambda *_: 1000 / 60 / 4, "a quarter frame")
+
+
 def _growth(unit: str, measure: Runner, entities_per_frame: int) -> Race:
     return Race(
         unit,
@@ -93,8 +97,9 @@ RACES = {
         partial(machines.stock, nested=True), "HierarchicalMachine", nested=True
     ),
     "memory_only_statemachine": _in_memory(machines.python_statemachine, "python-statemachine"),
-    "frame": Race("ms at p99", worlds.slow_frame, lambda *_: 1000 / 60 / 4, "a quarter frame"),
+    "frame": _in_a_quarter_frame(worlds.slow_frame),
+    "frame_melee": _in_a_quarter_frame(partial(worlds.slow_frame, melee=True)),
     "frame_idle": _growth("µs/frame", worlds.idle_frame, 10),
     "spawn": _growth("µs/entity", worlds.spawn_time, 250),
-    "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 50),
+    "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 250),
 }

@@ -1,12 +1,15 @@
 """Worlds of the bundled content: a full one, an idle one, and one that entities pass through."""
 
+import random
 import time
 import tracemalloc
+from collections.abc import Callable
 from pathlib import Path
 from statistics import quantiles
 
 from hitstop import Hud, Store, World, standard_game
-from hitstop.commands import Despawn, MoveMany, PlaceLantern, Spawn
+from hitstop.commands import Attack, Despawn, MoveMany, PlaceLantern, Spawn, Strike
+from hitstop.events import HitboxActivated
 from hitstop.schemas import BUNDLED
 
 GAME = standard_game()
@@ -15,10 +18,11 @@ DUELS, MOVING = 333, 100
 PASSING_IN_A_FRAME = 100
 
 
-def slow_frame(path: Path, frames: int) -> float:
+def slow_frame(path: Path, frames: int, *, melee: bool = False) -> float:
     """Return the 99th percentile of a frame in ms, with 1,000 bosses, players and lanterns."""
     with Store(path) as store, World(GAME, CONTENT, store=store) as world:
         world.subscribe(Hud())
+        trade_blows = _melee(world) if melee else lambda: None
         took = []
         # The duels begin over two seconds, and each lantern is replaced as it burns out.
         for frame in range(120 + 4 * frames):
@@ -32,9 +36,25 @@ def slow_frame(path: Path, frames: int) -> float:
             if frame >= 120:
                 places = {f"hero{i}": (20 * i, frame % 100 / 100) for i in range(MOVING)}
                 world.send(MoveMany(positions=places))
+                trade_blows()
             world.advance(1 / 60)
             took.append(time.perf_counter() - start)
     return quantiles(took[120:], n=100)[-1] * 1000
+
+
+def _melee(world: World) -> Callable[[], None]:
+    """Return a frame's blows: each swing meets a defence, and three players land a hit."""
+    swings, dice = [], random.Random(0)
+    world.subscribe(swings.append, HitboxActivated)
+
+    def trade_blows() -> None:
+        while swings:
+            boss, defense = swings.pop().entity, dice.choice(["dodge", "dodge", "parry"])
+            world.send(Strike(boss, boss.replace("boss", "hero"), defense))
+        for duel in dice.sample(range(DUELS), 3):
+            world.send(Attack(f"hero{duel}", f"boss{duel}", 10))
+
+    return trade_blows
 
 
 def idle_frame(path: Path, entities: int) -> float:
