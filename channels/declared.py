@@ -24,6 +24,8 @@ def require_declared(kind: type[Struct]) -> str:
             f"{kind.__name__} needs a name for the log that outlives the class's own: "
             f'class {kind.__name__}(..., tag="{kind.__name__.lower()}")'
         )
+    if kind.__struct_config__.dict:
+        raise DeclarationError(f"{kind.__name__}: only declared fields are saved: drop dict=True")
     for name, field in fields_of(kind).items():
         if isinstance(field.default, dataclasses.Field) or is_changeable(field.default):
             raise DeclarationError(

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from msgspec import Meta, Struct, field
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ..content.schema import LARGEST
 from ..content.timing import FLICKS_PER_SECOND, Time
@@ -111,3 +111,8 @@ class UnknownEntry(Entry, tag="(unknown)"):
 
     def details(self) -> dict[str, Any]:
         return self.fields
+
+
+def as_sent(command: Command) -> Command:
+    """Return the command without what a world fills in."""
+    return replace(command, seq=0, flicks=0, answers=None)

@@ -30,9 +30,12 @@ class Feed(ABC):
     def _history(self, after: int) -> Iterable[Entry]:
         """Return the entries past `after`, at least as far as they have been delivered."""
 
+    @property
     @abstractmethod
-    def _bind(self, projection: Any) -> None:
-        """Tell a projection of which run these entries are."""
+    def run_id(self) -> str | None: ...
+
+    @abstractmethod
+    def _shares_history(self, other_id: str, seq: int) -> bool: ...
 
     def channel(self, kind: type[E]) -> Channel[E]:
         """Return the blinker signal that carries one type of entry."""
@@ -54,9 +57,11 @@ class Feed(ABC):
         follows that `seq`. A projection always catches up from where it stands.
         """
         wanted = self._listeners_of(subscriber, types)
-        if after is None and hasattr(subscriber, "folded_seq"):
-            self._bind(subscriber)
-            after = subscriber.folded_seq
+        if bind := getattr(subscriber, "bind_to_run", None):
+            # One that is told where to start does not go by its own place.
+            bind(self.run_id, self._shares_history if after is None else lambda *_: True)
+        if after is None:
+            after = getattr(subscriber, "folded_seq", None)
         if after is not None:
             self._catch_up(wanted, entity, after)
         for kind, listeners in wanted.items():

@@ -14,9 +14,10 @@ ON = "on"
 _MARKS = "hitstop_marks"
 
 
-def mark(role: str, *keys: Any) -> Callable[[F], F]:
+def mark(role: str, *keys: Any, returns_a_value: bool = False) -> Callable[[F], F]:
     def decorate(method: F) -> F:
-        require_runs_at_once(method)
+        if not returns_a_value:
+            require_runs_at_once(method)
         marks = [*getattr(method, _MARKS, ()), *((role, key) for key in keys)]
         setattr(method, _MARKS, marks)
         return method

@@ -43,6 +43,9 @@ class Journal(Protocol):
 
     def read(self, after: int = 0) -> Iterator[Entry]: ...
 
+    def shares_history(self, other_id: str, seq: int) -> bool:
+        """Say whether this run branched off, and up to `seq` has the entries of that one."""
+
     def finish(self) -> None:
         """Do what is left to do once `run_closed` is stored."""
 

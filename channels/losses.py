@@ -2,8 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
+from dataclasses import fields, is_dataclass
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import asdict
 from pydantic import BaseModel
 
 
@@ -13,8 +16,9 @@ def members_of(value: Any) -> dict[Any, Any]:
         return dict(value)
     if isinstance(value, (list, tuple)):
         return dict(enumerate(value))
-    names = getattr(value, "__struct_fields__", ()) or getattr(value, "__dataclass_fields__", ())
-    return {name: getattr(value, name) for name in names}
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return asdict(value) if isinstance(value, Struct) else {}
 
 
 def loss_in_entry(sent: Any, copy: Any, path: str) -> str | None:

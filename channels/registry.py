@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from inspect import get_annotations
 from string import Formatter
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -76,9 +76,6 @@ def _names_of_the_log(kind: type[Entry]) -> Iterator[str]:
     for name in kind.__struct_fields__:
         if name in RESERVED or (name not in ENVELOPE and hasattr(Entry, name)):
             yield name
-    entity = fields_of(kind)["entity"].type
-    if (get_args(entity)[0] if get_origin(entity) is Annotated else entity) is not str:
-        yield "entity"
 
 
 def _undeclared(entry: Any) -> str:

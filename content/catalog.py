@@ -13,6 +13,7 @@ from .document import Document
 from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_key
 from .rules import Rule
 from .schema import KINDS, Schema, as_data
+from .timing import Time
 
 
 class Inspection(NamedTuple):
@@ -120,7 +121,7 @@ class _Reading:
             item = self.items[section][name] = schema.model_validate(data, context=names)
             if not self.catalog.is_trusting:
                 yield from _unstable_fields(item, (section, name))
-                yield from _broken_frames(data, (section, name))
+                yield from _broken_frames(data, item, (section, name))
         except ValidationError as error:
             for finding in explain(error, schema, (section, name)):
                 if not (self.catalog.is_trusting and finding.rule == "unknown_key"):
@@ -160,12 +161,15 @@ def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:
             yield Finding("unstable_schema", cause, fix, (*path, key))
 
 
-def _broken_frames(data: Any, path: KeyPath) -> Iterator[Finding]:
+def _broken_frames(data: Any, read: Any, path: KeyPath) -> Iterator[Finding]:
     """`1.5f` is how C# writes one and a half, and here it is a frame and a half."""
-    if isinstance(data, (dict, list)):
-        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _broken_frames(value, (*path, key))
-    elif isinstance(data, str) and re.fullmatch(r"\d*\.\d+ ?f", data):
+    if isinstance(data, dict) and isinstance(read, (Schema, dict)):
+        for key, value in dict(read).items():
+            yield from _broken_frames(data.get(key), value, (*path, key))
+    elif isinstance(data, list) and isinstance(read, (list, tuple)):
+        for index, pair in enumerate(zip(data, read, strict=False)):
+            yield from _broken_frames(*pair, (*path, index))
+    elif isinstance(read, Time) and isinstance(data, str) and re.fullmatch(r"\d*\.\d+ ?f", data):
         cause, fix = f"{data} is frames at 60 Hz, not seconds", "For seconds, drop the f."
         yield Finding("fraction_of_a_frame", cause, fix, path, "warning")
 

@@ -38,13 +38,13 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
     def __call__(self, entry: Entry) -> None:
         self.fold((entry,))
 
-    def bind_to_run(self, run_id: str | None, branched_from: str | None = None) -> None:
-        """Note whose entries come next. `folded_seq` is a place in one run, and in no other."""
-        bound = getattr(self, "_run_id", None)
-        if self.folded_seq and run_id and bound not in (None, run_id, branched_from):
+    def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None:
+        """Note whose entries come next. `folded_seq` is a place in one history, and in no other."""
+        bound, seq = getattr(self, "_run_id", None), self.folded_seq
+        if seq and run_id and bound and bound != run_id and not shares(bound, seq):
             raise InputError(
-                f"this {type(self).__name__} stands at seq {self.folded_seq} of run {bound}, not "
-                f"of {run_id}. Use a new one, or to add the runs up, set its folded_seq to 0"
+                f"this {type(self).__name__} stands at seq {seq} of run {bound}, not of {run_id}. "
+                "Use a new one, or to add the runs up, set its folded_seq to 0"
             )
         self._run_id = run_id
 

@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
-from operator import attrgetter
+from itertools import chain, islice, starmap, zip_longest
+from operator import attrgetter, eq
 
 import msgspec
 from eventsourcing.persistence import StoredEvent
@@ -69,6 +69,14 @@ class Chain:
 
     def hash_at(self, seq: int) -> bytes:
         return hash_of(self._link(seq)[1] or self.header_row)
+
+    def shares_history(self, other_id: str, seq: int) -> bool:
+        """Say whether this run branched off, and up to `seq` has the entries of that one."""
+        if not (self.header.parent and self.database.select(other_id, lte=0)):
+            return False
+        both = (self, Chain(self.database, other_id))
+        logs = (islice(each.entries(each.reader(), 0), seq) for each in both)
+        return all(starmap(eq, zip_longest(*logs)))
 
     def count_before(self, flicks: int) -> int:
         """Return how many entries come before a time."""

@@ -30,15 +30,15 @@ class Checkpoint(Generic[F]):
         """Return the projection as it was last saved, or a new one."""
         rows = self._database.select_extras(self._stream)
         projection = load_state(rows[0], self._kind) if rows else self._kind()
-        projection.bind_to_run(self._chain.run_id)
+        projection.bind_to_run(self._chain.run_id, self._chain.shares_history)
         return projection
 
     def save(self, projection: F) -> None:
-        """Store it, unless the checkpoint is already that far."""
-        projection.bind_to_run(self._chain.run_id)
+        """Store it, unless the checkpoint is already that far, or the store is not yet."""
+        projection.bind_to_run(self._chain.run_id, self._chain.shares_history)
         if projection.folded_seq > self._chain.last_seq(self._chain.reader()):
             # Under a commit interval it has heard entries that a crash may yet undo.
-            projection = self._fold(self.load())
+            return
         row = seal_extra(self._stream, projection.folded_seq, dump_state(projection))
         with suppress(ConflictError):
             self._database.insert_extras([row], Tracking(self._stream, projection.folded_seq))

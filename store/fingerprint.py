@@ -1,6 +1,6 @@
 """A hash of the code behind a projection. When in doubt it differs, which only costs a fold."""
 
-import re
+import ast
 import secrets
 import sys
 import time
@@ -13,8 +13,9 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import msgspec
+
 _LOADED_AT = time.time()
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import) +([A-Za-z0-9_.]+)", re.MULTILINE)
 _PLAIN = (str, int, float, tuple, list, dict)
 
 
@@ -27,48 +28,44 @@ def fingerprint(kind: type[Any]) -> str:
     # A class that was typed into a prompt has no file, and a constant may come from any file.
     for member in vars(kind).values():
         if isinstance(member, FunctionType):
-            digest.update(repr(list(_workings(member.__code__, member.__globals__))).encode())
+            digest.update(b"\0".join(_workings(member.__code__, member.__globals__)))
     return digest.hexdigest()
 
 
-def _workings(code: CodeType, names: dict[str, Any]) -> Iterator[object]:
-    yield code.co_code, code.co_names
+def _workings(code: CodeType, names: dict[str, Any]) -> Iterator[bytes]:
+    yield code.co_code + " ".join(code.co_names).encode()
     for value in (*code.co_consts, *map(names.get, code.co_names)):
         if isinstance(value, CodeType):
             yield from _workings(value, names)
         elif isinstance(value, _PLAIN):
-            yield value
+            # Not its repr, which for a function in a table would differ in each process.
+            with suppress(TypeError, ValueError, RecursionError):
+                yield msgspec.json.encode(value, enc_hook=lambda _: None)
 
 
 def _sources(names: Iterable[str]) -> dict[str, bytes]:
     """Return the text of these modules, and of those of the same project that they import."""
     sources, waiting = dict[str, bytes](), list(names)
     while waiting:
-        if (name := waiting.pop()) not in sources and (module := sys.modules.get(name)):
-            sources[name] = _source(module)
-            waiting += (each for each in _imports(module, sources[name]) if _is_kin(name, each))
+        module = sys.modules.get(name := waiting.pop())
+        if name in sources or not (module and (path := _file_of(module)) and path.is_file()):
+            continue
+        text = path.read_bytes()
+        # A file that was saved while this process ran may not be the code that it runs.
+        sources[name] = secrets.token_bytes() if path.stat().st_mtime > _LOADED_AT else text
+        waiting += (each for each in _imports(text, module.__package__) if _is_kin(name, each))
     return sources
 
 
-def _source(module: ModuleType) -> bytes:
-    if not ((path := _file_of(module)) and path.is_file()):
-        return b""
-    text = path.read_bytes()
-    # A file that was saved while this process ran may not be the code that it runs.
-    return secrets.token_bytes() if path.stat().st_mtime > _LOADED_AT else text
-
-
-def _imports(module: ModuleType, source: bytes) -> Iterator[str]:
-    for key, value in list(vars(module).items()):
-        if not isinstance(value, ModuleType):
-            yield str(getattr(value, "__module__", ""))
-        # A package also holds whichever of its modules this process happens to have loaded.
-        elif re.search(rb"\bimport [\w\s.,(]*\b%s\b" % re.escape(key.encode()), source):
-            yield value.__name__
-    # A number that was imported by name does not say where it is from.
-    for written in _IMPORT.findall(source):
-        with suppress(ImportError):
-            yield resolve_name(written.decode(), module.__package__)
+def _imports(text: bytes, package: str | None) -> Iterator[str]:
+    """Yield each name that may be a module. One that is compiled has no text to parse."""
+    with suppress(SyntaxError, ValueError, ImportError):
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield (base := resolve_name("." * node.level + (node.module or ""), package))
+                yield from (f"{base}.{alias.name}" for alias in node.names)
 
 
 def _is_kin(name: str, other: str) -> bool:

@@ -65,8 +65,10 @@ class Index:
 
     def state(self, kind: type[F], flicks: int) -> F:
         """Return the latest stored state at or before a time, or else a new projection."""
+        if not self._cover:
+            return kind()
         stream = f"{self._prefix}state/{state_name(kind)}"
-        rows = self._select(stream, lte=min(flicks, _LAST_VERSION)) if self._cover else ()
+        rows = self._select(stream, lte=min(flicks, _LAST_VERSION))
         return load_state(rows[0], kind) if rows else kind()
 
     def history(self, entity: str, reader: EntryReader) -> Iterator[Entry]:

@@ -18,7 +18,8 @@ class Keyframes:
 
     def before(self, kind: type[F], flicks: int) -> F:
         """Return a projection that has not passed the time, and from a second call on, is near."""
-        if kind not in self._kept:
+        # A copy would lack what is kept outside the fields.
+        if kind not in self._kept or hasattr(kind(), "__dict__"):
             # One look is often all that is wanted, and copies would only slow it down.
             self._kept[kind] = [kind()]
             return kind()

@@ -62,8 +62,14 @@ class EntryReader:
         return _decoder([*self._current.values(), *map(_stand_in, others)])
 
     def _translate(self, row: Any) -> Entry:
-        layout = self._layouts[tag := row.__struct_config__.tag]
-        fields = dict(zip(layout.fields, astuple(row), strict=True))
+        tag = row.__struct_config__.tag
+        return self.from_fields(
+            tag, dict(zip(self._layouts[tag].fields, astuple(row), strict=True))
+        )
+
+    def from_fields(self, tag: str, fields: dict[str, Any]) -> Entry:
+        """Build an entry from its fields, as the run's own version of the type had them."""
+        layout = self._layouts[tag]
         envelope = {name: fields.pop(name) for name in ENVELOPE}
         if (kind := self._types.get(tag)) is None:
             return UnknownEntry(

@@ -52,10 +52,6 @@ class Run:
     def created(self) -> datetime:
         return self.header.created
 
-    @property
-    def is_indexed(self) -> bool:
-        return self._index.covered > 0
-
     def summary(self) -> Summary:
         if not (entries := self.chain.holding(None, self.chain.reader())):
             return Summary(0, ZERO, False)
@@ -112,7 +108,7 @@ class Run:
         """Bring a projection up to a time, or to the end, and return it."""
         if isinstance(projection, type):
             raise InputError(f"fold takes an instance: {projection.__name__}()")
-        projection.bind_to_run(self.id)
+        projection.bind_to_run(self.id, self.chain.shares_history)
         entries = self._entries(projection.entry_types(), projection.folded_seq)
         projection.fold(_until(entries, until))
         return projection

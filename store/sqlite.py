@@ -11,12 +11,13 @@ from pathlib import Path
 
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore, SQLiteProcessRecorder
 
-from .database import EXTRAS, POLL_SECONDS, Database, Statement, T
+from .database import EXTRAS, Database, Statement, T
 from .errors import DamageError, StoreError
 from .format import FORMAT, require_format
 
 APPLICATION_ID = int.from_bytes(b"hits")
 _SETUP_WAIT_SECONDS = 5
+_RETRY_SECONDS = 0.002
 
 
 def identify(path: Path) -> tuple[int, int]:
@@ -113,7 +114,7 @@ class SqliteDatabase(Database):
 
     def _switch_to_wal(self) -> None:
         """When two processes ask at once, SQLite turns one down without waiting."""
-        deadline = time.monotonic() + _SETUP_WAIT_SECONDS
+        deadline = time.monotonic() + self._lock_timeout
         with self._events().datastore.get_connection(commit=True) as sql, sql.cursor() as cursor:
             while True:
                 try:
@@ -122,7 +123,7 @@ class SqliteDatabase(Database):
                 except sqlite3.OperationalError as error:
                     if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
                         raise
-                    time.sleep(POLL_SECONDS)
+                    time.sleep(_RETRY_SECONDS)
 
     def _events(self) -> SQLiteApplicationRecorder:
         if self._is_closed:

@@ -1,6 +1,6 @@
 """Stored states of a projection, which are of use only to the code that made them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
@@ -24,7 +24,7 @@ class Fold(Protocol):
     @property
     def folded_flicks(self) -> int: ...
 
-    def bind_to_run(self, run_id: str | None) -> None: ...
+    def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None: ...
 
     @classmethod
     def entry_types(cls) -> Iterable[type[Entry]]: ...

@@ -44,6 +44,9 @@ class Writer:
     def read(self, after: int = 0) -> Iterator[Entry]:
         return Run(self._database, self.run_id).entries(self._game, after=after)
 
+    def shares_history(self, other_id: str, seq: int) -> bool:
+        return Run(self._database, self.run_id).chain.shares_history(other_id, seq)
+
     def finish(self) -> None:
         if self._head.seq >= INDEXED_FROM:
             try:

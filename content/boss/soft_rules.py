@@ -159,7 +159,8 @@ def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
 
 @rule(Boss, "warning")
 def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
-    if boss.phases and boss.phases[0].health_fraction == 1:
+    is_gated = any(Tag.PHASE_GATE in content[Skill][name].interaction_tags for name in boss.skills)
+    if boss.phases and boss.phases[0].health_fraction == 1 and not is_gated:
         yield Objection(
             "phase 2 is due as the boss spawns, so phase 1 lasts no time",
             "The list starts at phase 2: leave phase 1 out.",
@@ -178,7 +179,8 @@ def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
 def transition_in_rotation(boss: Boss, content: Content) -> Iterator[Objection]:
     for index, name in enumerate(boss.skills if boss.ai else ()):
         skill = content[Skill][name]
-        if skill.skill_type is SkillType.PHASE_TRANSITION and skill.weight:
+        is_gate = Tag.PHASE_GATE in skill.interaction_tags
+        if skill.skill_type is SkillType.PHASE_TRANSITION and skill.weight and not is_gate:
             yield Objection(
                 f"the ai will pick the phase transition {name!r} like any other skill",
                 "Leave it out of skills: a transition_skill need not be there.",

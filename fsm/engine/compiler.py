@@ -7,6 +7,7 @@ callbacks is its order too, and a property test holds the two equal.
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from enum import Enum
+from inspect import isfunction
 from typing import Any, NamedTuple
 
 from transitions.core import listify
@@ -141,8 +142,10 @@ class _Compiler:
         return written if method in written else [*written, method]
 
     def _require_hooks_spelt_right(self) -> None:
-        for name, member in vars(self.machine).items():
-            is_idle = name not in self.used and not is_marked(member)
+        members = vars(self.machine)
+        called = {name for m in members.values() if isfunction(m) for name in m.__code__.co_names}
+        for name, member in members.items():
+            is_idle = name not in self.used | called and not is_marked(member)
             if is_idle and name.startswith(("on_enter_", "on_exit_")):
                 for meant in get_close_matches(name, self.unwritten_hooks, n=1, cutoff=0.9):
                     raise DeclarationError(

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from ...channels.core import Faulted, RunClosed
 from ...channels.entry import Command, Entry
-from ...channels.journal import Setup
+from ...channels.journal import Journal, Setup
 from ...content.errors import InputError
 from . import snapshot
+from .errors import WorldError
 from .game import Game
 from .intake import admit
 from .stepper import Stepper
@@ -118,3 +119,14 @@ class Rerun:
         if self._stored:
             return Divergence(self._stored[0].seq, self._stored[0], None)
         return Divergence(self.made[0].seq, None, self.made[0]) if self.made else None
+
+
+def rebuilt(game: Game, journal: Journal) -> Stepper:
+    """Return the simulation as it stood at the end of the log."""
+    rerun = Rerun(game, journal.setup)
+    if divergence := rerun.follow(journal.read()):
+        raise WorldError(
+            f"cannot rebuild run {journal.run_id}: the rules have changed or are not "
+            f"deterministic, and part from the log at seq {divergence.seq}"
+        )
+    return rerun.sim

@@ -34,4 +34,6 @@ def spawns(first: type[Schema], *others: type[Schema]) -> Callable[[F], F]:
 
 def plugin(socket: str, name: str | None = None) -> Callable[[F], F]:
     """Let content name this method, under its own name or another, in a `Ref(socket)` field."""
-    return lambda method: mark(PLUGIN, (socket, name or method.__name__))(method)
+    return lambda method: mark(PLUGIN, (socket, name or method.__name__), returns_a_value=True)(
+        method
+    )

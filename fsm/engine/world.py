@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
 from ...channels.core import Faulted, RunClosed
 from ...channels.entry import Command, Entry
@@ -19,7 +19,8 @@ from .entity import Entity
 from .errors import WorldError
 from .game import Game
 from .intake import admit
-from .rerun import Rerun
+from .outbox import Outbox
+from .rerun import rebuilt
 from .stepper import Stepper
 
 
@@ -29,8 +30,6 @@ class World(Feed):
     With a `store`, each `advance` ends in a durable commit. With a `commit_interval` too, commits
     come at most that often in game time, and subscribers hear entries before they are stored.
     """
-
-    _journal: Journal | None
 
     def __init__(
         self,
@@ -52,22 +51,16 @@ class World(Feed):
         self._start(Stepper(game, content, seed), commit_interval)
         if store is not None:
             setup = Setup(game.name, game.version, seed, content.data(), content.hash)
-            self._journal = store.begin(setup, game)
+            self._outbox.journal = store.begin(setup, game)
 
     def _start(self, sim: Stepper, commit_interval: TimeLike) -> None:
         super().__init__(sim.game.registry)
         self.game = sim.game
         self._sim = sim
-        self._journal = None
-        self._commit_interval = to_flicks(commit_interval)
-        self._next_commit = sim.flicks + self._commit_interval
+        self._outbox = Outbox(sim.game.registry, to_flicks(commit_interval), sim.flicks)
         self._delivered = sim.seq
-        self._unstored: list[Entry] = []
-        self._undelivered: list[Entry] = []
         self._queued: deque[Command] = deque()
         self._closed = False
-        self._shared_with: tuple[str | None, int] = (None, 0)
-        """The run from which this one was restored, and the last `seq` that both have."""
 
     @classmethod
     def restore(
@@ -85,13 +78,12 @@ class World(Feed):
         sim, run_id = snapshot.restore(game, saved)
         world = cls.__new__(cls)
         world._start(sim, commit_interval)
-        world._shared_with = (run_id, sim.seq)
         if store is not None:
             if run_id is None:
                 raise InputError(
                     "the snapshot's world had no store, so it has no history to record"
                 )
-            world._journal = store.branch(run_id, sim.seq, game)
+            world._outbox.journal = store.branch(run_id, sim.seq, game)
         return world
 
     @classmethod
@@ -101,8 +93,8 @@ class World(Feed):
         """Carry on recording a run that was cut off, by default the newest, from its last entry."""
         journal = store.reopen(run_id, game)
         world = cls.__new__(cls)
-        world._start(_rebuilt(game, journal), commit_interval)
-        world._journal = journal
+        world._start(rebuilt(game, journal), commit_interval)
+        world._outbox.journal = journal
         world._finish_instant(journal)
         return world
 
@@ -128,7 +120,7 @@ class World(Feed):
 
     @property
     def run_id(self) -> str | None:
-        return self._journal.run_id if self._journal else None
+        return self._outbox.journal.run_id if self._outbox.journal else None
 
     @property
     def content(self) -> Content:
@@ -173,8 +165,8 @@ class World(Feed):
         except BaseException as error:
             self._publish_fault(error)
             raise
-        if sim.entries or self._unstored or self._undelivered:
-            self._publish(commit=flicks >= self._next_commit)
+        if sim.entries or self._outbox.unstored or self._outbox.undelivered:
+            self._publish(commit=flicks >= self._outbox.next_commit)
 
     def flush(self) -> None:
         """Commit and deliver now. After a `StoreError`, this is the retry."""
@@ -193,10 +185,10 @@ class World(Feed):
         self.flush()
         if self._sim.fault is None:
             return
-        if self._closed or self._journal is None:
+        if self._closed or self._outbox.journal is None:
             raise WorldError("only an open world with a store can recover. Store() is in memory")
-        self._sim = _rebuilt(self.game, self._journal)
-        self._finish_instant(self._journal)
+        self._sim = rebuilt(self.game, self._outbox.journal)
+        self._finish_instant(self._outbox.journal)
 
     def _finish_instant(self, journal: Journal) -> None:
         """Run what was still waiting its turn. It may share the bug, and is then left out too."""
@@ -212,7 +204,7 @@ class World(Feed):
                     raise
                 logger.exception("while recovering, another step raised and is left out")
             self.flush()
-            self._sim = _rebuilt(self.game, journal)
+            self._sim = rebuilt(self.game, journal)
 
     def close(self) -> None:
         """End the run with `run_closed`, and commit. A faulted run stays unclosed."""
@@ -222,8 +214,8 @@ class World(Feed):
             if self._sim.fault is None:
                 self._sim.note(RunClosed(""))
                 self.flush()
-                if self._journal:
-                    self._journal.finish()
+                if self._outbox.journal:
+                    self._outbox.journal.finish()
 
     def __enter__(self) -> Self:
         return self
@@ -241,15 +233,15 @@ class World(Feed):
             self.flush()
 
     def _publish(self, *, commit: bool) -> None:
+        outbox = self._outbox
+        outbox.add(self._sim.take())
         if commit:
-            self._commit()
-        else:
-            self._collect()
-        entries, self._undelivered = self._undelivered, []
+            outbox.commit(self._sim.flicks)
+        entries, outbox.undelivered = outbox.undelivered, []
         try:
             self._deliver(entries)
         except BaseException:
-            self._undelivered = [entry for entry in entries if entry.seq > self._delivered]
+            outbox.undelivered = [entry for entry in entries if entry.seq > self._delivered]
             raise
         self._send_queued()
 
@@ -257,21 +249,9 @@ class World(Feed):
         while self._queued and not (self._sim.fault or self._closed):
             self.send(self._queued.popleft())
 
-    def _collect(self) -> None:
-        entries = self._sim.take()
-        self._undelivered += entries
-        if self._journal:
-            # Subscribers may hear these first, and could change a list in one.
-            registry = self.game.registry
-            is_exposed = self._commit_interval and registry.changeable
-            self._unstored += map(registry.detached, entries) if is_exposed else entries
-
     def _commit(self) -> None:
-        self._collect()
-        if self._journal and self._unstored:
-            self._journal.commit(self._unstored)
-            self._unstored = []
-            self._next_commit = self._sim.flicks + self._commit_interval
+        self._outbox.add(self._sim.take())
+        self._outbox.commit(self._sim.flicks)
 
     def _publish_fault(self, error: BaseException) -> None:
         if fault := self.fault:
@@ -281,18 +261,17 @@ class World(Feed):
         except HitstopError as refusal:
             error.add_note(f"The steps before this one are not stored yet: {refusal}")
 
-    def _bind(self, projection: Any) -> None:
-        parent, seq = self._shared_with
-        projection.bind_to_run(self.run_id, parent if projection.folded_seq <= seq else None)
+    def _shares_history(self, other_id: str, seq: int) -> bool:
+        return bool(self._outbox.journal and self._outbox.journal.shares_history(other_id, seq))
 
     def _history(self, after: int) -> Iterable[Entry]:
-        if self._journal is None:
+        if self._outbox.journal is None:
             raise WorldError(
                 "catching up needs a world with a store. Store() is one in memory, and a restored "
                 "world needs the one that recorded it"
             )
         self._commit()
-        return self._journal.read(after)
+        return self._outbox.journal.read(after)
 
     def _require_between_steps(self) -> None:
         if self._sim.cause is not None:
@@ -307,13 +286,3 @@ class World(Feed):
         if self._closed:
             raise WorldError("the world is closed")
         self._require_sound()
-
-
-def _rebuilt(game: Game, journal: Journal) -> Stepper:
-    rerun = Rerun(game, journal.setup)
-    if divergence := rerun.follow(journal.read()):
-        raise WorldError(
-            f"cannot rebuild run {journal.run_id}: the rules have changed or are not "
-            f"deterministic, and part from the log at seq {divergence.seq}"
-        )
-    return rerun.sim

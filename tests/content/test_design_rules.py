@@ -49,6 +49,8 @@ def shaking(delay):
     return one(arena_events=[{"event_type": "shake_arena", "delay": delay}])
 
 
+SHIFT = {"skill_type": "phase_transition", "attack_patterns": []}
+ROARS = boss(skills=["s"], ai={})
 REELS = {"force_stagger": True, "stagger_duration": 1}
 DODGE = [{"counter_type": "dodge_through"}]
 OPENS = [{"counter_type": "weak_point_hit", "open_vuln_window": True}]
@@ -167,6 +169,12 @@ WARNINGS = [
     ),
     ("pattern_cannot_hit", swing(projectile_count=2), swing(projectile_count=1)),
     ("fraction_of_a_frame", swing(recovery_duration="1.5f"), swing(recovery_duration="15f")),
+    ("fraction_of_a_frame", shaking("1.5f"), one(display_name="1.5f")),
+    (
+        "transition_in_rotation",
+        ROARS | one(**SHIFT),
+        ROARS | one(**SHIFT, interaction_tags=["phase_gate"]),
+    ),
     ("arena_event_too_late", shaking(2.31), shaking(1.5)),
     (
         "phases_out_of_order",

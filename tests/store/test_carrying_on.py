@@ -138,7 +138,7 @@ def test_a_checkpoint_never_gets_ahead_of_what_is_stored(store):
     for damage, wait in ((1, 1), (10, 0.5)):
         world.send(Attack("ogre", "ogre", damage))
         world.advance(wait)
-    checkpoint.save(live)
+        checkpoint.save(live)
     assert (live.damage, checkpoint.load().damage) == (11, 1)
     assert World.resume(GAME, store).subscribe(checkpoint.load()).damage == 1
 
@@ -151,6 +151,8 @@ def test_a_projection_keeps_to_its_run_until_it_is_set_back(store, fight):
     for use in (second.fold, second.checkpoint(Total).save, last.world.subscribe):
         with pytest.raises(InputError, match="set its folded_seq to 0"):
             use(total)
+    heard_anew = last.world.subscribe(first.fold(Total()), after=0)
+    assert second.fold(heard_anew).damage == 11
     total.folded_seq = 0
     assert second.fold(total).damage == 11
 
@@ -163,6 +165,8 @@ def test_a_projection_follows_a_snapshot_into_its_new_run_unless_it_has_gone_fur
     with World.restore(GAME, saved, store=store) as world:
         world.send(Attack("hero", "boss", 10))
         world.flush()
-        assert world.subscribe(at_the_snapshot).damage == 10
+        again = World.restore(GAME, world.snapshot(), store=store)
+        assert again.subscribe(at_the_snapshot).damage == 10
+        assert store.run().fold(store.run(f.world.run_id).fold(Total(), until=0)).damage == 10
         with pytest.raises(InputError, match="not of"):
             world.subscribe(further)

@@ -18,7 +18,9 @@ class Score(Projection, tag="score"):
 
     @on(Damaged)
     def add(self, event):
-        self.total += worth()
+        self.total += TABLE["hit"]()
+
+TABLE = {{"hit": worth}}
 """
 
 
@@ -34,7 +36,7 @@ def fingerprint_of(kind, folder, first=""):
     [
         ("from rules.tuning import POINTS", "POINTS"),
         ("import rules.tuning", "rules.tuning.POINTS"),
-        ("from rules import tuning", "tuning.POINTS"),
+        ("from rules import (  # data\n  tuning,\n)", "tuning.POINTS"),
     ],
 )
 def test_it_changes_with_a_constant_however_that_is_imported(tmp_path, imported, used):

@@ -146,7 +146,7 @@ def test_a_reader_part_way_through_blocks_no_writer(path):
 
 def test_a_first_write_waits_for_another_that_is_switching_the_file_to_wal(path):
     sql(path, "PRAGMA journal_mode = DELETE")
-    with Store(path) as store, closing(sqlite3.connect(path)) as other:
+    with Store(path, lock_timeout=20) as store, closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN IMMEDIATE")
         with patch.object(time, "sleep", side_effect=lambda _: other.rollback()) as sleep:
             World(GAME, store=store).close()

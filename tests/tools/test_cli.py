@@ -102,6 +102,13 @@ def test_a_folder_is_checked_with_its_scenarios_and_without_its_traces():
     )
 
 
+def test_a_finding_is_listed_once_by_whichever_paths_its_file_is_reached():
+    Path("sub").mkdir()
+    write("pack.yaml", HASTY)
+    write("sub/s.yaml", "content: ../pack.yaml\nduration: 1")
+    assert [finding["file"] for finding in cli("check", ".", "--json").json] == ["pack.yaml"]
+
+
 def test_an_export_goes_to_a_dash_and_never_over_yaml():
     cli("init", ".")
     cli("run", "scenario.yaml")

@@ -17,16 +17,19 @@ def test_scenarios_and_recorded_runs_are_tests_and_other_files_are_not(project):
         cli("run", "skill-forced.yaml", "--store", store)
     project.makefile(".json", package='{"scripts": {}, "duration": 1}')
     project.makefile(".db", notes="no store")
-    project.runpytest_subprocess().assert_outcomes(passed=3)
+    project.makefile(".yaml", scenes="scenes: {intro: {duration: 3, script: [{at: 0, do: wave}]}}")
+    cli("init", "starter")
+    project.runpytest_subprocess().assert_outcomes(passed=4)
 
 
 def test_a_failure_shows_both_timelines_and_a_broken_file_fails(project):
     text = (CASES / "skill-forced.yaml").read_text()
     project.makefile(".yaml", late=text.replace("[0.5, 1.1]", "[0.5, 2]"), broken=text + "\n]")
     project.makefile(".yaml", misspelt=text.replace("script:", "scripts:"))
+    project.makefile(".yaml", timeless=text.replace("at:", "time:"))
     project.makefile(".yaml", stranger=text.replace("type: hitbox_activated", "entity: bos"))
     result = project.runpytest_subprocess()
-    result.assert_outcomes(passed=1, failed=4)
+    result.assert_outcomes(passed=1, failed=5)
     result.stdout.fnmatch_lines(
         [
             "*broken.yaml:*[[]syntax[]]",

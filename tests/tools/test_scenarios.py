@@ -78,6 +78,7 @@ def test_an_expectation_that_could_not_fail_is_refused(load, line, complaint):
         ("{state: hud.1.5x.health, at: 1, equals: '3'}", True),
         ("{state: hud.1.5x, at: 2, equals: null}", True),
         ("{state: hud.1.5x.health, at: 2, equals: null}", True),
+        ("{state: hud.1.5x.states.gone, at: 2, equals: null}", True),
         ("{state: hud.1.5x.helth, at: 2, equals: null}", False),
         ("{match: {type: damaged, entity: hero, source: null}, times: []}", True),
         ("{match: {type: damaged, entity: hero/shot/9}, times: []}", True),

@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from hitstop import Game, Machine, World, fork, verify
+from hitstop import Command, Game, Machine, System, World, fork, on, verify
 from hitstop.commands import Spawn
 from tests.fsm.engine.probe import Probe, Said, Talker
 
@@ -86,3 +86,37 @@ def test_a_fork_tries_again_a_command_on_which_a_rule_raised(store):
     mended = fork(probe.game, run, store)
     said = [entry.word for entry in mended.run.entries(probe.game) if isinstance(entry, Said)]
     assert (mended.faults, said) == ([], ["mended"])
+
+
+def aiming(version, fails):
+    class Aim(Command, tag="aim"):
+        reach: int
+        limit: int | None = 5
+
+        schema_version = version
+
+        @classmethod
+        def upcast(cls, fields, version):
+            return fields | {"reach": fields["reach"] * 100}
+
+    class Aiming(System, tag="aiming"):
+        @on(Aim)
+        def aim(self, command):
+            assert not fails()
+
+    return Game("aiming", [Aiming, Talker]), Aim
+
+
+@pytest.mark.parametrize("is_sent_again", [False, True])
+def test_a_fork_tries_the_very_command_that_faulted_and_only_once(store, is_sent_again):
+    game, aim = aiming(1, iter([True, False]).__next__)
+    with World(game, store=store) as world:
+        world.send(Spawn("a", "talker"))
+        with pytest.raises(AssertionError):
+            world.send(aim("a", 2, None))
+        world.recover()
+        if is_sent_again:
+            world.send(aim("a", 2, None))
+    mended, _ = aiming(2, lambda: False)
+    log = fork(mended, store.run(), store).run.entries(mended)
+    assert [(entry.reach, entry.limit) for entry in log if entry.type == "aim"] == [(200, None)]

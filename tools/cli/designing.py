@@ -2,6 +2,8 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,7 +58,11 @@ def _findings_in(game: Game, path: Path) -> list[Finding]:
         with suppress(ContentError):
             reader.read()
         findings += reader.findings
-    return list(dict.fromkeys(findings))
+    # A scenario may reach the folder's own content by another path.
+    once: dict[Finding, Finding] = {}
+    for finding in findings:
+        once.setdefault(replace(finding, file=realpath(finding.file or "")), finding)
+    return list(once.values())
 
 
 def _as_data(finding: Finding) -> dict[str, Any]:

@@ -1,18 +1,17 @@
 """What if: the same commands, under other content."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from ...channels.boss import ProjectileFired, Strike
 from ...channels.core import Faulted, ReloadContent
-from ...channels.entry import Command, Entry, UnknownEntry
+from ...channels.entry import Command, Entry, UnknownEntry, as_sent
 from ...channels.journal import Declares, Journal, Setup
-from ...channels.written import read_command, written_fields
 from ...content.content import Content
 from ...content.errors import InputError
 from ...content.loader import Source
@@ -28,6 +27,7 @@ from .identity import Identities
 from .verify import require_same_game
 
 NOTICE = "Recorded players do not react: their inputs keep their times, whatever now happens."
+_INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
 
 
 class Lost(NamedTuple):
@@ -102,32 +102,35 @@ class _Script:
         self._early_reloads: list[ReloadContent] = []
         self._names = Identities()
         original = Identities()
+        commands: list[Command | Faulted] = []
         for entry in run.entries(game):
             if isinstance(entry, UnknownEntry) and entry.is_command:
                 raise InputError(f"run {run.id} has the command {entry.type}, which the game lacks")
             original.add(entry)
-            if isinstance(entry, Faulted) and entry.command:
-                entry = self._to_try_again(entry, entry.command)
-            if isinstance(entry, ReloadContent):
-                entry = self._retuned(entry, changes, branch)
-            if not isinstance(entry, Command):
-                continue
-            if entry.answers is None:
-                self.due.append((entry.flicks, entry.seq, entry))
+            if isinstance(entry, (Command, Faulted)):
+                commands.append(entry)
+        for command in self._with_faulted_ones(commands, run):
+            if isinstance(command, ReloadContent):
+                command = self._retuned(command, changes, branch)
+            if command.answers is None:
+                self.due.append((command.flicks, command.seq, command))
             else:
-                distance = entry.flicks - original.time_of(entry.answers)
-                self.anchored[original.name_of(entry.answers)].append((distance, entry))
+                distance = command.flicks - original.time_of(command.answers)
+                self.anchored[original.name_of(command.answers)].append((distance, command))
 
-    def _to_try_again(self, fault: Faulted, written: dict[str, Any]) -> Entry:
-        """Return the command that a rule raised on. What cannot be tried again is only listed."""
-        kind = self.game.commands.get(written["type"])
-        # After an interrupt, a host sends the command again by itself.
-        if kind and not fault.error.startswith(("KeyboardInterrupt", "SystemExit")):
-            fields = {name: written[name] for name in written_fields(kind) if name in written}
-            with suppress(InputError):
-                return replace(read_command(kind, fields), seq=fault.seq, flicks=fault.flicks)
-        self.faults.append(fault)
-        return fault
+    def _with_faulted_ones(self, log: list[Command | Faulted], run: Run) -> Iterator[Command]:
+        """Put back each command that a rule raised on, unless the host itself sent it again."""
+        for entry, following in zip_longest(log, log[1:]):
+            if isinstance(entry, Command):
+                yield entry
+            elif entry.command:
+                command = _command_in(entry, entry.command, run, self.game)
+                if command and not (
+                    isinstance(following, Command) and as_sent(command) == as_sent(following)
+                ):
+                    yield command
+                else:
+                    self.faults.append(entry)
 
     def _retuned(
         self, reload: ReloadContent, changes: Mapping[str, Any], branch: Time | None
@@ -189,3 +192,13 @@ class _Script:
             for _, command in waiting
         )
         return sorted([*self.lost, *adrift], key=lambda lost: lost.command.seq)
+
+
+def _command_in(fault: Faulted, flat: dict[str, Any], run: Run, game: Game) -> Command | None:
+    """Return None if the game no longer has it, or if it was only interrupted."""
+    if flat["type"] not in game.commands or fault.error.startswith(_INTERRUPTS):
+        return None
+    fields = {name: value for name, value in flat.items() if name not in ("t", "type")}
+    fields |= {"entity": fault.entity, "seq": fault.seq, "flicks": fault.flicks}
+    command = run.chain.reader(game.registry).from_fields(flat["type"], fields)
+    return command if isinstance(command, Command) else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import asdict
 
@@ -40,6 +40,10 @@ class Replay(Feed):
         self._projections: list[_Subscribed] = []
         self._entries = run.entries(game)
         self._next = next(self._entries, None)
+
+    @property
+    def run_id(self) -> str:
+        return self.run.id
 
     @property
     def now(self) -> Time:
@@ -120,8 +124,8 @@ class Replay(Feed):
             self._next = next(self._entries, None)
             yield entry
 
-    def _bind(self, projection: Any) -> None:
-        projection.bind_to_run(self.run.id)
+    def _shares_history(self, other_id: str, seq: int) -> bool:
+        return self.run.chain.shares_history(other_id, seq)
 
     def _history(self, after: int) -> Iterable[Entry]:
         return self.run.entries(self.game, after=after)

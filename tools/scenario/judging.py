@@ -130,8 +130,13 @@ class _States:
         rows = ChainMap(projection.rows, self._last_rows)
         if (found := split_off(path, rows)) is None:
             return _follow(projection.view(at), path, ())
-        value = _follow(Hud({found[0]: rows[found[0]]}).view(at), path, ())
-        return value if found[0] in projection.rows or isinstance(value, _Missing) else None
+        entity, keys = found
+        row = Hud({entity: rows[entity]}).view(at)[entity]
+        if entity in projection.rows:
+            return _follow(row, ".".join(keys), ())
+        # All that a removed entity had equals null, but a misspelt key does not.
+        last = _follow(row, ".".join(keys[:1]), ())
+        return last if isinstance(last, _Missing) else None
 
 
 def _follow(value: Any, path: str, spawned: Container[str]) -> Any:

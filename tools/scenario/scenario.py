@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from ...channels.actors import LoadSave
-from ...channels.entry import Command
+from ...channels.entry import Command, as_sent
 from ...channels.outcome import Outcome
 from ...content.content import Content
 from ...content.errors import InputError
@@ -91,8 +89,8 @@ class Scenario:
         """Go on with a run of this scenario that was cut off."""
         frame, run = _frame(fps), store.run(run_id)
         commands = (entry for entry in run.entries(self.game) if isinstance(entry, Command))
-        sent = [(command.time, _as_written(command)) for command in commands]
-        lines = [(line.at, _as_written(line.command)) for line in self.script]
+        sent = [(command.time, as_sent(command)) for command in commands]
+        lines = [(line.at, as_sent(line.command)) for line in self.script]
         if sent and sent[0] not in lines[:1] and isinstance(sent[0][1], LoadSave):
             del sent[0]
         next_stop = min([self.duration, *(at for at, _ in lines[len(sent) :])])
@@ -131,10 +129,6 @@ def _frame(fps: float) -> int:
     if not 0 < fps <= FLICKS_PER_SECOND:
         raise InputError(f"fps must be above 0 and at most {FLICKS_PER_SECOND:,}, not {fps}")
     return round(FLICKS_PER_SECOND / max(fps, 1e-9))
-
-
-def _as_written(command: Command) -> Command:
-    return replace(command, seq=0, flicks=0, answers=None)
 
 
 def _step_to(world: World, time: Time, frame: int) -> None:

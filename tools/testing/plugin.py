@@ -7,8 +7,9 @@ from typing import Any
 
 import pytest
 
-from ...content.document import MOST_BYTES
+from ...content.document import MOST_BYTES, read_document
 from ...content.errors import HitstopError
+from ...content.findings import ContentError
 from ...content.loader import SUFFIXES
 from ...fsm.engine.game import Game
 from ...store.store import Store
@@ -18,7 +19,9 @@ from ..replay.verify import verify
 from ..scenario.reader import load_scenario
 from .timelines import describe_divergence, describe_failures
 
-_KEY = re.compile(rb'\b(duration|script|expect|at|do|times|equals)"?\s*:')
+_OUTLINE = {"content", "duration", "script", "expect"}
+_DEEDS = {"do", "times", "equals"}
+_KEY = re.compile(rb'\b(%s)"?\s*:' % "|".join(_OUTLINE | _DEEDS).encode())
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,14 +42,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _looks_like_a_scenario(path: Path) -> bool:
-    """Go by its keys without parsing it, so that a broken scenario fails and does not vanish."""
+    """Half of the outline will do, so that a broken scenario fails and does not vanish."""
     with path.open("rb") as file:
         raw = file.read(MOST_BYTES).replace(b"\0", b"")
     keys = {key.decode() for key in _KEY.findall(raw)}
-    has_commands = keys >= {"at", "do"} and not keys.isdisjoint({"duration", "script", "expect"})
-    return has_commands or (
-        keys >= {"duration", "expect"} and not keys.isdisjoint({"times", "equals"})
-    )
+    if len(keys & _OUTLINE) < 2 or not keys & _DEEDS:
+        return False
+    try:
+        data = read_document(path).data
+    except ContentError:
+        return True
+    return isinstance(data, dict) and len(data.keys() & _OUTLINE) >= 2
 
 
 class _Item(pytest.Item):

@@ -239,6 +239,19 @@ def test_a_wrong_table_is_refused_when_the_game_is_made(members, complaint):
         Game("test", [machine(**members)])
 
 
+def test_a_method_that_is_only_named_like_a_hook_is_let_be():
+    class Combo(Machine, tag="combo"):
+        states = ["attack1", "attack2"]
+
+        def on_enter_attack1(self):
+            self.on_enter_attack()
+
+        def on_enter_attack(self):
+            pass
+
+    assert list(Game("test", [Combo]).machines) == ["combo"]
+
+
 def test_a_class_needs_a_tag():
     class Nameless(Machine):
         states = ["a"]

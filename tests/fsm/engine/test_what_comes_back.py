@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar
 
 import pytest
 from pydantic import computed_field, field_validator
@@ -33,6 +33,10 @@ from tests.fsm.engine.probe import Probe
 @dataclass
 class Item:
     weight: int = 1
+    LIGHTEST: ClassVar["Item"]
+
+
+Item.LIGHTEST = Item(0)
 
 
 @dataclass
@@ -223,7 +227,6 @@ def test_content_that_a_rerun_would_read_differently_does_not_load(store):
         (Event, "cause", str),
         (Event, "seq", int),
         (Event, "flicks", int),
-        (Event, "entity", int),
         (Command, "answers", int),
     ],
 )

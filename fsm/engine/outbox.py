@@ -1,0 +1,29 @@
+"""A world's entries on their way to the store, and to its subscribers."""
+
+from ...channels.entry import Entry
+from ...channels.journal import Journal
+from ...channels.registry import Registry
+
+
+class Outbox:
+    def __init__(self, registry: Registry, commit_interval: int, now: int) -> None:
+        self.journal: Journal | None = None
+        self.unstored: list[Entry] = []
+        self.undelivered: list[Entry] = []
+        self.next_commit = now + commit_interval
+        self._interval = commit_interval
+        self._registry = registry
+
+    def add(self, entries: list[Entry]) -> None:
+        self.undelivered += entries
+        if self.journal:
+            # Subscribers may hear these first, and could change a list in one.
+            is_exposed = self._interval and self._registry.changeable
+            self.unstored += map(self._registry.detached, entries) if is_exposed else entries
+
+    def commit(self, now: int) -> None:
+        """Store all that waits. If the store refuses, all of it goes on waiting."""
+        if self.journal and self.unstored:
+            self.journal.commit(self.unstored)
+            self.unstored = []
+            self.next_commit = now + self._interval
