@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..channels import actors, boss, core, interaction, lantern
 from ..channels.entry import Entry
 from ..channels.handlers import on
-from ..content.timing import Time
+from ..content.timing import Time, TimeLike
 from .hud_rows import BossPanel, Gauge, LanternPanel, PlayerPanel, Row, Vitals
 from .projection import Projection
 from .ramp import Ramp
@@ -17,6 +19,11 @@ class Hud(Projection, tag="hud"):
 
     def show(self, at: Time) -> dict[str, Any]:
         return {entity: row.show(at.flicks) for entity, row in self.rows.items()}
+
+    def view_of(self, entity: str, at: TimeLike | None = None) -> Any:
+        """Return one row of `view` without working out the rest, or None if there is none."""
+        rows = {entity: self.rows[entity]} if entity in self.rows else {}
+        return replace(self, rows=rows).view(at).get(entity)
 
     @on(core.Spawned)
     def add_row(self, event: core.Spawned) -> None:

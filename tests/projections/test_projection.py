@@ -29,6 +29,18 @@ def test_a_projection_is_the_same_live_late_replayed_and_folded_in_parts(store, 
     assert views == [{"taken": {"boss": 11}, "last": 2}] * 4
 
 
+def test_one_row_of_the_hud_is_that_row_of_the_whole_view(fight):
+    f = fight()
+    f.at(1, UseSkill("boss", "cleave"), PlaceLantern("hero", "spirit", "l"))
+    f.at(1.1, Attack("hero", "boss", 5))
+    for at in (None, 1.2):
+        assert {name: f.huds.view_of(name, at) for name in f.huds.rows} == f.huds.view(at)
+    assert (
+        0 < f.huds.view_of("boss")["cast_progress"] < f.huds.view_of("boss", 1.2)["cast_progress"]
+    )
+    assert f.huds.view_of("nobody") is None
+
+
 def test_the_hud_on_a_replay_shows_each_frame_as_it_was_live(store, fight):
     f = fight()
     f.at(
