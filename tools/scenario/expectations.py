@@ -63,9 +63,19 @@ def _read_match(match: dict[str, Any], game: Game, path: KeyPath) -> dict[str, A
     fields |= {"type": str, "t": Time}
     if unknown := [unknown_key((*path, key), list(fields)) for key in match if key not in fields]:
         raise ContentError(unknown)
+    for key, value in match.items():
+        if value is None and not any(_may_be_null(kind, key) for kind in kinds):
+            cause, fix = "this field is never null", "Give a value, or leave the key out."
+            raise ContentError([invalid_value((*path, key), value, cause, fix)])
     if "type" not in match:
         return match
     return {
-        key: None if value is None else plain(read_value(value, fields[key], (*path, key)))
-        for key, value in match.items()
+        key: plain(read_value(value, fields[key], (*path, key))) for key, value in match.items()
     }
+
+
+def _may_be_null(kind: type[Entry], key: str) -> bool:
+    try:
+        return read_value(None, fields_of(kind)[key].type, ()) is None
+    except (KeyError, ContentError):
+        return False
