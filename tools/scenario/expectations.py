@@ -36,7 +36,7 @@ def read_expectation(
     game = words.game
     if written.match is not None:
         times = sorted(time.seconds for time in written.times or ())
-        match = _read_match(written.match, game, (*path, "match"))
+        match = _read_match(written.match, game, (*path, "match"), is_never=not times)
         kind = game.registry.types.get(match.get("type", ""), Entry)
         for field, value in match.items():
             if hint := words.objection(kind, field, value):
@@ -52,7 +52,9 @@ def read_expectation(
     return Check(written.equals, state=str(written.state), at=written.at)
 
 
-def _read_match(match: dict[str, Any], game: Game, path: KeyPath) -> dict[str, Any]:
+def _read_match(
+    match: dict[str, Any], game: Game, path: KeyPath, *, is_never: bool
+) -> dict[str, Any]:
     types = game.registry.types
     if "type" in match and str(match["type"]) not in types:
         hint = did_you_mean(match["type"], types)
@@ -64,17 +66,18 @@ def _read_match(match: dict[str, Any], game: Game, path: KeyPath) -> dict[str, A
     if unknown := [unknown_key((*path, key), list(fields)) for key in match if key not in fields]:
         raise ContentError(unknown)
     for key, value in match.items():
-        if value is None and not any(_may_be_null(kind, key) for kind in kinds):
-            cause, fix = "this field is never null", "Give a value, or leave the key out."
+        if is_never and value is None and not any(_is_optional(kind, key) for kind in kinds):
+            cause, fix = "this field is not optional", "Give a value, or leave the key out."
             raise ContentError([invalid_value((*path, key), value, cause, fix)])
     if "type" not in match:
         return match
     return {
-        key: plain(read_value(value, fields[key], (*path, key))) for key, value in match.items()
+        key: None if value is None else plain(read_value(value, fields[key], (*path, key)))
+        for key, value in match.items()
     }
 
 
-def _may_be_null(kind: type[Entry], key: str) -> bool:
+def _is_optional(kind: type[Entry], key: str) -> bool:
     try:
         return read_value(None, fields_of(kind)[key].type, ()) is None
     except (KeyError, ContentError):
