@@ -144,8 +144,9 @@ class _Compiler:
     def _require_hooks_spelt_right(self) -> None:
         members = vars(self.machine)
         called = {name for m in members.values() if isfunction(m) for name in m.__code__.co_names}
+        used = self.used | called
         for name, member in members.items():
-            is_idle = name not in self.used | called and not is_marked(member)
+            is_idle = name not in used and not is_marked(member)
             if is_idle and name.startswith(("on_enter_", "on_exit_")):
                 for meant in get_close_matches(name, self.unwritten_hooks, n=1, cutoff=0.9):
                     raise DeclarationError(

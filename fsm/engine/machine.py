@@ -24,7 +24,7 @@ class Refusing(Enum):
     NEVER = auto()
 
 
-_AT_ONCE, _UNLESS_TAKEN = Refusing.AT_ONCE, Refusing.UNLESS_TAKEN
+_AT_ONCE, _UNLESS_TAKEN, _NEVER = Refusing.AT_ONCE, Refusing.UNLESS_TAKEN, Refusing.NEVER
 
 
 class Machine(Component):
@@ -107,10 +107,12 @@ class Machine(Component):
                 raise RuntimeError(f"{self.label}: too late to refuse: use a guard") from error
             sim.is_taken = sim.is_taken or refusing is _UNLESS_TAKEN
             return True
+        if refusing is _NEVER:
+            return False
         refusal = refusal or Refusal(self.refusals.get(trigger, WRONG_STATE))
         if refusing is _AT_ONCE:
             sim.refuse(self.entity.id, refusal, self.label, trigger)
-        elif refusing is _UNLESS_TAKEN:
+        else:
             sim.declined.append((refusal, self.label, trigger))
         return False
 

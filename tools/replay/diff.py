@@ -133,16 +133,19 @@ def _milestone_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
             yield Flip(key[0], key[1], first, second)
 
 
-def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
-    def when(asked: _Asked) -> tuple[int, str, str]:
-        return asked.command.flicks, asked.command.entity, asked.command.describe()
+def _wording(entry: Entry) -> tuple[int, str, str]:
+    return entry.flicks, entry.entity, entry.describe()
 
+
+def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
     # A strike that lands in one run and misses in the other answers a swing in only one.
     unmatched = {
-        when(asked): asked for name, asked in two.commands.items() if name not in one.commands
+        _wording(asked.command): asked
+        for name, asked in two.commands.items()
+        if name not in one.commands
     }
     pairs: list[tuple[_Asked | None, _Asked | None]] = [
-        (asked, two.commands.get(name) or unmatched.pop(when(asked), None))
+        (asked, two.commands.get(name) or unmatched.pop(_wording(asked.command), None))
         for name, asked in one.commands.items()
     ]
     for pair in [*pairs, *((None, asked) for asked in unmatched.values())]:
@@ -157,13 +160,16 @@ def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
 
 
 def _timeline(one: dict[int, Entry], two: dict[int, Entry]) -> list[Pair]:
-    def told(entry: Entry | None) -> tuple[int, str, str] | None:
-        return (entry.flicks, entry.entity, entry.describe()) if entry else None
-
-    pairs = [Pair(one.get(name), two.get(name)) for name in one | two]
+    first, second = ({name: _wording(e) for name, e in story.items()} for story in (one, two))
     # What reads the same at the same time has not changed, even if its cause has.
-    same = {told(pair.first) for pair in pairs} & {told(pair.second) for pair in pairs}
-    changed = [Pair(*(e if told(e) not in same else None for e in pair)) for pair in pairs]
+    same = {*first.values()} & {*second.values()}
+    changed = [
+        Pair(
+            None if first.get(name) in same else one.get(name),
+            None if second.get(name) in same else two.get(name),
+        )
+        for name in one | two
+    ]
     return sorted(filter(any, changed), key=lambda pair: next((e.flicks, e.seq) for e in pair if e))
 
 
