@@ -82,3 +82,6 @@ class ArenaEventType(Choice):
     TOGGLE_LIGHTING = auto()
     SPAWN_PLATFORM = auto()
     TRIGGER_CUTSCENE = auto()
+
+
+PARRY_TAGS = (Tag.PARRYABLE, Tag.PERFECT_PARRY_ONLY)

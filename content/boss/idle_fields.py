@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ..content import Content
 from ..rules import Objection, rule
 from .attacks import Pattern
-from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
+from .choices import CounterType, Tag, WeakPoint, WindowTrigger
 from .skills import CounterResponse, Skill, VulnerabilityWindow
 
 
 @rule(Skill, "warning")
 def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
-    if skill.summons and skill.skill_type is not SkillType.SUMMON_MINION:
+    if skill.summons and not skill.summons_minions:
         yield Objection("these are never summoned", "Set skill_type: summon_minion.", ("summons",))
     if skill.cast_duration and skill.body(content):
         fix = "For a wait before a swing, lengthen its windup_duration."

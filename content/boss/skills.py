@@ -10,7 +10,16 @@ from ..content import Content
 from ..schema import Exact, Natural, Number, Quantity, Ref, Schema, Text, Whole
 from ..timing import ZERO, Time
 from .attacks import Pattern, PatternId, Sequence, Step
-from .choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint, WindowTrigger
+from .choices import (
+    PARRY_TAGS,
+    ArenaEventType,
+    Category,
+    CounterType,
+    SkillType,
+    Tag,
+    WeakPoint,
+    WindowTrigger,
+)
 
 SkillId = Annotated[Text, Ref("skills")]
 SequenceId = Annotated[Text, Ref("sequences")]
@@ -124,7 +133,15 @@ class Skill(Schema):
 
     @property
     def can_be_parried(self) -> bool:
-        return any(tag in self.interaction_tags for tag in (Tag.PARRYABLE, Tag.PERFECT_PARRY_ONLY))
+        return any(tag in self.interaction_tags for tag in PARRY_TAGS)
+
+    @property
+    def is_phase_gate(self) -> bool:
+        return Tag.PHASE_GATE in self.interaction_tags
+
+    @property
+    def summons_minions(self) -> bool:
+        return self.skill_type is SkillType.SUMMON_MINION and bool(self.summons)
 
     @property
     def sequences(self) -> list[str]:

@@ -58,8 +58,8 @@ def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str |
             for phase in boss.phases
         ):
             return "Name the skill as a phase's transition_skill."
-        case WindowTrigger.ON_SUMMON_DEFEATED if not _summons(skill) and not any(
-            any(other is skill for other in kit) and any(map(_summons, kit))
+        case WindowTrigger.ON_SUMMON_DEFEATED if not skill.summons_minions and not any(
+            any(other is skill for other in kit) and any(other.summons_minions for other in kit)
             for kit in (_kit(boss, content) for boss in bosses)
         ):
             return "Give its boss a summon_minion skill with summons."
@@ -71,10 +71,6 @@ def _kit(boss: Boss, content: Content) -> list[Skill]:
     entrances = (phase.transition_skill for phase in boss.phases)
     releases = (content[ResourceKind][name].full_trigger_skill for name in boss.resources)
     return [content[Skill][name] for name in (*boss.skills, *entrances, *releases) if name]
-
-
-def _summons(skill: Skill) -> bool:
-    return skill.skill_type is SkillType.SUMMON_MINION and bool(skill.summons)
 
 
 @rule(Skill, "warning")
@@ -159,7 +155,7 @@ def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
 
 @rule(Boss, "warning")
 def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
-    is_gated = any(Tag.PHASE_GATE in content[Skill][name].interaction_tags for name in boss.skills)
+    is_gated = any(content[Skill][name].is_phase_gate for name in boss.skills)
     if boss.phases and boss.phases[0].health_fraction == 1 and not is_gated:
         yield Objection(
             "phase 2 is due as the boss spawns, so phase 1 lasts no time",
@@ -179,8 +175,11 @@ def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
 def transition_in_rotation(boss: Boss, content: Content) -> Iterator[Objection]:
     for index, name in enumerate(boss.skills if boss.ai else ()):
         skill = content[Skill][name]
-        is_gate = Tag.PHASE_GATE in skill.interaction_tags
-        if skill.skill_type is SkillType.PHASE_TRANSITION and skill.weight and not is_gate:
+        if (
+            skill.skill_type is SkillType.PHASE_TRANSITION
+            and skill.weight
+            and not skill.is_phase_gate
+        ):
             yield Objection(
                 f"the ai will pick the phase transition {name!r} like any other skill",
                 "Leave it out of skills: a transition_skill need not be there.",

@@ -4,7 +4,6 @@ from ...channels.boss import EnterPhase, PhaseChanged, SkillEnded
 from ...channels.handlers import on
 from ...channels.outcome import Refusal
 from ...content.boss.bosses import Boss
-from ...content.boss.choices import Tag
 from ...content.boss.skills import Skill
 from ..actors.health import Health
 from ..engine.component import Component
@@ -53,5 +52,5 @@ class Phases(Component, tag="phases"):
 
     def _bars_the_way(self, name: str) -> bool:
         skill = self.content[Skill][name]
-        is_gate = Tag.PHASE_GATE in skill.interaction_tags and skill.is_available_in(self.current)
+        is_gate = skill.is_phase_gate and skill.is_available_in(self.current)
         return is_gate and name not in self.completed

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...channels import actors, boss, core, interaction, lantern
 from ...channels.clock import PauseClock
+from ...channels.codec import tag_of
 from ...channels.entry import Entry
 from ...channels.handlers import on
 from ...content.timing import Time
@@ -59,7 +60,7 @@ class Paired(Invariant, tag="paired"):
 
 
 def _span(start: type[Entry], event: Entry) -> str:
-    return f"{start.__struct_config__.tag} {getattr(event, 'window', '')}".strip()
+    return f"{tag_of(start)} {getattr(event, 'window', '')}".strip()
 
 
 # For each event that promises an end: its machine, which is also its timer group, and its length.

@@ -8,6 +8,7 @@ from ...content.boss.attacks import Sequence
 from ...content.boss.choices import WindowTrigger
 from ...content.boss.skills import Skill
 from ...content.content import Content
+from ...content.schema import as_data
 from ...fsm.engine.game import Game
 from ...fsm.engine.world import World
 
@@ -57,7 +58,7 @@ def _staged(game: Game, content: Content, skill: Skill) -> Content:
     phases = [{"health_fraction": 0, "transition_skill": STAND_IN}]
     added = {
         "sequences": {
-            name: sequence.model_dump(mode="json") | {"max_repeat_count": 1}
+            name: as_data(sequence) | {"max_repeat_count": 1}
             for name, sequence in endless_in(skill, content).items()
         },
         "skills": {STAND_IN: free},

@@ -15,7 +15,6 @@ from ...content.errors import did_you_mean
 from ...content.timing import Time
 from ...fsm.engine.game import Game
 from ...projections.hud import Hud
-from ...projections.hud_rows import Row
 from ...projections.projection import Projection
 from ..dotted import split_off
 from .expectations import Check
@@ -106,13 +105,13 @@ class _States:
         used = {state.partition(".")[0] for _, _, state in self._waiting}
         self._projections = {name: game.projections[name]() for name in used}
         self._spawned: set[str] = set()
-        self._last_rows: dict[str, Row] = {}
+        self._removed = Hud()
 
     def read(self, entry: Entry) -> None:
         self.look_before(entry.time)
         for projection in self._projections.values():
             if isinstance(entry, Despawned) and type(projection) is Hud:
-                self._last_rows[entry.entity] = projection.rows[entry.entity]
+                self._removed.rows[entry.entity] = projection.rows[entry.entity]
             projection(entry)
         if isinstance(entry, Spawned):
             self._spawned.add(entry.entity)
@@ -127,15 +126,13 @@ class _States:
         if type(projection) is not Hud:
             return _follow(projection.view(at), path, self._spawned)
         # A check on one row of the HUD need not pay for all of them.
-        rows = ChainMap(projection.rows, self._last_rows)
-        if (found := split_off(path, rows)) is None:
+        if (found := split_off(path, ChainMap(projection.rows, self._removed.rows))) is None:
             return _follow(projection.view(at), path, ())
         entity, keys = found
-        row = Hud({entity: rows[entity]}).view(at)[entity]
         if entity in projection.rows:
-            return _follow(row, ".".join(keys), ())
+            return _follow(projection.view_of(entity, at), ".".join(keys), ())
         # All that a removed entity had equals null, but a misspelt key does not.
-        last = _follow(row, ".".join(keys[:1]), ())
+        last = _follow(self._removed.view_of(entity, at), ".".join(keys[:1]), ())
         return last if isinstance(last, _Missing) else None
 
 

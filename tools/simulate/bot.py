@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...channels import boss
 from ...channels.handlers import on
-from ...content.boss.choices import Tag
+from ...content.boss.choices import PARRY_TAGS, Tag
 from ...content.exact import draw
 from ...content.timing import FLICKS_PER_SECOND, Time
 from ..arena.arena import RUSH_SPEED
@@ -19,7 +19,6 @@ Button = Literal["parry", "dodge"]
 LEADS: dict[Button, int] = {"parry": Time(0.05).flicks, "dodge": Time(0.15).flicks}
 """How long before the blow it means to press."""
 STEADY_ERROR, FUMBLED_ERROR = Time(0.03).flicks, Time(0.4).flicks
-_PARRYABLE = (Tag.PARRYABLE, Tag.PERFECT_PARRY_ONLY)
 
 
 class Bot:
@@ -89,7 +88,7 @@ class Bot:
         return int(distance / speed * FLICKS_PER_SECOND)
 
     def _plan(self, tell: int, blow: int, tags: tuple[Tag, ...]) -> None:
-        button: Button = "parry" if any(tag in tags for tag in _PARRYABLE) else "dodge"
+        button: Button = "parry" if any(tag in tags for tag in PARRY_TAGS) else "dodge"
         spread = STEADY_ERROR if self._is_accurate() else FUMBLED_ERROR
         press = blow - LEADS[button] + self._roll(2 * spread + 1) - spread
         heappush(self._presses, (max(press, tell + self._reaction, self._arena.now), button))
