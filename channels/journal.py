@@ -41,6 +41,9 @@ class Journal(Protocol):
     def commit(self, entries: Sequence[Entry]) -> None:
         """Store those of the entries that are not yet stored, durably, or raise."""
 
+    def add_note(self, data: bytes) -> None:
+        """Keep the bytes for the next commit, which stores them in the same transaction."""
+
     def read(self, after: int = 0) -> Iterator[Entry]: ...
 
     def shares_history(self, other_id: str, seq: int) -> bool:

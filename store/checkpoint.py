@@ -9,7 +9,8 @@ from eventsourcing.persistence import Tracking
 from ..channels.codec import tag_of
 from .chain import Chain
 from .errors import ConflictError
-from .states import F, dump_state, load_state, seal_extra, state_name
+from .format import seal_extra
+from .states import F, dump_state, load_state, state_name
 
 
 class Checkpoint(Generic[F]):

@@ -89,14 +89,19 @@ class Database(ABC):
                 raise damage(row, "has a column of the wrong type")
         return rows
 
+    def holds(self, row: StoredEvent) -> bool:
+        """Say whether this very row is stored."""
+        found = self.select(str(row.originator_id), gt=row.originator_version - 1, limit=1)
+        return row in found
+
     def insert(self, rows: Sequence[StoredEvent]) -> None:
         """Store all of the rows or none."""
         self._write(lambda: self._events().insert_events(rows))
 
     def delete(self, stream: str, listing: StoredEvent | None = None) -> None:
-        """Remove a stream, and the row of another stream that lists it."""
+        """Remove a run's rows and notes, and the row of another stream that lists it."""
         sql = "DELETE FROM {schema}stored_events WHERE originator_id = ?"
-        statements: list[Statement] = [(sql, (stream,))]
+        statements: list[Statement] = [(sql, (stream,)), (sql, (f"{stream}/notes",))]
         if listing:
             place = (listing.originator_id, listing.originator_version)
             statements.append((f"{sql} AND originator_version = ?", place))

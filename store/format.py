@@ -63,6 +63,15 @@ def unseal(row: StoredEvent, previous: bytes) -> bytes:
     return text
 
 
+def seal_extra(stream: str, version: int, text: bytes) -> StoredEvent:
+    """Seal a row that is in no chain. Its hash covers its place instead."""
+    return seal(stream, version, text, f"{stream}@{version}".encode())
+
+
+def unseal_extra(row: StoredEvent) -> bytes:
+    return unseal(row, f"{row.originator_id}@{row.originator_version}".encode())
+
+
 def read_header(row: StoredEvent) -> Header:
     text = unseal(row, b"")
     try:

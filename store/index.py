@@ -20,9 +20,10 @@ from ..channels.entry import Entry
 from ..channels.feed import logger
 from .chain import Chain
 from .errors import DamageError
+from .format import seal_extra, unseal_extra
 from .layouts import EntryReader
 from .links import Block, LinkBuilder, Links
-from .states import F, Fold, dump_state, load_state, seal_extra, state_name, unseal_extra
+from .states import F, Fold, dump_state, load_state, state_name
 
 BUCKETS = 1024
 ENTRIES_IN_A_SEGMENT = 100_000

@@ -18,6 +18,7 @@ from .errors import DamageError, UnreachableError
 from .index import Index
 from .keyframes import Keyframes
 from .links import LinkBuilder, Links
+from .notes import notes_stream, read_note
 from .states import F
 
 
@@ -89,6 +90,11 @@ class Run:
                 raise DamageError(f"run {self.id}: the commit with seq {seq} is missing")
             raise InputError(f"run {self.id} has no seq {seq}: the last is {last}")
         return entries[seq - entries[0].seq]
+
+    def notes(self, last: int) -> list[bytes]:
+        """Return the newest `last` notes of `World.add_note`, oldest first."""
+        rows = self.chain.database.select(notes_stream(self.id), desc=True, limit=max(last, 0))
+        return [read_note(row).data for row in reversed(rows)]
 
     def follow(self, game: Declares | None = None, *, after: int = 0) -> Iterator[Entry]:
         """Yield entries as another process stores them, until the run is closed."""

@@ -12,7 +12,7 @@ from ..channels.entry import Entry
 from ..channels.losses import require_plain_dicts
 from ..content.errors import DeclarationError
 from .fingerprint import fingerprint
-from .format import seal, unseal
+from .format import unseal_extra
 
 
 class Fold(Protocol):
@@ -33,14 +33,6 @@ class Fold(Protocol):
 
 
 F = TypeVar("F", bound=Fold)
-
-
-def seal_extra(stream: str, version: int, text: bytes) -> StoredEvent:
-    return seal(stream, version, text, f"{stream}@{version}".encode())
-
-
-def unseal_extra(row: StoredEvent) -> bytes:
-    return unseal(row, f"{row.originator_id}@{row.originator_version}".encode())
 
 
 def dump_state(projection: Fold) -> bytes:

@@ -17,6 +17,7 @@ from .database import Database
 from .errors import ConflictError, StoreError
 from .format import FORMAT, MOST_ENTRIES_IN_A_ROW, Header, hash_of, seal
 from .layouts import layout_of
+from .notes import count_notes, notes_stream
 from .run import Run
 from .sqlite import APPLICATION_ID, SqliteDatabase, identify
 from .writer import Head, Writer
@@ -94,7 +95,8 @@ class Store:
                     f"run {run.id} was begun without today's {tag}: resume it with the code that "
                     "began it, or start a new one from its save game"
                 )
-        head = Head(summary.entries, run.chain.hash_at(summary.entries))
+        notes = count_notes(self._database, run.id)
+        head = Head(summary.entries, run.chain.hash_at(summary.entries), notes)
         return Writer(self._database, run.id, head, run.setup, game)
 
     def copy(self, run: Run) -> None:
@@ -107,6 +109,8 @@ class Store:
         self._database.insert([run.chain.header_row])
         for page in run.chain.pages(run.chain.header_row):
             self._database.insert(page)
+        if notes := run.chain.database.select(notes_stream(run.id)):
+            self._database.insert(notes)
         self._list(run.id)
 
     def branch(self, run_id: str, seq: int, game: Declares) -> Writer:

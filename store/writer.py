@@ -12,6 +12,7 @@ from ..channels.journal import Declares, Setup
 from .database import Database
 from .errors import ConflictError, StoreError
 from .format import MOST_ENTRIES_IN_A_ROW, hash_of, seal
+from .notes import Note, seal_note
 from .run import Run
 
 INDEXED_FROM = 200_000
@@ -23,6 +24,7 @@ class Head(NamedTuple):
 
     seq: int
     hash: bytes
+    notes: int = 0
     unconfirmed: Sequence[StoredEvent] = ()
 
 
@@ -33,13 +35,20 @@ class Writer:
         self._database = database
         self._game = game
         self._head = head
+        self._notes: list[tuple[int, bytes]] = []
 
     def commit(self, entries: Sequence[Entry]) -> None:
         # A commit that failed may yet have landed, so its very bytes are tried again first.
         self._confirm()
-        if fresh := entries[max(self._head.seq + 1 - entries[0].seq, 0) :]:
+        fresh = entries[max(self._head.seq + 1 - entries[0].seq, 0) :] if entries else ()
+        if fresh or self._notes:
             self._head = self._sealed(fresh)
+            self._notes = []
             self._confirm()
+
+    def add_note(self, data: bytes) -> None:
+        last = self._notes[-1][0] if self._notes else self._head.notes
+        self._notes.append((last + 1, bytes(data)))
 
     def read(self, after: int = 0) -> Iterator[Entry]:
         return Run(self._database, self.run_id).entries(self._game, after=after)
@@ -55,24 +64,26 @@ class Writer:
                 logger.warning("run %s is stored whole, but has no index: %s", self.run_id, error)
 
     def _sealed(self, entries: Sequence[Entry]) -> Head:
-        if entries[0].seq != self._head.seq + 1:
+        if entries and entries[0].seq != self._head.seq + 1:
             raise ValueError(f"seq {entries[0].seq} would leave a gap after {self._head.seq}")
         rows, previous = [], self._head.hash
         for start in range(0, len(entries), MOST_ENTRIES_IN_A_ROW):
             text = encode(entries[start : start + MOST_ENTRIES_IN_A_ROW])
             rows.append(seal(self.run_id, entries[start].seq, text, previous))
             previous = hash_of(rows[-1])
-        return Head(entries[-1].seq, previous, rows)
+        seq, count = self._head.seq + len(entries), self._head.notes
+        for number, data in self._notes:
+            if number > count:
+                rows.append(seal_note(self.run_id, count := number, Note(seq, data)))
+        return Head(seq, previous, count, rows)
 
     def _confirm(self) -> None:
-        seq, last_hash, rows = self._head
+        seq, last_hash, notes, rows = self._head
         if not rows:
             return
         try:
             self._database.insert(rows)
         except ConflictError:
-            first = rows[0].originator_version
-            found = self._database.select(self.run_id, gt=first - 1, limit=len(rows))
-            if [row.state for row in found] != [row.state for row in rows]:
+            if not all(map(self._database.holds, rows)):
                 raise
-        self._head = Head(seq, last_hash)
+        self._head = Head(seq, last_hash, notes)

@@ -23,7 +23,8 @@ class Outbox:
 
     def commit(self, now: int) -> None:
         """Store all that waits. If the store refuses, all of it goes on waiting."""
-        if self.journal and self.unstored:
+        if self.journal:
             self.journal.commit(self.unstored)
+        if self.unstored:
             self.unstored = []
             self.next_commit = now + self._interval

@@ -174,6 +174,11 @@ class World(Feed):
         self._require_between_steps()
         self._publish(commit=True)
 
+    def add_note(self, data: bytes) -> None:
+        """Store the bytes with the next commit, beside the log. `Run.notes` reads them."""
+        if self._outbox.journal:
+            self._outbox.journal.add_note(data)
+
     def snapshot(self) -> bytes:
         """Save everything: entities, machines, timers and random streams."""
         self._require_sound()

@@ -165,3 +165,35 @@ def test_a_run_is_copied_in_and_out_unchanged(store, fight):
         with pytest.raises(StoreError, match="already holds"):
             store.copy(other.run())
     assert list(store.run().chain.pages(store.run().chain.header_row)) == rows
+
+
+@pytest.mark.parametrize("landed", [False, True])
+def test_notes_are_stored_with_the_next_commit_and_just_once(store, landed):
+    world = World(GAME, PACK, store=store)
+    world.add_note(b"one")
+    world.add_note(b"")
+    world.send(Spawn("rat", "wisp"))
+    assert store.run().notes(9) == []
+    with failing(after_landing=landed), pytest.raises(StoreError):
+        world.flush()
+    stored = (store.run().notes(9), store.run().summary().entries)
+    assert stored == (([b"one", b""], 3) if landed else ([], 0))
+    world.add_note(b"three")
+    world.flush()
+    assert store.run().notes(9) == [b"one", b"", b"three"]
+    assert (store.run().notes(2), store.run().notes(0)) == ([b"", b"three"], [])
+
+
+def test_notes_outlast_a_resume_and_are_copied_and_deleted_with_the_run(store):
+    first = World(GAME, PACK, store=store)
+    first.add_note(b"before")
+    first.flush()
+    with World.resume(GAME, store) as world:
+        world.add_note(b"after")
+    assert verify(GAME, store.run())
+    with Store() as other:
+        other.copy(store.run())
+        assert other.run().notes(9) == [b"before", b"after"]
+    run = store.run()
+    store.delete(run.id)
+    assert run.notes(9) == []
