@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from ...channels.core import ReloadContent
@@ -24,6 +24,9 @@ class _Generator(GenerateJsonSchema):
         return False
 
     def encode_default(self, dft: Any) -> Any:
+        if isinstance(dft, BaseModel):
+            # Before 2.14, pydantic cannot serialise a model whose build is still deferred.
+            dft.model_rebuild()
         is_number = isinstance(dft, Time) or hasattr(dft, "limit_denominator")
         return float(dft) if is_number else super().encode_default(dft)
 
