@@ -2,74 +2,104 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..content.errors import HitstopError, InputError
+from .cluster import Cluster, connect
 
 T = TypeVar("T")
 
-MOST_JOBS_UNDER_WAY = 1000
-_CONNECT_SECONDS = 5
+MAX_PENDING_JOBS = 1000
+MAX_PENDING_BYTES = 128 << 20
+CLUSTER_TIMEOUT_SECONDS = 20.0
+# The most that ProcessPoolExecutor accepts there.
+MAX_WINDOWS_PROCESSES = 61
 
 
 @dataclass(frozen=True)
 class Workers:
+    """Where jobs run."""
+
     count: int | None = 1
-    """None is one for each core."""
+    """How many local processes. None is one for each core."""
     cluster: str | None = None
+    """A Dask scheduler's address, to use in place of local processes."""
+    cluster_timeout: float = CLUSTER_TIMEOUT_SECONDS
+    """How many seconds the cluster may have no workers, or its scheduler stay silent."""
+    warn: Callable[[str], object] = print
+    """Is told when the jobs wait for a cluster's workers."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.cluster_timeout < float("inf"):
+            raise InputError(f"--cluster-timeout is seconds above 0, not {self.cluster_timeout:g}")
+
+    @property
+    def is_in_process(self) -> bool:
+        """Whether jobs run in this process, so that their arguments are sent nowhere."""
+        return self.cluster is None and self.count == 1
 
     def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
-        """Yield the results in the order of the arguments."""
-        if self.cluster is None and self.count == 1:
+        """Yield the results in order. Arguments are read ahead only up to the `MAX_PENDING_*`."""
+        if self.is_in_process:
             yield from (job(*each) for each in arguments)
             return
-        futures: deque[Future[T]] = deque()
-        with self._executor() as executor:
-            try:
-                for each in arguments:
-                    with _interrupts_held():
-                        futures.append(executor.submit(job, *each))
-                    if len(futures) > MOST_JOBS_UNDER_WAY:
-                        yield futures.popleft().result()
-                while futures:
-                    yield futures.popleft().result()
-            except BrokenExecutor as error:
-                raise HitstopError(f"a worker died: {error}") from error
-            finally:
-                # A pool cancels its own, and trips over any cancelled here if a worker has died.
-                for future in futures if self.cluster else ():
-                    future.cancel()
+        pending: deque[tuple[Future[T], int]] = deque()
+        pending_bytes = 0
+        with self._start() as pool:
+            for each in arguments:
+                payload = pickle.dumps((job, each))
+                pending.append((pool.submit(_run_job, payload), len(payload)))
+                pending_bytes += len(payload)
+                while len(pending) > MAX_PENDING_JOBS or pending_bytes > MAX_PENDING_BYTES:
+                    future, size = pending.popleft()
+                    pending_bytes -= size
+                    yield pool.result(future)
+            while pending:
+                yield pool.result(pending.popleft()[0])
 
-    @contextmanager
-    def _executor(self) -> Iterator[Executor]:
-        if self.cluster is None:
-            pool = ProcessPoolExecutor(self.count or os.cpu_count(), initializer=_start_worker)
-            try:
-                yield pool
-            finally:
-                pool.shutdown(cancel_futures=True)
-            return
-        try:
-            from distributed import Client
-            from distributed.comm.addressing import get_address_host_port
-        except ImportError as error:
-            raise InputError(f"--cluster needs hitstop's extra `cluster` ({error})") from None
-        try:
-            # A client with a malformed address would hang as it is cleared away.
-            get_address_host_port(self.cluster)
-            client = Client(self.cluster, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot reach a Dask scheduler at {self.cluster}: {error}") from None
-        with client:
-            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+    def _start(self) -> AbstractContextManager["Cluster | _Processes"]:
+        if self.cluster is not None:
+            return connect(self.cluster, self.cluster_timeout, self.warn)
+        return _start_processes(self.count or os.cpu_count() or 1)
+
+
+def _run_job(payload: bytes) -> Any:
+    job, arguments = pickle.loads(payload)
+    return job(*arguments)
+
+
+class _Processes:
+    def __init__(self, executor: ProcessPoolExecutor) -> None:
+        self._executor = executor
+
+    def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
+        with _interrupts_held():
+            return self._executor.submit(job, *arguments)
+
+    def result(self, future: Future[T]) -> T:
+        return future.result()
+
+
+@contextmanager
+def _start_processes(count: int) -> Iterator[_Processes]:
+    if sys.platform == "win32":
+        count = min(count, MAX_WINDOWS_PROCESSES)
+    executor = ProcessPoolExecutor(count, initializer=_start_worker)
+    try:
+        yield _Processes(executor)
+    except BrokenExecutor as error:
+        raise HitstopError(f"a worker died: {error}") from error
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The commands that check stored runs."""
 
-from pathlib import Path
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated, Any
 
 from typer import Exit, Option
@@ -8,15 +8,28 @@ from typer import Exit, Option
 from ...channels.codec import tag_of
 from ...content.errors import InputError
 from ...store.errors import DamageError
+from ...store.run import Run
+from ...store.sealed import SealedRun
+from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game
 from ..replay import audit as auditing
 from ..replay import verify as verifying
 from ..standard import standard_game
-from ..workers import Workers
-from .options import App, AsJson, Cluster, RunId, StorePath, WorkerCount, open_run, open_store
-from .output import counted, print_json, say
+from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
+from .options import (
+    App,
+    AsJson,
+    Cluster,
+    ClusterTimeout,
+    RunId,
+    StorePath,
+    WorkerCount,
+    open_run,
+    open_store,
+)
+from .output import counted, print_json, say, warn
 
-FEWEST_RUNS_TO_SHARE = 8
+MIN_RUNS_FOR_WORKERS = 8
 
 
 def verify(
@@ -26,6 +39,7 @@ def verify(
     ] = False,
     workers: WorkerCount = None,
     cluster: Cluster = None,
+    cluster_timeout: ClusterTimeout = CLUSTER_TIMEOUT_SECONDS,
     store: StorePath = DEFAULT_STORE,
     run_id: RunId = None,
     app: App = None,
@@ -38,15 +52,18 @@ def verify(
     with open_store(store) as opened:
         opened.require()
         run_ids = opened.run_ids() if every else [opened.find(run_id)]
-    # Workers open the store for themselves, perhaps from another folder.
-    address = store if "://" in store else str(Path(store).absolute())
-    jobs = [(address, each, app, stress, every) for each in run_ids]
-    pool = Workers(workers if len(jobs) >= FEWEST_RUNS_TO_SHARE or workers else 1, cluster)
-    verdicts = []
-    for verdict in pool.map(_verdict, jobs):
-        verdicts.append(verdict)
-        if not as_json:
-            say(verdict.message, "green" if verdict else "red")
+        count = workers if len(run_ids) >= MIN_RUNS_FOR_WORKERS or workers else 1
+        pool = Workers(count, cluster, cluster_timeout, warn)
+        # Workers get a run's rows, and never the store's address, which may hold a password.
+        sources = (
+            opened if pool.is_in_process else SealedRun.read(opened, each) for each in run_ids
+        )
+        jobs = ((*each, app, stress, every) for each in zip(sources, run_ids, strict=True))
+        verdicts = []
+        for verdict in pool.map(_verdict, jobs):
+            verdicts.append(verdict)
+            if not as_json:
+                say(verdict.message, "green" if verdict else "red")
     if as_json:
         reports = [_as_data(verdict) for verdict in verdicts]
         print_json(reports if every else reports[0])
@@ -56,10 +73,10 @@ def verify(
 
 
 def _verdict(
-    store: str, run_id: str, app: str | None, stress: bool, every: bool
+    source: Store | SealedRun, run_id: str, app: str | None, stress: bool, every: bool
 ) -> verifying.Verdict:
     try:
-        with open_run(store, run_id) as run:
+        with _open(source, run_id) as run:
             game = load_game(app)
             if every and run.setup.game != game.name:
                 game = standard_game()
@@ -69,6 +86,10 @@ def _verdict(
             return verifying.verify(game, run, stress=stress)
     except DamageError as error:
         return verifying.Verdict(run_id, "damaged", str(error))
+
+
+def _open(source: Store | SealedRun, run_id: str) -> AbstractContextManager[Run]:
+    return source.open() if isinstance(source, SealedRun) else nullcontext(source.run(run_id))
 
 
 def _as_data(verdict: verifying.Verdict) -> dict[str, Any]:
@@ -104,5 +125,5 @@ def audit(
         )
     if run.setup.game != game.name:
         note = f"The run is of {run.setup.game!r}: with --app, its own invariants are checked too."
-        say(note, "yellow", stderr=True)
+        warn(note)
     raise Exit(1 if violations else 0)

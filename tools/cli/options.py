@@ -36,6 +36,14 @@ WorkerCount = Annotated[
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run it on.")
 ]
+ClusterTimeout = Annotated[
+    float,
+    Option(
+        "--cluster-timeout",
+        metavar="SECONDS",
+        help="How long to wait for a cluster that has no workers, or does not answer.",
+    ),
+]
 
 
 def open_store(path: str) -> Store:

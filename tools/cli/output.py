@@ -33,6 +33,11 @@ def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
     console(stderr=stderr).print(_lines(text, style), soft_wrap=True)
 
 
+def warn(text: str) -> None:
+    """Print a warning on standard error."""
+    say(text, "yellow", stderr=True)
+
+
 def complain(text: str) -> None:
     say(text, "red", stderr=True)
 

@@ -16,7 +16,7 @@ from ...store.run import Run
 from ..app import DEFAULT_STORE, load_game
 from .hud_view import projections_view
 from .options import App, AsJson, RunId, StorePath, open_run, read_time
-from .output import print_json, say, show
+from .output import print_json, say, show, warn
 from .timeline import print_timeline
 
 
@@ -60,7 +60,7 @@ def log(
             for entry in entries:
                 print_json(entry.to_dict())
         elif not print_timeline(entries, with_causes=not brief):
-            say("No entry fits.", "yellow", stderr=True)
+            warn("No entry fits.")
 
 
 def _flushed(entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -15,13 +15,14 @@ from ..arena.controls import choose_kind, with_ai
 from ..replay.changes import with_changes
 from ..simulate.batch import run_batch, seeds_from
 from ..simulate.fight import Matchup, fight
-from ..workers import Workers
+from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
 from .batch_view import show_batch, show_sweep
 from .options import (
     App,
     AsJson,
     BossKind,
     Cluster,
+    ClusterTimeout,
     ContentPath,
     PlayerKind,
     StorePath,
@@ -30,7 +31,7 @@ from .options import (
     open_store,
     read_time,
 )
-from .output import console, print_json, say
+from .output import console, print_json, say, warn
 
 
 def simulate(
@@ -38,6 +39,7 @@ def simulate(
     seed: int = 0,
     workers: WorkerCount = None,
     cluster: Cluster = None,
+    cluster_timeout: ClusterTimeout = CLUSTER_TIMEOUT_SECONDS,
     reaction: Annotated[str, Option(metavar="TIME", help="From a tell to a press.")] = "0.25",
     accuracy: Annotated[float, Option(help="The share of well-timed presses and hits.")] = 0.7,
     time_limit: Annotated[str, Option(metavar="TIME", help="For each fight.")] = "180",
@@ -84,7 +86,7 @@ def simulate(
         summaries = run_batch(
             matchups,
             seeds_from(seed, fights),
-            Workers(workers, cluster),
+            Workers(workers, cluster, cluster_timeout, warn),
             lambda done: bar.update(task, advance=done, refresh=True),
         )
     head = {
