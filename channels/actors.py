@@ -1,5 +1,9 @@
 """Health, levels and the save."""
 
+from typing import Annotated
+
+from ..content.actors import ATTACK_SKILLS
+from ..content.schema import Names
 from .entry import Amount, Command, Event, Name, WorldCommand
 
 
@@ -7,7 +11,7 @@ class Attack(Command, tag="attack"):
     target: Name
     damage: Amount
     part: Name = "body"
-    skill: str | None = None
+    skill: Annotated[str | None, Names(ATTACK_SKILLS)] = None
     poise_damage: Amount = 0
 
     def describe(self) -> str:

@@ -1,10 +1,10 @@
 """Bosses, and the player's defence against them."""
 
 from enum import auto
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
-from ..content.schema import Choice
+from ..content.schema import Choice, Names
 from ..content.timing import Time
 from .entry import Amount, Command, Event, Name
 
@@ -23,7 +23,7 @@ class Defense(Choice):
 
 
 class UseSkill(Command, tag="use_skill"):
-    skill: Name
+    skill: Annotated[Name, Names("skills")]
     force: bool = False
 
     def describe(self) -> str:

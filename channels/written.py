@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from enum import Enum
+from functools import cache
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
+from ..content.content import Content
 from ..content.errors import did_you_mean
 from ..content.findings import (
     ContentError,
@@ -15,8 +17,10 @@ from ..content.findings import (
     missing_field,
     unknown_key,
 )
-from ..content.schema import respelt
+from ..content.schema import ENTITIES, Ref, markers_in, respelt
+from ..content.spelling import composed, spelling_in
 from .codec import convert, fields_of, tag_of
+from .core import ReloadContent
 from .entry import STAMP, Command, Entry
 
 C = TypeVar("C", bound=Command)
@@ -67,6 +71,52 @@ def read_command(kind: type[C], data: Mapping[str, Any], path: KeyPath = ()) -> 
         return kind(**values)
     except (TypeError, ValueError) as error:
         raise ContentError([invalid_value(path, tag_of(kind), str(error))]) from None
+
+
+def with_defined_ids(command: C, content: Content) -> C:
+    """Return the command with the ids of content in the Unicode form that defines them.
+
+    A command from a log stays as it is, so that its run repeats.
+    """
+    if command.seq:
+        return command
+    for field, section in _fields_naming_content(command.__class__):
+        name = getattr(command, field)
+        if isinstance(name, str) and not name.isascii():
+            defined = spelling_in(content.members(section), name)
+            command = msgspec.structs.replace(command, **{field: defined})
+    if isinstance(command, ReloadContent):
+        sections = {
+            section: _respell_ids(items, section, content) if isinstance(items, dict) else items
+            for section, items in command.content.items()
+        }
+        return msgspec.structs.replace(command, content=sections)
+    return command
+
+
+@cache
+def _fields_naming_content(kind: type[Command]) -> list[tuple[str, str]]:
+    return [
+        (name, group)
+        for name, field in fields_of(kind).items()
+        for marker in markers_in(field.type)
+        for group in ((marker.section,) if isinstance(marker, Ref) else marker.groups)
+        if isinstance(group, str) and group != ENTITIES
+    ]
+
+
+def _respell_ids(items: dict[str, Any], section: str, content: Content) -> dict[str, Any]:
+    known = content.names.get(section, ())
+    spellings = {composed(name): name for name in known}
+    respelt_items = {}
+    for name, item in items.items():
+        defined = name if name in known else spellings.setdefault(composed(name), name)
+        if defined in respelt_items:
+            cause = f"{name!r} is already defined, in another Unicode form"
+            path = ("reload_content", "content", section, name)
+            raise ContentError([Finding("duplicate_id", cause, "Remove one.", path)])
+        respelt_items[defined] = item
+    return respelt_items
 
 
 def _choices(annotation: Any) -> list[str]:

@@ -3,6 +3,9 @@
 from .schema import Natural, Schema, Text, Whole
 from .timing import Time
 
+ATTACK_SKILLS = "(attack skills)"
+"""The skills with which players attack. No section defines them."""
+
 
 class Actor(Schema):
     """Anything with health."""

@@ -12,11 +12,18 @@ from typing import Any, NamedTuple
 import yaml
 
 from .findings import ContentError, Finding
+from .limits import (
+    MAX_CHARACTERS,
+    MAX_VALUES,
+    MOST_DEPTH,
+    TOO_DEEP,
+    TOO_MANY_VALUES,
+    TOO_MUCH_TEXT,
+    past_limit,
+)
 
-MOST_DEPTH = 64
-MOST_VALUES = 1_000_000
+__all__ = ["MOST_DEPTH", "Builder", "typed"]
 
-_TOO_DEEP = f"nesting is deeper than the limit of {MOST_DEPTH}"
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _WORDS = {
@@ -28,11 +35,14 @@ _WORDS = {
 
 class _Anchor(NamedTuple):
     value: Any
-    size: int
+    values: int
+    characters: int
     height: int
 
 
 class Builder:
+    """Reads one YAML file."""
+
     def __init__(self, file: str) -> None:
         self.file = file
         self.lines: dict[int, dict[str | int, int]] = {}
@@ -40,9 +50,11 @@ class Builder:
         self._anchors: dict[str, _Anchor] = {}
         self._events: Iterator[Any] = iter(())
         self._values = 0
+        self._characters = 0
         self._deepest = 0
 
     def build(self, raw: bytes) -> Any:
+        """Return the data, or None for a blank file. Raises `ContentError`."""
         self._events = yaml.parse(raw, Loader=yaml.CBaseLoader)
         documents: list[Any] = []
         try:
@@ -63,24 +75,25 @@ class Builder:
     def _node(self, event: Any, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
-        values_before, deepest_outside = self._values, self._deepest
+        values_before, characters_before = self._values, self._characters
+        deepest_outside = self._deepest
         self._deepest = 0
         self._anchors.pop(event.anchor, None)
         if event.tag and not event.tag.startswith("tag:yaml.org,2002:"):
             raise self._error("syntax", f"unknown tag {event.tag}", "Put it in quotes.", event)
         if isinstance(event, yaml.ScalarEvent):
-            self._count(1, depth - 1, event)
+            self._count(1, len(event.value), depth - 1, event)
             is_text = event.style or event.tag == "tag:yaml.org,2002:str"
-            value = event.value if is_text else _typed(event.value)
+            value = event.value if is_text else typed(event.value)
         else:
-            self._count(1, depth, event)
+            self._count(1, 0, depth, event)
             is_map = isinstance(event, yaml.MappingStartEvent)
             value = self._map(depth) if is_map else self._list(depth)
             # A freed map would hand its identity, and so its lines, to another.
             self._alive.append(value)
         if event.anchor:
-            size, height = self._values - values_before, self._deepest - depth
-            self._anchors[event.anchor] = _Anchor(value, size, height)
+            values, characters = self._values - values_before, self._characters - characters_before
+            self._anchors[event.anchor] = _Anchor(value, values, characters, self._deepest - depth)
         self._deepest = max(self._deepest, deepest_outside)
         return value
 
@@ -88,7 +101,7 @@ class Builder:
         if (anchor := self._anchors.get(event.anchor)) is None:
             cause = f"*{event.anchor} is not defined above, or stands inside itself"
             raise self._error("syntax", cause, "Define the anchor first.", event)
-        self._count(anchor.size, depth + anchor.height, event)
+        self._count(anchor.values, anchor.characters, depth + anchor.height, event)
         return anchor.value
 
     def _list(self, depth: int) -> list[Any]:
@@ -124,8 +137,9 @@ class Builder:
                 fix = "Remove one." if not key.isdigit() else "Decimals take a point, not a comma."
                 raise self._error("duplicate_key", cause, fix, event)
             written[key] = line
+            self._characters += len(key)
             if event.anchor:
-                self._anchors[event.anchor] = _Anchor(key, 1, -1)
+                self._anchors[event.anchor] = _Anchor(key, 1, len(key), -1)
             value = self._node(next(self._events), depth + 1)
             if key == "<<" and not event.style:
                 self._merge(value if isinstance(value, list) else [value], items, event)
@@ -141,27 +155,25 @@ class Builder:
                 if key not in items:
                     items[key], self.lines[id(items)][key] = value, self.lines[id(base)][key]
 
-    def _count(self, values: int, depth: int, event: Any) -> None:
+    def _count(self, values: int, characters: int, depth: int, event: Any) -> None:
         self._values += values
+        self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MOST_DEPTH:
-            raise self.past_limit(_TOO_DEEP, event)
-        if self._values > MOST_VALUES:
-            cause = f"the file expands to more than the limit of {MOST_VALUES:,} values"
-            raise self.past_limit(cause, event)
-
-    def past_limit(self, cause: str, event: Any) -> ContentError:
-        return self._error("limit", cause, "Split or simplify the file.", event)
+            raise past_limit(TOO_DEEP, self.file, _line(event))
+        if self._values > MAX_VALUES:
+            raise past_limit(TOO_MANY_VALUES, self.file, _line(event))
+        if self._characters > MAX_CHARACTERS:
+            raise past_limit(TOO_MUCH_TEXT, self.file, _line(event))
 
     def _error(self, rule: str, cause: str, fix: str, event: Any) -> ContentError:
-        line = _line(event) if event else None
-        return ContentError([Finding(rule, cause, fix, file=self.file, line=line)])
+        return ContentError([Finding(rule, cause, fix, file=self.file, line=_line(event))])
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, raw: bytes) -> ContentError:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         cause = str(error.problem)
         if "nesting depth" in cause:
-            return self.past_limit(_TOO_DEEP, None)
+            return past_limit(TOO_DEEP, self.file)
         if error.context and error.context_mark:
             cause += f" {error.context} that starts on line {error.context_mark.line + 1}"
         fix = "Check the indentation, brackets and quotes."
@@ -184,7 +196,8 @@ def _bare(event: Any) -> str:
     return str(event.value) if isinstance(event, yaml.ScalarEvent) and not event.style else ""
 
 
-def _typed(text: str) -> Any:
+def typed(text: str) -> Any:
+    """Return unquoted text as the number, flag or null that it spells, or else as it is."""
     if number := _NUMBER.fullmatch(text):
         return float(text) if number[2] or number[3] else int(text)
     return _WORDS.get(text, text)

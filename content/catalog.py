@@ -13,6 +13,7 @@ from .document import Document
 from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_key
 from .rules import Rule
 from .schema import KINDS, Schema, as_data
+from .spelling import composed, spelling_in
 from .timing import Time
 
 
@@ -62,11 +63,13 @@ class Catalog:
 class _Reading:
     def __init__(self, catalog: Catalog, base: Content | None) -> None:
         self.catalog = catalog
+        self.base = base
         self.findings: list[Finding] = []
         self.items: dict[str, dict[str, Schema]] = {
             section: dict(base.sections[section]) if base else {} for section in catalog.schemas
         }
         self.written: dict[tuple[str, str], Document] = {}
+        self.first_spellings: dict[tuple[str, str], str] = {}
 
     def read(self, documents: Sequence[Document]) -> Inspection:
         for document in documents:
@@ -76,11 +79,34 @@ class _Reading:
             self.findings += map(document.locate, self._validate(section, name, document, names))
         content = Content(self.items, names)
         for rule in self.catalog.rules:
-            self._apply(rule, content)
+            objections = list(self._objections(rule, content))
+            if objections and self.base and rule.severity == "error":
+                # A stored run may break a rule that came later. That is no fault of a reload.
+                old = set(self._objections(rule, self.base))
+                objections = [finding for finding in objections if finding not in old]
+            for finding in objections:
+                self._report(finding)
         self.findings.sort(key=lambda finding: (finding.file or "", finding.line or 0))
         return Inspection(content, self.findings)
 
+    def _is_logged(self, document: Document | None) -> bool:
+        """Say whether ids stand as they are, because a stored run may hold two spellings of one.
+
+        That is so for a run's header, and for a reload, whose ids are respelt before it is logged.
+        """
+        is_reload = self.base is not None and (document is None or document.file is None)
+        return self.catalog.is_trusting or is_reload
+
+    def _id(self, section: str, name: str, document: Document) -> str:
+        """Return the id that a written name stands for."""
+        if self.base is None or self._is_logged(document) or name.isascii():
+            return name
+        return spelling_in(self.base.sections[section], name)
+
     def _gather(self, document: Document) -> Iterator[Finding]:
+        if document.file and _is_empty(document.data):
+            fix = "Check that it was saved, or remove it."
+            yield Finding("empty_file", "the content is empty", fix, severity="warning")
         for section, items in (yield from _entries(document.data, (), "sections")):
             if section == "$schema":
                 continue
@@ -88,22 +114,36 @@ class _Reading:
                 yield unknown_key((section,), list(self.items))
                 continue
             for name, _ in (yield from _entries(items, (section,), "ids")):
-                path = (section, name)
-                if not isinstance(name, str) or not name:
-                    yield invalid_value(path, name, "an id must be text", "Name the item.")
-                elif (first := self.written.setdefault(path, document)) is not document:
-                    cause = f"{name!r} is already defined at {first.file}:{first.line(path)}"
-                    yield Finding("duplicate_id", cause, "Rename or remove one.", path)
+                yield from self._define(section, name, document)
+
+    def _define(self, section: str, name: Any, document: Document) -> Iterator[Finding]:
+        path = (section, name)
+        if not isinstance(name, str) or not name:
+            yield invalid_value(path, name, "an id must be text", "Name the item.")
+            return
+        key = name if self._is_logged(document) else composed(name)
+        spelling = self.first_spellings.setdefault((section, key), name)
+        if first := self.written.get((section, spelling)):
+            place = f" at {first.file}:{first.line((section, spelling))}" if first.file else ""
+            form = "" if spelling == name else ", in another Unicode form"
+            cause = f"{name!r} is already defined{place}{form}"
+            yield Finding("duplicate_id", cause, "Rename or remove one.", path)
+        else:
+            self.written[path] = document
 
     def _names(self) -> dict[str, Collection[str]]:
         ids = {section: dict.fromkeys(items) for section, items in self.items.items()}
-        for section, name in self.written:
-            ids[section][name] = None
+        for (section, name), document in self.written.items():
+            ids[section][self._id(section, name, document)] = None
         kinds = dict.fromkeys(self.catalog.given.get(KINDS, ()), "game's machines")
+        spellings = {composed(name): name for name in kinds}
         for section in self.catalog.spawnable:
             for name in ids[section]:
-                if kinds.setdefault(name, section) != section:
-                    cause = f"the kind {name!r} is also one of the {kinds[name]}"
+                first = spellings.setdefault(composed(name), name)
+                kinds.setdefault(name, section)
+                other = kinds[name if self._is_logged(self.written.get((section, name))) else first]
+                if other != section:
+                    cause = f"the kind {name!r} is also one of the {other}"
                     self._report(Finding("duplicate_id", cause, "Rename one.", (section, name)))
         return {**self.catalog.given, **ids, KINDS: kinds}
 
@@ -114,11 +154,12 @@ class _Reading:
         data = {} if data is None else data
         if isinstance(data, dict) and schema.id_field in data:
             data = dict(data)
-            if str(repeated := data.pop(schema.id_field)) != name:
+            if composed(str(repeated := data.pop(schema.id_field))) != composed(name):
                 path = (section, name, str(schema.id_field))
                 yield invalid_value(path, repeated, f"the id is {name!r}", "Leave it out.")
+        items, key = self.items[section], self._id(section, name, document)
         try:
-            item = self.items[section][name] = schema.model_validate(data, context=names)
+            item = items[key] = schema.model_validate(data, context=names)
             if not self.catalog.is_trusting:
                 yield from _unstable_fields(item, (section, name))
                 yield from _broken_frames(data, item, (section, name))
@@ -128,15 +169,14 @@ class _Reading:
                     yield finding
             # A misspelt key or id should not hide what the design rules have to say.
             with suppress(ValidationError):
-                self.items[section][name] = schema.model_validate(data, extra="ignore")
+                items[key] = schema.model_validate(data, extra="ignore")
 
-    def _apply(self, rule: Rule, content: Content) -> None:
+    def _objections(self, rule: Rule, content: Content) -> Iterator[Finding]:
         section = rule.schema.section
         for name, item in content.sections[section].items():
             try:
                 for message, fix, path in rule.check(item, content):
-                    path = (section, name, *path)
-                    self._report(Finding(rule.name, message, fix, path, rule.severity))
+                    yield Finding(rule.name, message, fix, (section, name, *path), rule.severity)
             except KeyError:
                 # The rule followed an id to an item that has already been reported.
                 if not any(finding.severity == "error" for finding in self.findings):
@@ -145,6 +185,12 @@ class _Reading:
     def _report(self, finding: Finding) -> None:
         document = self.written.get((str(finding.path[0]), str(finding.path[1])))
         self.findings.append(document.locate(finding) if document else finding)
+
+
+def _is_empty(data: Any) -> bool:
+    if not isinstance(data, Mapping):
+        return data is None
+    return all(items in (None, {}) for section, items in data.items() if section != "$schema")
 
 
 def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:

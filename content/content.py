@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import sha256
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-from .schema import Schema, as_data
+from pydantic import BaseModel
+
+from .schema import Group, Names, Schema, as_data, markers_in
 
 S = TypeVar("S", bound=Schema)
 
@@ -24,6 +26,22 @@ class Content:
 
     def __getitem__(self, schema: type[S]) -> Mapping[str, S]:
         return self.sections[schema.section]  # type: ignore[return-value]
+
+    def members(self, group: Group) -> Collection[str]:
+        """Return what the content defines or mentions of a group of `Names`."""
+        if not isinstance(group, str):
+            return list(group(self))
+        return self._members.get(group, ())
+
+    @cached_property
+    def _members(self) -> dict[Group, dict[str, None]]:
+        members: dict[Group, dict[str, None]] = {
+            section: dict.fromkeys(names) for section, names in self.names.items()
+        }
+        for items in self.sections.values():
+            for group, name in _mentions(tuple(items.values()), ()):
+                members.setdefault(group, {})[name] = None
+        return members
 
     def data(self) -> dict[str, Any]:
         """Return plain data that loads again as the same content, with defaults written out."""
@@ -55,3 +73,23 @@ class Content:
     def __repr__(self) -> str:
         counts = (f"{len(items)} {section}" for section, items in self.sections.items() if items)
         return f"<Content: {', '.join(counts) or 'empty'}>"
+
+
+def _mentions(value: Any, groups: tuple[Group, ...]) -> Iterator[tuple[Group, str]]:
+    if isinstance(value, str) and value:
+        yield from ((group, value) for group in groups)
+    elif isinstance(value, BaseModel):
+        for field, named in _groups_by_field(type(value)):
+            yield from _mentions(getattr(value, field), named)
+    elif isinstance(value, (tuple, list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _mentions(item, groups)
+
+
+@cache
+def _groups_by_field(schema: type[BaseModel]) -> list[tuple[str, tuple[Group, ...]]]:
+    fields = []
+    for name, field in schema.model_fields.items():
+        markers = (m for m in markers_in(field.rebuild_annotation()) if isinstance(m, Names))
+        fields.append((name, tuple(group for marker in markers for group in marker.groups)))
+    return fields

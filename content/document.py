@@ -1,17 +1,16 @@
 """A YAML or JSON file as plain data that remembers its lines."""
 
 import json
-import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from .builder import Builder
 from .findings import ContentError, Finding, KeyPath
+from .json_builder import JsonBuilder
+from .limits import MOST_BYTES, TOO_LARGE, past_limit
 
-MOST_BYTES = 16 * 1024 * 1024
-
-_JSON_ESCAPE = re.compile(rb"(\\ud[89ab]..\\ud[c-f]..)|\\.", re.IGNORECASE)
+__all__ = ["MOST_BYTES", "Document", "parse_document", "read_document", "read_text"]
 
 
 @dataclass(frozen=True)
@@ -60,21 +59,14 @@ def read_document(path: Path) -> Document:
 
 
 def parse_document(raw: bytes, file: str) -> Document:
-    builder = Builder(file)
+    """Read JSON if the file's name ends in `.json`, and otherwise YAML."""
     if len(raw) > MOST_BYTES:
-        raise builder.past_limit(f"the file is over the limit of {MOST_BYTES >> 20} MB", None)
-    is_json = file.lower().endswith(".json")
-    data = builder.build(_JSON_ESCAPE.sub(_join_surrogates, raw) if is_json else raw)
+        raise past_limit(TOO_LARGE, file)
+    builder = JsonBuilder(file) if file.lower().endswith(".json") else Builder(file)
+    data = builder.build(raw)
     return Document(data, file, builder.lines, raw)
 
 
 def read_text(text: str, origin: str) -> Any:
     """Read one value that was typed as YAML, as on a command line."""
     return Builder(origin).build(text.encode(errors="replace"))
-
-
-def _join_surrogates(escape: re.Match[bytes]) -> bytes:
-    """Respell JSON's two-part escapes, the one piece of JSON that libyaml turns down."""
-    if not escape[1] or not re.fullmatch(rb"(\\u[0-9a-fA-F]{4}){2}", escape[1]):
-        return escape[0]
-    return b"\\U%08x" % ord(json.loads(b'"%s"' % escape[1]))

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from unicodedata import normalize
 
-MOST_CHOICES_LISTED = 12
-MOST_COMPARED = 200
+MAX_CHOICES_LISTED = 12
+MAX_COMPARED = 200
 
 
 class HitstopError(Exception):
@@ -25,13 +25,13 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """Return a sentence that points from a wrong word to the right ones."""
     known = sorted(choices)
     # Among thousands of names, comparing with each would take longer than reading the file.
-    start = min(bisect(known, str(word)) - MOST_COMPARED // 2, len(known) - MOST_COMPARED)
-    nearby = known[max(start, 0) :][:MOST_COMPARED]
+    start = min(bisect(known, str(word)) - MAX_COMPARED // 2, len(known) - MAX_COMPARED)
+    nearby = known[max(start, 0) :][:MAX_COMPARED]
     written = str(word)[:100]
     for spelling in dict.fromkeys((written, normalize("NFKC", written).lower())):
         if close := get_close_matches(spelling, nearby, n=1):
             return f"Did you mean {close[0]!r}?"
     if not known:
         return "None is defined."
-    more = ", ..." if len(known) > MOST_CHOICES_LISTED else ""
-    return f"Choose from: {', '.join(known[:MOST_CHOICES_LISTED])}{more}."
+    more = ", ..." if len(known) > MAX_CHOICES_LISTED else ""
+    return f"Choose from: {', '.join(known[:MAX_CHOICES_LISTED])}{more}."

@@ -109,6 +109,8 @@ def _explain_one(detail: ErrorDetails, schema: type[BaseModel], path: KeyPath) -
         "missing": "the list is too short",
         "value_error": str(context.get("error")),
     }.get(kind, detail["msg"].replace("Input should be", "expected"))
+    if kind == "too_short" and isinstance(value, list):
+        cause = f"the list is too short: it needs {context['min_length']}"
     if kind == "value_error" and isinstance(value, dict):
         # The fault is in how the fields go together, and all of them would only bury it.
         return Finding("invalid_value", cause, "", path)

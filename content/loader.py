@@ -1,6 +1,6 @@
 """Finds the documents of a content file, a folder of them, or plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from os import PathLike
 from os.path import isdir
 from pathlib import Path
@@ -19,16 +19,23 @@ BUNDLED = Path(__file__).parent / "pack"
 STARTER = Path(__file__).parent / "starter"
 
 
-def is_scenario(document: Document) -> bool:
-    return isinstance(document.data, dict) and not {"script", "duration"}.isdisjoint(document.data)
+def is_scenario(document: Document, sections: Collection[str] = ()) -> bool:
+    """Tell a scenario from content by its shape, as a game may have a section named `script`."""
+    return _has_plain_value(document, "duration", ()) or _has_plain_value(
+        document, "script", sections
+    )
 
 
-def _is_trace(document: Document) -> bool:
-    return isinstance(document.data, dict) and "traceEvents" in document.data
+def _has_plain_value(document: Document, key: str, sections: Collection[str]) -> bool:
+    """Say whether the key holds what no section can, in a file that is not just `sections`."""
+    data = document.data
+    if not isinstance(data, dict) or isinstance(data.get(key), dict | None):
+        return False
+    return any(name not in sections for name in data if name != "$schema")
 
 
 def read_content(
-    source: Source, *, with_scenarios: bool = False
+    source: Source, sections: Collection[str] = (), *, with_scenarios: bool = False
 ) -> tuple[list[Document], list[Finding]]:
     """Return the documents that could be read, and the reasons why the others could not."""
     if isinstance(source, Mapping):
@@ -49,16 +56,18 @@ def read_content(
             findings += error.findings
         else:
             # Scenarios may lie beside the content that they play, and traces beside both.
-            is_passed_over = _is_trace(document) or (is_scenario(document) and not with_scenarios)
-            if file == root or not is_passed_over:
+            is_trace = _has_plain_value(document, "traceEvents", sections)
+            is_skipped = is_trace or (is_scenario(document, sections) and not with_scenarios)
+            if file == root or not is_skipped:
                 documents.append(document)
     return documents, findings
 
 
 def inspect_content(source: Source, catalog: Catalog, base: Content | None = None) -> Inspection:
-    documents, unread = read_content(source)
+    """Read and check the content at a path, or plain data, laid over `base` if there is one."""
+    documents, unread = read_content(source, catalog.schemas)
     fix = "Name the file or folder that is its content."
-    scenarios = (each for each in documents if each.file and is_scenario(each))
+    scenarios = (each for each in documents if each.file and is_scenario(each, catalog.schemas))
     unread += (
         Finding("wrong_file", "this is a scenario", fix, file=each.file) for each in scenarios
     )

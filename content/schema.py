@@ -1,10 +1,10 @@
 """The base and the field types from which content schemas are built."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -21,12 +21,17 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from .errors import did_you_mean
 from .exact import as_written
+from .spelling import spelling_in
 
 Word = TypeVar("Word", bound=str)
 
 LARGEST = 10**15
 KINDS = "kinds"
 """Stands for every section whose items can be spawned."""
+ENTITIES = "(entities)"
+"""Stands for the ids of a world's entities."""
+
+Group: TypeAlias = str | Callable[[Any], Iterable[str]]
 
 
 class Schema(BaseModel):
@@ -91,12 +96,34 @@ class Ref:
 
     def _check(self, name: str, info: core_schema.ValidationInfo) -> str:
         known = None if info.context is None else info.context.get(self.section)
-        if known is None or name in known:
+        if known is None or (name := spelling_in(known, name)) in known:
             return name
         if self.any_spelling and (meant := respelt(name, known)):
             return str(meant)
         context = {"section": self.section, "fix": did_you_mean(name, known)}
         raise PydanticCustomError("unknown_id", "not one of the {section}", context)
+
+
+class Names:
+    """Says what a text field names, and refuses nothing: `Annotated[str, Names("skills")]`.
+
+    A group is a section, `ENTITIES`, a function that lists names in the content, or a label of your
+    own. What content or a scenario's script writes in such a field joins the group, and a
+    scenario's `match` on the field must name a member. With `is_open`, a game's own rules may put
+    other text there too.
+    """
+
+    def __init__(self, *groups: Group, is_open: bool = False) -> None:
+        self.groups = groups
+        self.is_open = is_open
+
+
+def markers_in(annotation: Any) -> Iterator[Ref | Names]:
+    """Yield each `Ref` and `Names` of a type, also where it is optional or a list."""
+    if isinstance(annotation, (Ref, Names)):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from markers_in(argument)
 
 
 def _not_a_flag(value: Any) -> Any:

@@ -3,15 +3,20 @@
 from fractions import Fraction
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, GetPydanticSchema
 
 from ..content import Content
-from ..schema import Exact, Integer, Number, Ref, Schema, Size, Text, Whole
+from ..schema import KINDS, Exact, Integer, Names, Number, Ref, Schema, Size, Text, Whole
 from ..timing import ZERO, Time
 
-MOST_PROJECTILES = 1000
+MAX_PROJECTILES = 1000
 
 PatternId = Annotated[Text, Ref("patterns")]
+_WrittenPosition = Annotated[
+    tuple[Number, ...], Field(min_length=2, max_length=3), AfterValidator(lambda axes: axes[:2])
+]
+OnPlane = Annotated[tuple[float, float], GetPydanticSchema(lambda _, read: read(_WrittenPosition))]
+"""A position. Its height is dropped, because areas lie on the plane."""
 
 
 class Pattern(Schema):
@@ -25,13 +30,13 @@ class Pattern(Schema):
     damage: Whole = 0
     knockback_force: Number = 0.0
     knockback_angle: Number = 0.0
-    projectile_prefab: Text = ""
-    projectile_count: Annotated[Whole, Field(le=MOST_PROJECTILES)] = 1
+    projectile_prefab: Annotated[Text, Names(KINDS)] = ""
+    projectile_count: Annotated[Whole, Field(le=MAX_PROJECTILES)] = 1
     spread_angle: Exact = Fraction(0)
     projectile_speed: Size = 8.0
     projectile_lifetime: Time = Time(5)
     aoe_radius: Size = 0.0
-    aoe_offset: tuple[Number, Number] = (0.0, 0.0)
+    aoe_offset: OnPlane = (0.0, 0.0)
 
     @property
     def duration(self) -> Time:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Annotated, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from ..actors import Actor
 from ..schema import Exact, Quantity, Ref, Schema, Share, Text
@@ -42,13 +42,6 @@ class Phase(Schema):
 class Ai(Schema):
     think_interval: Time = Time(0.25)
     policy: Annotated[Text, Ref(POLICIES)] = "weighted"
-
-    @field_validator("think_interval")
-    @classmethod
-    def _takes_time(cls, interval: Time) -> Time:
-        if not interval:
-            raise ValueError("think_interval must be above 0")
-        return interval
 
 
 class Boss(Actor):

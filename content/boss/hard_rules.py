@@ -8,12 +8,13 @@ from ..rules import Objection, rule
 from ..timing import Time
 from .attacks import Sequence
 from .choices import SkillType, WeakPoint
+from .loop_rules import LOOP_RULES
 from .skills import Skill
 
 FAIR_OPENING = Time(0.5)
 SHORTEST_WINDOW = Time(0.1)
 LOWEST_MULTIPLIER = Fraction(1, 10)
-MOST_REPEATS = 10
+MAX_REPEATS = 10
 
 
 @rule(Skill)
@@ -75,21 +76,11 @@ def damaging_transition(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Sequence)
 def repeat_count_out_of_range(sequence: Sequence, content: Content) -> Iterator[Objection]:
-    if not 0 <= sequence.max_repeat_count <= MOST_REPEATS:
+    if not 0 <= sequence.max_repeat_count <= MAX_REPEATS:
         yield Objection(
             f"max_repeat_count is {sequence.max_repeat_count}",
-            f"Write 1 to {MOST_REPEATS}, or 0 for no limit.",
+            f"Write 1 to {MAX_REPEATS}, or 0 for no limit.",
             ("max_repeat_count",),
-        )
-
-
-@rule(Sequence)
-def endless_instant_sequence(sequence: Sequence, content: Content) -> Iterator[Objection]:
-    is_unlimited = sequence.repeat_if_player_in_range and not sequence.max_repeat_count
-    if is_unlimited and not sequence.pass_duration(content):
-        yield Objection(
-            "the sequence repeats without limit and takes no time",
-            "Give it a repeat_delay or a max_repeat_count.",
         )
 
 
@@ -100,5 +91,5 @@ ERRORS = (
     multiplier_too_low,
     damaging_transition,
     repeat_count_out_of_range,
-    endless_instant_sequence,
+    *LOOP_RULES,
 )

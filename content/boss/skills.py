@@ -1,13 +1,15 @@
 """A boss skill, with its windows, counters, arena events, cost and poise."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, Self
 
 from pydantic import model_validator
 
+from ..actors import ATTACK_SKILLS
 from ..content import Content
-from ..schema import Exact, Natural, Number, Quantity, Ref, Schema, Text, Whole
+from ..schema import Exact, Names, Natural, Number, Quantity, Ref, Schema, Text, Whole
 from ..timing import ZERO, Time
 from .attacks import Pattern, PatternId, Sequence, Step
 from .choices import (
@@ -52,7 +54,7 @@ class VulnerabilityWindow(Schema):
 
 class CounterResponse(Schema):
     counter_type: CounterType
-    required_skill_id: Text = ""
+    required_skill_id: Annotated[Text, Names(ATTACK_SKILLS)] = ""
     boss_stagger_duration: Time = ZERO
     boss_damage_bonus: Quantity = Fraction(0)
     open_vuln_window: bool = False
@@ -168,6 +170,12 @@ class Skill(Schema):
         steps = (step for name in self.sequences for step in content[Sequence][name].steps)
         names = (*self.attack_patterns, *(step.pattern for step in steps))
         return {name: content[Pattern][name] for name in names}
+
+
+def window_ids(content: Content) -> Iterator[str]:
+    """Yield the id by which the log names each window, as in `cleave.0`."""
+    for name, skill in content[Skill].items():
+        yield from (f"{name}.{index}" for index in range(len(skill.vulnerability_windows)))
 
 
 @lru_cache(maxsize=1024)

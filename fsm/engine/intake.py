@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from ...channels.core import ReloadContent
 from ...channels.entry import Command, WorldCommand
+from ...channels.written import with_defined_ids
 from ...content.content import Content
 from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding, invalid_value
@@ -16,7 +17,7 @@ def admit(command: C, game: Game, content: Content, last_seq: int | None) -> C:
     """Return a copy of the command that is fit for the log, or raise `InputError`."""
     if not isinstance(command, Command):
         raise InputError(f"expected a command, got {command!r}")
-    command = game.registry.checked(command)
+    command = with_defined_ids(game.registry.checked(command), content)
     if isinstance(command, WorldCommand) != (not command.entity):
         cause = "no entity acts in this command" if command.entity else "an id cannot be empty"
         raise ContentError([invalid_value((command.type, "entity"), command.entity, cause)])

@@ -49,6 +49,26 @@ def shaking(delay):
     return one(arena_events=[{"event_type": "shake_arena", "delay": delay}])
 
 
+def thinking(interval, name):
+    return boss(skills=[name], ai={"think_interval": interval})
+
+
+def instant(**fields):
+    """Return `s`, which waits for no window, and `slow`, which does."""
+    manual = [{"duration": 1, "trigger_type": "manual"}]
+    fields = {"attack_patterns": [], "vulnerability_windows": manual} | fields
+    return {"skills": {"s": skill(**fields), "slow": skill(builds_rage=True)}}
+
+
+def holding(**resources):
+    trigger = {"max_value": 10, "auto_trigger_on_full": True, "full_trigger_skill": "s"}
+    written = {name: trigger | fields for name, fields in resources.items()}
+    return {"resources": written} | boss(skills=["s"], resources=list(written))
+
+
+VOLLEY = {"patterns": {"p": {"projectile_prefab": "bolt", "projectile_count": 1000}}}
+SHOOT = [{"pattern": "p"}]
+FED = {"on_skill_use_gain": 10}
 SHIFT = {"skill_type": "phase_transition", "attack_patterns": []}
 ROARS = boss(skills=["s"], ai={})
 REELS = {"force_stagger": True, "stagger_duration": 1}
@@ -84,6 +104,40 @@ ERRORS = [
         "endless_instant_sequence",
         sequence(repeat_if_player_in_range=True),
         sequence(repeat_if_player_in_range=True, max_repeat_count=1),
+    ),
+    (
+        "endless_instant_sequence",
+        sequence(repeat_if_player_in_range=True, repeat_delay="0.99ms"),
+        sequence(repeat_if_player_in_range=True, repeat_delay="1ms"),
+    ),
+    (
+        "endless_instant_sequence",
+        VOLLEY | sequence(repeat_if_player_in_range=True, steps=SHOOT, repeat_delay=0.1),
+        VOLLEY | sequence(repeat_if_player_in_range=True, steps=SHOOT, repeat_delay=0.1001),
+    ),
+    *(
+        ("thinks_too_fast", thinking(interval, "cleave"), thinking("1ms", "cleave"))
+        for interval in (0, 0.000001, "0.99ms")
+    ),
+    (
+        "thinks_too_fast",
+        VOLLEY | instant(attack_patterns=["p"]) | thinking("1f", "s"),
+        VOLLEY | instant(attack_patterns=["p"], cooldown=0.11) | thinking("1f", "s"),
+    ),
+    (
+        "resource_fills_too_fast",
+        instant() | holding(r={"passive_rate": 10_001}),
+        instant() | holding(r={"passive_rate": 10_000}),
+    ),
+    (
+        "resource_fills_too_fast",
+        instant(cast_duration=0.000001) | holding(r={"passive_rate": 1e15}),
+        instant(vulnerability_windows=[{"duration": 1}]) | holding(r={"passive_rate": 1e15}),
+    ),
+    (
+        "resource_fills_too_fast",
+        instant(builds_rage=True) | holding(r=FED, r2=FED | {"full_trigger_skill": "slow"}),
+        instant(builds_rage=True) | holding(r=FED),
     ),
     ("action_after_end", effect(1.01), effect(1)),
 ]

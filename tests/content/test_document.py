@@ -3,9 +3,12 @@ import re
 
 import pytest
 import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hitstop import standard_game
-from hitstop.content.document import MOST_BYTES, read_document
+from hitstop.content.document import parse_document, read_document
+from hitstop.content.limits import MOST_BYTES
 from hitstop.errors import ContentError
 from tests.support import CASES, PACK
 
@@ -84,14 +87,66 @@ TOWER = "a0: &a0 [1]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}]\n" for i in range(1,
         ("[" * 100_000, "limit of 64"),
         (TOWER, "limit of 64"),
         (BOMB, "limit of 1,000,000 values"),
+        (f"a: &a {'x' * 2**19}\nb: [{'*a, ' * 32}]", "file.yaml:2: .*16,777,216 characters"),
+        (f"a: &a\n  ? {'x' * 2**19}\n  : 1\nb: [{'*a, ' * 32}]", "16,777,216 characters"),
         (b" " * (MOST_BYTES + 1), "limit of 16 MB"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(read, text, complaint):
     with pytest.raises(ContentError, match=complaint):
         read(text)
 
 
-def test_nesting_at_the_limit_is_read(read):
-    assert json.dumps(read("[" * 64 + "1" + "]" * 64).data).count("[") == 64
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-(10**20), 10**20) | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+)
+
+
+@given(
+    value=JSON_VALUES,
+    indent=st.sampled_from([None, "\t", 1]),
+    separators=st.sampled_from([(",", ":"), ("\t,", "\r\n:\t")]),
+    is_ascii=st.booleans(),
+)
+def test_all_valid_json_is_read(value, indent, separators, is_ascii):
+    text = json.dumps(value, indent=indent, separators=separators, ensure_ascii=is_ascii)
+    assert parse_document(f"\t{text}\n\t\n".encode(), "file.json").data == value
+
+
+def test_json_has_no_decimal_commas_and_no_merge_keys(read):
+    assert read('{"<<": [1,2, 3E0]}', "file.JSON").data == {"<<": [1, 2, 3.0]}
+
+
+def test_json_keeps_its_lines(read):
+    document = read('\n{"a": "[\\"{",\r\n "b":\n [1, {},\n  {"c"\n: 2,\n "d": 3}]}', "file.json")
+    paths = [("a",), ("b",), ("b", 1), ("b", 2), ("b", 2, "c"), ("b", 2, "d")]
+    assert [document.line(path) for path in paths] == [2, 3, 4, 5, 5, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ('{"a": 1,\n"a": 2}', r":2: .*'a' is already written on line 1"),
+        ('{"a": 1,\n"b": 0,5}', ":2: .*decimal comma"),
+        ('{"a": 1,\nb: 2}', ":2: .*double quotes"),
+        ('\n// note\n{"a": 1}', ":2: .*no comments"),
+        ('{"a":\n NaN}', ":2: .*no NaN"),
+        ('["\\ud83c"]', "half of a character"),
+        ('["汉"]'.encode("gbk"), "Save the file as UTF-8"),
+        ('"' + '\\"' * 100_000, "Unterminated string"),
+        ("[" * 100_000, "limit of 64"),
+        ("]" * 100_000 + "[" * 100_000, "not valid JSON"),
+        (f"[{'0,' * 1_000_000}0]", "limit of 1,000,000 values"),
+    ],
+    ids=range(11),
+)
+def test_bad_json_names_the_cause(read, text, complaint):
+    with pytest.raises(ContentError, match=complaint):
+        read(text, "file.json")
+
+
+@pytest.mark.parametrize("name", ["file.yaml", "file.json"])
+def test_nesting_at_the_limit_is_read(read, name):
+    assert json.dumps(read("[" * 64 + "1" + "]" * 64, name).data).count("[") == 64

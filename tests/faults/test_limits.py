@@ -51,8 +51,9 @@ def capped(python):
         (None, "limit of 16 MB"),
         ("[" * 1_000_000, "limit of 64"),
         (laughs(12), "limit of 1,000,000 values"),
+        (f"[&a {'x' * 500_000}, {'*a, ' * 125_000}]", "limit of 16,777,216 characters"),
     ],
-    ids=["size", "depth", "aliases"],
+    ids=["size", "depth", "aliases", "text aliases"],
 )
 def test_a_file_past_a_limit_is_refused_by_name(capped, tmp_path, command, value, complaint):
     with (tmp_path / "big.yaml").open("w") as file:

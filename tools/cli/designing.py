@@ -13,6 +13,7 @@ from ...content.boss.skills import Skill
 from ...content.errors import InputError, did_you_mean
 from ...content.findings import ContentError, Finding
 from ...content.loader import inspect_content, is_scenario, read_content
+from ...content.spelling import spelling_in
 from ...fsm.engine.game import Game
 from ..app import load_game
 from ..design.gantt import Chart, chart, require_skills
@@ -49,11 +50,13 @@ def check(
 
 
 def _findings_in(game: Game, path: Path) -> list[Finding]:
-    documents, unread = read_content(path, with_scenarios=True)
+    sections = game.catalog.schemas
+    documents, unread = read_content(path, sections, with_scenarios=True)
     if unread:
         return unread
-    findings = game.catalog.inspect([d for d in documents if not is_scenario(d)]).findings
-    for scenario in filter(is_scenario, documents):
+    packs = [each for each in documents if not is_scenario(each, sections)]
+    findings = game.catalog.inspect(packs).findings
+    for scenario in (each for each in documents if is_scenario(each, sections)):
         reader = ScenarioReader(game, scenario)
         with suppress(ContentError):
             reader.read()
@@ -81,7 +84,11 @@ def gantt(
     game = load_game(app)
     require_skills(game)
     inspection = inspect_content(content_or_bundled(content, quietly=as_json), game.catalog)
-    names = [name] if name else list(inspection.content[Skill] or inspection.require()[Skill])
+    if name:
+        defined = [each for items in inspection.content.sections.values() for each in items]
+        names = [spelling_in(defined, name)]
+    else:
+        names = list(inspection.content[Skill] or inspection.require()[Skill])
     charts = [chart(game, inspection, each, hit=hit) for each in names]
     if as_json:
         print_json([_chart_data(each) for each in charts])

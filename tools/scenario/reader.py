@@ -21,7 +21,7 @@ from ...content.findings import (
     KeyPath,
     explain,
 )
-from ...content.loader import inspect_content
+from ...content.loader import inspect_content, is_scenario
 from ...content.timing import Time
 from ...fsm.engine.game import Game
 from .commands import command_of, time_of
@@ -63,7 +63,8 @@ class ScenarioReader:
         data = self.document.data
         if isinstance(data, dict):
             data = {key: value for key, value in data.items() if key != "$schema"}
-            if data and data.keys() <= self.game.catalog.schemas.keys():
+            sections = self.game.catalog.schemas.keys()
+            if data and data.keys() <= sections and not is_scenario(self.document, sections):
                 fix = "A scenario has a duration and a script, and names this file as its content."
                 finding = Finding("wrong_file", "this is content, not a scenario", fix)
                 self.findings.append(self.document.locate(finding))
@@ -87,7 +88,8 @@ class ScenarioReader:
                 self._stop_on_errors()
             inspection = inspect_content(source, catalog, base)
         else:
-            inspection = catalog.inspect([self.document.part(written)], base)
+            parts = [] if written in (None, {}) else [self.document.part(written)]
+            inspection = catalog.inspect(parts, base)
         self.findings += inspection.findings
         return inspection.content
 

@@ -1,0 +1,20 @@
+"""How much one content or scenario file may hold."""
+
+from .findings import ContentError, Finding
+
+MOST_BYTES = 16 * 1024 * 1024
+MOST_DEPTH = 64
+MAX_VALUES = 1_000_000
+MAX_CHARACTERS = MOST_BYTES
+"""Aliases may not make more text than the largest file could hold without them."""
+
+TOO_LARGE = f"the file is over the limit of {MOST_BYTES >> 20} MB"
+TOO_DEEP = f"nesting is deeper than the limit of {MOST_DEPTH}"
+TOO_MANY_VALUES = f"the file expands to more than the limit of {MAX_VALUES:,} values"
+TOO_MUCH_TEXT = f"the file expands to more than the limit of {MAX_CHARACTERS:,} characters"
+
+
+def past_limit(cause: str, file: str, line: int | None = None) -> ContentError:
+    """Return the error for a file that is past one of the limits."""
+    fix = "Split or simplify the file."
+    return ContentError([Finding("limit", cause, fix, file=file, line=line)])
