@@ -1,10 +1,12 @@
 """Writes a run to a file, whole or not at all."""
 
+import secrets
+import shutil
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO
 
 from ...content.errors import InputError, did_you_mean
@@ -39,8 +41,7 @@ def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> No
             raise InputError(f"{output} is a store, or no plain file: choose another name")
         if path.suffix.lower() in (".yaml", ".yml") and path.exists():
             raise InputError(f"{output} is YAML, which no export is: choose another name")
-        with TemporaryDirectory(dir=path.parent, prefix=".export-") as folder:
-            draft = Path(folder, "draft")
+        with _draft_beside(path) as draft:
             if format in WRITERS:
                 with draft.open("w", encoding="utf-8", newline="") as out:
                     WRITERS[format](game, run, out)
@@ -52,6 +53,17 @@ def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> No
             draft.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}") from None
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    # Not `tempfile`: on Windows a file from its private folders stays unreadable to teammates.
+    folder = path.parent / f".export-{secrets.token_hex(8)}"
+    folder.mkdir()
+    try:
+        yield folder / "draft"
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _is_part_of_a_store(path: Path) -> bool:
