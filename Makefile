@@ -2,15 +2,24 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+LOWEST := .venv-lowest
 SOURCES := api channels content fsm projections store tools
 
-.PHONY: demo test lint lint-page format bench docs link
+.PHONY: demo test test-lowest lint lint-page format bench docs link
 
 demo: $(VENV)/.run
 	$(BIN)/hitstop demo
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest
+
+# A smoke test on the lowest version of each dependency that pyproject.toml allows.
+test-lowest: $(VENV)/.test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--compile-bytecode --editable '.[cluster,play,postgres]'
+	$(BIN)/uv pip install --quiet --python $(LOWEST) hypothesis jsonschema pytest
+	$(LOWEST)/bin/python -m pytest tests/lowest_versions.py tests/tools/test_cli.py
 
 bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks

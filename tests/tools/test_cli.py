@@ -153,7 +153,7 @@ def test_replay_ends_on_the_last_hud():
 
 def test_replay_draws_frame_after_frame_on_a_terminal(monkeypatch):
     cli("run", CASES / "boss-parry.yaml")
-    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     printed = cli("replay", "--speed", 5).out
     assert printed.count(" of 3.00 s") > 2
