@@ -10,7 +10,7 @@ from .races import RACES, Race
 
 LINE = (
     "{name:25}{ratio:6.2f}x ({lowest:.2f} to {highest:.2f})  "
-    "{hitstop:,.1f} {unit}, against {peer:,.1f} for {against}"
+    "{hitstop:,.2f} {unit}, against {peer:,.2f} for {against}"
 )
 
 

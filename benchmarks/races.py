@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import harmonic_mean
 from typing import NamedTuple
 
-from . import crowd, fight_size, machines, peer, worlds
+from . import crowd, fight_size, machines, peer, slow_stores, worlds
+from .servers import find_postgres
 
 Runner = Callable[[Path, int], float]
 
@@ -102,4 +103,12 @@ RACES = {
     "frame_idle": _growth("µs/frame", worlds.idle_frame, 10),
     "spawn": _growth("µs/entity", worlds.spawn_time, 250),
     "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 250),
+    "slow_disk": Race(
+        "ms at p99",
+        slow_stores.slow_disk,
+        lambda _, frames: slow_stores.p99_at_60_hz(None, frames),
+        "a world with no store",
+    ),
 }
+if find_postgres():
+    RACES["postgres"] = Race("frames/s", slow_stores.postgres, lambda *_: 60, "a game at 60 Hz")

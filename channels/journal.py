@@ -38,8 +38,15 @@ class Journal(Protocol):
     @property
     def setup(self) -> Setup: ...
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the next `submit` will raise the error of an earlier one."""
+
     def commit(self, entries: Sequence[Entry]) -> None:
         """Store those of the entries that are not yet stored, durably, or raise."""
+
+    def submit(self, entries: Sequence[Entry]) -> None:
+        """Start to store them in the background. A later call raises if that fails."""
 
     def add_note(self, data: bytes) -> None:
         """Keep the bytes for the next commit, which stores them in the same transaction."""

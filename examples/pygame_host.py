@@ -72,6 +72,10 @@ def play(world: World, screen: pygame.Surface) -> None:
 
 if __name__ == "__main__":
     pygame.init()
-    with Store("hitstop.db") as store, World(standard_game(), BUNDLED, store=store) as world:
+    # With an interval, commits are written in the background, and no frame waits for the disk.
+    with (
+        Store("hitstop.db") as store,
+        World(standard_game(), BUNDLED, store=store, commit_interval="1f") as world,
+    ):
         play(world, pygame.display.set_mode((640, 320)))
     print("Now try: hitstop log --brief")

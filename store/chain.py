@@ -68,7 +68,11 @@ class Chain:
         return entries[-1].seq if entries else 0
 
     def hash_at(self, seq: int) -> bytes:
-        return hash_of(self._link(seq)[1] or self.header_row)
+        return hash_of(self.row_at(seq))
+
+    def row_at(self, seq: int | None) -> StoredEvent:
+        """Return the row that holds `seq`, or the last one if none does."""
+        return self._link(seq)[1] or self.header_row
 
     def shares_history(self, other_id: str, seq: int) -> bool:
         """Say whether this run branched off, and up to `seq` has the entries of that one."""

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic
 
-from eventsourcing.persistence import Tracking
-
 from ..channels.codec import tag_of
+from .backlog import wait_for_run
 from .chain import Chain
 from .errors import ConflictError
 from .format import seal_extra
@@ -14,7 +13,7 @@ from .states import F, dump_state, load_state, state_name
 
 
 class Checkpoint(Generic[F]):
-    """The state and its position are stored in one transaction, so each entry counts just once.
+    """The state and its position are stored in one row, so each entry counts just once.
 
     When the projection's code changes, it starts over from the run's beginning.
     """
@@ -37,12 +36,15 @@ class Checkpoint(Generic[F]):
     def save(self, projection: F) -> None:
         """Store it, unless the checkpoint is already that far, or the store is not yet."""
         projection.bind_to_run(self._chain.run_id, self._chain.shares_history)
+        wait_for_run(self._chain.run_id)
         if projection.folded_seq > self._chain.last_seq(self._chain.reader()):
             # Under a commit interval it has heard entries that a crash may yet undo.
             return
         row = seal_extra(self._stream, projection.folded_seq, dump_state(projection))
+        if self._database.select_extras(self._stream, gt=projection.folded_seq - 1):
+            return
         with suppress(ConflictError):
-            self._database.insert_extras([row], Tracking(self._stream, projection.folded_seq))
+            self._database.insert_extras([row], self._chain.header_row)
             self._database.delete_extras(self._prefix, keep=row)
 
     def catch_up(self) -> F:
@@ -51,5 +53,6 @@ class Checkpoint(Generic[F]):
         return projection
 
     def rebuild(self) -> F:
+        """Forget what was saved, fold the whole run, save, and return the projection."""
         self._database.delete_extras(self._prefix)
         return self.catch_up()

@@ -1,72 +1,79 @@
-"""What the store needs of a back end, on top of `eventsourcing`'s recorders."""
+"""What the store needs of a back end. `eventsourcing`'s recorders make the tables and read them.
 
-import time
+A write is one statement of our own. It adds rows only while the row that they follow is still
+there, which a recorder cannot ask, and it takes one round trip and no table lock.
+"""
+
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Protocol, TypeVar
 
-from eventsourcing.persistence import (
-    ApplicationRecorder,
-    IntegrityError,
-    PersistenceError,
-    ProcessRecorder,
-    StoredEvent,
-    Tracking,
-)
+from eventsourcing.persistence import AggregateRecorder, StoredEvent
 
 from .errors import ConflictError, StoreError
-from .format import damage
+from .format import damage, notes_stream
 
 T = TypeVar("T")
-Statement = tuple[str, tuple[Any, ...]]
-"""SQL, with `?` for each value, `{schema}` before a table and `{bytewise}` after ordered text."""
 
+EVENTS = "stored_events"
 EXTRAS = "stored_extras"
-TRACKING = "tracking"
-POLL_SECONDS = 0.05
+"""The table of what can be rebuilt: indexes and checkpoints."""
+MAX_ROWS_IN_A_STATEMENT = 2000
+
+_PLACE = "originator_id = ? AND originator_version = ?"
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Session(Protocol):
+    """One connection, which one thread uses at a time."""
+
+    def recorder(self, table: str) -> AggregateRecorder:
+        """Return the recorder that reads a table."""
+
+    def has_table(self, table: str) -> bool:
+        """Say whether the table exists."""
+
+    def create_table(self, table: str) -> None:
+        """Make the table, even if another process is making it too."""
+
+    def execute(self, sql: str, values: Sequence[Any]) -> int:
+        """Run a statement, and return how many rows it changed.
+
+        It has `?` for a value, `{schema}` before a table, `{bytewise}` after text that is ordered,
+        and `{keep}` after a query whose rows must not be deleted before the transaction ends.
+        """
+
+    def atomically(self) -> AbstractContextManager[object]:
+        """Make one transaction of the statements inside."""
 
 
 class Database(ABC):
-    """It is made by the first write, and never by a read."""
+    """It is made by the first write, and never by a read. Any thread may call it."""
 
-    name: str
-    """How to speak of it. It never holds a password."""
-
-    @abstractmethod
-    def close(self) -> None: ...
+    def __init__(self, name: str) -> None:
+        self.name = name
+        """How to speak of it. It never holds a password."""
 
     @abstractmethod
-    def _exists(self) -> bool:
+    def close(self) -> None:
+        """Close the connections."""
+
+    @abstractmethod
+    def exists(self) -> bool:
         """Say whether there is a store, and raise if there is something else in its place."""
 
     @abstractmethod
-    def _create(self) -> None: ...
+    def reclaim_space(self) -> None:
+        """Give back the space of deleted rows."""
 
     @abstractmethod
-    def _events(self) -> ApplicationRecorder: ...
+    def _read(self, work: Callable[[Session], T]) -> T:
+        """Do the work on a store that exists, and turn each failure into a `StoreError`."""
 
     @abstractmethod
-    def _extras(self) -> ProcessRecorder: ...
-
-    @abstractmethod
-    def _has_table(self, name: str) -> bool: ...
-
-    @abstractmethod
-    def _execute(self, statements: Sequence[Statement]) -> None:
-        """Run them in one transaction."""
-
-    @contextmanager
-    def waiting(self) -> Iterator[Callable[[], object]]:
-        """Give a call that returns once something new may have been stored."""
-        yield lambda: time.sleep(POLL_SECONDS)
-
-    def _prepare_to_write(self) -> None:
-        if not self._exists():
-            self._create()
-
-    def exists(self) -> bool:
-        return self._attempt("open", self._exists)
+    def _write(self, work: Callable[[Session], T], commit_bytes: int | None = None) -> T:
+        """Do the same, but make the store first. A game waits for work with `commit_bytes`."""
 
     def select(
         self,
@@ -77,91 +84,132 @@ class Database(ABC):
         desc: bool = False,
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
-        def read() -> Sequence[StoredEvent]:
-            if not self._exists():
-                return []
-            return self._events().select_events(stream, gt=gt, lte=lte, desc=desc, limit=limit)
+        """Return a stream's rows, in the order of their versions."""
 
-        rows = self._attempt("read", read)
+        def read(session: Session) -> Sequence[StoredEvent]:
+            recorder = session.recorder(EVENTS)
+            return recorder.select_events(stream, gt=gt, lte=lte, desc=desc, limit=limit)
+
+        rows = self._read(read) if self.exists() else []
         # SQLite lets any column hold any type.
         for row in rows:
             if not (isinstance(row.originator_version, int) and isinstance(row.state, bytes)):
                 raise damage(row, "has a column of the wrong type")
         return rows
 
+    def last(self, stream: str) -> StoredEvent | None:
+        """Return a stream's newest row."""
+        return next(iter(self.select(stream, desc=True, limit=1)), None)
+
     def holds(self, row: StoredEvent) -> bool:
         """Say whether this very row is stored."""
-        found = self.select(str(row.originator_id), gt=row.originator_version - 1, limit=1)
-        return row in found
+        return self.exists() and self._read(lambda session: _holds(session, row))
 
-    def insert(self, rows: Sequence[StoredEvent]) -> None:
-        """Store all of the rows or none."""
-        self._write(lambda: self._events().insert_events(rows))
+    def insert(self, rows: Sequence[StoredEvent], after: StoredEvent | None = None) -> None:
+        """Store all of the rows or none. With `after`, that row of a run must still be there."""
+        self._write(lambda session: self._insert(session, EVENTS, rows, after))
 
-    def delete(self, stream: str, listing: StoredEvent | None = None) -> None:
-        """Remove a run's rows and notes, and the row of another stream that lists it."""
-        sql = "DELETE FROM {schema}stored_events WHERE originator_id = ?"
-        statements: list[Statement] = [(sql, (stream,)), (sql, (f"{stream}/notes",))]
-        if listing:
-            place = (listing.originator_id, listing.originator_version)
-            statements.append((f"{sql} AND originator_version = ?", place))
-        self._write(lambda: self._execute(statements))
+    def commit(self, rows: Sequence[StoredEvent], after: StoredEvent) -> None:
+        """Insert a live run's rows. After a failure, call it again with the same rows."""
+
+        def write(session: Session) -> None:
+            try:
+                self._insert(session, EVENTS, rows, after)
+            except ConflictError:
+                # A write whose answer was lost conflicts with itself.
+                newest = {row.originator_id: row for row in rows}.values()
+                if not all(_holds(session, row) for row in newest):
+                    raise
+
+        self._write(write, sum(len(row.state) for row in rows))
+
+    def delete(self, run_id: str, listing: StoredEvent | None = None) -> None:
+        """Remove all that a run has, and the row that lists it, in one transaction."""
+        sql = "DELETE FROM {schema}stored_events WHERE "
+
+        def write(session: Session) -> None:
+            with session.atomically():
+                # On PostgreSQL, a commit that was under way adds rows that one pass does not see.
+                while session.execute(sql + "originator_id = ?", [run_id]):
+                    pass
+                session.execute(sql + "originator_id = ?", [notes_stream(run_id)])
+                _delete_extras(session, f"{run_id}/")
+                if session.has_table("tracking"):
+                    # Older stores have the positions of checkpoints here too.
+                    tracked = "DELETE FROM {schema}tracking WHERE application_name LIKE ?"
+                    session.execute(tracked, [f"{run_id}/%"])
+                if listing:
+                    session.execute(f"{sql}{_PLACE} AND state = ?", _place(listing, listing.state))
+
+        self._write(write)
 
     def select_extras(
         self, stream: str, *, gt: int | None = None, lte: int | None = None
     ) -> Sequence[StoredEvent]:
-        """Return a row of the table of what can be rebuilt: the next after `gt`, or the last."""
+        """Return one row of the extras: the next after `gt`, or else the last up to `lte`."""
 
-        def read() -> Sequence[StoredEvent]:
-            if not self._has_table(EXTRAS):
+        def read(session: Session) -> Sequence[StoredEvent]:
+            if not session.has_table(EXTRAS):
                 return []
-            return self._extras().select_events(stream, gt=gt, lte=lte, desc=gt is None, limit=1)
+            recorder = session.recorder(EXTRAS)
+            return recorder.select_events(stream, gt=gt, lte=lte, desc=gt is None, limit=1)
 
-        return self._attempt("read", read)
+        return self._read(read)
 
-    def insert_extras(self, rows: Sequence[StoredEvent], tracking: Tracking | None = None) -> None:
-        """Store the rows and the tracked position together, unless that has been passed."""
+    def insert_extras(self, rows: Sequence[StoredEvent], header: StoredEvent) -> None:
+        """Store all of the rows or none, for the run that has this header."""
 
-        def write() -> None:
-            if not (self._has_table(EXTRAS) and self._has_table(TRACKING)):
-                # Two processes may both find the tables missing.
-                with suppress(IntegrityError):
-                    self._extras().create_table()  # type: ignore[attr-defined]
-            self._extras().insert_events(rows, tracking=tracking)
+        def write(session: Session) -> None:
+            if not session.has_table(EXTRAS):
+                session.create_table(EXTRAS)
+            self._insert(session, EXTRAS, rows, header)
 
         self._write(write)
 
     def delete_extras(self, prefix: str, *, keep: StoredEvent | None = None) -> None:
-        """Remove the rows and tracking under a prefix, but for one row and those that follow it."""
-        stream, version = (keep.originator_id, keep.originator_version) if keep else ("", 0)
-        span = (prefix, prefix + "\U0010ffff", stream)
-        statements = {
-            EXTRAS: (
-                "DELETE FROM {schema}stored_extras WHERE originator_id {bytewise} BETWEEN ? AND ? "
-                "AND (originator_id != ? OR originator_version < ?)",
-                (*span, version),
-            ),
-            TRACKING: (
-                "DELETE FROM {schema}tracking WHERE application_name {bytewise} BETWEEN ? AND ? "
-                "AND application_name != ?",
-                span,
-            ),
-        }
-        self._write(
-            lambda: self._execute([sql for t, sql in statements.items() if self._has_table(t)])
+        """Remove the extras under a prefix, except `keep` and the later rows of its stream."""
+        self._write(lambda session: _delete_extras(session, prefix, keep))
+
+    def _insert(
+        self, session: Session, table: str, rows: Sequence[StoredEvent], after: StoredEvent | None
+    ) -> None:
+        starts = range(0, len(rows), MAX_ROWS_IN_A_STATEMENT)
+        with session.atomically() if len(starts) > 1 else nullcontext():
+            for start in starts:
+                part = rows[start : start + MAX_ROWS_IN_A_STATEMENT]
+                values = [value for row in part for value in _place(row, row.topic, row.state)]
+                sql = (
+                    f"INSERT INTO {{schema}}{table} "
+                    "(originator_id, originator_version, topic, state) "
+                    f"SELECT * FROM (VALUES {','.join(['(?,?,?,?)'] * len(part))}) AS fresh"
+                )
+                if after:
+                    sql += (
+                        f" WHERE EXISTS (SELECT 1 FROM {{schema}}{EVENTS} WHERE {_PLACE}{{keep}})"
+                    )
+                    values += _place(after)
+                if not session.execute(sql, values) and after:
+                    raise StoreError(f"run {after.originator_id} was deleted from {self.name}")
+
+
+def conflict_in(name: str) -> ConflictError:
+    """Return the error for a row whose place is taken."""
+    return ConflictError(f"{name}: another writer has added to this run")
+
+
+def _place(row: StoredEvent, *more: object) -> tuple[object, ...]:
+    return row.originator_id, row.originator_version, *more
+
+
+def _holds(session: Session, row: StoredEvent) -> bool:
+    recorder = session.recorder(EVENTS)
+    return row in recorder.select_events(row.originator_id, gt=row.originator_version - 1, limit=1)
+
+
+def _delete_extras(session: Session, prefix: str, keep: StoredEvent | None = None) -> None:
+    if session.has_table(EXTRAS):
+        session.execute(
+            "DELETE FROM {schema}stored_extras WHERE originator_id {bytewise} BETWEEN ? AND ? "
+            "AND (originator_id != ? OR originator_version < ?)",
+            (prefix, prefix + _LAST_CHARACTER, *(_place(keep) if keep else ("", 0))),
         )
-
-    def _write(self, work: Callable[[], object]) -> None:
-        def prepared() -> None:
-            self._prepare_to_write()
-            work()
-
-        self._attempt("write to", prepared)
-
-    def _attempt(self, doing: str, work: Callable[[], T]) -> T:
-        try:
-            return work()
-        except IntegrityError as error:
-            raise ConflictError(f"{self.name}: another writer has added to this run") from error
-        except (PersistenceError, OSError) as error:
-            raise StoreError(f"cannot {doing} {self.name}: {error}") from error

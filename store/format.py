@@ -63,6 +63,11 @@ def unseal(row: StoredEvent, previous: bytes) -> bytes:
     return text
 
 
+def notes_stream(run_id: str) -> str:
+    """Return the `originator_id` of a run's notes."""
+    return f"{run_id}/notes"
+
+
 def seal_extra(stream: str, version: int, text: bytes) -> StoredEvent:
     """Seal a row that is in no chain. Its hash covers its place instead."""
     return seal(stream, version, text, f"{stream}@{version}".encode())

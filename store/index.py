@@ -23,7 +23,7 @@ from .errors import DamageError
 from .format import seal_extra, unseal_extra
 from .layouts import EntryReader
 from .links import Block, LinkBuilder, Links
-from .states import F, Fold, dump_state, load_state, state_name
+from .states import F, Fold, dump_state, is_indexed, load_state, state_name
 
 BUCKETS = 1024
 ENTRIES_IN_A_SEGMENT = 100_000
@@ -66,7 +66,7 @@ class Index:
 
     def state(self, kind: type[F], flicks: int) -> F:
         """Return the latest stored state at or before a time, or else a new projection."""
-        if not self._cover:
+        if not (is_indexed(kind) and self._cover):
             return kind()
         stream = f"{self._prefix}state/{state_name(kind)}"
         rows = self._select(stream, lte=min(flicks, _LAST_VERSION))
@@ -104,7 +104,7 @@ class _Builder:
     def __init__(self, chain: Chain, prefix: str, projections: Iterable[type[Fold]]) -> None:
         self.chain = chain
         self.prefix = prefix
-        self.projections = [kind() for kind in projections]
+        self.projections = [kind() for kind in projections if is_indexed(kind)]
         self.links = LinkBuilder()
         self.segment: defaultdict[str, list[tuple[int, Raw]]] = defaultdict(list)
         self.rows: Counter[int] = Counter()
@@ -160,4 +160,4 @@ class _Builder:
 
     def _save(self, rows: Iterable[tuple[str, int, bytes]]) -> None:
         sealed = [seal_extra(self.prefix + name, version, text) for name, version, text in rows]
-        self.chain.database.insert_extras(sealed)
+        self.chain.database.insert_extras(sealed, self.chain.header_row)

@@ -10,25 +10,25 @@ from eventsourcing.persistence import StoredEvent
 
 from .database import Database
 from .errors import DamageError
-from .format import seal_extra, unseal_extra
+from .format import notes_stream, seal_extra, unseal_extra
 
 _SEQ_BYTES = 8
 
 
 class Note(NamedTuple):
+    """A host's bytes, and the `seq` with which they became durable."""
+
     seq: int
     data: bytes
 
 
-def notes_stream(run_id: str) -> str:
-    return f"{run_id}/notes"
-
-
 def seal_note(run_id: str, number: int, note: Note) -> StoredEvent:
+    """Return the row of a run's note."""
     return seal_extra(notes_stream(run_id), number, note.seq.to_bytes(_SEQ_BYTES) + note.data)
 
 
 def read_note(row: StoredEvent) -> Note:
+    """Return the note in a row, or raise `DamageError`."""
     try:
         text = unseal_extra(row)
     except DamageError:
@@ -39,5 +39,6 @@ def read_note(row: StoredEvent) -> Note:
 
 
 def count_notes(database: Database, run_id: str) -> int:
-    rows = database.select(notes_stream(run_id), desc=True, limit=1)
-    return rows[0].originator_version if rows else 0
+    """Return how many notes a run has."""
+    row = database.last(notes_stream(run_id))
+    return row.originator_version if row else 0

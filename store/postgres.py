@@ -1,49 +1,34 @@
-"""PostgreSQL behind `eventsourcing`'s recorders, for many processes that write to one store."""
+"""PostgreSQL, for many processes that write to one store. No writer waits for another."""
 
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from inspect import unwrap
-from threading import Event, Thread
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from itertools import count
+from typing import Any
 
 import psycopg
-from eventsourcing.persistence import InterfaceError, OperationalError, PersistenceError
-from eventsourcing.postgres import (
-    PostgresApplicationRecorder,
-    PostgresDatastore,
-    PostgresProcessRecorder,
-)
 from psycopg.conninfo import conninfo_to_dict
 
-from .database import EXTRAS, TRACKING, Database, Statement, T
+from .database import EVENTS, EXTRAS, Database, Session, T
 from .errors import StoreError, UnreachableError
+from .postgres_session import PostgresSession
 
-SCHEMA = "hitstop"
-_CREATION_LOCK = int.from_bytes(b"hitstop")
+MAX_CONNECTIONS = 8
 _CONNECT_SECONDS = 2
-_RETRY_SECONDS = 0.1
-_QUIET_SECONDS = 1
+_RETRY_SECONDS = 0.05
+_MIN_ANSWER_SECONDS = 0.1
+_SLOW_WORK_SECONDS = 30
+_SLOWEST_BYTES_PER_SECOND = 1_000_000
 _MALFORMED = "the PostgreSQL URL is malformed. In a password, write @ as %40, / as %2F and % as %25"
 
 
-class _Recorder(PostgresApplicationRecorder):
-    """Without the library's ten retries, which would freeze a live game for seconds."""
-
-    insert_events = unwrap(PostgresApplicationRecorder.insert_events)
-    select_events = unwrap(PostgresApplicationRecorder.select_events)
-
-
-class _Link(NamedTuple):
-    datastore: PostgresDatastore
-    events: _Recorder
-    extras: PostgresProcessRecorder
-
-
 class PostgresDatabase(Database):
-    """`patience` is how many seconds a call waits for a lock, or for the server to come back."""
+    """`lock_timeout` is how many seconds a commit waits for a lock, or for the server to answer.
 
-    def __init__(self, url: str, patience: float) -> None:
+    No frame waits for other work, so a server that is only busy gets longer for that.
+    """
+
+    def __init__(self, url: str, lock_timeout: float) -> None:
         try:
             self._settings: dict[str, Any] = conninfo_to_dict(url)
         except psycopg.Error:
@@ -56,130 +41,83 @@ class PostgresDatabase(Database):
             raise StoreError(_MALFORMED)
         settings.setdefault("connect_timeout", _CONNECT_SECONDS)
         place = ":".join(str(settings[key]) for key in ("host", "port") if key in settings)
-        self.name = f"postgresql://{place}/{settings.get('dbname', '')}"
-        self._patience = max(patience, 0.001)
-        self._link: _Link | None = None
+        super().__init__(f"postgresql://{place}/{settings.get('dbname', '')}")
+        self._lock_timeout = lock_timeout
+        self._sessions: dict[int, list[PostgresSession]] = {}
+        """By process. A forked child must neither use its parent's sockets nor close them."""
+        self._turns = count()
         self._has_connected = self._is_made = self._is_closed = False
         self.exists()
 
     def close(self) -> None:
+        """Close this process's connections."""
         self._is_closed = True
-        self._disconnect()
+        for session in self._sessions.get(os.getpid(), ()):
+            with session.lock:
+                session.close()
 
-    @contextmanager
-    def waiting(self) -> Iterator[Callable[[], object]]:
-        news, over, subscriptions = Event(), Event(), list[Any]()
-
-        def listen() -> None:
-            while not over.is_set():
-                with suppress(PersistenceError, psycopg.Error), self._datastore(2) as datastore:
-                    recorder = PostgresApplicationRecorder(datastore)
-                    with recorder.subscribe(gt=recorder.max_notification_id()) as subscription:
-                        subscriptions[:] = [subscription]
-                        for _ in () if over.is_set() else subscription:
-                            news.set()
-                over.wait(_RETRY_SECONDS)
-
-        def wait() -> None:
-            # A subscription can miss what is stored while it starts, so look now and then anyway.
-            news.wait(_QUIET_SECONDS)
-            news.clear()
-
-        # The subscription's own threads inherit this, and so cannot hang the process at exit.
-        Thread(target=listen, daemon=True).start()
-        try:
-            yield wait
-        finally:
-            over.set()
-            for subscription in subscriptions:
-                subscription.stop()
-
-    def _exists(self) -> bool:
-        self._is_made = self._is_made or self._has_table("stored_events")
+    def exists(self) -> bool:
+        """Say whether the database holds a store."""
+        if not self._is_made:
+            self._is_made = self._attempt("open", lambda session: session.has_table(EVENTS))
         return self._is_made
 
-    def _create(self) -> None:
-        with psycopg.connect(**self._settings, autocommit=True) as connection:
-            connection.execute("SELECT pg_advisory_lock(%s)", [_CREATION_LOCK])
-            if not self._exists():
-                connection.execute(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}")
-                self._extras().create_table()
-                self._events().create_table()
-        # A link that is older than the schema does not know its row type.
-        self._disconnect()
+    def reclaim_space(self) -> None:
+        """Free the space for new rows. The recorder's table settings keep autovacuum from it."""
 
-    def _events(self) -> _Recorder:
-        link = self._connected()
-        link.datastore.register_type_adapters()
-        return link.events
+        def vacuum(session: Session) -> None:
+            for table in filter(session.has_table, (EVENTS, EXTRAS)):
+                session.execute(f"VACUUM (SKIP_LOCKED) {{schema}}{table}", ())
 
-    def _extras(self) -> PostgresProcessRecorder:
-        return self._connected().extras
+        self._attempt("vacuum", vacuum)
 
-    def _has_table(self, name: str) -> bool:
-        with self._connected().datastore.cursor() as cursor:
-            row = cursor.execute("SELECT to_regclass(%s) AS found", [f"{SCHEMA}.{name}"]).fetchone()
-        return bool(row and row["found"])
+    def _read(self, work: Callable[[Session], T]) -> T:
+        return self._attempt("read", work)
 
-    def _execute(self, statements: Sequence[Statement]) -> None:
-        with self._connected().datastore.transaction(commit=True) as cursor:
-            for sql, values in statements:
-                text = sql.format(schema=f"{SCHEMA}.", bytewise='COLLATE "C"')
-                cursor.execute(text.replace("?", "%s"), values)
+    def _write(self, work: Callable[[Session], T], commit_bytes: int | None = None) -> T:
+        if not self.exists():
+            self._attempt("write to", lambda session: session.create_table(EVENTS))
+            self._is_made = True
+        return self._attempt("write to", work, commit_bytes)
 
-    def _attempt(self, doing: str, work: Callable[[], T]) -> T:
-        def with_patience() -> T:
-            deadline, tries = time.monotonic() + self._patience, 0
+    def _attempt(
+        self, doing: str, work: Callable[[Session], T], commit_bytes: int | None = None
+    ) -> T:
+        if commit_bytes is None:
+            max_wait = max(self._lock_timeout, _SLOW_WORK_SECONDS)
+        else:
+            max_wait = max(self._lock_timeout, _MIN_ANSWER_SECONDS)
+            max_wait += commit_bytes / _SLOWEST_BYTES_PER_SECOND
+        began, is_retry = time.monotonic(), False
+        session = self._free_session()
+        with session.lock:
             while True:
+                if self._is_closed:
+                    raise StoreError(f"{self.name} is closed")
                 try:
-                    return work()
-                except (OperationalError, InterfaceError, psycopg.OperationalError) as error:
-                    if isinstance(error.__cause__, psycopg.errors.LockNotAvailable):
-                        raise
-                    self._disconnect()
-                    # The first failure may only be a connection that the last restart left dead.
-                    if not self._has_connected or (tries and time.monotonic() > deadline):
-                        cause = f"cannot {doing} {self.name}: {_one_line(error)}"
+                    session.connect(began + max_wait - time.monotonic())
+                    self._has_connected = True
+                    session.max_silence = max_wait
+                    return work(session)
+                except (psycopg.Error, TimeoutError) as error:
+                    cause = f"cannot {doing} {self.name}: {' '.join(str(error).split())}"
+                    if session.is_connected:
+                        raise StoreError(cause) from None
+                    # The first failure may only be a connection that a restart left dead.
+                    pause = _RETRY_SECONDS if is_retry else 0
+                    is_late = is_retry and time.monotonic() + pause > began + self._lock_timeout
+                    if is_late or isinstance(error, TimeoutError) or not self._has_connected:
                         raise UnreachableError(cause) from None
-                    time.sleep(_RETRY_SECONDS * min(tries, 1))
-                    tries += 1
+                time.sleep(pause)
+                is_retry = True
 
-        try:
-            return super()._attempt(doing, with_patience)
-        except psycopg.Error as error:
-            raise StoreError(f"cannot {doing} {self.name}: {_one_line(error)}") from None
-
-    def _connected(self) -> _Link:
-        if self._is_closed:
-            raise StoreError(f"{self.name} is closed")
-        if self._link is None:
-            # The pool would only time out, where this says what is wrong.
-            psycopg.connect(**self._settings).close()
-            datastore = self._datastore(1)
-            extras = PostgresProcessRecorder(
-                datastore, events_table_name=EXTRAS, tracking_table_name=TRACKING
-            )
-            self._link, self._has_connected = _Link(datastore, _Recorder(datastore), extras), True
-        return self._link
-
-    def _datastore(self, connections: int) -> PostgresDatastore:
-        datastore = PostgresDatastore(
-            *("",) * 5,
-            connect_timeout=_CONNECT_SECONDS,
-            pool_size=connections,
-            lock_timeout=self._patience,  # type: ignore[arg-type]
-            schema=SCHEMA,
-            originator_id_type="text",
-        )
-        # The library takes five settings, and a URL can hold many more, such as sslmode.
-        datastore.pool.kwargs = {"row_factory": psycopg.rows.dict_row, **self._settings}
-        return datastore
-
-    def _disconnect(self) -> None:
-        link, self._link = self._link, None
-        if link:
-            link.datastore.close()
-
-
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())
+    def _free_session(self) -> PostgresSession:
+        """Threads that call at the same time get a connection each, up to a limit."""
+        sessions = self._sessions.setdefault(os.getpid(), [])
+        for session in sessions:
+            if not session.lock.locked():
+                return session
+        if len(sessions) >= MAX_CONNECTIONS:
+            return sessions[next(self._turns) % len(sessions)]
+        sessions.append(session := PostgresSession(self.name, self._settings, self._lock_timeout))
+        return session

@@ -1,5 +1,6 @@
 """One stored run, for reading."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -14,12 +15,16 @@ from ..content.timing import ZERO, Time, TimeLike, to_flicks
 from .chain import Chain
 from .checkpoint import Checkpoint
 from .database import Database
-from .errors import DamageError, UnreachableError
+from .errors import DamageError, StoreError, UnreachableError
+from .format import notes_stream
 from .index import Index
 from .keyframes import Keyframes
 from .links import LinkBuilder, Links
-from .notes import notes_stream, read_note
+from .notes import read_note
 from .states import F
+
+POLL_SECONDS = 0.01
+_POLLS_BETWEEN_CHECKS = 100
 
 
 class Summary(NamedTuple):
@@ -98,17 +103,23 @@ class Run:
 
     def follow(self, game: Declares | None = None, *, after: int = 0) -> Iterator[Entry]:
         """Yield entries as another process stores them, until the run is closed."""
-        with self.chain.database.waiting() as wait:
-            while True:
-                # A follower outlasts a server's restart, and then catches up.
-                with suppress(UnreachableError):
-                    is_closed = self.summary().is_closed
-                    for entry in self.entries(game, after=after):
-                        after = entry.seq
-                        yield entry
-                    if is_closed:
-                        return
-                wait()
+        database = self.chain.database
+        while True:
+            # A follower outlasts a server's restart, and then catches up.
+            with suppress(UnreachableError):
+                is_closed = self.summary().is_closed
+                for entry in self.entries(game, after=after):
+                    after = entry.seq
+                    yield entry
+                if is_closed:
+                    return
+                if not database.select(self.id, lte=0):
+                    raise StoreError(f"run {self.id} was deleted from {database.name}")
+                # PostgreSQL's NOTIFY would make the commits of all writers take turns.
+                for _ in range(_POLLS_BETWEEN_CHECKS):
+                    time.sleep(POLL_SECONDS)
+                    if database.select(self.id, gt=after, limit=1):
+                        break
 
     def fold(self, projection: F, *, until: TimeLike | None = None) -> F:
         """Bring a projection up to a time, or to the end, and return it."""

@@ -33,6 +33,7 @@ class Fold(Protocol):
 
 
 F = TypeVar("F", bound=Fold)
+_OWN_MODULES = __name__.partition(".")[0] + "."
 
 
 def dump_state(projection: Fold) -> bytes:
@@ -54,5 +55,21 @@ _decoder: Any = cache(decoder)
 
 
 def state_name(kind: Any) -> str:
-    """Return the tag with a hash of the code, so that an edit retires what the old code stored."""
-    return f"{tag_of(kind)}/{fingerprint(kind)}"
+    """Return a name that changes with the code and the `version`, which retires older states."""
+    versions = (f"/{version}" for version in map(_version, kind.__mro__) if version is not None)
+    return f"{tag_of(kind)}/{fingerprint(kind)}{''.join(versions)}"
+
+
+def is_indexed(kind: type[Any]) -> bool:
+    """Say whether the index may stand in for a fold.
+
+    No hash of the code sees all that a projection depends on, such as a data file. So it must be
+    one of hitstop's own, or its class must declare a `version`. A subclass inherits neither.
+    """
+    return kind.__module__.startswith(_OWN_MODULES) or _version(kind) is not None
+
+
+def _version(kind: type[Any]) -> str | None:
+    version = vars(kind).get("version")
+    # A field or a method of that name is no version.
+    return repr(version) if isinstance(version, int | float | str) else None

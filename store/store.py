@@ -11,16 +11,19 @@ from typing import Self
 from eventsourcing.persistence import StoredEvent
 
 from ..channels.codec import encode
+from ..channels.feed import logger
 from ..channels.journal import Declares, Setup
 from ..content.errors import InputError, did_you_mean
+from .backlog import Commit, close_backlogs, wait_for_run
+from .copying import copy_rows
 from .database import Database
 from .errors import ConflictError, StoreError
-from .format import FORMAT, MOST_ENTRIES_IN_A_ROW, Header, hash_of, seal
+from .format import FORMAT, MOST_ENTRIES_IN_A_ROW, Header, seal
 from .layouts import layout_of
-from .notes import count_notes, notes_stream
-from .run import Run
+from .notes import count_notes
+from .run import Run, require_run
 from .sqlite import APPLICATION_ID, SqliteDatabase, identify
-from .writer import Head, Writer
+from .writer import Writer
 
 RUN_LIST = "runs"
 _TRIES_TO_LIST = 100
@@ -37,6 +40,7 @@ class Store:
         self._database = _open(None if path is None else fspath(path), lock_timeout)
         self.name = self._database.name
         """The path, or the URL without its user and password."""
+        self._listings: dict[str, StoredEvent] = {}
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
@@ -50,7 +54,13 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
+        """Store the commits that are still under way, and close."""
+        try:
+            losses = close_backlogs(self._database)
+        finally:
+            self._database.close()
+        if losses:
+            raise losses[0]
 
     def require(self) -> None:
         """Raise unless the store exists."""
@@ -62,6 +72,7 @@ class Store:
         return list(self._listed())
 
     def runs(self) -> list[Run]:
+        """Return the runs, oldest first."""
         return [Run(self._database, run_id) for run_id in self._listed()]
 
     def run(self, run_id: str | None = None) -> Run:
@@ -69,11 +80,17 @@ class Store:
         return Run(self._database, self.find(run_id))
 
     def delete(self, run_id: str) -> None:
-        """Remove a run. It takes the whole id."""
-        if run_id not in (listed := self._listed()):
+        """Remove a run, and give its space back. It takes the whole id.
+
+        If a game is still recording the run, its next commit raises `StoreError`.
+        """
+        if not (listing := self._listing(run_id)):
             raise self._no_such(run_id)
-        self._database.delete(run_id, listed[run_id])
-        self._database.delete_extras(f"{run_id}/")
+        self._database.delete(run_id, listing)
+        try:
+            self._database.reclaim_space()
+        except StoreError as error:
+            logger.warning("run %s is deleted, but its space is not given back: %s", run_id, error)
 
     def begin(self, setup: Setup, game: Declares, parent: str | None = None) -> Writer:
         """Start a run. A `World` calls this."""
@@ -82,11 +99,12 @@ class Store:
         fresh_ids = (secrets.token_hex(_ID_BYTES) for _ in count())
         run_id = next(each for each in fresh_ids if not self._database.select(each, limit=1))
         self._list(run_id, header := seal(run_id, 0, text, b""))
-        return Writer(self._database, run_id, Head(0, hash_of(header)), setup, game)
+        return Writer(self._database, Commit(0, 0, header), setup, game)
 
     def reopen(self, run_id: str | None, game: Declares) -> Writer:
         """Return the writing end of an unclosed run. `World.resume` calls this."""
         run = self.run(run_id)
+        wait_for_run(run.id)
         if (summary := run.summary()).is_closed:
             raise StoreError(f"run {run.id} is closed: start a new one from its save game")
         for tag, kind in game.registry.types.items():
@@ -95,23 +113,25 @@ class Store:
                     f"run {run.id} was begun without today's {tag}: resume it with the code that "
                     "began it, or start a new one from its save game"
                 )
-        notes = count_notes(self._database, run.id)
-        head = Head(summary.entries, run.chain.hash_at(summary.entries), notes)
-        return Writer(self._database, run.id, head, run.setup, game)
+        last_row = run.chain.row_at(summary.entries)
+        stored = Commit(summary.entries, count_notes(self._database, run.id), last_row)
+        return Writer(self._database, stored, run.setup, game)
 
-    def copy(self, run: Run) -> None:
-        """Add a run of another store, unchanged."""
-        if self._database.select(run.id, limit=1):
-            if run.id in self._listed():
-                raise StoreError(f"{self._database.name} already holds run {run.id}")
-            # What an earlier copy left when it was cut off. It was never listed.
+    def copy(self, run: Run) -> bool:
+        """Add a run of another store, or bring an earlier copy of it up to date.
+
+        Return whether anything was new. A run with this id and another history is refused.
+        """
+        wait_for_run(require_run(run).id)
+        if self._database.last(run.id):
+            if self._listing(run.id):
+                return copy_rows(run.chain, self._database)
+            # A copy is listed last, so these are the remains of one that was cut off.
             self._database.delete(run.id)
         self._database.insert([run.chain.header_row])
-        for page in run.chain.pages(run.chain.header_row):
-            self._database.insert(page)
-        if notes := run.chain.database.select(notes_stream(run.id)):
-            self._database.insert(notes)
+        copy_rows(run.chain, self._database)
         self._list(run.id)
+        return True
 
     def branch(self, run_id: str, seq: int, game: Declares) -> Writer:
         """Start a run with another's entries up to `seq`. `World.restore` calls this."""
@@ -149,9 +169,16 @@ class Store:
         raise StoreError(f"cannot begin a run in {self.name}: other writers keep it busy")
 
     def _listed(self) -> dict[str, StoredEvent]:
-        return {_run_id(row): row for row in self._database.select(RUN_LIST)}
+        self._listings = {_run_id(row): row for row in self._database.select(RUN_LIST)}
+        return self._listings
+
+    def _listing(self, run_id: str) -> StoredEvent | None:
+        """Return the row that lists a run, without reading the whole list again for each run."""
+        known = self._listings.get(run_id)
+        return known if known and self._database.holds(known) else self._listed().get(run_id)
 
     def find(self, run_id: str | None) -> str:
+        """Return the whole id of the run that `run(run_id)` gives."""
         if not isinstance(run_id, str | None):
             raise InputError(f"expected a run's id, and got {run_id!r}")
         if run_id is None:

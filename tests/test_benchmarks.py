@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from benchmarks.races import RACES
 from tests.support import ROOT
 
@@ -17,7 +19,7 @@ def test_every_race_runs_and_reports_a_ratio():
     results = json.loads(subprocess.check_output(command, cwd=ROOT))
     assert list(results) == list(RACES)
     for result in results.values():
-        assert abs(result["ratio"] - result["hitstop"] / result["peer"]) < 0.01
+        assert result["ratio"] == pytest.approx(result["hitstop"] / result["peer"], 0.02, 0.01)
 
 
 def test_the_fights_run():

@@ -21,10 +21,20 @@ class Outbox:
             is_exposed = self._interval and self._registry.changeable
             self.unstored += map(self._registry.detached, entries) if is_exposed else entries
 
-    def commit(self, now: int) -> None:
-        """Store all that waits. If the store refuses, all of it goes on waiting."""
-        if self.journal:
+    @property
+    def has_work(self) -> bool:
+        """Whether even a frame with no entries has something to store, deliver or report."""
+        return bool(self.unstored or self.undelivered or (self.journal and self.journal.has_failed))
+
+    def commit(self, now: int, *, wait: bool = True) -> None:
+        """Store all that waits. If the store refuses, all of it goes on waiting.
+
+        Under a commit interval, `wait=False` leaves the writing to the store's own thread.
+        """
+        if self.journal and (wait or not self._interval):
             self.journal.commit(self.unstored)
+        elif self.journal:
+            self.journal.submit(self.unstored)
         if self.unstored:
             self.unstored = []
             self.next_commit = now + self._interval

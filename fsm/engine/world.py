@@ -28,7 +28,8 @@ class World(Feed):
     """One run of a game.
 
     With a `store`, each `advance` ends in a durable commit. With a `commit_interval` too, commits
-    come at most that often in game time, and subscribers hear entries before they are stored.
+    come at most that often in game time and are written in the background, so no frame waits for
+    the disk. Subscribers then hear entries before they are stored.
     """
 
     def __init__(
@@ -165,11 +166,11 @@ class World(Feed):
         except BaseException as error:
             self._publish_fault(error)
             raise
-        if sim.entries or self._outbox.unstored or self._outbox.undelivered:
-            self._publish(commit=flicks >= self._outbox.next_commit)
+        if sim.entries or self._outbox.has_work:
+            self._publish(commit=flicks >= self._outbox.next_commit, wait=False)
 
     def flush(self) -> None:
-        """Commit and deliver now. After a `StoreError`, this is the retry."""
+        """Commit, wait for the store, and deliver. After a `StoreError`, this is the retry."""
         self._require_outside_delivery("flush")
         self._require_between_steps()
         self._publish(commit=True)
@@ -237,11 +238,11 @@ class World(Feed):
             # The host did not mean to end the run, so it stays open to `resume`.
             self.flush()
 
-    def _publish(self, *, commit: bool) -> None:
+    def _publish(self, *, commit: bool, wait: bool = True) -> None:
         outbox = self._outbox
         outbox.add(self._sim.take())
         if commit:
-            outbox.commit(self._sim.flicks)
+            outbox.commit(self._sim.flicks, wait=wait)
         entries, outbox.undelivered = outbox.undelivered, []
         try:
             self._deliver(entries)

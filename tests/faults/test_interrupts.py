@@ -5,10 +5,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from eventsourcing.sqlite import SQLiteTransaction
 
 from hitstop import Store, World, standard_game, verify
 from hitstop.commands import Spawn
+from hitstop.store import sqlite
 from tests.support import PACK
 
 INTERRUPTED = 128 + signal.SIGINT
@@ -94,8 +94,17 @@ def test_ctrl_c_inside_a_commit_leaves_the_store_fit_to_take_it(tmp_path, name):
     with Store(name and tmp_path / name) as store:
         world = World(standard_game(), PACK, store=store)
         world.send(Spawn("a", "wisp"))
-        interrupted = patch.object(SQLiteTransaction, "__exit__", side_effect=KeyboardInterrupt)
-        with interrupted, pytest.raises(KeyboardInterrupt):
+        execute = sqlite._Session.execute
+
+        def interrupted(session, *statement):
+            session.sql.execute("BEGIN")
+            execute(session, *statement)
+            raise KeyboardInterrupt
+
+        with (
+            patch.object(sqlite._Session, "execute", interrupted),
+            pytest.raises(KeyboardInterrupt),
+        ):
             world.flush()
         world.flush()
         assert store.run().summary().entries == world.seq == 3

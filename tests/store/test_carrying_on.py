@@ -6,13 +6,12 @@ import sys
 from unittest.mock import patch
 
 import pytest
-from eventsourcing.persistence import OperationalError
-from eventsourcing.sqlite import SQLiteProcessRecorder
 
 from hitstop import Projection, Store, World, load_scenario, on, standard_game, verify
 from hitstop.commands import Attack, Spawn, Strike, UseSkill
 from hitstop.errors import InputError, StoreError, WorldError
 from hitstop.events import Damaged
+from hitstop.store.database import Database
 from tests.fsm.engine.probe import Talker
 from tests.support import CASES, PACK, ROOT, cli
 from tests.tools.test_verify import game_of
@@ -108,8 +107,7 @@ def test_a_checkpoint_counts_each_entry_once_across_a_crash(store, fight):
     assert (checkpoint.load().damage, checkpoint.catch_up().damage) == (0, 1)
 
     f.at(2, Attack("hero", "boss", 10))
-    # It dies with the state written and its position not yet.
-    crash = patch.object(SQLiteProcessRecorder, "_insert_tracking", side_effect=OperationalError)
+    crash = patch.object(Database, "insert_extras", side_effect=StoreError)
     with crash, pytest.raises(StoreError):
         checkpoint.catch_up()
     again = store.run().checkpoint(Total)

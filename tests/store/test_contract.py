@@ -1,37 +1,19 @@
 """What every back end must do."""
 
-import time
-from unittest.mock import patch
-
 import pytest
 
-from hitstop import Hud, Store, World, standard_game, verify
+from hitstop import Hud, Store, World, verify
 from hitstop.commands import Attack, Spawn, UseSkill
 from hitstop.errors import ConflictError, InputError, StoreError
-from hitstop.store.database import Database
+from hitstop.store.database import MAX_ROWS_IN_A_STATEMENT
 from hitstop.store.format import MOST_ENTRIES_IN_A_ROW
+from tests.store.support import GAME, failing
 from tests.support import PACK
 
-GAME = standard_game()
-INSERT = Database.insert
 
-
-@pytest.fixture(params=["memory", "sqlite", "postgres"])
-def store(request, tmp_path):
-    address = tmp_path / "a b#?%.db" if request.param == "sqlite" else None
-    if request.param == "postgres":
-        address = request.getfixturevalue("postgres_url")
-    with Store(address) as opened:
-        yield opened
-
-
-def failing(*, after_landing):
-    def insert(self, rows):
-        if after_landing:
-            INSERT(self, rows)
-        raise StoreError("disk I/O error")
-
-    return patch.object(Database, "insert", insert)
+@pytest.fixture
+def store(any_store):
+    return any_store
 
 
 def test_a_run_holds_all_that_it_needs(store, fight):
@@ -102,38 +84,6 @@ def test_a_store_holds_many_runs(store):
             call(ids[2])
 
 
-def test_with_an_interval_subscribers_hear_first_and_commits_are_few(store):
-    world, heard, stored = World(GAME, PACK, store=store, commit_interval=0.5), [], []
-    world.subscribe(heard.append)
-    for frame in range(1, 61):
-        world.send(Spawn(f"rat{frame}", "wisp"))
-        world.advance(1 / 60)
-        assert len(heard) == 3 * frame
-        stored.append(store.run().summary().entries)
-    assert sorted(set(stored)) == [0, 90, 180]
-    world.flush()
-    assert list(store.run().entries()) == heard
-
-
-def test_on_a_disk_that_takes_10_ms_an_interval_keeps_most_frames_free(store):
-    waited = []
-
-    def slowly(self, rows):
-        time.sleep(0.01)
-        waited.append(world.now)
-        INSERT(self, rows)
-
-    with World(GAME, PACK, store=store, commit_interval=0.25) as world:
-        with patch.object(Database, "insert", slowly):
-            for frame in range(70):
-                world.send(Spawn(f"rat{frame}", "wisp"))
-                world.advance(1 / 60)
-            assert waited == [0.25, 0.5, 0.75, 1]
-            world.flush()
-        assert store.run().summary().entries == world.seq == 210
-    assert verify(GAME, store.run())
-
-
 def test_a_restored_world_records_a_run_with_the_same_history(store, fight):
     f = fight()
     f.at(1, UseSkill("boss", "cleave"))
@@ -162,8 +112,7 @@ def test_a_run_is_copied_in_and_out_unchanged(store, fight):
         other.copy(store.run())
         store.delete(f.world.run_id)
         store.copy(other.run())
-        with pytest.raises(StoreError, match="already holds"):
-            store.copy(other.run())
+        assert not store.copy(other.run())
     assert list(store.run().chain.pages(store.run().chain.header_row)) == rows
 
 
@@ -197,3 +146,12 @@ def test_notes_outlast_a_resume_and_are_copied_and_deleted_with_the_run(store):
     run = store.run()
     store.delete(run.id)
     assert run.notes(9) == []
+
+
+def test_a_commit_with_more_rows_than_a_statement_takes_is_stored_whole(store):
+    world = World(GAME, store=store)
+    notes = [b"%d" % number for number in range(2 * MAX_ROWS_IN_A_STATEMENT + 1)]
+    for note in notes:
+        world.add_note(note)
+    world.flush()
+    assert store.run().notes(len(notes)) == notes

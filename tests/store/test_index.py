@@ -142,6 +142,7 @@ def test_states_that_other_code_stored_are_not_used(tmp_path):
         members = {
             "__annotations__": {"total": int},
             "total": 0,
+            "version": 1,
             "add": on(SkillStarted)(members["add"]),
         }
         return type(Projection)("Count", (Projection,), members, tag="count")
@@ -150,6 +151,66 @@ def test_states_that_other_code_stored_are_not_used(tmp_path):
     with Store(tmp_path / "s.db") as store:
         once, twice = (store.run().seek(counting_by(step), 100).total for step in (1, 2))
     assert twice == 2 * once > 0
+
+
+class Prices:
+    step = 1
+
+
+class Toll(Projection, tag="toll"):
+    total: int = 0
+
+    @on(Attack)
+    def pay(self, command):
+        self.total += Prices.step
+
+
+class VersionedToll(Toll, tag="versioned"):
+    version = 1
+
+
+class ChildOfVersioned(VersionedToll, tag="child"):
+    pass
+
+
+class VersionIsAField(Toll, tag="field"):
+    version: int = 1
+
+
+class ChildOfOurs(Hud, tag="our_child"):
+    total: int = 0
+
+    @on(Attack)
+    def pay(self, command):
+        self.total += Prices.step
+
+
+@pytest.fixture
+def tolls(store):
+    kinds = [Toll, VersionedToll, ChildOfVersioned, VersionIsAField, ChildOfOurs]
+    with World(game := GAME.extend("tolls", [], kinds), BUNDLED, store=store) as world:
+        for _ in range(100):
+            world.send(Attack("nobody", "nobody", 1))
+            world.advance(1)
+    with patch.object(index, "FEWEST_ENTRIES_BETWEEN_STATES", 10):
+        store.run().build_index(game)
+    return store
+
+
+@pytest.mark.parametrize("kind", [Toll, ChildOfVersioned, VersionIsAField, ChildOfOurs])
+def test_a_projection_that_has_not_opted_in_is_folded_from_the_log(tolls, kind):
+    with patch.object(Prices, "step", 10):
+        assert tolls.run().seek(kind, 100).total == 1000
+
+
+def test_a_version_opts_in_and_a_new_one_retires_states_and_checkpoints(tolls):
+    with counting() as counts:
+        assert tolls.run().seek(VersionedToll, 100).total == 100
+    assert sum(counts) < 50
+    tolls.run().checkpoint(VersionedToll).catch_up()
+    with patch.object(Prices, "step", 10), patch.object(VersionedToll, "version", 2):
+        assert tolls.run().seek(VersionedToll, 100).total == 1000
+        assert tolls.run().checkpoint(VersionedToll).catch_up().total == 1000
 
 
 def test_a_replay_seeks_forward_and_back_and_then_plays_on(path):

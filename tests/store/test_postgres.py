@@ -2,14 +2,23 @@
 
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
+import psycopg
 import pytest
+from eventsourcing.postgres import (
+    PostgresApplicationRecorder,
+    PostgresDatastore,
+    PostgresProcessRecorder,
+)
+from psycopg.conninfo import conninfo_to_dict
 
+from benchmarks.servers import Link
 from hitstop import Hud, Store, World, standard_game, verify
 from hitstop.commands import Spawn
-from hitstop.errors import StoreError
+from hitstop.errors import StoreError, UnreachableError
+from tests.store.support import streams, wait_until, walk
 from tests.support import CASES, PACK, cli
 
 GAME = standard_game()
@@ -21,7 +30,7 @@ game = standard_game()
 content = game.load_content(sys.argv[2])
 print(flush=True)
 input()
-with Store(sys.argv[1]) as store:
+with Store(sys.argv[1], lock_timeout=20) as store:
     for seed in range(3):
         with World(game, content, store=store, seed=seed) as world:
             for frame in range(30):
@@ -69,17 +78,92 @@ def test_a_restart_loses_and_repeats_nothing_and_a_follower_catches_up(
         assert verify(GAME, store.run())
 
 
-def test_a_follower_is_woken_and_does_not_wait_out_its_second(postgres_url):
-    with Store(postgres_url) as store, World(GAME, PACK, store=store) as world:
-        database, waits = store.run().chain.database, []
-        with database.waiting() as wait:
-            for frame in range(10):
-                world.send(Spawn(f"rat{frame}", "wisp"))
-                world.flush()
-                began = time.monotonic()
-                wait()
-                waits.append(time.monotonic() - began)
-    assert min(waits) < 0.9
+def test_a_commit_is_one_round_trip_and_takes_no_lock_that_vacuum_needs(postgres_url, link):
+    with Store(link.url, lock_timeout=5) as store, World(GAME, PACK, store=store) as world:
+        with psycopg.connect(postgres_url) as vacuum:
+            vacuum.execute("LOCK hitstop.stored_events IN SHARE UPDATE EXCLUSIVE MODE")
+            before = link.round_trips
+            for _ in range(20):
+                world.add_note(b"a frame")
+                walk(world, 1)
+        assert link.round_trips - before == 20
+
+
+@pytest.mark.parametrize("way", ["requests_pass", "answers_pass"])
+def test_a_stalled_writer_is_told_and_costs_the_others_nothing(postgres_url, link, way):
+    with Store(link.url) as stalling, Store(postgres_url, lock_timeout=5) as store:
+        world, heard = World(GAME, PACK, store=stalling), []
+        world.subscribe(heard.append)
+        getattr(link, way).clear()
+        # The first loses its connection, and the others cannot make a new one.
+        for _ in range(3):
+            with pytest.raises(UnreachableError, match="does not answer"):
+                walk(world, 1)
+        with psycopg.connect(postgres_url) as sql:
+            locks = "SELECT mode FROM pg_locks WHERE relation = 'hitstop.stored_events'::regclass"
+            assert sql.execute(locks).fetchall() == []
+        with World(GAME, PACK, store=store) as other:
+            walk(other, 20)
+        assert store.run(other.run_id).summary().entries == other.seq
+        link.resume()
+        wait_until(lambda: succeeds(world.flush))
+        assert list(store.run(world.run_id).entries()) == heard
+        assert len(heard) == world.seq
+
+
+def succeeds(call):
+    with suppress(UnreachableError):
+        call()
+        return True
+
+
+def test_a_link_on_which_connecting_takes_longer_than_the_timeout_still_recovers(postgres_url):
+    with closing(Link(postgres_url, 0.04)) as link, Store(link.url, lock_timeout=0.1) as store:
+        world = World(GAME, PACK, store=store)
+        link.requests_pass.clear()
+        with pytest.raises(UnreachableError):
+            walk(world, 1)
+        link.resume()
+        wait_until(lambda: succeeds(world.flush))
+        assert store.run().summary().entries == world.seq
+
+
+def test_a_lock_is_named_and_loses_nothing(postgres_url):
+    with Store(postgres_url, lock_timeout=1) as store, World(GAME, PACK, store=store) as world:
+        with psycopg.connect(postgres_url) as sql:
+            sql.execute("LOCK hitstop.stored_events")
+            with pytest.raises(StoreError, match=r"lock timeout|does not answer"):
+                walk(world, 1)
+        world.flush()
+        assert store.run().summary().entries == world.seq
+
+
+def test_a_role_that_owns_only_a_ready_made_schema_can_do_everything(postgres_url):
+    with psycopg.connect(postgres_url) as sql:
+        sql.execute("CREATE ROLE keeper LOGIN PASSWORD 'key'")
+        sql.execute("CREATE SCHEMA hitstop AUTHORIZATION keeper")
+    with Store(f"postgresql://keeper:key@{postgres_url.rpartition('@')[2]}") as store:
+        World(GAME, store=store).close()
+        assert store.run().checkpoint(Hud).catch_up().folded_seq == 1
+        store.delete(store.run().id)
+        assert store.run_ids() == []
+
+
+def test_a_database_with_the_first_releases_tables_goes_on(postgres_url):
+    with closing(PostgresDatastore(*[""] * 5, schema="hitstop", originator_id_type="text")) as old:
+        old.pool.kwargs = {"row_factory": psycopg.rows.dict_row, **conninfo_to_dict(postgres_url)}
+        with old.cursor() as sql:
+            sql.execute("CREATE SCHEMA hitstop")
+        names = {"events_table_name": "stored_extras", "tracking_table_name": "tracking"}
+        PostgresProcessRecorder(old, **names).create_table()
+        PostgresApplicationRecorder(old).create_table()
+    with Store(postgres_url, lock_timeout=5) as store:
+        with World(GAME, PACK, store=store) as world:
+            walk(world, 3)
+        assert verify(GAME, store.run())
+        assert store.run().checkpoint(Hud).catch_up().folded_seq == world.seq
+        store.delete(world.run_id)
+    assert streams(postgres_url) == streams(postgres_url, "stored_extras") == set()
 
 
 def test_every_command_takes_the_url_and_none_prints_the_password(postgres_url, tmp_path):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import PureWindowsPath
 from unittest.mock import patch
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from hitstop import Store, World, standard_game, verify
 from hitstop.commands import Spawn
 from hitstop.errors import DamageError, StoreError
+from hitstop.store.sqlite import file_uri
 from tests.support import PACK
 
 GAME = standard_game()
@@ -63,16 +65,56 @@ def test_a_store_that_cannot_be_written_is_still_read(path):
             World(GAME, store=store)
 
 
-def test_commits_are_as_durable_as_sqlite_can_make_them(path):
+def test_commits_are_as_durable_as_sqlite_can_make_them_whatever_its_default(path):
+    connect, connections = sqlite3.connect, []
+
+    def careless(address, **options):
+        connections.append(connection := connect(address, **options))
+        connection.execute("PRAGMA synchronous = OFF")
+        return connection
+
+    with patch.object(sqlite3, "connect", careless), Store(path) as store:
+        World(GAME, store=store).close()
+        for connection in connections[-2:]:
+            settings = "SELECT * FROM pragma_synchronous, pragma_journal_mode"
+            assert tuple(connection.execute(settings).fetchone()) == (2, "wal")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SQLite's unix-dotfile")
+def test_a_place_where_wal_is_not_granted_is_refused(tmp_path):
+    connect = sqlite3.connect
+
+    def without_shared_memory(address, **options):
+        return connect(f"{address}&vfs=unix-dotfile", **options)
+
     with (
-        Store(path) as store,
-        store._database._events().datastore.transaction(commit=False) as cursor,
+        patch.object(sqlite3, "connect", without_shared_memory),
+        Store(tmp_path / "s.db") as store,
+        pytest.raises(StoreError, match="cannot use WAL mode"),
     ):
-        found = [
-            cursor.execute(f"PRAGMA {name}") or cursor.fetchone()[0]
-            for name in ("synchronous", "journal_mode")
-        ]
-    assert found == [2, "wal"]
+        World(GAME, store=store)
+
+
+@pytest.mark.parametrize(
+    ("windows_path", "address"),
+    [
+        (r"\\nas\games\a b#.db", "file:////nas/games/a%20b%23.db?mode=ro"),
+        (r"C:\games\a.db", "file:///C:/games/a.db?mode=ro"),
+    ],
+)
+def test_a_windows_path_gives_an_address_with_no_host(windows_path, address):
+    assert file_uri(PureWindowsPath(windows_path), "mode=ro") == address
+
+
+@pytest.mark.skipif(os.name != "posix", reason="here, //tmp/a is /tmp/a")
+def test_a_unc_path_opens(path):
+    with (
+        patch.object(type(path), "as_uri", lambda self: PureWindowsPath(f"/{self}").as_uri()),
+        Store(path) as store,
+    ):
+        assert path.as_uri().startswith(f"file://{path.parts[1]}/")
+        World(GAME, store=store).close()
+        assert len(store.runs()) == 2
 
 
 def test_reading_never_creates_a_store(tmp_path):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from ...store.errors import ConflictError, DamageError, StoreError
 from ..app import DEFAULT_STORE, load_game
 from ..listing import listing
 from .options import App, AsJson, RunId, StorePath, open_run, open_store
@@ -42,7 +43,7 @@ def delete(
     store: Annotated[str | None, Option(metavar="PATH", help="The store.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove a run."""
+    """Remove a run, and give its space back."""
     with open_store(store or context.obj) as opened:
         opened.delete(run_id)
     if as_json:
@@ -59,18 +60,24 @@ def copy(
     store: Annotated[str | None, Option(metavar="PATH", help="The store.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Copy runs to another store, unchanged. Of all of them, those that it lacks."""
+    """Copy runs to another store, unchanged, or bring earlier copies up to date."""
+    copied, refusals = [], []
     with open_store(store or context.obj) as source, open_store(to) as target:
         source.require()
-        held = set(target.run_ids())
-        wanted = run_ids or [each for each in source.run_ids() if each not in held]
-        copied = [source.find(each) for each in wanted]
-        for each in copied:
-            target.copy(source.run(each))
+        for run_id in [source.find(each) for each in run_ids] if run_ids else source.run_ids():
+            try:
+                if target.copy(source.run(run_id)):
+                    copied.append(run_id)
+            except (ConflictError, DamageError) as refusal:
+                # One bad run must not keep the others out of a backup.
+                refusals.append(str(refusal))
+    summary = f"Copied {counted(len(copied), 'run')} to {target.name}."
+    if refusals:
+        raise StoreError("\n".join([*refusals, summary]))
     if as_json:
         print_json({"copied": copied})
     else:
-        say(f"Copied {counted(len(copied), 'run')} to {target.name}.")
+        say(summary)
 
 
 def index(

@@ -1,0 +1,62 @@
+"""Brings the copy of a run up to date. Wherever that stops, the copy is the run as it once was."""
+
+from collections.abc import Iterator
+from itertools import chain, takewhile
+
+from eventsourcing.persistence import StoredEvent
+
+from .chain import ROWS_IN_A_PAGE, Chain
+from .database import Database
+from .errors import ConflictError, StoreError
+from .format import MOST_ENTRIES_IN_A_ROW, notes_stream
+from .notes import count_notes, read_note
+
+
+def copy_rows(source: Chain, target: Database) -> bool:
+    """Add the commits and notes that the target's copy lacks. Return whether there were any."""
+    run_id = source.run_id
+    for stream in (run_id, notes_stream(run_id)):
+        # A row's hash covers all the rows before it, so one row stands for a whole history.
+        theirs, ours = source.database.last(stream), target.last(stream)
+        if theirs and ours and not (source.database.holds(ours) or target.holds(theirs)):
+            raise ConflictError(f"{target.name} holds run {run_id} with a different history")
+    previous, is_changed = Chain(target, run_id).row_at(None), False
+    notes = count_notes(target, run_id)
+    for rows in _batches(source, previous):
+        last = rows[-1] if rows else previous
+        due = list(_notes_up_to(source, last, notes))
+        if rows or due:
+            target.insert([*rows, *due], previous)
+            previous, notes, is_changed = last, notes + len(due), True
+    if not source.database.holds(source.header_row):
+        raise StoreError(f"run {run_id} was deleted from {source.database.name}")
+    return is_changed
+
+
+def _batches(source: Chain, after: StoredEvent) -> Iterator[list[StoredEvent]]:
+    """Yield the rows that the source has now, in batches that end where a commit does."""
+    end = source.row_at(None).originator_version
+    rows = chain.from_iterable(source.pages(after))
+    batch: list[StoredEvent] = []
+    for row in takewhile(lambda row: row.originator_version <= end, rows):
+        # After a full row, the same commit may go on.
+        if (
+            len(batch) >= ROWS_IN_A_PAGE
+            and row.originator_version - batch[-1].originator_version < MOST_ENTRIES_IN_A_ROW
+        ):
+            yield batch
+            batch = []
+        batch.append(row)
+    yield batch
+
+
+def _notes_up_to(source: Chain, last: StoredEvent, after: int) -> Iterator[StoredEvent]:
+    """Yield the notes past a number that were stored no later than the commit in `last`."""
+    stream = notes_stream(source.run_id)
+    while page := source.database.select(stream, gt=after, limit=ROWS_IN_A_PAGE):
+        entries = source.holding(last.originator_version, source.reader())
+        for row in page:
+            if read_note(row).seq > (entries[-1].seq if entries else 0):
+                return
+            yield row
+        after = page[-1].originator_version
