@@ -9,7 +9,6 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from ....channels.codec import convert, encode
 from ....content.document import MOST_BYTES, Document, parse_document
@@ -26,7 +25,7 @@ from ...listing import listing
 from ...replay.diff import diff
 from ...replay.why import why
 from ...tables import diff_tables, report_tables
-from ..files import STATIC
+from ..media import PageFiles
 from . import drawing
 from .open_run import OpenRun, as_shown
 from .queries import Lanes, Moment, Nothing, OfRun, One, Search, Skills
@@ -163,6 +162,4 @@ def viewer_app(game: Game, store: Store, content: Path | None) -> Starlette:
     routes = [
         Route(f"/api/{each.__name__}", _endpoint(each), methods=["GET", "POST"]) for each in answers
     ]
-    return Starlette(
-        routes=[*routes, Mount("/", StaticFiles(directory=STATIC, html=True, follow_symlink=True))]
-    )
+    return Starlette(routes=[*routes, Mount("/", PageFiles())])
