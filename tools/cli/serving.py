@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlencode
 
-from typer import Option
+from typer import Argument, Option
 
+from ...content.content import Content
 from ...content.errors import InputError
 from ...content.loader import BUNDLED
+from ...store.run import Run
 from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game
 from .options import App, AsJson, RunId, StorePath, open_store
@@ -54,10 +56,14 @@ def view(
 
 
 def serve(
+    run_id: Annotated[
+        str | None, Argument(metavar="[ID]", help="The run for --resume. Default: the newest.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut off.")] = False,
     content: Annotated[
         Path | None, Option(metavar="PATH", help="Default: the bundled pack, or with --app, none.")
     ] = None,
-    seed: int = 0,
+    seed: Annotated[int | None, Option(help="Default: 0.")] = None,
     port: Port = 7474,
     token_file: Annotated[
         Path | None, Option(metavar="FILE", help="Keeps the token. It is made if it is missing.")
@@ -76,16 +82,36 @@ def serve(
     from ..web.socket.host import Host
 
     game = load_game(app)
-    loaded = game.load_content(content or ({} if app else BUNDLED))
+    if run_id and not resume:
+        raise InputError(f"to go on with run {run_id}, write --resume {run_id}")
+    loaded = game.load_content(content or ({} if app or resume else BUNDLED))
     _require_file("--page", page)
     with closing(Server(port)) as server, Store(store) as opened:
         token = _token(token_file)
-        host = Host(game, loaded, opened, seed)
+        if resume:
+            run = opened.run(run_id)
+            _require_same_setup(run, loaded if content else None, seed)
+            host = Host.resume(game, opened, run.id)
+        else:
+            host = Host.start(game, loaded, opened, seed or 0)
         facts = {"url": f"ws://{server.address}/socket", "token": token, "run": host.run.id}
         lines = [f"Serving run {host.run.id} at {facts['url']}", f"Token: {token_file or token}"]
         lines += [f"Page: http://{server.address}/"] * bool(page)
         _announce(facts, "\n".join([*lines, "Ctrl-C closes the run."]), as_json)
         server.run(socket_app(host, token, page), origins or (), _PAGE_POLICY)
+
+
+def _require_same_setup(run: Run, content: Content | None, seed: int | None) -> None:
+    """A resumed run keeps its own content and seed, so other ones must not pass unnoticed."""
+    for option, differs in (
+        ("--content", content is not None and content.hash != run.setup.content_hash),
+        ("--seed", seed not in (None, run.setup.seed)),
+    ):
+        if differs:
+            raise InputError(
+                f"{option} is not what run {run.id} began with. Leave it out, and the run goes on "
+                "with its own"
+            )
 
 
 def _require_file(option: str, path: Path | None) -> None:

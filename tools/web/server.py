@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from ...content.errors import InputError
 from .guard import Guard
 
-MOST_MESSAGE_BYTES = 1024 * 1024
+MAX_MESSAGE_BYTES = 1024 * 1024
 OWN_FILES_ONLY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
 
 
@@ -28,6 +28,7 @@ class Server:
         self.address = f"127.0.0.1:{self.port}"
 
     def close(self) -> None:
+        """Give the port back."""
         self._listener.close()
 
     def run(
@@ -38,7 +39,7 @@ class Server:
             Guard(app, self.port, origins, policy),
             log_level="warning",
             ws="websockets-sansio",
-            ws_max_size=MOST_MESSAGE_BYTES,
+            ws_max_size=MAX_MESSAGE_BYTES,
             ws_per_message_deflate=False,
             # An engine that stands at a breakpoint answers no ping, and is not gone.
             ws_ping_interval=None,

@@ -3,7 +3,9 @@ import re
 import signal
 import socket
 import sqlite3
+import sys
 from contextlib import ExitStack, closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,33 +15,7 @@ from websockets.sync.client import connect
 
 from hitstop import Store, standard_game, verify
 from tests.support import CASES, FAULTY, ROOT
-
-CAST = [
-    {"do": "spawn", "entity": "hero", "kind": "hero"},
-    {"do": "spawn", "entity": "boss", "kind": "warden"},
-]
-HIT = {"do": "attack", "entity": "hero", "target": "boss", "damage": 1}
-
-
-class Client:
-    def __init__(self, connection):
-        self.connection = connection
-
-    def hear(self):
-        return json.loads(self.connection.recv(timeout=20))
-
-    def say(self, type, **fields):
-        self.connection.send(json.dumps({"type": type, **fields}))
-        return self.hear()
-
-    def frame(self, id, t, *commands):
-        return self.say("frame", id=id, t=t, commands=commands)
-
-    def entries_up_to(self, seq):
-        entries = []
-        while not entries or entries[-1]["seq"] < seq:
-            entries += self.hear()["entries"]
-        return entries
+from tests.tools.web.client import CAST, HIT, Client, stored
 
 
 @pytest.fixture
@@ -67,11 +43,6 @@ def join(server):
             return client
 
         yield join_as
-
-
-def stored(tmp_path):
-    with Store(tmp_path / "hitstop.db") as store:
-        return [entry.to_dict() for entry in store.run().entries()]
 
 
 def test_an_engine_drives_a_world_with_one_message_and_one_reply_a_frame(join, server, tmp_path):
@@ -140,6 +111,38 @@ def test_a_client_that_reads_nothing_stalls_no_one_and_misses_nothing(join, serv
     assert slow.entries_up_to(reply["seq"]) == stored(tmp_path)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_clients_that_read_nothing_do_not_grow_the_servers_memory(join, server):
+    def megabytes():
+        status = Path(f"/proc/{server['process'].pid}/status").read_text()
+        return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
+
+    engine = join("driver")
+    engine.frame(0, 0, *CAST)
+    for _ in range(10):
+        join("watcher", max_queue=1).say("subscribe")
+    before = megabytes()
+    # Some 25 MB for each of the ten.
+    for frame in range(1, 501):
+        engine.frame(frame, frame / 60, HIT | {"damage": 0, "skill": "x" * 50_000})
+    assert megabytes() - before < 100
+
+
+def test_many_huds_each_get_every_entry_and_the_last_view(join, tmp_path):
+    engine, huds = join("driver"), [join("watcher", max_queue=None) for _ in range(20)]
+    for hud in huds:
+        hud.say("subscribe", projections=["hud"])
+    engine.frame(0, 0, *CAST)
+    for frame in range(1, 31):
+        engine.frame(frame, frame, HIT)
+    log = stored(tmp_path)
+    for hud in huds:
+        entries = []
+        while (message := hud.hear()).get("t") != 30:
+            entries += message.get("entries", ())
+        assert (entries, message["views"]["hud"]["boss"]["health"]) == (log, 970)
+
+
 BAD = [
     ("{", "malformed", "truncated"),
     (b"\xff", "malformed", "JSON is malformed"),
@@ -151,7 +154,7 @@ BAD = [
         "64",
     ),
     ('{"type": "frame", "id": 2, "t": 0.5}', "bad_time", "from the world's 1.0"),
-    ('{"type": "frame", "id": 2, "t": 1e8}', "bad_time", "limit of 600 s"),
+    ('{"type": "frame", "id": 2, "t": 1e8}', "bad_time", "limit of 30 days"),
     ([HIT, HIT | {"damage": -1}], "bad_command", "commands.1.damage"),
     ([HIT, {"do": "spawn", "entity": "x", "kind": "ogr"}], "bad_command", "Did you mean 'ogre'"),
     ([HIT, HIT | {"at": 1.5}], "bad_command", "in order"),

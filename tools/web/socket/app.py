@@ -1,6 +1,6 @@
 """One task for each connection, and one for each subscription.
 
-A subscription reads the store from its own position, and sends only the latest projections. So a
+A subscription reads the log from its own position, and sends only the latest projections. So a
 slow client costs no memory, and holds up no one but itself.
 """
 
@@ -8,7 +8,6 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,31 +18,30 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ....channels.codec import encode
 from ....content.errors import HitstopError, did_you_mean
+from ....content.timing import Time
+from ..media import MEDIA_TYPES
 from .host import Host
+from .ledger import DriverId
 from .messages import PROTOCOL, Frame, Hello, ProtocolError, Subscribe, read_message
-
-ENTRIES_IN_A_MESSAGE = 500
-SECONDS_BETWEEN_UPDATES = 1 / 120
+from .turns import Turns
 
 
 class _Connection:
-    def __init__(self, socket: WebSocket, host: Host, token: str, everyone: set[asyncio.Event]):
+    def __init__(self, socket: WebSocket, host: Host, token: str, turns: Turns) -> None:
         self._socket = socket
         self._host = host
         self._token = token
-        self._everyone = everyone
-        self._news = asyncio.Event()
+        self._turns = turns
+        self._number = host.ledger.new_number()
         self._hello: Hello | None = None
         self._subscription: asyncio.Task[None] | None = None
 
     async def serve(self) -> None:
         await self._socket.accept()
-        self._everyone.add(self._news)
         try:
             while (packet := await self._socket.receive())["type"] == "websocket.receive":
                 await self._answer(packet.get("text") or packet.get("bytes") or "")
         finally:
-            self._everyone.discard(self._news)
             if self._subscription:
                 self._subscription.cancel()
 
@@ -56,109 +54,115 @@ class _Connection:
             elif self._hello is None:
                 raise ProtocolError("no_hello", "say hello first")
             elif isinstance(message, Frame):
-                await self._socket.send_text(self._play(self._hello, message))
+                await self._socket.send_text(self._play(self._hello, message).decode())
             else:
                 await self._subscribe(message)
         except HitstopError as error:
-            await self._complain(error, getattr(message, "id", None))
+            await self._send_error(error, getattr(message, "id", None))
 
     def _greet(self, hello: Hello) -> dict[str, Any]:
+        host, world = self._host, self._host.world
         if hello.protocol != PROTOCOL:
             raise ProtocolError("protocol", f"this server speaks protocol {PROTOCOL} only")
         drives = hello.token is not None
         if drives and not secrets.compare_digest(str(hello.token).encode(), self._token.encode()):
             raise ProtocolError("forbidden", "that is not this server's token")
-        last_frame = self._host.last_frame(hello.client) if drives else None
-        self._hello, world = hello, self._host.world
-        self._wake_everyone()
+        if hello.run not in (None, host.run.id):
+            # Frames that follow must not go through on an earlier hello.
+            self._hello = None
+            raise self._other_run()
+        if drives:
+            host.finish_frame()
+            self._turns.announce()
+        self._hello = hello
         return {
             "type": "welcome",
             "protocol": PROTOCOL,
             "game": world.game.name,
             "run": world.run_id,
             "t": world.now,
-            "seq": self._host.run.summary().entries,
+            "seq": host.published.seq,
             "next_due": world.next_due,
             "drives": drives,
-            "last_frame": last_frame,
+            "last_frame": host.ledger.last_id(self._driver(hello)) if drives else None,
         }
 
-    def _play(self, hello: Hello, frame: Frame) -> str:
+    def _driver(self, hello: Hello) -> DriverId:
+        return hello.client or self._number
+
+    def _play(self, hello: Hello, frame: Frame) -> bytes:
         if hello.token is None:
             raise ProtocolError("forbidden", "frames need a hello with the token")
         try:
-            return self._host.play(hello.client, frame)
+            return self._host.play(self._driver(hello), frame, is_pinned=hello.run is not None)
         finally:
-            self._wake_everyone()
+            self._turns.announce()
 
-    def _wake_everyone(self) -> None:
-        for news in self._everyone:
-            news.set()
+    def _other_run(self) -> ProtocolError:
+        host = self._host
+        return ProtocolError("other_run", f"this is run {host.run.id}, at seq {host.published.seq}")
 
     async def _subscribe(self, wanted: Subscribe) -> None:
-        host = self._host
-        stored = host.run.summary().entries
+        host, published = self._host, self._host.published
         for names, known in (
             (wanted.channels or (), host.world.game.registry.types),
-            (wanted.projections, host.projections),
+            (wanted.projections, published.projections),
         ):
             for name in names:
                 if name not in known:
                     raise ProtocolError("unknown", f"no {name!r}. {did_you_mean(name, known)}")
-        if wanted.run not in (None, host.run.id) or (wanted.after or 0) > stored:
-            raise ProtocolError("other_run", f"this is run {host.run.id}, at seq {stored}")
+        if wanted.run not in (None, host.run.id) or (wanted.after or 0) > published.seq:
+            raise self._other_run()
         if self._subscription:
             self._subscription.cancel()
-        after = stored if wanted.after is None else wanted.after
+        after = published.seq if wanted.after is None else wanted.after
         await self._send({"type": "subscribed", "run": host.run.id, "after": after})
         self._subscription = asyncio.create_task(self._follow(wanted, after))
 
     async def _follow(self, wanted: Subscribe, after: int) -> None:
+        host, world = self._host, self._host.world
+        shown: tuple[Time, int] | None = None
+
+        def has_entries() -> bool:
+            return wanted.channels != [] and after < host.published.seq
+
+        def has_views() -> bool:
+            return bool(wanted.projections) and host.is_stored and shown != (world.now, world.seq)
+
         with suppress(WebSocketDisconnect, RuntimeError):
             try:
-                shown = None
                 while True:
-                    self._news.clear()
-                    while wanted.channels != [] and (sent := await self._pass_on(wanted, after)):
-                        after = sent
-                    world = self._host.world
-                    if (
-                        wanted.projections
-                        and self._host.is_stored
-                        and shown != (world.now, world.seq)
-                    ):
+                    await self._turns.wait(has_more=has_entries() or has_views())
+                    if has_entries():
+                        after = await self._send_entries(wanted, after)
+                    if has_views() and not has_entries():
                         shown = (world.now, world.seq)
-                        views = {name: self._host.view(name) for name in wanted.projections}
-                        await self._send(
-                            {
-                                "type": "projections",
-                                "t": world.now,
-                                "seq": world.seq,
-                                "views": views,
-                            }
-                        )
-                    await asyncio.sleep(SECONDS_BETWEEN_UPDATES)
-                    await self._news.wait()
+                        await self._send_views(wanted.projections)
             except HitstopError as error:
-                await self._complain(error, None)
+                await self._send_error(error, None)
 
-    async def _pass_on(self, wanted: Subscribe, after: int) -> int:
-        """Send the next batch, and return its last `seq`, or 0 if there is nothing new."""
-        host = self._host
-        batch = list(islice(host.run.entries(host.world.game, after=after), ENTRIES_IN_A_MESSAGE))
+    async def _send_entries(self, wanted: Subscribe, after: int) -> int:
+        """Send what the client wants of the next batch, and return the batch's last `seq`."""
+        batch = self._host.published.batch_after(after)
+        if not batch:
+            raise HitstopError(f"the store has lost the entries after seq {after}")
         entries = [
-            entry.to_dict()
-            for entry in batch
+            json
+            for entry, json in batch
             if (wanted.channels is None or entry.type in wanted.channels)
             and (wanted.entity is None or entry.concerns(wanted.entity))
         ]
+        seq = batch[-1].entry.seq
         if entries:
-            await self._send({"type": "entries", "seq": batch[-1].seq, "entries": entries})
-        # A long catch-up lets the game's frames in between its batches.
-        await asyncio.sleep(0)
-        return batch[-1].seq if batch else 0
+            await self._send({"type": "entries", "seq": seq, "entries": entries})
+        return seq
 
-    async def _complain(self, error: HitstopError, frame: int | None) -> None:
+    async def _send_views(self, names: list[str]) -> None:
+        world = self._host.world
+        views = {name: self._host.published.view(name) for name in names}
+        await self._send({"type": "projections", "t": world.now, "seq": world.seq, "views": views})
+
+    async def _send_error(self, error: HitstopError, frame: int | None) -> None:
         code = error.code if isinstance(error, ProtocolError) else "broken"
         await self._send({"type": "error", "code": code, "id": frame, "message": str(error)})
 
@@ -167,18 +171,20 @@ class _Connection:
 
 
 def socket_app(host: Host, token: str, page: Path | None) -> Starlette:
-    everyone: set[asyncio.Event] = set()
+    """Return the app that serves the host at /socket, and the page at /."""
+    turns = Turns()
 
     async def connect(socket: WebSocket) -> None:
         with suppress(WebSocketDisconnect):
-            await _Connection(socket, host, token, everyone).serve()
+            await _Connection(socket, host, token, turns).serve()
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
-        host.world.close()
+        host.close()
 
     routes: list[BaseRoute] = [WebSocketRoute("/socket", connect)]
     if page:
-        routes.append(Route("/", lambda request: FileResponse(page)))
+        html = MEDIA_TYPES[".html"]
+        routes.append(Route("/", lambda request: FileResponse(page, media_type=html)))
     return Starlette(routes=routes, lifespan=lifespan)

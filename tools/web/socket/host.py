@@ -1,138 +1,151 @@
-"""The served world: frames go in whole or not at all, and each just once."""
+"""The served world. Each frame is applied whole and once, across a crash too."""
 
-from collections import deque
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import islice
+from typing import Self
 
+from msgspec import Raw
 from msgspec.structs import asdict
 
 from ....channels.codec import encode
-from ....channels.core import ReloadContent
-from ....channels.entry import Command, Entry
-from ....channels.feed import logger
-from ....channels.outcome import Outcome
+from ....channels.entry import Entry
 from ....content.content import Content
-from ....content.findings import ContentError, invalid_value
-from ....content.timing import LONGEST_SECONDS, Time
+from ....content.timing import LONGEST_SECONDS
 from ....fsm.engine.game import Game
 from ....fsm.engine.world import World
 from ....store.errors import StoreError
 from ....store.store import Store
-from ...recovery import recover_or
-from ...scenario.commands import command_of, time_of
+from .frames import FramePlayer, read_commands
+from .ledger import DriverId, Ledger, Receipt
 from .messages import Frame, ProtocolError
+from .notes import FULL_NOTE_INTERVAL, EarlierRun, Note, last_served_run, read_notes
+from .published import Published, encode_entries
 
-LONGEST_FRAME = Time(600)
-REPLIES_KEPT = 256
-
-Timed = tuple[Time, Command]
-
-
-class _Playing(NamedTuple):
-    client: str
-    frame: Frame
-    waiting: deque[Timed]
-    outcomes: list[Outcome]
+# A frame may hold commands at several times. The host commits it once, at its end.
+_NEVER = LONGEST_SECONDS
 
 
 class Host:
-    def __init__(self, game: Game, content: Content, store: Store, seed: int) -> None:
-        # A frame may hold commands at several times, and is committed once, at its end.
-        self.world = World(game, content, store=store, seed=seed, commit_interval=LONGEST_SECONDS)
-        self.run = store.run(self.world.run_id)
-        self.projections = {
-            tag: self.world.subscribe(kind()) for tag, kind in game.projections.items()
-        }
+    """A world, and the frames that its drivers have played. Make one with `start` or `resume`."""
+
+    def __init__(self, world: World, store: Store, earlier: EarlierRun | None = None) -> None:
+        self.world = world
+        self.run = store.run(world.run_id)
+        self.published = Published(world, self.run)
+        receipts, note = read_notes(self.run)
+        self.ledger = Ledger(receipts)
+        self._earlier = earlier
         self._heard: list[Entry] = []
-        self._replies: dict[str, dict[int, tuple[Frame, str]]] = {}
-        self._views: dict[str, Any] = {}
-        self._playing: _Playing | None = None
-        self.world.subscribe(self._heard.append)
+        self._notes_added = self._notes_waiting = 0
+        self._player: FramePlayer | None = None
+        world.subscribe(self._heard.append)
+        if note:
+            entries = self.run.entries(world.game, after=note.playing.seq)
+            self._player = FramePlayer.resume(world, note, entries)
+            self.finish_frame()
+
+    @classmethod
+    def start(cls, game: Game, content: Content, store: Store, seed: int) -> Self:
+        """Begin a new run."""
+        earlier = last_served_run(store)
+        world = World(game, content, store=store, seed=seed, commit_interval=_NEVER)
+        return cls(world, store, earlier)
+
+    @classmethod
+    def resume(cls, game: Game, store: Store, run_id: str) -> Self:
+        """Go on with a run that was cut off, and finish its last frame."""
+        world = World.resume(game, store, run_id, commit_interval=_NEVER)
+        world.flush()
+        return cls(world, store)
 
     @property
     def is_stored(self) -> bool:
-        return self._playing is None
+        """Whether the store has all that the world has done."""
+        return self._player is None
 
-    def last_frame(self, client: str) -> int | None:
-        self._finish()
-        return next(reversed(self._replies.get(client, {})), None)
+    def play(self, driver: DriverId, frame: Frame, *, is_pinned: bool) -> bytes:
+        """Return the reply. A frame that was played before gets the reply that it got then.
 
-    def view(self, projection: str) -> Any:
-        if projection not in self._views:
-            self._views[projection] = self.projections[projection].view(self.world.now)
-        return self._views[projection]
+        `is_pinned` says that the driver's `hello` named this run.
+        """
+        self.finish_frame()
+        world, digest = self.world, frame.digest()
+        if receipt := self.ledger.resent(driver, frame.id, digest):
+            logged = self.run.entries(world.game, after=receipt.after)
+            entries = islice(logged, receipt.seq - receipt.after)
+            return _reply(receipt, [each.json for each in encode_entries(entries)])
+        if not is_pinned:
+            self._refuse_earlier_runs_frame(driver, frame, digest)
+        commands = read_commands(world, frame)
+        receipt = Receipt(driver, frame.id, digest, frame.t, world.seq, world.seq)
+        self._player = FramePlayer(world, receipt, commands)
+        if commands or (world.next_due is not None and world.next_due <= frame.t):
+            self._add_note()
+        return _reply(receipt, self.finish_frame())
 
-    def play(self, client: str, frame: Frame) -> str:
-        """Return the reply. A frame that was played before gets the reply that it got then."""
-        last, replies = self.last_frame(client), self._replies.setdefault(client, {})
-        if last is None or frame.id > last:
-            self._playing = _Playing(client, frame, deque(self._read(frame)), [])
-            self._finish()
-        if frame.id not in replies or replies[frame.id][0] != frame:
-            raise ProtocolError(
-                "stale", f"frame {frame.id} is not new: this client's last was {last}"
-            )
-        return replies[frame.id][1]
+    def finish_frame(self) -> list[Raw]:
+        """Play and store the rest of the current frame, if there is one, and return its entries.
 
-    def _read(self, frame: Frame) -> list[Timed]:
-        world, now = self.world, self.world.now
-        if not now <= frame.t <= now + LONGEST_FRAME:
-            bounds = f"from the world's {now.seconds} to the limit of {LONGEST_FRAME} later"
-            raise ProtocolError("bad_time", f"t is {frame.t.seconds}, but must be {bounds}")
-        timed, content = [], world.content
+        After a `store` error, this is the retry.
+        """
+        if self._player is None:
+            return []
+        receipt = self._player.receipt
         try:
-            for index, written in enumerate(frame.commands):
-                path = ("commands", index)
-                at = frame.t if written.get("at") is None else time_of(written, (*path, "at"))
-                if not now <= at <= frame.t:
-                    cause = f"expected a time from {now.seconds} to {frame.t.seconds}, in order"
-                    raise ContentError([invalid_value((*path, "at"), written.get("at"), cause)])
-                command = command_of(written, path, world.game, content, world.seq)
-                if isinstance(command, ReloadContent):
-                    content = world.game.overlay(content, command.content)
-                timed.append((now := at, command))
-        except ContentError as error:
-            raise ProtocolError("bad_command", str(error)) from None
-        return timed
-
-    def _finish(self) -> None:
-        """Play what is left of the frame in hand. After a `store` error, this is the retry."""
-        if self._playing is None:
-            return
-        client, frame, waiting, outcomes = self._playing
-        step = partial(self._take_a_step, waiting, outcomes, frame.t)
-        try:
-            while waiting or self.world.now < frame.t or self.world.fault:
-                if error := recover_or(step, self.world):
-                    logger.error("a rule raised, and its step is left out", exc_info=error)
-            self.world.flush()
+            self._player.play(self._add_note)
+            # The note of a frame whose timers logged nothing can wait for a later commit.
+            if receipt.seq > receipt.after or self._notes_waiting >= FULL_NOTE_INTERVAL:
+                self.world.flush()
+                self._notes_waiting = 0
         except StoreError as refusal:
             raise ProtocolError(
                 "store", f"{refusal}. Nothing is lost: send the frame again"
             ) from None
-        self._playing = None
-        self._reply(client, frame, outcomes)
-
-    def _take_a_step(self, waiting: deque[Timed], outcomes: list[Outcome], end: Time) -> None:
-        if waiting and waiting[0][0] == self.world.now:
-            outcomes.append(Outcome(None, "faulted"))
-            outcomes[-1] = self.world.send(waiting.popleft()[1])
-        else:
-            self.world.advance_to(waiting[0][0] if waiting else end)
-
-    def _reply(self, client: str, frame: Frame, outcomes: list[Outcome]) -> None:
-        reply = {
-            "type": "frame",
-            "id": frame.id,
-            "t": self.world.now,
-            "seq": self.world.seq,
-            "next_due": self.world.next_due,
-            "outcomes": [asdict(outcome) | {"accepted": outcome.accepted} for outcome in outcomes],
-            "entries": [entry.to_dict() for entry in self._heard],
-        }
+        self._player = None
+        self.ledger.add(receipt)
+        entries = self.published.add_frame(self._heard)
         self._heard.clear()
-        self._views.clear()
-        replies = self._replies[client]
-        replies[frame.id] = (frame, encode(reply).decode())
-        if len(replies) > REPLIES_KEPT:
-            del replies[next(iter(replies))]
+        return entries
+
+    def close(self) -> None:
+        """End the run, with no frame left half played."""
+        if self._player:
+            self._player.play(self._add_note)
+        self.world.close()
+
+    def _add_note(self) -> None:
+        assert self._player is not None
+        receipt, is_full = self._player.receipt, self._notes_added % FULL_NOTE_INTERVAL == 0
+        receipt.seq = self.world.seq
+        finished = self.ledger.take_receipts(everything=is_full)
+        commands = Raw(encode(list(self._player.waiting)))
+        self.world.add_note(encode(Note(is_full, finished, receipt, commands)))
+        self._notes_added += 1
+        self._notes_waiting += 1
+
+    def _refuse_earlier_runs_frame(self, driver: DriverId, frame: Frame, digest: bytes) -> None:
+        earlier = self._earlier
+        if earlier is None or self.ledger.has_seen(driver):
+            return
+        if earlier.ledger.is_continued_by(driver, frame, digest):
+            raise ProtocolError(
+                "other_run",
+                f"frame {frame.id} belongs to run {earlier.id}, and this is the new run "
+                f"{self.run.id}. If that run was cut off, go on with it by `hitstop serve --resume "
+                f'{earlier.id}`. To play in the new run, say hello with "run": "{self.run.id}"',
+            )
+
+
+def _reply(receipt: Receipt, entries: Sequence[Raw]) -> bytes:
+    outcomes = [asdict(outcome) | {"accepted": outcome.accepted} for outcome in receipt.outcomes]
+    return encode(
+        {
+            "type": "frame",
+            "id": receipt.id,
+            "t": receipt.t,
+            "seq": receipt.seq,
+            "next_due": receipt.next_due,
+            "outcomes": outcomes,
+            "entries": entries,
+        }
+    )
