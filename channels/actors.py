@@ -1,14 +1,18 @@
 """Health, levels and the save."""
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from ..content.actors import ATTACK_SKILLS
-from ..content.schema import Names
+from ..content.schema import ENTITIES, Names
 from .entry import Amount, Command, Event, Name, WorldCommand
+
+EntityId: TypeAlias = Annotated[str, Names(ENTITIES)]
+EntityName: TypeAlias = Annotated[Name, Names(ENTITIES)]
+"""An entity's id in a command, where it cannot be empty."""
 
 
 class Attack(Command, tag="attack"):
-    target: Name
+    target: EntityName
     damage: Amount
     part: Name = "body"
     skill: Annotated[str | None, Names(ATTACK_SKILLS)] = None
@@ -56,9 +60,9 @@ class HealthSet(Event, tag="health_set"):
 class Damaged(Event, tag="damaged"):
     amount: int
     health: int
-    source: str | None
+    source: EntityId | None
     """Who did it. None for a hazard."""
-    via: str | None = None
+    via: Annotated[str | None, Names("patterns", ENTITIES, ATTACK_SKILLS, is_open=True)] = None
     """The pattern, projectile, lantern or player's skill with which it was done."""
     knockback_force: float = 0.0
     knockback_angle: float = 0.0
@@ -77,7 +81,7 @@ class Healed(Event, tag="healed"):
 
 
 class Died(Event, tag="died"):
-    source: str | None
+    source: EntityId | None
     sentence = "dies"
 
 

@@ -4,14 +4,21 @@ from enum import auto
 from typing import Annotated, Any, Literal, TypeAlias
 
 from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
-from ..content.schema import Choice, Names
+from ..content.boss.skills import ARENA_OBJECTS, window_ids
+from ..content.schema import KINDS, Choice, Names
 from ..content.timing import Time
+from .actors import EntityId, EntityName
 from .entry import Amount, Command, Event, Name
 
 EndReason: TypeAlias = Literal[
     "completed", "phase_change", "forced", "countered", "poise_broken", "died", "removed"
 ]
 DefenseFlaw: TypeAlias = Literal["unblockable", "not_parryable", "perfect_parry_only"]
+
+_SkillId: TypeAlias = Annotated[str, Names("skills")]
+_PatternId: TypeAlias = Annotated[str, Names("patterns")]
+_ResourceId: TypeAlias = Annotated[str, Names("resources")]
+_WindowId: TypeAlias = Annotated[str, Names(window_ids)]
 
 
 class Defense(Choice):
@@ -42,10 +49,10 @@ class OpenWindow(Command, tag="open_window"):
 class Strike(Command, tag="strike"):
     """The boss's hitbox, or one of its projectiles, touched the target."""
 
-    target: Name
+    target: EntityName
     defense: Defense | None = None
     """Left out, the target's own `defense` machine decides."""
-    projectile: Name | None = None
+    projectile: EntityName | None = None
 
     def describe(self) -> str:
         projectile = f" with {self.projectile}" if self.projectile else ""
@@ -63,7 +70,7 @@ class Defend(Command, tag="defend"):
 
 
 class SkillStarted(Event, tag="skill_started"):
-    skill: str
+    skill: _SkillId
     name: str
     category: Category
     skill_type: SkillType
@@ -76,14 +83,14 @@ class SkillStarted(Event, tag="skill_started"):
 
 
 class SkillEnded(Event, tag="skill_ended"):
-    skill: str
+    skill: _SkillId
     reason: EndReason
     cooldown: Time
     sentence = "ends {skill} ({reason})"
 
 
 class WindupStarted(Event, tag="windup_started"):
-    pattern: str
+    pattern: _PatternId
     duration: Time
     aoe_radius: float = 0.0
     aoe_offset: tuple[float, float] = (0.0, 0.0)
@@ -92,7 +99,7 @@ class WindupStarted(Event, tag="windup_started"):
 
 
 class HitboxActivated(Event, tag="hitbox_activated"):
-    pattern: str
+    pattern: _PatternId
     aoe_radius: float
     aoe_offset: tuple[float, float]
     resumed: bool
@@ -101,14 +108,14 @@ class HitboxActivated(Event, tag="hitbox_activated"):
 
 
 class HitboxDeactivated(Event, tag="hitbox_deactivated"):
-    pattern: str
+    pattern: _PatternId
     sentence = "hitbox off: {pattern}"
 
 
 class BodySpent(Event, tag="body_spent"):
     """The last pattern of a skill's body enters recovery, or a body without patterns ends."""
 
-    skill: str
+    skill: _SkillId
     sentence = "recovers from {skill}"
 
 
@@ -118,14 +125,14 @@ class VulnerabilityOpened(Event, tag="vulnerability_opened"):
     part: str | None
     """The part that it covers. None means all."""
     duration: Time
-    window: str
+    window: _WindowId
     """The skill's id and the window's index in it, as in `cleave.0`."""
     sentence = "is vulnerable for {duration}: {weak_point}, damage x{multiplier:g}"
 
 
 class VulnerabilityClosed(Event, tag="vulnerability_closed"):
     was_hit: bool
-    window: str
+    window: _WindowId
 
     def describe(self) -> str:
         return f"is no longer vulnerable ({'hit' if self.was_hit else 'missed'})"
@@ -133,21 +140,21 @@ class VulnerabilityClosed(Event, tag="vulnerability_closed"):
 
 class DefenseSucceeded(Event, tag="defense_succeeded"):
     defense: Defense
-    source: str
+    source: EntityId
     sentence = "avoids the blow from {source} ({defense})"
 
 
 class DefenseFailed(Event, tag="defense_failed"):
     defense: Defense
-    source: str
+    source: EntityId
     reason: DefenseFlaw
     sentence = "fails to {defense} the blow from {source} ({reason})"
 
 
 class Countered(Event, tag="countered"):
     counter: CounterType
-    skill: str
-    player: str | None
+    skill: _SkillId
+    player: EntityId | None
     sentence = "is countered in {skill} ({counter})"
 
 
@@ -174,7 +181,7 @@ class PhaseChanged(Event, tag="phase_changed"):
 class ResourceChanged(Event, tag="resource_changed"):
     """From now on the value moves by `rate` a second, between 0 and `max_value`."""
 
-    resource: str
+    resource: _ResourceId
     name: str
     value: float
     rate: float
@@ -183,43 +190,43 @@ class ResourceChanged(Event, tag="resource_changed"):
 
 
 class ResourceFilled(Event, tag="resource_filled"):
-    resource: str
-    skill: str
+    resource: _ResourceId
+    skill: _SkillId
     sentence = "is full of {resource}: {skill} is due"
 
 
 class ProjectileFired(Event, tag="projectile_fired"):
-    projectile: str
+    projectile: EntityId
     angle: float
-    prefab: str
+    prefab: Annotated[str, Names(KINDS)]
     speed: float
     lifetime: Time
     sentence = "fires {projectile} at {angle:g} degrees"
 
 
 class ProjectileReflected(Event, tag="projectile_reflected"):
-    projectile: str
-    player: str
+    projectile: EntityId
+    player: EntityId
     sentence = "gets {projectile} back from {player}"
 
 
 class Summoned(Event, tag="summoned"):
-    summon: str
+    summon: EntityId
     sentence = "summons {summon}"
 
 
 class SummonDefeated(Event, tag="summon_defeated"):
-    summon: str
-    killer: str | None
+    summon: EntityId
+    killer: EntityId | None
     sentence = "loses {summon}"
 
 
 class _ArenaNews(Event):
     event_type: ArenaEventType
-    target: str | None
+    target: Annotated[str | None, Names(ARENA_OBJECTS)]
     """An arena object's id. None means all of them."""
     parameters: dict[str, Any]
-    skill: str
+    skill: _SkillId
 
     def concerns(self, entity: str) -> bool:
         return entity == self.entity or self.target in (None, entity)

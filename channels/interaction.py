@@ -1,21 +1,24 @@
 """Selecting, picking up and opening things."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from ..content.exact import Position
+from ..content.interactions import ACTIONS
+from ..content.schema import Names
 from ..content.timing import Time
-from .entry import Command, Event, Name
+from .actors import EntityId, EntityName
+from .entry import Command, Event
 
 InteractionEnd: TypeAlias = Literal["completed", "cancelled", "died", "removed"]
 
 
 class EnterRange(Command, tag="enter_range"):
-    target: Name
+    target: EntityName
     sentence = "come within range of {target}"
 
 
 class LeaveRange(Command, tag="leave_range"):
-    target: Name
+    target: EntityName
     sentence = "leave the range of {target}"
 
 
@@ -40,7 +43,7 @@ class InteractablePlaced(Event, tag="interactable_placed"):
 
 
 class SelectionChanged(Event, tag="selection_changed"):
-    target: str | None = None
+    target: EntityId | None = None
     prompt: str | None = None
     position: Position | None = None
 
@@ -51,20 +54,20 @@ class SelectionChanged(Event, tag="selection_changed"):
 class TargetLost(Event, tag="target_lost"):
     """The target of a running effect is removed before the effect has consumed it."""
 
-    target: str
+    target: EntityId
     sentence = "loses {target}"
 
 
 class InteractionStarted(Event, tag="interaction_started"):
-    target: str
-    effect: str
+    target: EntityId
+    effect: Annotated[str, Names("effects")]
     duration: Time
-    actions: tuple[str, ...]
+    actions: tuple[Annotated[str, Names(ACTIONS)], ...]
     sentence = "starts {effect} on {target}, for {duration}"
 
 
 class InteractionEnded(Event, tag="interaction_ended"):
-    target: str
+    target: EntityId
     reason: InteractionEnd
     sentence = "is done with {target} ({reason})"
 
@@ -79,7 +82,7 @@ class TurnStarted(Event, tag="turn_started"):
 
 
 class ItemConsumed(Event, tag="item_consumed"):
-    player: str
+    player: EntityId
     sentence = "is taken by {player}"
 
 
@@ -88,7 +91,7 @@ class ActorHidden(Event, tag="actor_hidden"):
 
 
 class ItemAdded(Event, tag="item_added"):
-    item: str
+    item: EntityId
     name: str
     sentence = "puts {name} ({item}) in the backpack"
 

@@ -5,14 +5,15 @@ from typing import Annotated, Literal, Self
 from msgspec.structs import replace
 
 from ..content.exact import ORIGIN, Position, quantise
-from ..content.schema import Ref
+from ..content.schema import KINDS, Names, Ref
 from ..content.timing import Time
-from .entry import Command, Event, Name
+from .actors import EntityId, EntityName
+from .entry import Command, Event
 
 
 class PlaceLantern(Command, tag="place_lantern"):
-    kind: Annotated[str, Ref("lanterns")]
-    lantern: Name
+    kind: Annotated[str, Ref("lanterns"), Names(KINDS)]
+    lantern: EntityName
     position: Position = ORIGIN
     sentence = "place the lantern {lantern}"
 
@@ -21,12 +22,12 @@ class PlaceLantern(Command, tag="place_lantern"):
 
 
 class LanternContact(Command, tag="lantern_contact"):
-    target: Name
+    target: EntityName
     sentence = "touch {target}"
 
 
 class LanternPlaced(Event, tag="lantern_placed"):
-    owner: str
+    owner: EntityId
     alpha: float
     light: float
     lifetime: Time
@@ -46,7 +47,7 @@ class LanternSlotsChanged(Event, tag="lantern_slots_changed"):
 
 class SoulsDropped(Event, tag="souls_dropped"):
     count: int
-    player: str
+    player: EntityId
     drop: int
     """Tells this drop from the player's others."""
     position: Position

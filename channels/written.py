@@ -31,7 +31,7 @@ def written_fields(kind: type[Entry]) -> dict[str, msgspec.structs.FieldInfo]:
 
 
 def read_value(value: Any, annotation: Any, path: KeyPath) -> Any:
-    choices = _choices(annotation)
+    choices = choices_of(annotation)
     if isinstance(value, str) and value not in choices:
         value = respelt(value, choices) or value
     # An id such as 7 is read from YAML as a number.
@@ -119,9 +119,10 @@ def _respell_ids(items: dict[str, Any], section: str, content: Content) -> dict[
     return respelt_items
 
 
-def _choices(annotation: Any) -> list[str]:
+def choices_of(annotation: Any) -> list[str]:
+    """Return the values of each `Literal` and enum in a type."""
     if get_origin(annotation) is Literal:
         return list(map(str, get_args(annotation)))
     if isinstance(annotation, type) and issubclass(annotation, Enum):
         return [str(member.value) for member in annotation]
-    return [choice for argument in get_args(annotation) for choice in _choices(argument)]
+    return [choice for argument in get_args(annotation) for choice in choices_of(argument)]

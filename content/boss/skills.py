@@ -27,6 +27,8 @@ SkillId = Annotated[Text, Ref("skills")]
 SequenceId = Annotated[Text, Ref("sequences")]
 ResourceId = Annotated[Text, Ref("resources")]
 
+ARENA_OBJECTS = "(arena objects)"
+
 _PARTS = {WeakPoint.HEAD_ONLY: "head", WeakPoint.BACK_ONLY: "back", WeakPoint.CORE_EXPOSED: "core"}
 
 
@@ -73,7 +75,7 @@ class ArenaParameters(Schema):
 
 class ArenaTrigger(Schema):
     event_type: ArenaEventType
-    target_arena_object_id: Text = ""
+    target_arena_object_id: Annotated[Text, Names(ARENA_OBJECTS)] = ""
     delay: Time = ZERO
     parameters: ArenaParameters = ArenaParameters.model_construct()
 

@@ -1,27 +1,53 @@
 """What a scenario expects."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...channels import core
 from ...channels.codec import fields_of, plain
 from ...channels.entry import Entry
-from ...channels.written import read_value
+from ...channels.written import choices_of, read_value
 from ...content.errors import did_you_mean
 from ...content.findings import ContentError, KeyPath, invalid_value, unknown_key
 from ...content.timing import Time
 from ...fsm.engine.game import Game
+from .domain import Domain, texts_in
 from .schema import Expectation
 from .vocabulary import Vocabulary
+
+MACHINE_TYPES = (core.MachineStarted, core.MachineStopped, core.Transitioned, core.Refused)
+
+_TABLE_FIELDS = ("state", "source", "dest", "trigger")
+
+
+class Doubt(NamedTuple):
+    """A text that only the run can show to be no slip."""
+
+    field: str
+    text: str
+    domain: Domain
+
+
+class Reading(NamedTuple):
+    """A `match`, as one type of entry reads it. A match with no `type` may have several."""
+
+    values: dict[str, Any]
+    doubts: tuple[Doubt, ...]
+    machines: tuple[str, ...]
+    """The tags of the machines that it can be about, if it names a machine, state or trigger."""
 
 
 @dataclass(frozen=True)
 class Check:
+    """One expectation: a `match` with its times, or a `state` at a time with its value."""
+
     expected: Any
     match: dict[str, Any] | None = None
     state: str = ""
     at: Time | None = None
     line: int | None = None
-    unscripted_ids: tuple[str, ...] = ()
+    readings: tuple[Reading, ...] = ()
 
     def __str__(self) -> str:
         if self.match is None:
@@ -36,13 +62,9 @@ def read_expectation(
     game = words.game
     if written.match is not None:
         times = sorted(time.seconds for time in written.times or ())
-        match = _read_match(written.match, game, (*path, "match"), is_never=not times)
-        kind = game.registry.types.get(match.get("type", ""), Entry)
-        for field, value in match.items():
-            if hint := words.objection(kind, field, value):
-                where = (*path, "match", field)
-                raise ContentError([invalid_value(where, value, "not a known value", hint)])
-        return Check(times, match, unscripted_ids=words.unscripted_ids(kind, match))
+        readings = _read_match(written.match, words, (*path, "match"), is_never=not times)
+        shown = readings[0].values if "type" in written.match else written.match
+        return Check(times, shown, readings=readings)
     if (name := str(written.state).partition(".")[0]) not in game.projections:
         hint = did_you_mean(name, game.projections)
         raise ContentError([invalid_value((*path, "state"), name, "not a projection", hint)])
@@ -53,32 +75,100 @@ def read_expectation(
 
 
 def _read_match(
-    match: dict[str, Any], game: Game, path: KeyPath, *, is_never: bool
-) -> dict[str, Any]:
-    types = game.registry.types
-    if "type" in match and str(match["type"]) not in types:
-        hint = did_you_mean(match["type"], types)
-        raise ContentError([invalid_value((*path, "type"), match["type"], "not a type", hint)])
-    kinds = [types[match["type"]]] if "type" in match else list(types.values())
-    fields = {name: field.type for kind in kinds for name, field in fields_of(kind).items()}
-    fields = {name: kind for name, kind in fields.items() if name != "flicks"}
-    fields |= {"type": str, "t": Time}
+    match: dict[str, Any], words: Vocabulary, path: KeyPath, *, is_never: bool
+) -> tuple[Reading, ...]:
+    types = words.game.registry.types
+    if "type" in match:
+        if (tag := str(match["type"])) not in types:
+            hint = did_you_mean(tag, types)
+            raise ContentError([invalid_value((*path, "type"), match["type"], "not a type", hint)])
+        types = {tag: types[tag]}
+    fields = dict.fromkeys(name for kind in types.values() for name in _field_types(kind))
     if unknown := [unknown_key((*path, key), list(fields)) for key in match if key not in fields]:
         raise ContentError(unknown)
-    for key, value in match.items():
-        if is_never and value is None and not any(_is_optional(kind, key) for kind in kinds):
+    readings, errors = [], []
+    for tag, kind in types.items():
+        if match.keys() <= _field_types(kind).keys():
+            try:
+                readings.append(_read_as(kind, match | {"type": tag}, words, path, is_never))
+            except ContentError as error:
+                errors.append(error)
+    if readings:
+        return tuple(readings)
+    if errors:
+        raise max(errors, key=lambda error: "Did you mean" in str(error))
+    cause, fix = "no type of entry has all of these fields", "Give the type, or drop a field."
+    raise ContentError([invalid_value(path, ", ".join(match), cause, fix)])
+
+
+def _field_types(kind: type[Entry]) -> dict[str, Any]:
+    stored = {name: field.type for name, field in fields_of(kind).items() if name != "flicks"}
+    return stored | {"type": str, "t": Time}
+
+
+def _read_as(
+    kind: type[Entry], match: dict[str, Any], words: Vocabulary, path: KeyPath, is_never: bool
+) -> Reading:
+    types, values, doubts = _field_types(kind), {}, []
+    for key, written in match.items():
+        if written is None and is_never and not _is_optional(types[key]):
             cause, fix = "this field is not optional", "Give a value, or leave the key out."
-            raise ContentError([invalid_value((*path, key), value, cause, fix)])
-    if "type" not in match:
-        return match
-    return {
-        key: None if value is None else plain(read_value(value, fields[key], (*path, key)))
-        for key, value in match.items()
-    }
+            raise ContentError([invalid_value((*path, key), None, cause, fix)])
+        value = None if written is None else read_value(written, types[key], (*path, key))
+        values[key] = plain(value)
+        for doubt in _texts_to_check(kind, key, value, words):
+            if doubt.domain.has(doubt.text):
+                continue
+            if doubt.domain.pieces is None:
+                hint = did_you_mean(doubt.text, doubt.domain.names)
+                cause = "not a known value"
+                raise ContentError([invalid_value((*path, key), doubt.text, cause, hint)])
+            doubts.append(doubt)
+    machines = _machines_meant(values, words.game, path) if kind in MACHINE_TYPES else ()
+    return Reading(values, tuple(doubts), machines)
 
 
-def _is_optional(kind: type[Entry], key: str) -> bool:
+def _texts_to_check(kind: type[Entry], key: str, value: Any, words: Vocabulary) -> Iterator[Doubt]:
+    if key == "type" or (kind in MACHINE_TYPES and key in _TABLE_FIELDS):
+        return
+    if kind in MACHINE_TYPES and key == "machine":
+        # A machine of which an entity has several is logged with its key: `window[cleave.0]`.
+        if (text := (value or "").partition("[")[2].removesuffix("]")) and not text.isdigit():
+            yield Doubt(key, text, words.free_text)
+        return
+    choices = choices_of(_field_types(kind)[key])
+    texts = (text for text in texts_in(value) if text not in choices)
+    yield from (Doubt(key, text, words.domain(kind, key)) for text in texts)
+
+
+def _machines_meant(values: dict[str, Any], game: Game, path: KeyPath) -> tuple[str, ...]:
+    """Return the machines that have all that a match names. Raises `ContentError` if none has."""
+    named = [key for key in ("machine", *_TABLE_FIELDS) if values.get(key) is not None]
+    tags = list(game.machines)
+    for key in named:
+        known = {tag: _names_in_table(game, tag, key) for tag in tags}
+        value = values[key]
+        name = value.partition("[")[0] if key == "machine" and value.endswith("]") else value
+        if not (having := [tag for tag in tags if name in known[tag]]):
+            cause = f"not logged by {' or '.join(tags)}" if len(tags) < 3 else "not a known value"
+            hint = did_you_mean(name, set().union(*known.values()))
+            raise ContentError([invalid_value((*path, key), value, cause, hint)])
+        tags = having
+    return tuple(tags) if named else ()
+
+
+def _names_in_table(game: Game, tag: str, field: str) -> set[str]:
+    table = game.blueprints[tag].table
+    if field == "machine":
+        return {tag}
+    if field == "trigger":
+        return set(table.triggers)
+    # The log names the innermost state, and never one that only holds others.
+    return {name for name, node in table.nodes.items() if node.innermost is node}
+
+
+def _is_optional(annotation: Any) -> bool:
     try:
-        return read_value(None, fields_of(kind)[key].type, ()) is None
-    except (KeyError, ContentError):
+        return read_value(None, annotation, ()) is None
+    except ContentError:
         return False

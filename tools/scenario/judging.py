@@ -17,8 +17,8 @@ from ...fsm.engine.game import Game
 from ...projections.hud import Hud
 from ...projections.projection import Projection
 from ..dotted import split_off
-from .expectations import Check
-from .vocabulary import is_known
+from .evidence import Evidence
+from .expectations import MACHINE_TYPES, Check
 
 TOLERANCE = 1e-6
 """So that a third of a second can be written down."""
@@ -57,18 +57,16 @@ class _Missing(Struct):
 def evaluate(checks: Sequence[Check], game: Game, log: Iterable[Entry]) -> list[Judgement]:
     """Judge all of the checks in one pass over the log."""
     matches, states = _Matches(checks), _States(checks, game)
-    ids: set[str] = set()
+    evidence = Evidence(checks)
     for entry in log:
         matches.read(entry)
         states.read(entry)
-        ids.add(entry.entity)
+        evidence.read(entry)
     states.look_before(None)
     actual = matches.times | states.values
     for index, check in enumerate(checks):
-        # Of an id that the run has never heard of, "never" says nothing.
-        strangers = [name for name in check.unscripted_ids if not is_known(name, ids)]
-        if strangers and not actual[index]:
-            actual[index] = _Missing(strangers[0], did_you_mean(strangers[0], ids - {""}))
+        if not actual[index] and (slip := evidence.slip_in(check)):
+            actual[index] = _Missing(*slip)
     return [Judgement(c, actual[i], _same(c.expected, actual[i])) for i, c in enumerate(checks)]
 
 
@@ -76,25 +74,34 @@ class _Matches:
     """Files each check under the text that it asks for, so that an entry meets only its own."""
 
     def __init__(self, checks: Sequence[Check]) -> None:
-        self.times: dict[int, list[float]] = {}
-        self._wanted = {i: check.match for i, check in enumerate(checks) if check.match is not None}
-        self._keys: defaultdict[str | None, dict[tuple[str, ...], None]] = defaultdict(dict)
-        self._filed: defaultdict[Any, list[int]] = defaultdict(list)
-        for index, match in self._wanted.items():
-            self.times[index], kind = [], match.get("type")
-            # Without a type, a value has not been read by its field, and "3" may mean 3.
-            texts = {key: text for key, text in match.items() if kind and isinstance(text, str)}
-            self._keys[kind][tuple(texts)] = None
-            self._filed[tuple(texts.items())].append(index)
+        self.times: dict[int, list[float]] = {
+            index: [] for index, check in enumerate(checks) if check.match is not None
+        }
+        self._keys: defaultdict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+        self._filed: defaultdict[Any, list[tuple[int, dict[str, Any]]]] = defaultdict(list)
+        for index, check in enumerate(checks):
+            for wanted, _, _ in check.readings:
+                texts = {key: text for key, text in wanted.items() if isinstance(text, str)}
+                self._keys[wanted["type"]][tuple(texts)] = None
+                self._filed[tuple(texts.items())].append((index, wanted))
 
     def read(self, entry: Entry) -> None:
-        shapes = [*self._keys.get(entry.type, ()), *self._keys.get(None, ())]
-        flat = entry.to_dict() if shapes else {}
-        for keys in shapes:
-            for index in self._filed.get(tuple((key, str(flat[key])) for key in keys), ()):
-                wanted = self._wanted[index].items()
-                if all(key in flat and _same(value, flat[key]) for key, value in wanted):
-                    self.times[index].append(flat["t"])
+        if not (shapes := self._keys.get(entry.type)):
+            return
+        flat = entry.to_dict()
+        forms = [flat]
+        if isinstance(entry, MACHINE_TYPES) and "[" in (entry.machine or ""):
+            # A machine's tag alone stands for it under any key.
+            forms.append(flat | {"machine": flat["machine"].partition("[")[0]})
+        matched = {
+            index
+            for form in forms
+            for keys in shapes
+            for index, wanted in self._filed.get(tuple((key, str(form[key])) for key in keys), ())
+            if all(_same(value, form[key]) for key, value in wanted.items())
+        }
+        for index in matched:
+            self.times[index].append(flat["t"])
 
 
 class _States:

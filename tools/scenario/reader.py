@@ -27,7 +27,8 @@ from ...fsm.engine.game import Game
 from .commands import command_of, time_of
 from .expectations import Check, read_expectation
 from .scenario import Line, Scenario
-from .schema import Outline
+from .schema import Expectation, Outline
+from .spellings import Spellings
 from .vocabulary import Vocabulary
 
 
@@ -42,22 +43,27 @@ class ScenarioReader:
         self.document = document
         self.findings: list[Finding] = []
         """Warnings too, once `read` has returned or raised."""
+        self._spellings = Spellings()
 
     def read(self) -> Scenario:
         outline = self._outline()
         content = self._content(outline.content, ("content",), None)
         self._stop_on_errors()
-        script, last_content = self._script(outline, content)
-        words = Vocabulary(self.game, last_content, [line.command for line in script])
+        script, contents = self._script(outline, content)
+        words = Vocabulary(self.game, contents, [line.command for line in script])
         checks: list[Check] = []
         for index, written in enumerate(outline.expect):
             with self._collecting():
                 path = ("expect", index)
-                check = read_expectation(written, words, outline.duration, path)
+                check = read_expectation(self._respelt(written), words, outline.duration, path)
                 checks.append(replace(check, line=self.document.line(path)))
         self._stop_on_errors()
         file = str(self.document.file)
         return Scenario(self.game, content, outline.seed, outline.duration, script, checks, file)
+
+    def _respelt(self, written: Expectation) -> Expectation:
+        texts = {name: getattr(written, name) for name in ("match", "state", "equals")}
+        return written.model_copy(update=self._spellings.respell(texts))
 
     def _outline(self) -> Outline:
         data = self.document.data
@@ -91,15 +97,16 @@ class ScenarioReader:
             parts = [] if written in (None, {}) else [self.document.part(written)]
             inspection = catalog.inspect(parts, base)
         self.findings += inspection.findings
+        self._spellings.add(inspection.content)
         return inspection.content
 
-    def _script(self, outline: Outline, content: Content) -> tuple[list[Line], Content]:
-        """Return the commands in order, and the content as their reloads leave it."""
+    def _script(self, outline: Outline, content: Content) -> tuple[list[Line], list[Content]]:
+        """Return the commands in order, and the content at first and after each reload."""
         timed: list[tuple[Time, int]] = []
         for index, written in enumerate(outline.script):
             with self._collecting():
                 timed.append((time_of(written, ("script", index, "at")), index))
-        lines = []
+        lines, contents = [], [content]
         for at, index in sorted(timed):
             if at > outline.duration:
                 cause = f"this is never run, as the scenario ends at {outline.duration}"
@@ -107,17 +114,19 @@ class ScenarioReader:
                 late = Finding("after_the_end", cause, "Raise the duration.", path, "warning")
                 self.findings.append(self.document.locate(late))
             with self._collecting():
-                command = self._command(outline.script[index], ("script", index), content)
+                command = self._command(outline.script[index], ("script", index), contents[-1])
                 lines.append(Line(at, command, self.document.line(("script", index))))
                 if isinstance(command, ReloadContent):
-                    content = self.game.overlay(content, command.content)
-        return lines, content
+                    contents.append(self.game.overlay(contents[-1], command.content))
+        return lines, contents
 
     def _command(self, written: dict[str, Any], path: KeyPath, content: Content) -> Command:
         if written.get("do") == "reload_content" and written.get("content") is not None:
             written = written | {
                 "content": self._changes(written["content"], (*path, "content"), content)
             }
+        else:
+            written = self._spellings.respell(written)
         return command_of(written, path, self.game, content, None)
 
     def _changes(self, written: Any, path: KeyPath, content: Content) -> dict[str, Any]:

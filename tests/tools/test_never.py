@@ -1,0 +1,183 @@
+"""A slip does not pass as "never", and nothing that can happen is taken for a slip."""
+
+import json
+import runpy
+from typing import Annotated
+
+import pytest
+import yaml
+
+from hitstop import Command, Event, Machine, Refusal, Store, load_scenario, standard_game
+from hitstop.content.document import read_document
+from hitstop.content.loader import STARTER
+from hitstop.errors import ContentError
+from hitstop.schemas import BUNDLED, Ref
+from tests.support import CASES, ROOT
+
+SIEGE = runpy.run_path(str(ROOT / "examples" / "turret.py"))["game"]
+
+
+def written(path):
+    data = read_document(path).data
+    content = data["content"]
+    return data | {"content": str(path.parent / content) if isinstance(content, str) else content}
+
+
+@pytest.fixture
+def play(tmp_path):
+    def write_and_play(game, scenario):
+        (tmp_path / "s.json").write_text(json.dumps(scenario))
+        with Store() as store:
+            result = load_scenario(game, tmp_path / "s.json").play(store)
+            return result, [entry.to_dict() for entry in result.run.entries(game)]
+
+    return write_and_play
+
+
+@pytest.fixture
+def passes(play):
+    def never(game, scenario, match):
+        expect = [{"match": yaml.safe_load(match), "times": []}]
+        try:
+            return bool(play(game, scenario | {"expect": expect})[0])
+        except ContentError:
+            return False
+
+    return never
+
+
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        ("{skill: smash, forced: true}", "{skill: smsh, forced: true}"),
+        ("{skill: smash, entity: hero}", "{skill: smash, window: smash.0}"),
+        ("{defense: Dodge}", "{defense: dodg}"),
+        ("{amount: 99}", "{amount: lots}"),
+        ("{reason: no_slot}", "{reason: no_slots}"),
+        ("{reason: cooldown}", "{reason: smash}"),
+        ("{type: damaged, entity: boss, via: club}", "{type: damaged, via: clbu}"),
+        ("{type: damaged, via: boss/shot/3}", "{type: damaged, via: smash}"),
+        ("{type: spawned, kind: troll, entity: hero}", "{type: spawned, kind: trol}"),
+        ("{type: spawned, section: enemies}", "{type: spawned, section: enemy}"),
+        ("{type: spawned, entity: boss/shot/1}", "{type: spawned, entity: boss/sht/1}"),
+        ("{type: spawned, entity: boss, t: 1}", "{type: spawned, entity: bos}"),
+        ("{type: died, entity: boss}", "{type: died, entity: troll}"),
+        ("{type: died, source: boss}", "{type: died, source: boss2}"),
+        ("{entity: boss, open: true}", "{entity: boss_2, open: true}"),
+        ("{window: smash.0, was_hit: false}", "{type: vulnerability_opened, window: smash}"),
+        ("{window: smash.0, entity: hero}", "{window: smash.1}"),
+        ("{machine: skill, dest: casting}", "{machine: window, dest: casting}"),
+        ("{source: idle, dest: active}", "{source: idle, dest: staggered}"),
+        ("{machine: skill, trigger: rest}", "{machine: stagger, trigger: rest}"),
+        ("{entity: hero, dest: dodge}", "{entity: hero, dest: windup}"),
+        ("{machine: 'window[smash.0]', t: 0}", "{machine: 'window[smsh.0]'}"),
+        ("{machine: window, t: 0}", "{machine: window, dest: open}"),
+        ("{type: cue, kind: animation}", "{type: cue, kind: animaton}"),
+        ("{type: attack, part: head}", "{type: attack, part: haed}"),
+        ("{actions: [consume]}", "{actions: [consum]}"),
+    ],
+)
+def test_the_shipped_game(passes, right, slip):
+    scenario = written(STARTER / "scenario.yaml")
+    assert [passes(standard_game(), scenario, each) for each in (right, slip)] == [True, False]
+
+
+class Ring(Command, tag="ring"):
+    times: int
+
+
+class Rang(Event, tag="rang"):
+    tone: str
+    turret: Annotated[str, Ref("turrets")] | None = None
+
+
+def too_often(times):
+    raise Refusal(f"over_{times}")
+
+
+class Bell(Machine, tag="bell"):
+    events = [Rang]
+    states = ["still"]
+    transitions = [
+        {"trigger": Ring, "source": "still", "dest": None, "conditions": "is_hung", "after": "ring"}
+    ]
+
+    def is_hung(self, command):
+        return command.times < 9 or too_often(command.times)
+
+    def ring(self, command):
+        self.emit(Rang(self.id, "low" if command.times else "high"))
+        self.emit(Rang(f"echo{command.times}", "DULL".lower()))
+
+
+class Gong(Machine, tag="gong"):
+    reasons = ["cracked"]
+    states = ["still"]
+    transitions = [[Ring, "still", None, "is_whole"]]
+
+    def is_whole(self, command):
+        raise Refusal("CRACKED".lower())
+
+
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        ("{type: refused, reason: own_goal}", "{type: refused, reason: own_gaol}"),
+        ("{reason: is_last_shell}", "{reason: wrecked}"),
+        ("{reason: over_12}", "{reason: ovr_12}"),
+        ("{reason: cracked}", "{reason: CRACKED}"),
+        ("{type: fired, target: tower}", "{type: fired, target: heor}"),
+        ("{tone: high}", "{tone: hgih}"),
+        ("{tone: dull, entity: hero}", "{tone: dul}"),
+        ("{type: rang, turret: cannon}", "{type: rang, turret: knight}"),
+        ("{type: rang, entity: echo7}", "{type: rang, entity: eco7}"),
+        ("{type: fired, entity: hero}", "{type: fired, entity: cannon}"),
+        ("{type: damaged, via: cannon}", "{type: damaged, via: canon}"),
+        ("{dest: working.charging, t: 5}", "{dest: working}"),
+    ],
+)
+def test_a_game_of_ones_own(passes, right, slip):
+    game, scenario = SIEGE.extend("own", [Bell, Gong]), written(ROOT / "examples/turret_siege.yaml")
+    scenario["script"] += [
+        {"at": 0, "do": "spawn", "entity": "b", "kind": "bell"},
+        {"at": 0, "do": "ring", "entity": "b", "times": 1},
+    ]
+    assert [passes(game, scenario, each) for each in (right, slip)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [*sorted(CASES.glob("*-*.yaml")), BUNDLED / "demo.yaml", ROOT / "examples/turret_siege.yaml"],
+    ids=lambda path: path.stem,
+)
+def test_all_that_a_run_logs_can_be_expected_never_to_happen_in_an_empty_one(play, path):
+    scenario = written(path) | {"expect": []}
+    _, log = play(SIEGE, scenario)
+    unstable = ("seq", "t", "cause", "answers", "content", "content_hash")
+    matches = {
+        json.dumps({key: value for key, value in entry.items() if key not in (*unstable, *dropped)})
+        for entry in log
+        if entry["entity"]
+        for dropped in ((), ("type",))
+    }
+    never = [{"match": json.loads(match), "times": []} for match in sorted(matches)]
+    late = [line | {"at": 1} for line in scenario["script"]]
+    result, _ = play(SIEGE, scenario | {"duration": 0, "script": late, "expect": never})
+    assert list(map(str, result.failures)) == []
+
+
+def test_a_scenario_may_spell_its_ids_in_any_unicode_form(play):
+    one, two = "\xe9p\xe9e", "e\u0301pe\u0301e"
+    scenario = {
+        "content": {"players": {two: {"max_health": 5}}},
+        "duration": 1,
+        "script": [
+            {"at": 0, "do": "spawn", "entity": f"{one}!", "kind": one},
+            {"at": 1, "do": "attack", "entity": f"{two}!", "target": f"{two}!", "damage": 1},
+        ],
+        "expect": [
+            {"match": {"type": "spawned", "kind": one, "entity": f"{two}!"}, "times": [0]},
+            {"state": f"hud.{two}!.health", "at": 1, "equals": 4},
+        ],
+    }
+    assert play(standard_game(), scenario)[0]

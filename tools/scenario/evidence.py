@@ -1,0 +1,68 @@
+"""What a run logged that tells a slip in a `match` from something that never happened."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ...channels.core import MachineStarted, Spawned
+from ...channels.entry import Entry
+from ...content.errors import MAX_CHOICES_LISTED, did_you_mean
+from .domain import texts_in
+from .expectations import Check, Reading
+
+
+class Evidence:
+    """Reads a log, and keeps only what these checks need."""
+
+    def __init__(self, checks: Iterable[Check]) -> None:
+        doubts = (doubt for check in checks for each in check.readings for doubt in each.doubts)
+        self._texts: dict[str, set[str]] = {doubt.field: set() for doubt in doubts}
+        self._entities: set[str] = set()
+        self._spawns: dict[str, Spawned] = {}
+        self._sorts: defaultdict[str, set[str]] = defaultdict(set)
+        """By entity: its section, or with none, its kind."""
+        self._holders: defaultdict[str, set[str]] = defaultdict(set)
+        """By machine: the sorts of entity that had it."""
+        self._added_later: set[str] = set()
+
+    def read(self, entry: Entry) -> None:
+        """Take in the next entry."""
+        if entry.entity:
+            self._entities.add(entry.entity)
+        for field, texts in self._texts.items():
+            for text in filter(None, texts_in(getattr(entry, field, None))):
+                texts.add(text.partition("[")[2][:-1] if field == "machine" else text)
+        if isinstance(entry, Spawned):
+            self._spawns[entry.entity] = entry
+            self._sorts[entry.entity].add(entry.section or entry.kind)
+        elif isinstance(entry, MachineStarted):
+            tag, spawn = entry.machine.partition("[")[0], self._spawns.get(entry.entity)
+            self._holders[tag] |= self._sorts[entry.entity]
+            if not spawn or (spawn.flicks, spawn.cause) != (entry.flicks, entry.cause):
+                self._added_later.add(tag)
+
+    def slip_in(self, check: Check) -> tuple[str, str] | None:
+        """Return the slip in a check and a hint, or None if the check could have matched."""
+        slips = [self._slip(reading) for reading in check.readings]
+        if not all(slips):
+            return None
+        return max(filter(None, slips), key=lambda slip: "Did you mean" in slip[1], default=None)
+
+    def _slip(self, reading: Reading) -> tuple[str, str] | None:
+        for field, text, domain in reading.doubts:
+            logged = self._texts[field]
+            if text not in logged and not domain.has(text, self._entities):
+                known = logged.union(domain.names, self._entities if domain.has_entities else ())
+                hint = did_you_mean(text, known)
+                # A list of all the words in a game would help no one.
+                is_useful = hint.startswith("Did you mean") or len(known) <= MAX_CHOICES_LISTED
+                return text, hint if is_useful else "Nothing that this field can hold is like it."
+        entity = reading.values.get("entity")
+        sorts = self._sorts.get(entity or "")
+        if sorts and reading.machines and all(self._lacks(sorts, tag) for tag in reading.machines):
+            return reading.machines[0], f"Other entities have that machine, but not {entity!r}."
+        return None
+
+    def _lacks(self, sorts: set[str], machine: str) -> bool:
+        """Say whether a machine comes only with spawning, and only to other sorts of entity."""
+        holders = self._holders[machine]
+        return bool(holders) and machine not in self._added_later and holders.isdisjoint(sorts)
