@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 LOWEST := .venv-lowest
-SOURCES := api channels content fsm projections store tools
+SOURCES := api base channels content fsm projections store tools
 
 .PHONY: demo test test-lowest lint lint-page format bench docs link
 

@@ -2,24 +2,24 @@
 
 from msgspec import field
 
-from .channels.entry import Command, Entry, Event, WorldCommand
-from .channels.handlers import on
-from .channels.outcome import Outcome, Refusal
-from .content.content import Content
-from .content.schema import Schema
-from .content.timing import Time
-from .fsm.engine.component import Component, checks
-from .fsm.engine.entity import Entity
-from .fsm.engine.game import Game
-from .fsm.engine.machine import Machine
-from .fsm.engine.system import System, plugin, spawns
-from .fsm.engine.world import World
-from .projections.audit.invariant import Invariant
+from .base.timing import Time
+from .channels.core.entry import Command, Entry, Event, WorldCommand
+from .channels.core.handlers import on
+from .channels.core.outcome import Outcome, Refusal
+from .content.core.content import Content
+from .content.core.schema import Schema
+from .fsm.core.component import Component, checks
+from .fsm.core.entity import Entity
+from .fsm.core.game import Game
+from .fsm.core.machine import Machine
+from .fsm.core.system import System, plugin, spawns
+from .fsm.core.world import World
+from .projections.core.invariant import Invariant
+from .projections.core.projection import Projection
 from .projections.hud import Hud
-from .projections.projection import Projection
+from .projections.lantern.souls import Souls
 from .projections.report import Report
 from .projections.save_game import SaveGame
-from .projections.souls import Souls
 from .store.run import Run
 from .store.store import Store
 from .tools.export.export import export

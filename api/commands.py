@@ -2,7 +2,7 @@
 
 from .channels.actors import Attack, Heal, LoadLevel, LoadSave, Revive
 from .channels.boss import Defend, Defense, EnterPhase, HazardHit, OpenWindow, Strike, UseSkill
-from .channels.core import Despawn, Move, MoveMany, ReloadContent, Spawn
+from .channels.core.builtin import Despawn, Move, MoveMany, ReloadContent, Spawn
 from .channels.interaction import CancelInteraction, EnterRange, Interact, LeaveRange, SwitchTarget
 from .channels.lantern import LanternContact, PlaceLantern
 

@@ -1,8 +1,8 @@
 """The errors that hitstop raises. All of them are a `HitstopError`."""
 
-from .content.errors import DeclarationError, HitstopError, InputError
-from .content.findings import ContentError
-from .fsm.engine.errors import RunawayError, WorldError
+from .base.errors import DeclarationError, HitstopError, InputError
+from .content.core.findings import ContentError
+from .fsm.core.errors import RunawayError, WorldError
 from .store.errors import ConflictError, DamageError, StoreError, UnreachableError
 
 __all__ = [

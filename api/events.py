@@ -35,7 +35,7 @@ from .channels.boss import (
     VulnerabilityOpened,
     WindupStarted,
 )
-from .channels.core import (
+from .channels.core.builtin import (
     ContentReloaded,
     Cue,
     Despawned,
@@ -49,7 +49,7 @@ from .channels.core import (
     TimersResumed,
     Transitioned,
 )
-from .channels.entry import UnknownEntry
+from .channels.core.entry import UnknownEntry
 from .channels.interaction import (
     ActorHidden,
     DoorToggled,

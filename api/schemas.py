@@ -1,16 +1,16 @@
 """Field types and design rules for your own content, and the shipped schemas."""
 
+from .base.exact import Position, distance_squared, round_half_up
 from .content.actors import Enemy, Player
 from .content.boss.attacks import Pattern, Sequence
 from .content.boss.bosses import Boss, ResourceKind
 from .content.boss.skills import Skill
-from .content.exact import Position, distance_squared, round_half_up
-from .content.findings import Finding
-from .content.interactions import Action, Effect, InteractableKind
-from .content.lanterns import LanternKind
-from .content.loader import BUNDLED
-from .content.rules import Objection, rule
-from .content.schema import Choice, Exact, Natural, Ref, Text, Whole
+from .content.core.findings import Finding
+from .content.core.loader import BUNDLED
+from .content.core.rules import Objection, rule
+from .content.core.schema import Choice, Exact, Natural, Ref, Text, Whole
+from .content.interaction import Action, Effect, InteractableKind
+from .content.lantern import LanternKind
 
 __all__ = [
     "BUNDLED",

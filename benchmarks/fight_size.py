@@ -7,7 +7,7 @@ import msgspec
 from eventsourcing.persistence import StoredEvent
 
 from hitstop import Store
-from hitstop.tools.simulate.fight import Matchup, fight
+from hitstop.tools.duel.simulate.fight import Matchup, fight
 
 from . import peer
 from .worlds import CONTENT

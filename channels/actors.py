@@ -3,8 +3,8 @@
 from typing import Annotated, TypeAlias
 
 from ..content.actors import ATTACK_SKILLS
-from ..content.schema import ENTITIES, Names
-from .entry import Amount, Command, Event, Name, WorldCommand
+from ..content.core.schema import ENTITIES, Names
+from .core.entry import Amount, Command, Event, Name, WorldCommand
 
 EntityId: TypeAlias = Annotated[str, Names(ENTITIES)]
 EntityName: TypeAlias = Annotated[Name, Names(ENTITIES)]

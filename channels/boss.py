@@ -3,12 +3,12 @@
 from enum import auto
 from typing import Annotated, Any, Literal, TypeAlias
 
+from ..base.timing import Time
 from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
 from ..content.boss.skills import ARENA_OBJECTS, window_ids
-from ..content.schema import KINDS, Choice, Names
-from ..content.timing import Time
+from ..content.core.schema import KINDS, Choice, Names
 from .actors import EntityId, EntityName
-from .entry import Amount, Command, Event, Name
+from .core.entry import Amount, Command, Event, Name
 
 EndReason: TypeAlias = Literal[
     "completed", "phase_change", "forced", "countered", "poise_broken", "died", "removed"

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from ..content.exact import Position
-from ..content.interactions import ACTIONS
-from ..content.schema import Names
-from ..content.timing import Time
+from ..base.exact import Position
+from ..base.timing import Time
+from ..content.core.schema import Names
+from ..content.interaction import ACTIONS
 from .actors import EntityId, EntityName
-from .entry import Command, Event
+from .core.entry import Command, Event
 
 InteractionEnd: TypeAlias = Literal["completed", "cancelled", "died", "removed"]
 

@@ -4,11 +4,11 @@ from typing import Annotated, Literal, Self
 
 from msgspec.structs import replace
 
-from ..content.exact import ORIGIN, Position, quantise
-from ..content.schema import KINDS, Names, Ref
-from ..content.timing import Time
+from ..base.exact import ORIGIN, Position, quantise
+from ..base.timing import Time
+from ..content.core.schema import KINDS, Names, Ref
 from .actors import EntityId, EntityName
-from .entry import Command, Event
+from .core.entry import Command, Event
 
 
 class PlaceLantern(Command, tag="place_lantern"):

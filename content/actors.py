@@ -1,7 +1,7 @@
 """Players and plain enemies."""
 
-from .schema import Natural, Schema, Text, Whole
-from .timing import Time
+from ..base.timing import Time
+from .core.schema import Natural, Schema, Text, Whole
 
 ATTACK_SKILLS = "(attack skills)"
 """The skills with which players attack. No section defines them."""

@@ -4,13 +4,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..channels import actors, boss, core, interaction, lantern
-from ..channels.entry import Entry
-from ..channels.handlers import on
-from ..content.timing import Time, TimeLike
+from ..base.timing import Time, TimeLike
+from ..channels import actors, boss, interaction, lantern
+from ..channels.core import builtin
+from ..channels.core.entry import Entry
+from ..channels.core.handlers import on
+from .core.projection import Projection
+from .core.ramp import Ramp
 from .hud_rows import BossPanel, Gauge, LanternPanel, PlayerPanel, Row, Vitals
-from .projection import Projection
-from .ramp import Ramp
 
 
 class Hud(Projection, tag="hud"):
@@ -25,38 +26,38 @@ class Hud(Projection, tag="hud"):
         rows = {entity: self.rows[entity]} if entity in self.rows else {}
         return replace(self, rows=rows).view(at).get(entity)
 
-    @on(core.Spawned)
-    def add_row(self, event: core.Spawned) -> None:
+    @on(builtin.Spawned)
+    def add_row(self, event: builtin.Spawned) -> None:
         row = self.rows[event.entity] = Row(event.kind)
         if event.section == "players":
             row.player = PlayerPanel(score=self.scores.get(event.entity, 0))
         elif event.section == "bosses":
             row.boss = BossPanel()
 
-    @on(core.Despawned)
-    def drop_row(self, event: core.Despawned) -> None:
+    @on(builtin.Despawned)
+    def drop_row(self, event: builtin.Despawned) -> None:
         del self.rows[event.entity]
 
-    @on(core.Transitioned)
-    def move_state(self, event: core.Transitioned) -> None:
+    @on(builtin.Transitioned)
+    def move_state(self, event: builtin.Transitioned) -> None:
         if event.entity:
             self.rows[event.entity].states[event.machine] = event.dest
 
-    @on(core.MachineStarted)
-    def add_state(self, event: core.MachineStarted) -> None:
+    @on(builtin.MachineStarted)
+    def add_state(self, event: builtin.MachineStarted) -> None:
         if event.entity:
             self.rows[event.entity].states[event.machine] = event.state
 
-    @on(core.MachineStopped)
-    def drop_state(self, event: core.MachineStopped) -> None:
+    @on(builtin.MachineStopped)
+    def drop_state(self, event: builtin.MachineStopped) -> None:
         if event.entity:
             del self.rows[event.entity].states[event.machine]
 
-    @on(core.TimersPaused, core.TimersResumed)
-    def hold_clock(self, event: core.TimersPaused | core.TimersResumed) -> None:
+    @on(builtin.TimersPaused, builtin.TimersResumed)
+    def hold_clock(self, event: builtin.TimersPaused | builtin.TimersResumed) -> None:
         if event.entity:
             clock = self.rows[event.entity].clock
-            change = clock.pause if isinstance(event, core.TimersPaused) else clock.resume
+            change = clock.pause if isinstance(event, builtin.TimersPaused) else clock.resume
             change(event.group, event.flicks)
 
     @on(actors.HealthSet)

@@ -5,9 +5,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from ..channels.boss import SkillStarted, VulnerabilityOpened
-from ..channels.clock import PauseClock
+from ..channels.core.clock import PauseClock
 from ..content.boss.choices import Tag
-from .ramp import Ramp
+from .core.ramp import Ramp
 
 
 class Vitals(Struct):

@@ -4,12 +4,13 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from ..channels import actors, boss, core, lantern
-from ..channels.entry import Entry
-from ..channels.handlers import on
-from ..content.timing import Time
-from .defenses import Defenses
-from .projection import Projection
+from ..base.timing import Time
+from ..channels import actors, boss, lantern
+from ..channels.core import builtin
+from ..channels.core.entry import Entry
+from ..channels.core.handlers import on
+from .boss.defenses import Defenses
+from .core.projection import Projection
 
 HITS_IN_A_RECAP = 5
 
@@ -83,14 +84,14 @@ class Report(Projection, tag="report"):
     def watch_defenses(self, entry: Entry) -> None:
         self.defenses(entry)
 
-    @on(core.Spawned)
-    def enter(self, event: core.Spawned) -> None:
+    @on(builtin.Spawned)
+    def enter(self, event: builtin.Spawned) -> None:
         if event.section == "bosses":
             self.phases[event.entity] = 1
         elif event.section == "lanterns":
             self.skills[event.entity] = "lantern"
 
-    @on(core.Despawned, actors.Revived)
+    @on(builtin.Despawned, actors.Revived)
     def forget(self, event: Entry) -> None:
         for memory in (self.phases, self.skills, self.recent):
             memory.pop(event.entity, None)

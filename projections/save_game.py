@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ..base.timing import Time
 from ..channels.actors import LoadSave, SaveLoaded
-from ..channels.core import Spawned
-from ..channels.handlers import on
+from ..channels.core.builtin import Spawned
+from ..channels.core.handlers import on
 from ..channels.interaction import DoorToggled, InteractablePlaced, ItemAdded, ItemConsumed
 from ..channels.lantern import SoulsCollected
-from ..content.timing import Time
-from .projection import Projection
+from .core.projection import Projection
 
 
 class SaveGame(Projection, tag="save"):

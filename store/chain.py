@@ -8,8 +8,8 @@ from operator import attrgetter, eq
 import msgspec
 from eventsourcing.persistence import StoredEvent
 
-from ..channels.codec import MOST_FLICKS
-from ..channels.entry import Entry
+from ..channels.core.codec import MOST_FLICKS
+from ..channels.core.entry import Entry
 from ..channels.shipped import SHIPPED
 from .database import Database
 from .errors import DamageError

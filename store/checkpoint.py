@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic
 
-from ..channels.codec import tag_of
+from ..channels.core.codec import tag_of
 from .backlog import wait_for_run
 from .chain import Chain
 from .errors import ConflictError

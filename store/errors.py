@@ -1,6 +1,6 @@
 """What goes wrong with a store."""
 
-from ..content.errors import HitstopError
+from ..base.errors import HitstopError
 
 
 class StoreError(HitstopError):

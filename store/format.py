@@ -13,7 +13,7 @@ import msgspec
 from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
 
-from ..channels.journal import Setup
+from ..channels.core.journal import Setup
 from .errors import DamageError, StoreError
 from .layouts import Layout
 

@@ -14,8 +14,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from ..channels.codec import convert, decoder, fields_of, tag_of
-from ..channels.entry import ENVELOPE, Command, Entry, UnknownEntry
+from ..channels.core.codec import convert, decoder, fields_of, tag_of
+from ..channels.core.entry import ENVELOPE, Command, Entry, UnknownEntry
 from ..channels.shipped import SHIPPED
 from .errors import StoreError
 

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from ..channels.entry import Entry
+from ..channels.core.entry import Entry
 
 BLOCK = 4096
 

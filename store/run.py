@@ -7,11 +7,11 @@ from datetime import datetime
 from itertools import chain, takewhile
 from typing import NamedTuple
 
-from ..channels.core import RunClosed
-from ..channels.entry import Entry
-from ..channels.journal import Declares, Setup
-from ..content.errors import InputError
-from ..content.timing import ZERO, Time, TimeLike, to_flicks
+from ..base.errors import InputError
+from ..base.timing import ZERO, Time, TimeLike, to_flicks
+from ..channels.core.builtin import RunClosed
+from ..channels.core.entry import Entry
+from ..channels.core.journal import Declares, Setup
 from .chain import Chain
 from .checkpoint import Checkpoint
 from .database import Database

@@ -7,10 +7,10 @@ from typing import Any, Protocol, TypeVar
 import msgspec
 from eventsourcing.persistence import StoredEvent
 
-from ..channels.codec import decoder, encode, tag_of
-from ..channels.entry import Entry
-from ..channels.losses import require_plain_dicts
-from ..content.errors import DeclarationError
+from ..base.errors import DeclarationError
+from ..channels.core.codec import decoder, encode, tag_of
+from ..channels.core.entry import Entry
+from ..channels.core.losses import require_plain_dicts
 from .fingerprint import fingerprint
 from .format import unseal_extra
 

@@ -10,10 +10,10 @@ from typing import Self
 
 from eventsourcing.persistence import StoredEvent
 
-from ..channels.codec import encode
-from ..channels.feed import logger
-from ..channels.journal import Declares, Setup
-from ..content.errors import InputError, did_you_mean
+from ..base.errors import InputError, did_you_mean
+from ..channels.core.codec import encode
+from ..channels.core.feed import logger
+from ..channels.core.journal import Declares, Setup
 from .backlog import Commit, close_backlogs, wait_for_run
 from .copying import copy_rows
 from .database import Database

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..channels.codec import encode
-from ..channels.entry import Entry
-from ..channels.feed import logger
-from ..channels.journal import Declares, Setup
+from ..channels.core.codec import encode
+from ..channels.core.entry import Entry
+from ..channels.core.feed import logger
+from ..channels.core.journal import Declares, Setup
 from .backlog import Backlog, Commit, wait_for_run
 from .database import Database
 from .errors import StoreError

@@ -5,8 +5,8 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
-from ..content.errors import InputError
-from ..fsm.engine.game import Game
+from ..base.errors import InputError
+from ..fsm.core.game import Game
 from .standard import standard_game
 
 DEFAULT_STORE = "hitstop.db"

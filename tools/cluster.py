@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from ..content.errors import HitstopError, InputError
+from ..base.errors import HitstopError, InputError
 
 T = TypeVar("T")
 

@@ -29,8 +29,8 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from msgspec import NODEFAULT, Struct
 from pydantic import BaseModel
 
-from ..channels.codec import fields_of
-from ..fsm.engine.game import Game
+from ..channels.core.codec import fields_of
+from ..fsm.core.game import Game
 
 OPAQUE = object()
 """Stands for code or an object that may hold state which the walk cannot see."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..fsm.engine.world import World
+from ..fsm.core.world import World
 
 
 def recover_or(step: Callable[[], object], world: World) -> Exception | None:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from ..fsm.boss.system import Bosses
-from ..fsm.engine.game import Game
+from ..fsm.core.game import Game
 from ..fsm.interaction.system import Interactions
 from ..fsm.lantern.system import Lanterns
 from ..projections.hud import Hud

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..channels.codec import encode
+from ..channels.core.codec import encode
 from ..projections.report import Report
 from .replay.diff import Diff, Pair, Side
 

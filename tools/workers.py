@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ..content.errors import HitstopError, InputError
+from ..base.errors import HitstopError, InputError
 from .cluster import Cluster, connect
 
 T = TypeVar("T")

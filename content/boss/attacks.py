@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, GetPydanticSchema
 
-from ..content import Content
-from ..schema import KINDS, Exact, Integer, Names, Number, Ref, Schema, Size, Text, Whole
-from ..timing import ZERO, Time
+from ...base.timing import ZERO, Time
+from ..core.content import Content
+from ..core.schema import KINDS, Exact, Integer, Names, Number, Ref, Schema, Size, Text, Whole
 
 MAX_PROJECTILES = 1000
 

@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
+from ...base.timing import Time
 from ..actors import Actor
-from ..schema import Exact, Quantity, Ref, Schema, Share, Text
-from ..timing import Time
+from ..core.schema import Exact, Quantity, Ref, Schema, Share, Text
 from .skills import ResourceId, SkillId
 
 POLICIES = "policies"

@@ -2,7 +2,7 @@
 
 from enum import auto
 
-from ..schema import Choice
+from ..core.schema import Choice
 
 
 class Category(Choice):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ..content import Content
-from ..rules import Objection, rule
-from ..timing import Time
+from ...base.timing import Time
+from ..core.content import Content
+from ..core.rules import Objection, rule
 from .attacks import Sequence
 from .choices import SkillType, WeakPoint
 from .loop_rules import LOOP_RULES

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..content import Content
-from ..rules import Objection, rule
+from ..core.content import Content
+from ..core.rules import Objection, rule
 from .attacks import Pattern
 from .choices import CounterType, Tag, WeakPoint, WindowTrigger
 from .skills import CounterResponse, Skill, VulnerabilityWindow

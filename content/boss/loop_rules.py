@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..content import Content
-from ..rules import Objection, rule
-from ..timing import ZERO, Time
+from ...base.timing import ZERO, Time
+from ..core.content import Content
+from ..core.rules import Objection, rule
 from .attacks import Pattern, Sequence
 from .bosses import Boss, ResourceKind
 from .choices import WindowTrigger

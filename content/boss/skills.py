@@ -7,10 +7,10 @@ from typing import Annotated, Self
 
 from pydantic import model_validator
 
+from ...base.timing import ZERO, Time
 from ..actors import ATTACK_SKILLS
-from ..content import Content
-from ..schema import Exact, Names, Natural, Number, Quantity, Ref, Schema, Text, Whole
-from ..timing import ZERO, Time
+from ..core.content import Content
+from ..core.schema import Exact, Names, Natural, Number, Quantity, Ref, Schema, Text, Whole
 from .attacks import Pattern, PatternId, Sequence, Step
 from .choices import (
     PARRY_TAGS,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..content import Content
-from ..rules import Objection, rule
-from ..timing import Time
+from ...base.timing import Time
+from ..core.content import Content
+from ..core.rules import Objection, rule
 from .attacks import Pattern
 from .bosses import Boss, ResourceKind
 from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger

@@ -1,7 +1,7 @@
 """What makes an entity a player."""
 
 from ...channels.actors import PowerGranted
-from ..engine.component import Component
+from ..core.component import Component
 
 
 class Avatar(Component, tag="avatar"):

@@ -3,12 +3,12 @@
 from msgspec import Struct
 
 from ...channels.actors import Damaged, Died, Heal, Healed, HealthSet, Revive, Revived
-from ...channels.core import Despawn
-from ...channels.entry import Command
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
-from ..engine.component import Component, checks
-from ..engine.entity import Entity
+from ...channels.core.builtin import Despawn
+from ...channels.core.entry import Command
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
+from ..core.component import Component, checks
+from ..core.entity import Entity
 from .avatar import Avatar
 
 

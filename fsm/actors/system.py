@@ -1,11 +1,11 @@
 """Players and enemies, their attacks, and the levels in which they stand."""
 
 from ...channels.actors import Attack, LevelLoaded, LoadLevel, LoadSave, SaveLoaded
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...content.actors import Actor, Enemy, Player
-from ..engine.entity import Entity
-from ..engine.system import System, spawns
+from ..core.entity import Entity
+from ..core.system import System, spawns
 from .avatar import Avatar
 from .health import Health, Hit, land, living
 

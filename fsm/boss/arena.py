@@ -1,11 +1,11 @@
 """What skills do to the arena, and when it is undone."""
 
+from ...base.timing import Time
 from ...channels.boss import ArenaEvent, ArenaEventReverted, PhaseChanged, SkillEnded, SkillStarted
-from ...channels.handlers import on
+from ...channels.core.handlers import on
 from ...content.boss.skills import ArenaTrigger, Skill
-from ...content.timing import Time
-from ..engine.component import Component
-from ..engine.machine import Machine
+from ..core.component import Component
+from ..core.machine import Machine
 
 
 class ArenaChange(Machine, tag="arena"):

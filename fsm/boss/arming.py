@@ -1,10 +1,10 @@
 """Arms the running skill's windows, each by its own trigger."""
 
 from ...channels.boss import BodySpent, OpenWindow, SkillStarted
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...content.boss.choices import WindowTrigger
-from ..engine.component import Component
+from ..core.component import Component
 from .executor import Executor
 from .window import Window
 

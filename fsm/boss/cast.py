@@ -4,10 +4,10 @@ from typing import Self
 
 from msgspec import Struct
 
+from ...base.timing import Time
 from ...content.boss.attacks import Pattern, Sequence, Step
 from ...content.boss.skills import Skill
-from ...content.content import Content
-from ...content.timing import Time
+from ...content.core.content import Content
 
 
 class Cast(Struct):

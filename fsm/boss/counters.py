@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
+from ...base.timing import Time
 from ...channels.boss import Countered, PhaseChanged, SkillStarted, SummonDefeated
-from ...channels.core import Cue
-from ...channels.handlers import on
+from ...channels.core.builtin import Cue
+from ...channels.core.handlers import on
 from ...content.boss.choices import CounterType, WindowTrigger
 from ...content.boss.skills import CounterResponse
-from ...content.timing import Time
 from ..actors.avatar import Avatar
-from ..engine.component import Component
+from ..core.component import Component
 from .arming import Arming
 from .executor import Executor
 from .stagger import Stagger

@@ -1,12 +1,12 @@
 """A player's timed defence, so that the log holds the button press."""
 
+from ...base.timing import ZERO, Time
 from ...channels.actors import Died
 from ...channels.boss import Defend, Defense
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...content.actors import Player
-from ...content.timing import ZERO, Time
-from ..engine.machine import Machine
+from ..core.machine import Machine
 
 _FREE = ["ready", "block"]
 _ENGAGED = ["perfect_parry", "parry", "dodge", "block", "recovery"]

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ...base.exact import near
 from ...channels.actors import Died
 from ...channels.boss import (
     BodySpent,
@@ -14,14 +15,13 @@ from ...channels.boss import (
     VulnerabilityClosed,
     WindupStarted,
 )
-from ...channels.core import Cue
-from ...channels.handlers import on
+from ...channels.core.builtin import Cue
+from ...channels.core.handlers import on
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
-from ...content.exact import near
 from ..actors.avatar import Avatar
 from ..actors.health import Health
-from ..engine.machine import Machine
+from ..core.machine import Machine
 from .cast import Cast
 from .hitbox import Hitbox
 from .window import Window

@@ -1,9 +1,9 @@
 """A boss's hitbox, and whom its current activation has met."""
 
+from ...base.timing import Time
 from ...channels.boss import HitboxActivated, HitboxDeactivated
 from ...content.boss.attacks import Pattern
-from ...content.timing import Time
-from ..engine.component import Component
+from ..core.component import Component
 
 
 class Hitbox(Component, tag="hitbox"):

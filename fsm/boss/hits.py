@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+from ...base.exact import round_half_up
 from ...channels.boss import HazardHit
-from ...channels.handlers import on
+from ...channels.core.handlers import on
 from ...content.boss.choices import CounterType, SkillType, Tag, WindowTrigger
-from ...content.exact import round_half_up
 from ..actors.avatar import Avatar
 from ..actors.health import Health, Hit, HitTaker
 from .arming import Arming

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from ...base.timing import ZERO, Time
 from ...channels.actors import Damaged
 from ...channels.boss import (
     EnterPhase,
@@ -12,14 +13,13 @@ from ...channels.boss import (
     StaggerStarted,
     UseSkill,
 )
-from ...channels.entry import Entry
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...content.boss.bosses import POLICIES, Boss, ResourceKind
 from ...content.boss.skills import Skill
-from ...content.timing import ZERO, Time
 from ..actors.health import Health
-from ..engine.component import Component
+from ..core.component import Component
 from .executor import Executor, Origin
 from .phases import Phases
 from .resources import Resource

@@ -1,12 +1,12 @@
 """Which phase a boss is in, and whether the next is due."""
 
 from ...channels.boss import EnterPhase, PhaseChanged, SkillEnded
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
 from ..actors.health import Health
-from ..engine.component import Component
+from ..core.component import Component
 
 
 class Phases(Component, tag="phases"):

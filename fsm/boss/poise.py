@@ -1,8 +1,8 @@
 """Decides whether poise damage breaks the running skill."""
 
 from ...channels.boss import SkillStarted
-from ...channels.handlers import on
-from ..engine.component import Component
+from ...channels.core.handlers import on
+from ..core.component import Component
 from .executor import Executor
 
 

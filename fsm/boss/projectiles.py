@@ -5,12 +5,12 @@ from typing import Self
 
 from msgspec import Struct
 
+from ...base.timing import Time
 from ...channels.boss import HitboxActivated, ProjectileFired
-from ...channels.handlers import on
+from ...channels.core.handlers import on
 from ...content.boss.choices import Tag
-from ...content.timing import Time
-from ..engine.component import Component
-from ..engine.machine import Machine
+from ..core.component import Component
+from ..core.machine import Machine
 from .cast import Cast
 from .executor import Executor
 

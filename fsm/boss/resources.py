@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
+from ...base.timing import ZERO, Time
 from ...channels.actors import Damaged, Died
 from ...channels.boss import ResourceChanged, ResourceFilled
-from ...channels.handlers import on
+from ...channels.core.handlers import on
 from ...content.boss.bosses import ResourceKind
-from ...content.timing import ZERO, Time
-from ..engine.component import Component
+from ..core.component import Component
 
 _SECOND = Time(1)
 

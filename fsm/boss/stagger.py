@@ -1,9 +1,9 @@
 """A boss that is reeling starts nothing, and its skill stands still."""
 
+from ...base.timing import ZERO, Time
 from ...channels.actors import Died
 from ...channels.boss import PhaseChanged, StaggerEnded, StaggerExtended, StaggerStarted
-from ...content.timing import ZERO, Time
-from ..engine.machine import Machine
+from ..core.machine import Machine
 
 
 class Stagger(Machine, tag="stagger"):

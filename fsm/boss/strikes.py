@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from ...base.timing import Time
 from ...channels.boss import (
     Defense,
     DefenseFailed,
@@ -10,12 +11,11 @@ from ...channels.boss import (
     ProjectileReflected,
     Strike,
 )
-from ...channels.handlers import on
-from ...channels.outcome import Refusal
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...content.boss.choices import CounterType, Tag, WindowTrigger
-from ...content.timing import Time
 from ..actors.health import Health, living
-from ..engine.component import Component
+from ..core.component import Component
 from .arming import Arming
 from .counters import Counters
 from .defense import Guard

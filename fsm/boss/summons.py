@@ -2,11 +2,11 @@
 
 from ...channels.actors import Died
 from ...channels.boss import SkillStarted, SummonDefeated, Summoned
-from ...channels.handlers import on
+from ...channels.core.handlers import on
 from ...content.boss.choices import SkillType
 from ...content.boss.skills import Skill
 from ..actors.health import Health
-from ..engine.component import Component
+from ..core.component import Component
 
 
 class Minion(Component, tag="minion"):

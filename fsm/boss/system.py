@@ -1,7 +1,7 @@
 """Puts a boss together, and gives players their defence."""
 
-from ...channels.core import ContentReloaded
-from ...channels.handlers import on
+from ...channels.core.builtin import ContentReloaded
+from ...channels.core.handlers import on
 from ...content.actors import Player
 from ...content.boss.attacks import Pattern, Sequence
 from ...content.boss.bosses import POLICIES, Boss, ResourceKind
@@ -9,8 +9,8 @@ from ...content.boss.hard_rules import ERRORS
 from ...content.boss.skills import Skill
 from ...content.boss.soft_rules import WARNINGS
 from ..actors.system import Actors, give_health
-from ..engine.entity import Entity
-from ..engine.system import System, plugin, spawns
+from ..core.entity import Entity
+from ..core.system import System, plugin, spawns
 from .arena import Arena, ArenaChange
 from .arming import Arming
 from .counters import Counters

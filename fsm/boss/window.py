@@ -2,9 +2,9 @@
 
 from ...channels.actors import Died
 from ...channels.boss import PhaseChanged, SkillStarted, VulnerabilityClosed, VulnerabilityOpened
-from ...channels.core import Cue
+from ...channels.core.builtin import Cue
 from ...content.boss.skills import VulnerabilityWindow
-from ..engine.machine import Machine
+from ..core.machine import Machine
 
 _ARMED = ["pending", "open"]
 

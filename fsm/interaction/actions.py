@@ -1,8 +1,8 @@
 """The actions that effects can take, and the lasting marks that they leave."""
 
 from ...channels.actors import SaveLoaded
-from ...channels.core import Cue
-from ...channels.handlers import on
+from ...channels.core.builtin import Cue
+from ...channels.core.handlers import on
 from ...channels.interaction import (
     ActorHidden,
     DoorToggled,
@@ -10,8 +10,8 @@ from ...channels.interaction import (
     ItemConsumed,
     NotificationShown,
 )
-from ...content.interactions import ACTIONS, Action
-from ..engine.system import System, plugin
+from ...content.interaction import ACTIONS, Action
+from ..core.system import System, plugin
 from .facing import Facing
 from .interaction import Use
 from .targets import Interactable

@@ -1,10 +1,10 @@
 """The way that a player faces."""
 
-from ...channels.handlers import on
+from ...base.exact import Position, bearing
+from ...base.timing import ZERO, Time
+from ...channels.core.handlers import on
 from ...channels.interaction import InteractionEnded, TurnStarted
-from ...content.exact import Position, bearing
-from ...content.timing import ZERO, Time
-from ..engine.component import Component
+from ..core.component import Component
 
 
 class Facing(Component, tag="facing"):

@@ -4,9 +4,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...base.exact import Position
 from ...channels.actors import Died
-from ...channels.core import Move
-from ...channels.entry import Command
+from ...channels.core.builtin import Move
+from ...channels.core.entry import Command
+from ...channels.core.outcome import Refusal
 from ...channels.interaction import (
     CancelInteraction,
     Interact,
@@ -16,11 +18,9 @@ from ...channels.interaction import (
     SwitchTarget,
     TargetLost,
 )
-from ...channels.outcome import Refusal
-from ...content.exact import Position
-from ...content.interactions import ACTIONS, Effect, InteractableKind
-from ..engine.component import checks
-from ..engine.machine import Machine
+from ...content.interaction import ACTIONS, Effect, InteractableKind
+from ..core.component import checks
+from ..core.machine import Machine
 from .targets import Interactable, Targets
 
 

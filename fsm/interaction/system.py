@@ -1,14 +1,14 @@
 """Spawns interactables, and gives players the means to use them."""
 
-from ...channels.core import Spawn
+from ...channels.core.builtin import Spawn
+from ...channels.core.outcome import Refusal
 from ...channels.interaction import InteractablePlaced
-from ...channels.outcome import Refusal
 from ...content.actors import Player
-from ...content.interactions import Effect, InteractableKind, action_after_end
+from ...content.interaction import Effect, InteractableKind, action_after_end
 from ..actors.system import Actors
-from ..engine.component import checks
-from ..engine.entity import Entity
-from ..engine.system import System, spawns
+from ..core.component import checks
+from ..core.entity import Entity
+from ..core.system import System, spawns
 from .actions import Actions
 from .facing import Facing
 from .interaction import Interaction

@@ -1,6 +1,8 @@
 """What is within a player's reach, and which of it is selected."""
 
-from ...channels.handlers import on
+from ...base.exact import distance_squared
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...channels.interaction import (
     EnterRange,
     LeaveRange,
@@ -8,10 +10,8 @@ from ...channels.interaction import (
     SwitchTarget,
     TargetLost,
 )
-from ...channels.outcome import Refusal
-from ...content.exact import distance_squared
-from ...content.interactions import InteractableKind
-from ..engine.component import Component
+from ...content.interaction import InteractableKind
+from ..core.component import Component
 
 
 class Interactable(Component, tag="interactable"):

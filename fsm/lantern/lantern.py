@@ -2,13 +2,13 @@
 
 from typing import Literal
 
+from ...channels.core.outcome import Refusal
 from ...channels.lantern import LanternContact, LanternPlaced, LanternRecalled, LanternSlotsChanged
-from ...channels.outcome import Refusal
-from ...content.lanterns import LanternKind
+from ...content.lantern import LanternKind
 from ..actors.avatar import Avatar
 from ..actors.health import Health, Hit, land
-from ..engine.component import Component
-from ..engine.machine import Machine
+from ..core.component import Component
+from ..core.machine import Machine
 from .souls import Purse
 
 

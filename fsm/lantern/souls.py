@@ -1,13 +1,13 @@
 """Souls on their way to a player's score."""
 
-from ...channels.core import Cue
+from ...base.timing import Time
+from ...channels.core.builtin import Cue
 from ...channels.lantern import SoulsCollected, SoulsDropped
-from ...content.lanterns import LanternKind
-from ...content.timing import Time
+from ...content.lantern import LanternKind
 from ..actors.health import Health
-from ..engine.component import Component
-from ..engine.entity import Entity
-from ..engine.machine import Machine
+from ..core.component import Component
+from ..core.entity import Entity
+from ..core.machine import Machine
 
 
 class Purse(Component, tag="purse"):

@@ -1,14 +1,14 @@
 """Gives players their lanterns, and keeps their scores."""
 
 from ...channels.actors import SaveLoaded
-from ...channels.handlers import on
+from ...channels.core.handlers import on
+from ...channels.core.outcome import Refusal
 from ...channels.lantern import PlaceLantern, SoulsCollected
-from ...channels.outcome import Refusal
 from ...content.actors import Player
-from ...content.lanterns import LanternKind
+from ...content.lantern import LanternKind
 from ..actors.system import Actors
-from ..engine.entity import Entity
-from ..engine.system import System, spawns
+from ..core.entity import Entity
+from ..core.system import System, spawns
 from .lantern import Lantern, Slots
 from .souls import Purse, SoulDrop
 

@@ -1,9 +1,10 @@
 """What holds of lanterns, souls and items."""
 
-from ...channels import actors, core, interaction, lantern
-from ...channels.entry import Entry
-from ...channels.handlers import on
-from .invariant import Invariant
+from ...channels import actors, interaction, lantern
+from ...channels.core import builtin
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ..core.invariant import Invariant
 
 
 class LanternsRecallOnce(Invariant, tag="lanterns_recall_once"):
@@ -15,10 +16,10 @@ class LanternsRecallOnce(Invariant, tag="lanterns_recall_once"):
     def light(self, event: lantern.LanternPlaced) -> None:
         self.alight[event.entity] = True
 
-    @on(lantern.LanternRecalled, core.Despawned)
+    @on(lantern.LanternRecalled, builtin.Despawned)
     def put_out(self, event: Entry) -> None:
         was_alight = self.alight.pop(event.entity, False)
-        self.require(was_alight or isinstance(event, core.Despawned), event, "it was not alight")
+        self.require(was_alight or isinstance(event, builtin.Despawned), event, "it was not alight")
 
     @on(lantern.LanternSlotsChanged)
     def count(self, event: lantern.LanternSlotsChanged) -> None:
@@ -45,8 +46,8 @@ class SoulsConserved(Invariant, tag="souls_conserved"):
         flying = self.flying.get(event.entity, {}).pop(event.drop, None)
         self.require(flying == event.count, event, f"{event.count} arrive of {flying or 0} dropped")
 
-    @on(core.Despawned)
-    def leave(self, event: core.Despawned) -> None:
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
         self.corpses.pop(event.entity, None)
         self.require(not self.flying.pop(event.entity, None), event, "its souls never arrived")
 

@@ -1,10 +1,11 @@
 """What holds of health and of bosses."""
 
-from ...channels import actors, boss, core
-from ...channels.entry import Entry
-from ...channels.handlers import on
-from ...content.timing import Time
-from .invariant import Invariant
+from ...base.timing import Time
+from ...channels import actors, boss
+from ...channels.core import builtin
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ..core.invariant import Invariant
 
 
 class HealthAddsUp(Invariant, tag="health_adds_up"):
@@ -30,8 +31,8 @@ class HealthAddsUp(Invariant, tag="health_adds_up"):
         self.require(0 <= event.health <= most, event, f"{event.health} is outside 0 to {most}")
         self.healths[event.entity] = (event.health, most)
 
-    @on(core.Despawned)
-    def leave(self, event: core.Despawned) -> None:
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
         self.healths.pop(event.entity, None)
 
 
@@ -52,7 +53,7 @@ class DiesOnce(Invariant, tag="dies_once"):
         self.require(self.dying.pop(event.entity, None), event, "no blow took its last health")
         self.dead[event.entity] = None
 
-    @on(actors.Revived, core.Despawned)
+    @on(actors.Revived, builtin.Despawned)
     def leave(self, event: Entry) -> None:
         self.dead.pop(event.entity, None)
 
@@ -69,8 +70,8 @@ class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
     staggered: dict[str, bool] = {}
     moved: list[str] = []
 
-    @on(core.Transitioned)
-    def move(self, event: core.Transitioned) -> None:
+    @on(builtin.Transitioned)
+    def move(self, event: builtin.Transitioned) -> None:
         self.moved.append(event.entity)
         if event.machine == "skill":
             self.active[event.entity] = event.dest == "active"
@@ -82,10 +83,10 @@ class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
         self.lit[event.entity] = event
         self._check(event.entity)
 
-    @on(boss.HitboxDeactivated, core.Despawned)
+    @on(boss.HitboxDeactivated, builtin.Despawned)
     def switch_off(self, event: Entry) -> None:
         self.lit.pop(event.entity, None)
-        if isinstance(event, core.Despawned):
+        if isinstance(event, builtin.Despawned):
             self.active.pop(event.entity, None)
             self.staggered.pop(event.entity, None)
 
@@ -123,8 +124,8 @@ class OneHitPerSwing(Invariant, tag="one_hit_per_swing"):
             self.require(event.entity not in met, event, "this swing has met it before")
             met.append(event.entity)
 
-    @on(core.Despawned)
-    def leave(self, event: core.Despawned) -> None:
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
         self.met.pop(event.entity, None)
         self.lit.pop(event.entity, None)
 
@@ -140,8 +141,8 @@ class PhasesInOrder(Invariant, tag="phases_in_order"):
         self.require(event.phase == before + 1, event, f"phase {event.phase} follows {before}")
         self.phases[event.entity] = event.phase
 
-    @on(core.Despawned)
-    def leave(self, event: core.Despawned) -> None:
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
         self.phases.pop(event.entity, None)
 
 

@@ -1,6 +1,6 @@
 """What holds in the log of any game."""
 
-from ...channels.core import (
+from ...channels.core.builtin import (
     Despawned,
     Faulted,
     MachineStarted,
@@ -9,10 +9,10 @@ from ...channels.core import (
     Spawned,
     Transitioned,
 )
-from ...channels.entry import Entry
-from ...channels.handlers import on
-from ..story import is_command
-from .invariant import Invariant
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ..core.invariant import Invariant
+from ..core.story import is_command
 
 
 class Ordered(Invariant, tag="ordered"):

@@ -1,7 +1,7 @@
 """The invariants that every audit checks."""
 
+from ..core.invariant import Invariant
 from . import belongings, combat, engine, spans
-from .invariant import Invariant
 
 INVARIANTS: tuple[type[Invariant], ...] = (
     engine.Ordered,

@@ -3,13 +3,14 @@
 from heapq import heappop, heappush
 from typing import Any
 
-from ...channels import actors, boss, core, interaction, lantern
-from ...channels.clock import PauseClock
-from ...channels.codec import tag_of
-from ...channels.entry import Entry
-from ...channels.handlers import on
-from ...content.timing import Time
-from .invariant import Invariant
+from ...base.timing import Time
+from ...channels import actors, boss, interaction, lantern
+from ...channels.core import builtin
+from ...channels.core.clock import PauseClock
+from ...channels.core.codec import tag_of
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ..core.invariant import Invariant
 
 _ENDS: dict[type[Entry], type[Entry]] = {
     boss.SkillStarted: boss.SkillEnded,
@@ -45,7 +46,7 @@ class Paired(Invariant, tag="paired"):
     def die(self, event: actors.Died) -> None:
         self.deaths[event.entity] = event
 
-    @on(core.Despawned, actors.Revived)
+    @on(builtin.Despawned, actors.Revived)
     def leave(self, event: Entry) -> None:
         self.deaths.pop(event.entity, None)
         self._require_none_open(event)
@@ -94,24 +95,24 @@ class Punctual(Invariant, tag="punctual"):
         self.promises.setdefault(entity, {})[machine] = (event, group, due)
         self._set_alarm(entity, machine, event.flicks)
 
-    @on(core.Transitioned)
-    def keep(self, event: core.Transitioned) -> None:
+    @on(builtin.Transitioned)
+    def keep(self, event: builtin.Transitioned) -> None:
         if event.entity in self.promises:
             self._check(event.entity, event.machine, event.flicks - 1)
             self.promises[event.entity].pop(event.machine, None)
 
-    @on(core.TimersPaused, core.TimersResumed)
-    def hold(self, event: core.TimersPaused | core.TimersResumed) -> None:
+    @on(builtin.TimersPaused, builtin.TimersResumed)
+    def hold(self, event: builtin.TimersPaused | builtin.TimersResumed) -> None:
         clock = self.clocks.setdefault(event.entity, PauseClock())
-        if isinstance(event, core.TimersPaused):
+        if isinstance(event, builtin.TimersPaused):
             clock.pause(event.group, event.flicks)
         elif event.group in clock.holds:
             clock.resume(event.group, event.flicks)
             for machine in self.promises.get(event.entity, ()):
                 self._set_alarm(event.entity, machine, event.flicks)
 
-    @on(core.Despawned)
-    def leave(self, event: core.Despawned) -> None:
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
         self.promises.pop(event.entity, None)
         self.clocks.pop(event.entity, None)
 

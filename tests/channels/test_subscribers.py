@@ -11,7 +11,7 @@ from hitstop import Command, Entry, Event, Game, Replay, System, on
 from hitstop.commands import Spawn
 from hitstop.errors import DeclarationError, InputError, WorldError
 from hitstop.events import Died, Spawned
-from tests.fsm.engine.probe import Probe, Said, Talker
+from tests.fsm.core.probe import Probe, Said, Talker
 from tests.support import ROOT
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from hitstop import standard_game
-from hitstop.content.document import Document
+from hitstop.content.core.document import Document
 from tests.support import PACK, skill
 
 GAME = standard_game()

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitstop import standard_game
-from hitstop.content.document import parse_document, read_document
-from hitstop.content.limits import MOST_BYTES
+from hitstop.content.core.document import parse_document, read_document
+from hitstop.content.core.limits import MOST_BYTES
 from hitstop.errors import ContentError
 from tests.support import CASES, PACK
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from hitstop import Store, load_scenario, standard_game
-from hitstop.content.loader import STARTER
+from hitstop.content.core.loader import STARTER
 from hitstop.errors import ContentError
 
 NAMES = {"troll": "巨魔", "smash": "重击", "club": "木棒", "knight": "骑士", "hero": "英雄"}

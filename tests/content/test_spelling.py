@@ -58,7 +58,7 @@ def test_gantt_finds_the_id(tmp_path):
 def test_a_run_that_kept_the_forms_apart_still_verifies(store, monkeypatch):
     stored = boss_pack({ONE: skill()}, enemies={ONE: BODY, TWO: {"max_health": 6}}).data()
     with monkeypatch.context() as before:
-        before.setattr("hitstop.fsm.engine.intake.with_defined_ids", lambda command, _: command)
+        before.setattr("hitstop.fsm.core.intake.with_defined_ids", lambda command, _: command)
         played = Fight(store, GAME.catalog.trust(stored))
         assert played.at(0, UseSkill("boss", TWO)).reason == "unknown_skill"
         played.at(0, ReloadContent(content={"enemies": {MIXED: {"max_health": 7}}}))

@@ -4,8 +4,8 @@ import json
 import re
 
 from hitstop import Command, WorldCommand, standard_game
-from hitstop.channels.codec import tag_of
-from hitstop.channels.written import written_fields
+from hitstop.channels.core.codec import tag_of
+from hitstop.channels.core.written import written_fields
 from hitstop.projections.audit.shipped import INVARIANTS
 from hitstop.tools.design.json_schemas import SCHEMAS
 from tests.support import ROOT

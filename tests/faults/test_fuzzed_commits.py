@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from hitstop import Store, World, standard_game, verify
-from hitstop.channels.codec import encode
+from hitstop.channels.core.codec import encode
 from hitstop.commands import Attack, Spawn, UseSkill
 from hitstop.errors import DamageError, HitstopError
 from hitstop.store.format import hash_of, seal, unseal

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from hitstop import Store, load_scenario, standard_game, verify
-from hitstop.content.document import read_document
+from hitstop.content.core.document import read_document
 from hitstop.errors import ContentError, InputError
 from hitstop.schemas import BUNDLED
 from tests.faults.mutations import garbled, spoiled

@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from hitstop import Invariant, Store, Time, audit, load_scenario, on, standard_game
-from hitstop.channels.codec import tag_of
+from hitstop.channels.core.codec import tag_of
 from hitstop.events import Damaged
-from hitstop.projections.audit.invariant import check_log
 from hitstop.projections.audit.shipped import INVARIANTS
+from hitstop.projections.core.invariant import check_log
 from hitstop.schemas import BUNDLED
 
 GAME = standard_game()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitstop import Time
-from hitstop.projections.lanes import Bars, Curve, Marks, Span
+from hitstop.projections.core.lanes import Bars, Curve, Marks, Span
 
 SECOND = Time(1).flicks
 lengths = st.lists(st.sampled_from([0, 0, 1, 2, 7, 40]), min_size=1, max_size=60)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitstop import Time
-from hitstop.projections.ramp import Ramp
+from hitstop.projections.core.ramp import Ramp
 
 SECOND = Time(1).flicks
 decimals = st.integers(-(10**6), 10**6).map(lambda thousandths: Fraction(thousandths, 1000))

@@ -12,7 +12,7 @@ from hitstop.commands import Attack, Spawn, Strike, UseSkill
 from hitstop.errors import InputError, StoreError, WorldError
 from hitstop.events import Damaged
 from hitstop.store.database import Database
-from tests.fsm.engine.probe import Talker
+from tests.fsm.core.probe import Talker
 from tests.support import CASES, PACK, ROOT, cli
 from tests.tools.test_verify import game_of
 

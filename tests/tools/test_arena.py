@@ -1,13 +1,13 @@
 import pytest
 
 from hitstop import World, audit, standard_game, verify
+from hitstop.base.timing import Time
 from hitstop.commands import Spawn, Strike, UseSkill
-from hitstop.content.timing import Time
 from hitstop.events import Damaged, Died
-from hitstop.tools.arena.arena import Arena
-from hitstop.tools.arena.controls import Controls
-from hitstop.tools.arena.geometry import HALF_WIDTH, Capsule
-from hitstop.tools.arena.scene import RADII
+from hitstop.tools.duel.arena.arena import Arena
+from hitstop.tools.duel.arena.controls import Controls
+from hitstop.tools.duel.arena.geometry import HALF_WIDTH, Capsule
+from hitstop.tools.duel.arena.scene import RADII
 from tests.support import PACK, boss_pack, skill
 
 GAME = standard_game()

@@ -1,9 +1,9 @@
 from unittest.mock import patch
 
 from hitstop import standard_game
-from hitstop.content.loader import inspect_content
+from hitstop.content.core.loader import inspect_content
 from hitstop.schemas import Skill
-from hitstop.tools.design.gantt import chart
+from hitstop.tools.duel.chart.gantt import chart
 from tests.support import pack, skill
 
 GAME = standard_game()

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from hitstop import Command, Event, Machine, Refusal, Store, load_scenario, standard_game
-from hitstop.content.document import read_document
-from hitstop.content.loader import STARTER
+from hitstop.content.core.document import read_document
+from hitstop.content.core.loader import STARTER
 from hitstop.errors import ContentError
 from hitstop.schemas import BUNDLED, Ref
 from tests.support import CASES, ROOT

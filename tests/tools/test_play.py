@@ -7,7 +7,7 @@ import pytest
 from pygame import K_ESCAPE, K_LEFT, K_RIGHT, K_SPACE, K_TAB, K_a, K_d, K_e, K_j, K_k, K_l, K_r, K_w
 
 from hitstop import Hud, Store, Time
-from hitstop.tools.play.brush import SIZE
+from hitstop.tools.duel.play.brush import SIZE
 from tests.support import cli
 
 ALL_BUT_THE_CAPTION = (0, 0, SIZE[0], SIZE[1] - 40)

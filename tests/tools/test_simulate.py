@@ -1,6 +1,6 @@
 import pytest
 
-from hitstop.tools.simulate.summary import wilson
+from hitstop.tools.duel.simulate.summary import wilson
 from tests.support import CASES, cli
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from hitstop import Command, Game, Machine, System, World, fork, on, verify
 from hitstop.commands import Spawn
-from tests.fsm.engine.probe import Probe, Said, Talker
+from tests.fsm.core.probe import Probe, Said, Talker
 
 
 def game_of(timeout=1, speak=lambda: "tick"):

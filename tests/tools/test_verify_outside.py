@@ -7,7 +7,7 @@ from textwrap import indent
 import pytest
 
 from hitstop import Store, World, load_scenario, standard_game, verify
-from hitstop.fsm.engine.rerun import Rerun
+from hitstop.fsm.core.rerun import Rerun
 from hitstop.tools.replay import verify as verifying
 from hitstop.tools.replay.outside import OutsideState
 from tests.support import CASES

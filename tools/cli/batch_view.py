@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
-from ...channels.codec import encode
+from ...channels.core.codec import encode
 from .output import say, show, styled, table
 
 PLOT_CELLS = 31

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from ...channels.codec import tag_of
-from ...content.errors import InputError
+from ...base.errors import InputError
+from ...channels.core.codec import tag_of
 from ...store.errors import DamageError
 from ...store.run import Run
 from ...store.sealed import SealedRun

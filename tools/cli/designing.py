@@ -9,16 +9,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, echo
 
+from ...base.errors import InputError, did_you_mean
 from ...content.boss.skills import Skill
-from ...content.errors import InputError, did_you_mean
-from ...content.findings import ContentError, Finding
-from ...content.loader import inspect_content, is_scenario, read_content
-from ...content.spelling import spelling_in
-from ...fsm.engine.game import Game
+from ...content.core.findings import ContentError, Finding
+from ...content.core.loader import inspect_content, is_scenario, read_content
+from ...content.core.spelling import spelling_in
+from ...fsm.core.game import Game
 from ..app import load_game
-from ..design.gantt import Chart, chart, require_skills
 from ..design.json_schemas import SCHEMAS
 from ..design.starter import write_starter
+from ..duel.chart.gantt import Chart, chart, require_skills
 from ..scenario.reader import ScenarioReader
 from ..standard import standard_game
 from .gantt_view import gantt_view

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from typer import Typer
 
-from ...content.errors import HitstopError
+from ...base.errors import HitstopError
 from .menu import MODULES
 from .output import complain
 

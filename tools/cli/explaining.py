@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ...channels.entry import Entry
-from ...content.timing import Time
+from ...base.timing import Time
+from ...channels.core.entry import Entry
 from ...projections.report import Report
 from ..app import DEFAULT_STORE, load_game
 from ..replay import why as explaining

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ...content.errors import InputError
+from ...base.errors import InputError
 from ..app import DEFAULT_STORE, load_game
 from ..export import export as exporting
 from .options import App, AsJson, RunId, StorePath, open_run

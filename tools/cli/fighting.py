@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
+from ...base.errors import InputError
 from ...content.actors import Player
 from ...content.boss.bosses import Boss
-from ...content.errors import InputError
-from ...fsm.engine.world import World
+from ...fsm.core.world import World
 from ..app import DEFAULT_STORE, load_game
-from ..arena.controls import choose_kind, with_ai
+from ..duel.arena.controls import choose_kind, with_ai
 from .options import (
     App,
     BossKind,
@@ -39,7 +39,7 @@ def play(
     """Fight a boss in a window. The fight is recorded, and R plays it back."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     try:
-        from ..play.window import open_window
+        from ..duel.play.window import open_window
     except ImportError as error:
         raise InputError(f"play needs hitstop's extra `play` ({error})") from None
     game = load_game(app)

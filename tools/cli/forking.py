@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ...content.document import read_text
-from ...content.errors import InputError
-from ...projections.story import told
+from ...base.errors import InputError
+from ...content.core.document import read_text
+from ...projections.core.story import told
 from ..app import DEFAULT_STORE, load_game
 from ..replay import diff as diffing
 from ..replay import fork as forking

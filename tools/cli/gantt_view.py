@@ -5,8 +5,8 @@ import math
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from ...content.timing import Time
-from ..design.gantt import Bar, Chart
+from ...base.timing import Time
+from ..duel.chart.gantt import Bar, Chart
 from .output import styled
 
 _LOOKS = {

@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from ...channels.codec import encode
+from ...channels.core.codec import encode
 from .output import styled, table
 
 BAR_CELLS = 12

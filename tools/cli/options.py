@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-from ...content.errors import InputError
-from ...content.loader import BUNDLED
-from ...content.timing import Time
+from ...base.errors import InputError
+from ...base.timing import Time
+from ...content.core.loader import BUNDLED
 from ...store.run import Run
 from ...store.store import Store
 from .output import say

@@ -9,7 +9,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ...channels.codec import encode
+from ...channels.core.codec import encode
 from ..tables import Table as Titled
 
 MOST_ROWS = 30

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from ...content.errors import InputError
-from ...content.loader import BUNDLED
+from ...base.errors import InputError
+from ...content.core.loader import BUNDLED
+from ...projections.core.story import is_story
 from ...projections.report import Report
 from ...projections.save_game import SaveGame
-from ...projections.story import is_story
 from ..app import DEFAULT_STORE, load_game
 from ..scenario.reader import load_scenario
 from ..scenario.scenario import Result, Scenario

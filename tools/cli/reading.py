@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ...channels.entry import Entry
-from ...content.errors import InputError, did_you_mean
-from ...content.timing import ZERO, Time
-from ...fsm.engine.game import Game
-from ...projections.story import is_story
+from ...base.errors import InputError, did_you_mean
+from ...base.timing import ZERO, Time
+from ...channels.core.entry import Entry
+from ...fsm.core.game import Game
+from ...projections.core.story import is_story
 from ...store.run import Run
 from ..app import DEFAULT_STORE, load_game
 from .hud_view import projections_view

@@ -10,10 +10,10 @@ from rich.live import Live
 from rich.text import Text
 from typer import Option
 
-from ...channels.entry import Entry
-from ...content.errors import InputError
+from ...base.errors import InputError
+from ...channels.core.entry import Entry
+from ...projections.core.story import is_story
 from ...projections.hud import Hud
-from ...projections.story import is_story
 from ..app import DEFAULT_STORE, load_game
 from ..replay.replay import Replay
 from .hud_view import hud_view

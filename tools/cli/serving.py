@@ -12,9 +12,9 @@ from urllib.parse import urlencode
 
 from typer import Argument, Option
 
-from ...content.content import Content
-from ...content.errors import InputError
-from ...content.loader import BUNDLED
+from ...base.errors import InputError
+from ...content.core.content import Content
+from ...content.core.loader import BUNDLED
 from ...store.run import Run
 from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game

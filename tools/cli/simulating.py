@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from rich.progress import Progress
 from typer import Option
 
-from ...channels.codec import encode
+from ...base.errors import InputError
+from ...channels.core.codec import encode
 from ...content.actors import Player
 from ...content.boss.bosses import Boss
-from ...content.document import read_text
-from ...content.errors import InputError
+from ...content.core.document import read_text
 from ..app import DEFAULT_STORE, load_game
-from ..arena.controls import choose_kind, with_ai
+from ..duel.arena.controls import choose_kind, with_ai
+from ..duel.simulate.batch import run_batch, seeds_from
+from ..duel.simulate.fight import Matchup, fight
 from ..replay.changes import with_changes
-from ..simulate.batch import run_batch, seeds_from
-from ..simulate.fight import Matchup, fight
 from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
 from .batch_view import show_batch, show_sweep
 from .options import (

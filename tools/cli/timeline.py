@@ -6,17 +6,18 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 from rich.style import Style
 
-from ...channels import actors, boss, core, interaction, lantern
-from ...channels.entry import Command, Entry
-from ...projections.story import BOOKKEEPING, is_command
+from ...channels import actors, boss, interaction, lantern
+from ...channels.core import builtin
+from ...channels.core.entry import Command, Entry
+from ...projections.core.story import BOOKKEEPING, is_command
 from .output import console, printable
 
 ENTITY_COLUMN = 14
 
 _STYLES: dict[str, tuple[type[Entry], ...]] = {
     "cyan": (Command,),
-    "red": (actors.Damaged, actors.Died, boss.DefenseFailed, core.Faulted),
-    "yellow": (core.Refused,),
+    "red": (actors.Damaged, actors.Died, boss.DefenseFailed, builtin.Faulted),
+    "yellow": (builtin.Refused,),
     "green": (
         boss.Countered,
         boss.DefenseSucceeded,

@@ -6,11 +6,11 @@ import msgspec
 from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from ...channels.core import ReloadContent
-from ...channels.entry import Command, WorldCommand
-from ...channels.written import written_fields
-from ...content.timing import Time
-from ...fsm.engine.game import Game
+from ...base.timing import Time
+from ...channels.core.builtin import ReloadContent
+from ...channels.core.entry import Command, WorldCommand
+from ...channels.core.written import written_fields
+from ...fsm.core.game import Game
 from ..scenario.schema import Outline
 
 Json = dict[str, Any]

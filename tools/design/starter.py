@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from ...content.errors import InputError
-from ...content.loader import STARTER
-from ...fsm.engine.game import Game
+from ...base.errors import InputError
+from ...content.core.loader import STARTER
+from ...fsm.core.game import Game
 from .json_schemas import SCHEMAS
 
 

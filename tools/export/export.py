@@ -9,8 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
-from ...content.errors import InputError, did_you_mean
-from ...fsm.engine.game import Game
+from ...base.errors import InputError, did_you_mean
+from ...fsm.core.game import Game
 from ...store.run import Run, require_run
 from ...store.store import Store
 from .page import write_html

@@ -5,11 +5,11 @@ from html import escape
 from itertools import islice
 from typing import Any, TextIO
 
-from ...channels.codec import encode
-from ...fsm.engine.game import Game
-from ...projections.lanes import Span
+from ...channels.core.codec import encode
+from ...fsm.core.game import Game
+from ...projections.core.lanes import Span
+from ...projections.core.timeline import Timeline
 from ...projections.report import Report
-from ...projections.timeline import Timeline
 from ...store.run import Run
 from ..tables import report_tables
 from ..web.files import STATIC

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
-from ...channels import actors, boss, core, lantern
-from ...channels.codec import encode
-from ...channels.entry import Entry
-from ...content.timing import FLICKS_PER_SECOND
-from ...fsm.engine.game import Game
-from ...projections.ramp import Ramp
+from ...base.timing import FLICKS_PER_SECOND
+from ...channels import actors, boss, lantern
+from ...channels.core import builtin
+from ...channels.core.codec import encode
+from ...channels.core.entry import Entry
+from ...fsm.core.game import Game
+from ...projections.core.ramp import Ramp
 from ...store.run import Run
 
 Record = dict[str, Any]
@@ -95,17 +96,17 @@ class _Tracer:
             yield {"ph": "f", "bp": "e", "ts": start + 1} | here | arrow
 
     def _states(self, process: _Process, entry: Entry, now: int) -> Iterator[Record]:
-        if isinstance(entry, core.MachineStarted):
+        if isinstance(entry, builtin.MachineStarted):
             if entry.machine not in process.tids:
                 tid = process.tids[entry.machine] = self._new_id()
                 yield _name("thread_name", process.pid, tid, entry.machine)
             process.states[entry.machine] = (entry.state, now)
-        elif isinstance(entry, core.Transitioned) and not entry.internal:
+        elif isinstance(entry, builtin.Transitioned) and not entry.internal:
             yield _slice(process, entry.machine, now)
             process.states[entry.machine] = (entry.dest, now)
-        elif isinstance(entry, core.MachineStopped):
+        elif isinstance(entry, builtin.MachineStopped):
             yield _slice(process, entry.machine, now)
-        elif isinstance(entry, core.Despawned):
+        elif isinstance(entry, builtin.Despawned):
             yield from _wind_up(process, now)
 
 

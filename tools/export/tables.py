@@ -4,8 +4,8 @@ import csv
 import unicodedata
 from typing import Any, TextIO
 
-from ...channels.codec import encode
-from ...fsm.engine.game import Game
+from ...channels.core.codec import encode
+from ...fsm.core.game import Game
 from ...store.run import Run
 
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -1,8 +1,8 @@
 """Checks a stored run's invariants, without running any rule."""
 
-from ...fsm.engine.game import Game
-from ...projections.audit.invariant import Invariant, Violation, check_log
+from ...fsm.core.game import Game
 from ...projections.audit.shipped import INVARIANTS
+from ...projections.core.invariant import Invariant, Violation, check_log
 from ...store.run import Run, require_run
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
-from ...channels.codec import plain
-from ...content.errors import InputError, did_you_mean
+from ...base.errors import InputError, did_you_mean
+from ...channels.core.codec import plain
 from ..dotted import split_off
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal, NamedTuple, get_args
 
-from ...channels import actors, boss, core
-from ...channels.entry import Command, Entry
-from ...content.timing import Time
-from ...fsm.engine.game import Game
-from ...projections.story import is_story
+from ...base.timing import Time
+from ...channels import actors, boss
+from ...channels.core import builtin
+from ...channels.core.entry import Command, Entry
+from ...fsm.core.game import Game
+from ...projections.core.story import is_story
 from ...store.run import Run, require_run
 from .identity import Identities
 
@@ -89,7 +90,7 @@ class _Reading:
             self._mark("death", entry.entity, entry, "dies")
         elif isinstance(entry, boss.PhaseChanged):
             self._mark("phase", f"{entry.entity}'s phase {entry.phase}", entry, "begins")
-        elif isinstance(entry, core.ReloadContent):
+        elif isinstance(entry, builtin.ReloadContent):
             for section, items in entry.content.items():
                 if isinstance(items, dict):
                     self.content[section] = self.content.get(section, {}) | items
@@ -100,7 +101,7 @@ class _Reading:
 
 
 def _outcome(event: Entry) -> str | None:
-    if isinstance(event, core.Refused):
+    if isinstance(event, builtin.Refused):
         return f"is refused ({event.reason})"
     if isinstance(event, boss.DefenseSucceeded):
         return f"is avoided ({event.defense})"

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from ...base.errors import InputError
+from ...base.timing import ZERO, Time, TimeLike
 from ...channels.boss import ProjectileFired, Strike
-from ...channels.core import Faulted, ReloadContent
-from ...channels.entry import Command, Entry, UnknownEntry, as_sent
-from ...channels.journal import Declares, Journal, Setup
-from ...content.content import Content
-from ...content.errors import InputError
-from ...content.loader import Source
-from ...content.timing import ZERO, Time, TimeLike
-from ...fsm.engine.game import Game
-from ...fsm.engine.intake import admit
-from ...fsm.engine.world import World
+from ...channels.core.builtin import Faulted, ReloadContent
+from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
+from ...channels.core.journal import Declares, Journal, Setup
+from ...content.core.content import Content
+from ...content.core.loader import Source
+from ...fsm.core.game import Game
+from ...fsm.core.intake import admit
+from ...fsm.core.world import World
 from ...store.run import Run
 from ...store.store import Store
 from ..recovery import recover_or

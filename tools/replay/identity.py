@@ -10,7 +10,7 @@ from array import array
 from collections import Counter
 
 from ...channels import boss
-from ...channels.entry import Command, Entry
+from ...channels.core.entry import Command, Entry
 
 _OF_A_SKILL = (
     boss.ArenaEvent,

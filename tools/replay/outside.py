@@ -6,8 +6,8 @@ from itertools import chain, islice
 from random import Random, SystemRandom
 from typing import Any
 
-from ...channels.entry import Entry
-from ...fsm.engine.game import Game
+from ...channels.core.entry import Entry
+from ...fsm.core.game import Game
 from ..reach import OPAQUE, classes_of, is_hitstops, reach
 
 GROWTH = 16

@@ -6,15 +6,15 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import asdict
 
-from ...channels.codec import fields_of
-from ...channels.entry import Command, Entry, UnknownEntry
-from ...channels.feed import Feed
-from ...channels.outcome import REPLAYING, Outcome
+from ...base.errors import InputError
+from ...base.timing import ZERO, Time, TimeLike
+from ...channels.core.codec import fields_of
+from ...channels.core.entry import Command, Entry, UnknownEntry
+from ...channels.core.feed import Feed
+from ...channels.core.outcome import REPLAYING, Outcome
 from ...channels.shipped import SHIPPED
-from ...content.errors import InputError
-from ...content.timing import ZERO, Time, TimeLike
-from ...fsm.engine.game import Game
-from ...projections.projection import Projection
+from ...fsm.core.game import Game
+from ...projections.core.projection import Projection
 from ...store.keyframes import ENTRIES_BETWEEN_KEYFRAMES
 from ...store.run import Run, require_run
 

@@ -6,12 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from ...channels.core import Faulted
-from ...channels.entry import Command, Entry
-from ...content.errors import DeclarationError, InputError
-from ...fsm.engine.game import Game
-from ...fsm.engine.rerun import Divergence, Rerun
-from ...projections.story import told
+from ...base.errors import DeclarationError, InputError
+from ...channels.core.builtin import Faulted
+from ...channels.core.entry import Command, Entry
+from ...fsm.core.game import Game
+from ...fsm.core.rerun import Divergence, Rerun
+from ...projections.core.story import told
 from ...store.errors import DamageError
 from ...store.run import Run, require_run
 from .outside import OutsideState

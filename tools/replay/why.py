@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ...channels.actors import Damaged
 from ...channels.boss import Defend, DefenseFailed, DefenseSucceeded, Strike
-from ...channels.core import Refused
-from ...channels.entry import Entry
-from ...fsm.engine.game import Game
-from ...projections.defenses import NEAR, Attempt, Defenses, in_ms_and_frames
+from ...channels.core.builtin import Refused
+from ...channels.core.entry import Entry
+from ...fsm.core.game import Game
+from ...projections.boss.defenses import NEAR, Attempt, Defenses, in_ms_and_frames
 from ...store.links import Links
 from ...store.run import Run, require_run
 

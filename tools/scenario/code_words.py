@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...channels.entry import Entry
-from ...channels.outcome import Refusal
-from ...fsm.engine.game import Game
+from ...channels.core.entry import Entry
+from ...channels.core.outcome import Refusal
+from ...fsm.core.game import Game
 from ..reach import classes_of, is_hitstops, reach
 
 ENGINE_REASONS = ("duplicate_entity", "unknown_entity", "wrong_kind", "wrong_state")

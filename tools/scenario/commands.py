@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...channels.entry import Command
-from ...channels.written import read_command, read_value
-from ...content.content import Content
-from ...content.errors import InputError, did_you_mean
-from ...content.findings import ContentError, Finding, KeyPath, invalid_value, missing_field
-from ...content.timing import Time
-from ...fsm.engine.game import Game
-from ...fsm.engine.intake import admit
+from ...base.errors import InputError, did_you_mean
+from ...base.timing import Time
+from ...channels.core.entry import Command
+from ...channels.core.written import read_command, read_value
+from ...content.core.content import Content
+from ...content.core.findings import ContentError, Finding, KeyPath, invalid_value, missing_field
+from ...fsm.core.game import Game
+from ...fsm.core.intake import admit
 
 
 def time_of(written: Mapping[str, Any], path: KeyPath) -> Time:

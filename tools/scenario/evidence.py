@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...channels.core import MachineStarted, Spawned
-from ...channels.entry import Entry
-from ...content.errors import MAX_CHOICES_LISTED, did_you_mean
+from ...base.errors import MAX_CHOICES_LISTED, did_you_mean
+from ...channels.core.builtin import MachineStarted, Spawned
+from ...channels.core.entry import Entry
 from .domain import texts_in
 from .expectations import Check, Reading
 

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...channels import core
-from ...channels.codec import fields_of, plain
-from ...channels.entry import Entry
-from ...channels.written import choices_of, read_value
-from ...content.errors import did_you_mean
-from ...content.findings import ContentError, KeyPath, invalid_value, unknown_key
-from ...content.timing import Time
-from ...fsm.engine.game import Game
+from ...base.errors import did_you_mean
+from ...base.timing import Time
+from ...channels.core import builtin
+from ...channels.core.codec import fields_of, plain
+from ...channels.core.entry import Entry
+from ...channels.core.written import choices_of, read_value
+from ...content.core.findings import ContentError, KeyPath, invalid_value, unknown_key
+from ...fsm.core.game import Game
 from .domain import Domain, texts_in
 from .schema import Expectation
 from .vocabulary import Vocabulary
 
-MACHINE_TYPES = (core.MachineStarted, core.MachineStopped, core.Transitioned, core.Refused)
+MACHINE_TYPES = (
+    builtin.MachineStarted,
+    builtin.MachineStopped,
+    builtin.Transitioned,
+    builtin.Refused,
+)
 
 _TABLE_FIELDS = ("state", "source", "dest", "trigger")
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from ...channels.codec import encode
-from ...channels.core import Despawned, Spawned
-from ...channels.entry import Entry
-from ...content.errors import did_you_mean
-from ...content.timing import Time
-from ...fsm.engine.game import Game
+from ...base.errors import did_you_mean
+from ...base.timing import Time
+from ...channels.core.builtin import Despawned, Spawned
+from ...channels.core.codec import encode
+from ...channels.core.entry import Entry
+from ...fsm.core.game import Game
+from ...projections.core.projection import Projection
 from ...projections.hud import Hud
-from ...projections.projection import Projection
 from ..dotted import split_off
 from .evidence import Evidence
 from .expectations import MACHINE_TYPES, Check

@@ -10,20 +10,20 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...channels.core import ReloadContent
-from ...channels.entry import Command
-from ...content.catalog import Inspection
-from ...content.content import Content
-from ...content.document import Document, read_document
-from ...content.findings import (
+from ...base.timing import Time
+from ...channels.core.builtin import ReloadContent
+from ...channels.core.entry import Command
+from ...content.core.catalog import Inspection
+from ...content.core.content import Content
+from ...content.core.document import Document, read_document
+from ...content.core.findings import (
     ContentError,
     Finding,
     KeyPath,
     explain,
 )
-from ...content.loader import inspect_content, is_scenario
-from ...content.timing import Time
-from ...fsm.engine.game import Game
+from ...content.core.loader import inspect_content, is_scenario
+from ...fsm.core.game import Game
 from .commands import command_of, time_of
 from .expectations import Check, read_expectation
 from .scenario import Line, Scenario

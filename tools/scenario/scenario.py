@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...base.errors import InputError
+from ...base.timing import FLICKS_PER_SECOND, Time
 from ...channels.actors import LoadSave
-from ...channels.entry import Command, as_sent
-from ...channels.outcome import Outcome
-from ...content.content import Content
-from ...content.errors import InputError
-from ...content.timing import FLICKS_PER_SECOND, Time
-from ...fsm.engine.game import Game
-from ...fsm.engine.world import World
+from ...channels.core.entry import Command, as_sent
+from ...channels.core.outcome import Outcome
+from ...content.core.content import Content
+from ...fsm.core.game import Game
+from ...fsm.core.world import World
 from ...projections.save_game import SaveGame
 from ...store.run import Run
 from ...store.store import Store

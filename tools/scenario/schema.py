@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from ...content.schema import Integer, Schema, Text
-from ...content.timing import Time
+from ...base.timing import Time
+from ...content.core.schema import Integer, Schema, Text
 
 
 class Expectation(Schema):

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from ...content.content import Content
-from ...content.spelling import composed
+from ...content.core.content import Content
+from ...content.core.spelling import composed
 from .domain import texts_in
 
 _PART = re.compile(r"[^./\[\]]+")

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ...channels import core
-from ...channels.clock import WHOLE_ENTITY
-from ...channels.codec import fields_of
-from ...channels.entry import Command, Entry
-from ...content.content import Content
-from ...content.schema import ENTITIES, KINDS, Group, Names, Ref, markers_in
-from ...fsm.engine.game import Game
+from ...channels.core import builtin
+from ...channels.core.clock import WHOLE_ENTITY
+from ...channels.core.codec import fields_of
+from ...channels.core.entry import Command, Entry
+from ...content.core.content import Content
+from ...content.core.schema import ENTITIES, KINDS, Group, Names, Ref, markers_in
+from ...fsm.core.game import Game
 from ..reach import is_hitstops
 from .code_words import code_words
 from .domain import Domain, Pieces, template_parts, texts_in
@@ -32,9 +32,9 @@ class Vocabulary:
 
     def domain(self, kind: type[Entry], field: str) -> Domain:
         """Return the texts that a field of this type can hold."""
-        if kind is core.Refused and field == "command":
+        if kind is builtin.Refused and field == "command":
             return Domain(self.game.commands)
-        if kind is core.Refused and field == "reason":
+        if kind is builtin.Refused and field == "reason":
             return self._reasons
         markers = _markers(kind, field)
         if not markers:
@@ -133,9 +133,9 @@ class Vocabulary:
 def _markers(kind: type[Entry], field: str) -> list[Ref | Names]:
     if field == "entity":
         return [Names(ENTITIES)]
-    if kind is core.Spawned and field == "kind":
+    if kind is builtin.Spawned and field == "kind":
         return [Names(KINDS, is_open=True)]
-    if kind is core.Spawned and field == "section":
+    if kind is builtin.Spawned and field == "section":
         return [Names(_sections, is_open=True)]
     return list(markers_in(fields_of(kind)[field].type))
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import pytest
 
-from ...content.document import MOST_BYTES, read_document
-from ...content.errors import HitstopError
-from ...content.findings import ContentError
-from ...content.loader import SUFFIXES
-from ...fsm.engine.game import Game
+from ...base.errors import HitstopError
+from ...content.core.document import MOST_BYTES, read_document
+from ...content.core.findings import ContentError
+from ...content.core.loader import SUFFIXES
+from ...fsm.core.game import Game
 from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game
 from ..replay.audit import audit

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ...channels.entry import Entry
-from ...content.timing import Time
-from ...fsm.engine.game import Game
-from ...projections.story import is_story, told
+from ...base.timing import Time
+from ...channels.core.entry import Entry
+from ...fsm.core.game import Game
+from ...projections.core.story import is_story, told
 from ...store.run import Run
 from ..replay.verify import Verdict
 from ..scenario.judging import TOLERANCE, Judgement

@@ -7,7 +7,7 @@ from contextlib import suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from ...content.errors import InputError
+from ...base.errors import InputError
 from .guard import Guard
 
 MAX_MESSAGE_BYTES = 1024 * 1024

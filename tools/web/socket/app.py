@@ -16,9 +16,9 @@ from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ....channels.codec import encode
-from ....content.errors import HitstopError, did_you_mean
-from ....content.timing import Time
+from ....base.errors import HitstopError, did_you_mean
+from ....base.timing import Time
+from ....channels.core.codec import encode
 from ..media import MEDIA_TYPES
 from .host import Host
 from .ledger import DriverId

@@ -6,15 +6,15 @@ from functools import reduce
 from operator import or_
 from types import GenericAlias
 
-from ....channels.codec import decoder
-from ....channels.core import Faulted, Refused, ReloadContent
-from ....channels.entry import Command, Entry
-from ....channels.feed import logger
-from ....channels.outcome import Outcome
-from ....content.errors import InputError
-from ....content.findings import ContentError, invalid_value
-from ....content.timing import Time
-from ....fsm.engine.world import World
+from ....base.errors import InputError
+from ....base.timing import Time
+from ....channels.core.builtin import Faulted, Refused, ReloadContent
+from ....channels.core.codec import decoder
+from ....channels.core.entry import Command, Entry
+from ....channels.core.feed import logger
+from ....channels.core.outcome import Outcome
+from ....content.core.findings import ContentError, invalid_value
+from ....fsm.core.world import World
 from ...recovery import recover_or
 from ...scenario.commands import command_of, time_of
 from .ledger import Receipt

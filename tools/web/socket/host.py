@@ -7,12 +7,12 @@ from typing import Self
 from msgspec import Raw
 from msgspec.structs import asdict
 
-from ....channels.codec import encode
-from ....channels.entry import Entry
-from ....content.content import Content
-from ....content.timing import LONGEST_SECONDS
-from ....fsm.engine.game import Game
-from ....fsm.engine.world import World
+from ....base.timing import LONGEST_SECONDS
+from ....channels.core.codec import encode
+from ....channels.core.entry import Entry
+from ....content.core.content import Content
+from ....fsm.core.game import Game
+from ....fsm.core.world import World
 from ....store.errors import StoreError
 from ....store.store import Store
 from .frames import FramePlayer, read_commands

@@ -13,8 +13,8 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ....channels.outcome import Outcome
-from ....content.timing import Time
+from ....base.timing import Time
+from ....channels.core.outcome import Outcome
 from .messages import Frame, ProtocolError
 
 FRAMES_KEPT = 256

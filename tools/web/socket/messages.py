@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from ....channels.codec import decoder
-from ....content.builder import MOST_DEPTH
-from ....content.errors import HitstopError
-from ....content.timing import Time
+from ....base.errors import HitstopError
+from ....base.timing import Time
+from ....channels.core.codec import decoder
+from ....content.core.builder import MOST_DEPTH
 
 PROTOCOL = 1
 

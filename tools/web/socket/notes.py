@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Raw, Struct
 
-from ....channels.codec import decoder
+from ....channels.core.codec import decoder
 from ....store.errors import StoreError
 from ....store.run import Run
 from ....store.store import Store

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Raw
 
-from ....channels.codec import encode
-from ....channels.entry import Entry
-from ....fsm.engine.world import World
+from ....channels.core.codec import encode
+from ....channels.core.entry import Entry
+from ....fsm.core.world import World
 from ....store.run import Run
 
 BATCH_SIZE = 200

@@ -10,15 +10,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from ....channels.codec import convert, encode
-from ....content.document import MOST_BYTES, Document, parse_document
-from ....content.errors import HitstopError
-from ....content.findings import ContentError
-from ....content.loader import BUNDLED, read_content, version_of
-from ....content.timing import ZERO
-from ....fsm.engine.game import Game
+from ....base.errors import HitstopError
+from ....base.timing import ZERO
+from ....channels.core.codec import convert, encode
+from ....content.core.document import MOST_BYTES, Document, parse_document
+from ....content.core.findings import ContentError
+from ....content.core.loader import BUNDLED, read_content, version_of
+from ....fsm.core.game import Game
+from ....projections.core.lanes import Span
 from ....projections.hud import Hud
-from ....projections.lanes import Span
 from ....projections.report import Report
 from ....store.store import Store
 from ...listing import listing

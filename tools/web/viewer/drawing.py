@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ....fsm.engine.game import Game
-from ....projections.lanes import Span
-from ....projections.timeline import Timeline
+from ....fsm.core.game import Game
+from ....projections.core.lanes import Span
+from ....projections.core.timeline import Timeline
 
 LaneKey = tuple[str, tuple[str, int] | None]
 

@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import Any
 
-from ....channels.entry import Entry
-from ....fsm.engine.game import Game
-from ....projections.story import is_command, is_story
-from ....projections.timeline import Timeline, mark_of
+from ....channels.core.entry import Entry
+from ....fsm.core.game import Game
+from ....projections.core.story import is_command, is_story
+from ....projections.core.timeline import Timeline, mark_of
 from ....store.run import Run
 
 ENTRIES_IN_A_HELPING = 50_000

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ....content.timing import ZERO, Time
+from ....base.timing import ZERO, Time
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from ....content.boss.attacks import Sequence as SequenceSchema
 from ....content.boss.skills import Skill
-from ....content.document import Document
-from ....content.findings import ContentError, Finding, KeyPath
-from ....fsm.engine.game import Game
-from ...design.gantt import Bar, chart, require_skills
+from ....content.core.document import Document
+from ....content.core.findings import ContentError, Finding, KeyPath
+from ....fsm.core.game import Game
+from ...duel.chart.gantt import Bar, chart, require_skills
 
 LINES_AROUND = 4
 

@@ -1,0 +1,1 @@
+"""Time, errors, exact arithmetic and the logger, which every other layer uses."""

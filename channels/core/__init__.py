@@ -1,0 +1,1 @@
+"""Entries, their encoding, and the channels that carry them, for any game."""

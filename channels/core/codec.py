@@ -1,0 +1,77 @@
+"""How the types that JSON lacks are written in entries, snapshots and projections."""
+
+import re
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import msgspec
+from pydantic import BaseModel
+
+from ...base.timing import Time
+from ...content.core.schema import as_data
+
+MOST_FLICKS = 1 << 128
+"""Far past any time that a world reaches, and still within a float."""
+
+_FLICKS_IN_A_FLOAT = 1 << 52
+"""A float of seconds holds every flick of the first 73 days."""
+_VAST_EXPONENT = re.compile(r"[eE][-+]?[\d_]{4}")
+
+
+def encode_extra(value: Any) -> Any:
+    if isinstance(value, Time):
+        is_held = abs(value.flicks) < _FLICKS_IN_A_FLOAT or value == value.seconds
+        return value.seconds if is_held else {"flicks": value.flicks}
+    if isinstance(value, Fraction):
+        return str(value)
+    if isinstance(value, BaseModel):
+        return as_data(value)
+    raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
+
+
+def decode_extra(kind: Any, value: Any) -> Any:
+    if kind is Time:
+        flicks = value.get("flicks") if isinstance(value, dict) else None
+        is_raw = type(flicks) is int and abs(flicks) <= MOST_FLICKS
+        return Time.from_flicks(value["flicks"]) if is_raw else Time(value)
+    if kind is Fraction:
+        return _fraction(str(value))
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return kind.model_validate(value)
+    raise TypeError(f"a field of type {kind} cannot be stored")
+
+
+def _fraction(text: str) -> Fraction:
+    # `Fraction` would work out every digit of 1e999999999.
+    if _VAST_EXPONENT.search(text):
+        raise ValueError(f"the exponent of {text} is too long")
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise ValueError(f"{text} divides by zero") from None
+
+
+encode = msgspec.json.Encoder(enc_hook=encode_extra).encode
+
+
+def decoder(kind: Any) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(kind, dec_hook=decode_extra)
+
+
+def convert(value: Any, kind: Any, *, strict: bool = True) -> Any:
+    return msgspec.convert(value, kind, strict=strict, dec_hook=decode_extra)
+
+
+def plain(value: Any) -> Any:
+    """Return the value as `json.loads` would give it back."""
+    return msgspec.json.decode(encode(value))
+
+
+@cache
+def fields_of(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}
+
+
+def tag_of(kind: type[msgspec.Struct]) -> str:
+    return str(kind.__struct_config__.tag)

@@ -1,0 +1,139 @@
+"""What subscribers hang on: a live world and a replay offer the same."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from types import MethodType
+from typing import Any, TypeVar
+
+from blinker import ANY
+
+from ...base.errors import InputError
+from .bus import Bus, Channel, Listener
+from .entry import Entry
+from .handlers import handlers_for, require_entry_types
+
+E = TypeVar("E", bound=Entry)
+S = TypeVar("S")
+
+logger = logging.getLogger("hitstop")
+
+
+class Feed(ABC):
+    def __init__(self, types: Iterable[type[Entry]]) -> None:
+        self._bus = Bus(types)
+        self._delivered = 0
+        self._delivering = False
+        self._catching_up = False
+
+    @abstractmethod
+    def _history(self, after: int) -> Iterable[Entry]:
+        """Return the entries past `after`, at least as far as they have been delivered."""
+
+    @property
+    @abstractmethod
+    def run_id(self) -> str | None: ...
+
+    @abstractmethod
+    def _shares_history(self, other_id: str, seq: int) -> bool: ...
+
+    def channel(self, kind: type[E]) -> Channel[E]:
+        """Return the blinker signal that carries one type of entry."""
+        require_entry_types((kind,))
+        if kind not in self._bus:
+            raise InputError(f"{kind.__name__} is not part of this game, so it has no channel")
+        return self._bus[kind]
+
+    def subscribe(
+        self,
+        subscriber: S,
+        *types: type[Entry],
+        entity: str | None = None,
+        after: int | None = None,
+    ) -> S:
+        """Pass entries to a callable, a projection, or an object with `@on` methods.
+
+        `types` and `entity` narrow what it hears. With `after`, it first catches up on all that
+        follows that `seq`. A projection always catches up from where it stands.
+        """
+        wanted = self._listeners_of(subscriber, types)
+        if bind := getattr(subscriber, "bind_to_run", None):
+            # One that is told where to start does not go by its own place.
+            bind(self.run_id, self._shares_history if after is None else lambda *_: True)
+        if after is None:
+            after = getattr(subscriber, "folded_seq", None)
+        if after is not None:
+            self._catch_up(wanted, entity, after)
+        for kind, listeners in wanted.items():
+            for listener in listeners:
+                self._bus[kind].connect(listener, ANY if entity is None else entity)
+        return subscriber
+
+    def unsubscribe(self, subscriber: object) -> None:
+        for kind, listeners in self._listeners_of(subscriber, ()).items():
+            for listener in listeners:
+                self._bus[kind].disconnect(listener)
+
+    def _listeners_of(
+        self, subscriber: Any, types: tuple[type[Entry], ...]
+    ) -> dict[type[Entry], list[Listener]]:
+        require_entry_types(types)
+        for wanted in types:
+            if not any(issubclass(kind, wanted) for kind in self._bus):
+                self.channel(wanted)
+        kinds = [kind for kind in self._bus if issubclass(kind, types or Entry)]
+        if isinstance(subscriber, type) and hasattr(subscriber, "folded_seq"):
+            raise InputError(f"subscribe an instance: {subscriber.__name__}()")
+        if callable(subscriber):
+            return {kind: [subscriber] for kind in kinds}
+        methods = {kind: handlers_for(kind, type(subscriber)) for kind in kinds}
+        if not any(methods.values()):
+            raise InputError(f"{subscriber!r} is not callable, and has no @on method for this game")
+        return {kind: [MethodType(m, subscriber) for m in found] for kind, found in methods.items()}
+
+    def _catch_up(
+        self, wanted: dict[type[Entry], list[Listener]], entity: str | None, after: int
+    ) -> None:
+        if not 0 <= after <= self._delivered:
+            raise InputError(
+                f"cannot catch up after seq {after}: the last is {self._delivered}. "
+                "Is that a place in another run?"
+            )
+        if after == self._delivered:
+            return
+        was_catching_up, self._catching_up = self._catching_up, True
+        try:
+            for entry in self._history(after):
+                if entry.seq > self._delivered:
+                    break
+                if entity is None or entry.concerns(entity):
+                    for listener in wanted.get(entry.__class__, ()):
+                        try:
+                            listener(entry)
+                        except Exception:
+                            _report(listener, entry)
+        finally:
+            self._catching_up = was_catching_up
+
+    def _require_outside_delivery(self, call: str) -> None:
+        if self._delivering or self._catching_up:
+            raise InputError(f"a subscriber cannot call {call}(), only send()")
+
+    def _deliver(self, entries: Iterable[Entry]) -> None:
+        bus = self._bus
+        self._delivering = True
+        try:
+            for entry in entries:
+                self._delivered = entry.seq
+                channel = bus[entry.__class__]
+                for listener in channel.reaching(entry) if channel.narrowed else channel.listeners:
+                    try:
+                        listener(entry)
+                    except Exception:
+                        _report(listener, entry)
+        finally:
+            self._delivering = False
+
+
+def _report(listener: Listener, entry: Entry) -> None:
+    logger.exception("subscriber %r failed on %s (seq %d)", listener, entry.type, entry.seq)

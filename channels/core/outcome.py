@@ -1,0 +1,38 @@
+"""The answer to a command."""
+
+from msgspec import Struct
+
+from ...base.errors import HitstopError
+from ...base.timing import Time
+
+
+class Outcome(Struct, frozen=True):
+    """True only if the command was applied and accepted."""
+
+    seq: int | None
+    """Where the command stands in the log. None if it is not there, or not yet."""
+    reason: str | None = None
+    margin: Time | None = None
+
+    @property
+    def accepted(self) -> bool:
+        return self.reason is None
+
+    def __bool__(self) -> bool:
+        return self.reason is None
+
+
+QUEUED = Outcome(None, "queued")
+REPLAYING = Outcome(None, "replaying")
+
+
+class Refusal(HitstopError):
+    """Raise it in a check, a command's handler or a guard to turn the command down.
+
+    `margin` says by how much the timing missed: below 0 is early, and 0 or more is late.
+    """
+
+    def __init__(self, reason: str, margin: Time | None = None, *, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}" if detail else reason)
+        self.reason = reason
+        self.margin = margin

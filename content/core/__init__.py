@@ -1,0 +1,1 @@
+"""Reads, checks and holds the content of any game."""

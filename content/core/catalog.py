@@ -1,0 +1,229 @@
+"""Turns documents into content: the schemas first, then ids, then the design rules."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from ...base.timing import Time
+from .content import Content
+from .document import Document
+from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_key
+from .rules import Rule
+from .schema import KINDS, Schema, as_data
+from .spelling import composed, spelling_in
+
+
+class Inspection(NamedTuple):
+    content: Content
+    """All that could be read. It is whole only if there are no errors."""
+    findings: list[Finding]
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    def require(self) -> Content:
+        if self.errors:
+            raise ContentError(self.errors)
+        return self.content
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """What a game's content may hold."""
+
+    schemas: Mapping[str, type[Schema]]
+    rules: Sequence[Rule] = ()
+    spawnable: Collection[str] = ()
+    """The sections whose ids are kinds."""
+    given: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Names that code defines: plug-ins, and kinds that need no content."""
+    is_trusting: bool = False
+
+    def inspect(self, documents: Sequence[Document], base: Content | None = None) -> Inspection:
+        """Read the documents, laid over `base` if there is one, and list all that is wrong."""
+        return _Reading(self, base).read(documents)
+
+    def trust(self, data: Mapping[str, Any], base: Content | None = None) -> Content:
+        """Load content that was checked when it was stored, whatever today's design rules say.
+
+        Sections and fields that the game has since dropped are passed over.
+        """
+        known = {section: items for section, items in data.items() if section in self.schemas}
+        inspection = replace(self, rules=(), is_trusting=True).inspect([Document(known)], base)
+        if inspection.errors:
+            raise ContentError([replace(e, file="the stored content") for e in inspection.errors])
+        return inspection.content
+
+
+class _Reading:
+    def __init__(self, catalog: Catalog, base: Content | None) -> None:
+        self.catalog = catalog
+        self.base = base
+        self.findings: list[Finding] = []
+        self.items: dict[str, dict[str, Schema]] = {
+            section: dict(base.sections[section]) if base else {} for section in catalog.schemas
+        }
+        self.written: dict[tuple[str, str], Document] = {}
+        self.first_spellings: dict[tuple[str, str], str] = {}
+
+    def read(self, documents: Sequence[Document]) -> Inspection:
+        for document in documents:
+            self.findings += map(document.locate, self._gather(document))
+        names = self._names()
+        for (section, name), document in self.written.items():
+            self.findings += map(document.locate, self._validate(section, name, document, names))
+        content = Content(self.items, names)
+        for rule in self.catalog.rules:
+            objections = list(self._objections(rule, content))
+            if objections and self.base and rule.severity == "error":
+                # A stored run may break a rule that came later. That is no fault of a reload.
+                old = set(self._objections(rule, self.base))
+                objections = [finding for finding in objections if finding not in old]
+            for finding in objections:
+                self._report(finding)
+        self.findings.sort(key=lambda finding: (finding.file or "", finding.line or 0))
+        return Inspection(content, self.findings)
+
+    def _is_logged(self, document: Document | None) -> bool:
+        """Say whether ids stand as they are, because a stored run may hold two spellings of one.
+
+        That is so for a run's header, and for a reload, whose ids are respelt before it is logged.
+        """
+        is_reload = self.base is not None and (document is None or document.file is None)
+        return self.catalog.is_trusting or is_reload
+
+    def _id(self, section: str, name: str, document: Document) -> str:
+        """Return the id that a written name stands for."""
+        if self.base is None or self._is_logged(document) or name.isascii():
+            return name
+        return spelling_in(self.base.sections[section], name)
+
+    def _gather(self, document: Document) -> Iterator[Finding]:
+        if document.file and _is_empty(document.data):
+            fix = "Check that it was saved, or remove it."
+            yield Finding("empty_file", "the content is empty", fix, severity="warning")
+        for section, items in (yield from _entries(document.data, (), "sections")):
+            if section == "$schema":
+                continue
+            if section not in self.items:
+                yield unknown_key((section,), list(self.items))
+                continue
+            for name, _ in (yield from _entries(items, (section,), "ids")):
+                yield from self._define(section, name, document)
+
+    def _define(self, section: str, name: Any, document: Document) -> Iterator[Finding]:
+        path = (section, name)
+        if not isinstance(name, str) or not name:
+            yield invalid_value(path, name, "an id must be text", "Name the item.")
+            return
+        key = name if self._is_logged(document) else composed(name)
+        spelling = self.first_spellings.setdefault((section, key), name)
+        if first := self.written.get((section, spelling)):
+            place = f" at {first.file}:{first.line((section, spelling))}" if first.file else ""
+            form = "" if spelling == name else ", in another Unicode form"
+            cause = f"{name!r} is already defined{place}{form}"
+            yield Finding("duplicate_id", cause, "Rename or remove one.", path)
+        else:
+            self.written[path] = document
+
+    def _names(self) -> dict[str, Collection[str]]:
+        ids = {section: dict.fromkeys(items) for section, items in self.items.items()}
+        for (section, name), document in self.written.items():
+            ids[section][self._id(section, name, document)] = None
+        kinds = dict.fromkeys(self.catalog.given.get(KINDS, ()), "game's machines")
+        spellings = {composed(name): name for name in kinds}
+        for section in self.catalog.spawnable:
+            for name in ids[section]:
+                first = spellings.setdefault(composed(name), name)
+                kinds.setdefault(name, section)
+                other = kinds[name if self._is_logged(self.written.get((section, name))) else first]
+                if other != section:
+                    cause = f"the kind {name!r} is also one of the {other}"
+                    self._report(Finding("duplicate_id", cause, "Rename one.", (section, name)))
+        return {**self.catalog.given, **ids, KINDS: kinds}
+
+    def _validate(
+        self, section: str, name: str, document: Document, names: Mapping[str, Collection[str]]
+    ) -> Iterator[Finding]:
+        schema, data = self.catalog.schemas[section], document.data[section][name]
+        data = {} if data is None else data
+        if isinstance(data, dict) and schema.id_field in data:
+            data = dict(data)
+            if composed(str(repeated := data.pop(schema.id_field))) != composed(name):
+                path = (section, name, str(schema.id_field))
+                yield invalid_value(path, repeated, f"the id is {name!r}", "Leave it out.")
+        items, key = self.items[section], self._id(section, name, document)
+        try:
+            item = items[key] = schema.model_validate(data, context=names)
+            if not self.catalog.is_trusting:
+                yield from _unstable_fields(item, (section, name))
+                yield from _broken_frames(data, item, (section, name))
+        except ValidationError as error:
+            for finding in explain(error, schema, (section, name)):
+                if not (self.catalog.is_trusting and finding.rule == "unknown_key"):
+                    yield finding
+            # A misspelt key or id should not hide what the design rules have to say.
+            with suppress(ValidationError):
+                items[key] = schema.model_validate(data, extra="ignore")
+
+    def _objections(self, rule: Rule, content: Content) -> Iterator[Finding]:
+        section = rule.schema.section
+        for name, item in content.sections[section].items():
+            try:
+                for message, fix, path in rule.check(item, content):
+                    yield Finding(rule.name, message, fix, (section, name, *path), rule.severity)
+            except KeyError:
+                # The rule followed an id to an item that has already been reported.
+                if not any(finding.severity == "error" for finding in self.findings):
+                    raise
+
+    def _report(self, finding: Finding) -> None:
+        document = self.written.get((str(finding.path[0]), str(finding.path[1])))
+        self.findings.append(document.locate(finding) if document else finding)
+
+
+def _is_empty(data: Any) -> bool:
+    if not isinstance(data, Mapping):
+        return data is None
+    return all(items in (None, {}) for section, items in data.items() if section != "$schema")
+
+
+def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:
+    """A run stores its content and loads it again, so that has to give the same item."""
+    fix = "In the schema, have validators leave a loaded value as it is, and use decimal defaults."
+    try:
+        back = item.model_validate(as_data(item))
+    except ValueError:
+        yield Finding("unstable_schema", "once stored, the item would not load again", fix, path)
+        return
+    for key, value in item:
+        if (other := getattr(back, key)) != value:
+            cause = f"{value} would come back from the store as {other}"
+            yield Finding("unstable_schema", cause, fix, (*path, key))
+
+
+def _broken_frames(data: Any, read: Any, path: KeyPath) -> Iterator[Finding]:
+    """`1.5f` is how C# writes one and a half, and here it is a frame and a half."""
+    if isinstance(data, dict) and isinstance(read, (Schema, dict)):
+        for key, value in dict(read).items():
+            yield from _broken_frames(data.get(key), value, (*path, key))
+    elif isinstance(data, list) and isinstance(read, (list, tuple)):
+        for index, pair in enumerate(zip(data, read, strict=False)):
+            yield from _broken_frames(*pair, (*path, index))
+    elif isinstance(read, Time) and isinstance(data, str) and re.fullmatch(r"\d*\.\d+ ?f", data):
+        cause, fix = f"{data} is frames at 60 Hz, not seconds", "For seconds, drop the f."
+        yield Finding("fraction_of_a_frame", cause, fix, path, "warning")
+
+
+def _entries(data: Any, path: tuple[str, ...], keys: str) -> Any:
+    """Yield a finding unless the data is a map or blank, and return its entries."""
+    if isinstance(data, Mapping):
+        return data.items()
+    if data is not None:
+        yield invalid_value(path, data, f"expected a map of {keys}", "Write `name: {...}` entries.")
+    return ()

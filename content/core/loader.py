@@ -1,0 +1,105 @@
+"""Finds the documents of a content file, a folder of them, or plain data."""
+
+from collections.abc import Collection, Mapping
+from os import PathLike
+from os.path import isdir
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ...base.errors import InputError
+from .catalog import Catalog, Inspection
+from .content import Content
+from .document import Document, read_document
+from .findings import ContentError, Finding
+
+Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
+
+SUFFIXES = (".yaml", ".yml", ".json")
+BUNDLED = Path(__file__).parent / "pack"
+STARTER = Path(__file__).parent / "starter"
+
+
+def is_scenario(document: Document, sections: Collection[str] = ()) -> bool:
+    """Tell a scenario from content by its shape, as a game may have a section named `script`."""
+    return _has_plain_value(document, "duration", ()) or _has_plain_value(
+        document, "script", sections
+    )
+
+
+def _has_plain_value(document: Document, key: str, sections: Collection[str]) -> bool:
+    """Say whether the key holds what no section can, in a file that is not just `sections`."""
+    data = document.data
+    if not isinstance(data, dict) or isinstance(data.get(key), dict | None):
+        return False
+    return any(name not in sections for name in data if name != "$schema")
+
+
+def read_content(
+    source: Source, sections: Collection[str] = (), *, with_scenarios: bool = False
+) -> tuple[list[Document], list[Finding]]:
+    """Return the documents that could be read, and the reasons why the others could not."""
+    if isinstance(source, Mapping):
+        return [Document(source)], []
+    if not isinstance(source, (str, PathLike)):
+        raise InputError(f"content is a path or plain data, not a {type(source).__name__}")
+    root = Path(source)
+    files = _files_at(root)
+    if not files:
+        fix = f"Content files end in {', '.join(SUFFIXES)}."
+        return [], [Finding("unreadable_file", "the folder holds no content", fix, file=str(root))]
+    documents: list[Document] = []
+    findings: list[Finding] = []
+    for file in files:
+        try:
+            document = read_document(file)
+        except ContentError as error:
+            findings += error.findings
+        else:
+            # Scenarios may lie beside the content that they play, and traces beside both.
+            is_trace = _has_plain_value(document, "traceEvents", sections)
+            is_skipped = is_trace or (is_scenario(document, sections) and not with_scenarios)
+            if file == root or not is_skipped:
+                documents.append(document)
+    return documents, findings
+
+
+def inspect_content(source: Source, catalog: Catalog, base: Content | None = None) -> Inspection:
+    """Read and check the content at a path, or plain data, laid over `base` if there is one."""
+    documents, unread = read_content(source, catalog.schemas)
+    fix = "Name the file or folder that is its content."
+    scenarios = (each for each in documents if each.file and is_scenario(each, catalog.schemas))
+    unread += (
+        Finding("wrong_file", "this is a scenario", fix, file=each.file) for each in scenarios
+    )
+    if unread:
+        # With a file missing, every id that it defines would be reported as unknown.
+        return Inspection(catalog.inspect([]).content, unread)
+    return catalog.inspect(documents, base)
+
+
+def version_of(root: Path) -> str:
+    """Return text that changes whenever one of the files is saved."""
+    try:
+        stats = [(str(file), file.stat()) for file in _files_at(root)]
+    except OSError:
+        # Editors often save by replacing the file, which is then missing for a moment.
+        return ""
+    return str(hash(tuple((name, stat.st_mtime_ns, stat.st_size) for name, stat in stats)))
+
+
+def _files_at(root: Path) -> list[Path]:
+    # `Path.is_dir` would raise for a name that is too long, before reading can report it.
+    return _files_in(root) if isdir(root) else [root]  # noqa: PTH112
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found = (
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SUFFIXES
+        and not path.name.endswith(".schema.json")
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not path.is_dir()
+    )
+    # By parts, because paths sort without regard to case on Windows alone.
+    return sorted(found, key=lambda path: path.parts)

@@ -1,0 +1,160 @@
+"""A game: a name, and a list of systems and projections."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...base.errors import DeclarationError, InputError, did_you_mean
+from ...channels.core.codec import tag_of
+from ...channels.core.declared import require_declared, require_storable
+from ...channels.core.entry import Command
+from ...channels.core.handlers import marked
+from ...channels.core.registry import Registry
+from ...content.core.catalog import Catalog
+from ...content.core.content import Content
+from ...content.core.document import Document
+from ...content.core.findings import Finding
+from ...content.core.loader import Source, inspect_content
+from ...content.core.schema import KINDS, Schema
+from .blueprint import Blueprint
+from .component import Component
+from .machine import Machine
+from .routing import Route
+from .stage import Stage
+from .system import PLUGIN, SPAWNS, System
+from .table.diagram import mermaid
+
+
+class Game:
+    """`systems` may also hold bare machines. Each can then be spawned, with its tag as the kind."""
+
+    def __init__(
+        self,
+        name: str,
+        systems: Iterable[type[Component]],
+        projections: Iterable[type[Any]] = (),
+        *,
+        version: str = "1",
+        invariants: Iterable[type[Any]] = (),
+    ) -> None:
+        if isinstance(systems, type) or isinstance(projections, type):
+            raise DeclarationError("a game takes lists of classes: put the class in [brackets]")
+        self.name = name
+        self.invariants = _by_tag(invariants)
+        self.version = str(version)
+        self.listed = tuple(systems)
+        self.projections = _by_tag(projections)
+        for kind in self.listed:
+            if not (isinstance(kind, type) and issubclass(kind, Component)):
+                raise DeclarationError(f"expected a System or Machine class, got {kind!r}")
+        listed_systems = (kind for kind in self.listed if issubclass(kind, System))
+        self.systems = tuple(_with_requirements([Stage, *listed_systems]))
+        self.bare = _by_tag(kind for kind in self.listed if not issubclass(kind, System))
+        parts = (part for system in self.systems for part in system.components)
+        self.blueprints = {
+            tag: Blueprint(kind)
+            for tag, kind in _by_tag([*self.systems, *parts, *self.bare.values()]).items()
+        }
+        self._blueprints = {blueprint.kind: blueprint for blueprint in self.blueprints.values()}
+        self.heirs: dict[type, list[type[Component]]] = {}
+        """For each class, the game's components that derive from it."""
+        for kind in self._blueprints:
+            for base in kind.__mro__[1:]:
+                self.heirs.setdefault(base, []).append(kind)
+        types = (kind for blueprint in self.blueprints.values() for kind in blueprint.entry_types())
+        self.registry = Registry(types)
+        self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
+        every = self.blueprints.values()
+        self.handlers = {kind: Route.of(kind, every, Blueprint.handlers) for kind in self.registry}
+        self.checks = {
+            kind: Route.of(kind, every, Blueprint.checks) for kind in self.commands.values()
+        }
+        self.spawners: dict[str, list[tuple[type[System], str]]] = {}
+        self.plugins: dict[str, dict[str, tuple[type[System], str]]] = {}
+        self.catalog = self._catalog()
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name!r} {self.version}>"
+
+    def extend(
+        self,
+        name: str,
+        systems: Iterable[type[Component]] = (),
+        projections: Iterable[type[Any]] = (),
+        *,
+        version: str = "1",
+        invariants: Iterable[type[Any]] = (),
+    ) -> "Game":
+        """Return a game with all that this one has, and more."""
+        return Game(
+            name,
+            (*self.listed, *systems),
+            (*self.projections.values(), *projections),
+            version=version,
+            invariants=(*self.invariants.values(), *invariants),
+        )
+
+    @property
+    def machines(self) -> dict[str, type[Machine]]:
+        kinds = ((tag, blueprint.kind) for tag, blueprint in self.blueprints.items())
+        return {tag: kind for tag, kind in kinds if issubclass(kind, Machine)}
+
+    def load_content(self, source: Source) -> Content:
+        """Load a YAML or JSON file, a folder of them, or plain data. Raises `ContentError`."""
+        return inspect_content(source, self.catalog).require()
+
+    def check_content(self, source: Source) -> list[Finding]:
+        """Return every error and warning."""
+        return inspect_content(source, self.catalog).findings
+
+    def overlay(self, content: Content, items: Mapping[str, Any]) -> Content:
+        return self.catalog.inspect([Document(items)], content).require()
+
+    def diagram(self, machine: str) -> str:
+        """Return the Mermaid state diagram of the machine with this tag."""
+        if machine not in self.machines:
+            raise InputError(f"no machine {machine!r}. {did_you_mean(machine, self.machines)}")
+        return mermaid(self.blueprints[machine].table)
+
+    def blueprint(self, kind: type[Component]) -> Blueprint:
+        if kind not in self._blueprints:
+            raise DeclarationError(
+                f"{kind.__name__} is not part of this game: list it in a system's `components`"
+            )
+        return self._blueprints[kind]
+
+    def _catalog(self) -> Catalog:
+        schemas: dict[str, type[Schema]] = {}
+        for system in self.systems:
+            if system.setup is not Component.setup:
+                raise DeclarationError(f"{system.__name__}: a system has no setup(), only defaults")
+            for schema in system.sections:
+                if not hasattr(schema, "section"):
+                    raise DeclarationError(f'{schema.__name__} needs a name: section = "..."')
+                require_storable(schema)
+                if schemas.setdefault(schema.section, schema) is not schema:
+                    raise DeclarationError(f"two schemas share the section {schema.section!r}")
+            for schema, method in marked(system, SPAWNS):
+                self.spawners.setdefault(schema.section, []).append((system, method))
+            for (socket, name), method in marked(system, PLUGIN):
+                self.plugins.setdefault(socket, {})[name] = (system, method)
+        rules = [rule for system in self.systems for rule in system.rules]
+        for section in (*self.spawners, *(rule.schema.section for rule in rules)):
+            if section not in schemas:
+                raise DeclarationError(f"no system lists {section!r} in its `sections`")
+        return Catalog(schemas, rules, tuple(self.spawners), {**self.plugins, KINDS: self.bare})
+
+
+def _by_tag(kinds: Iterable[type[Any]]) -> dict[str, Any]:
+    found: dict[str, type[Any]] = {}
+    for kind in kinds:
+        if (other := found.setdefault(require_declared(kind), kind)) is not kind:
+            clash = f"{other.__name__} and {kind.__name__} share the tag {tag_of(kind)!r}"
+            raise DeclarationError(clash)
+    return found
+
+
+def _with_requirements(systems: Sequence[type[System]]) -> dict[type[System], None]:
+    found: dict[type[System], None] = {}
+    for system in systems:
+        found |= {**_with_requirements(system.requires), system: None}
+    return found

@@ -1,0 +1,34 @@
+"""Tells a malformed command, which is an error, from one that the rules get to judge."""
+
+from typing import TypeVar
+
+from ...base.errors import InputError, did_you_mean
+from ...channels.core.builtin import ReloadContent
+from ...channels.core.entry import Command, WorldCommand
+from ...channels.core.written import with_defined_ids
+from ...content.core.content import Content
+from ...content.core.findings import ContentError, Finding, invalid_value
+from .game import Game
+
+C = TypeVar("C", bound=Command)
+
+
+def admit(command: C, game: Game, content: Content, last_seq: int | None) -> C:
+    """Return a copy of the command that is fit for the log, or raise `InputError`."""
+    if not isinstance(command, Command):
+        raise InputError(f"expected a command, got {command!r}")
+    command = with_defined_ids(game.registry.checked(command), content)
+    if isinstance(command, WorldCommand) != (not command.entity):
+        cause = "no entity acts in this command" if command.entity else "an id cannot be empty"
+        raise ContentError([invalid_value((command.type, "entity"), command.entity, cause)])
+    if command.answers is not None and last_seq is not None and command.answers > last_seq:
+        cause = f"the log only goes up to seq {last_seq}"
+        raise ContentError([invalid_value((command.type, "answers"), command.answers, cause)])
+    for field, section in game.registry.references[command.__class__]:
+        name, known = getattr(command, field), content.names.get(section, ())
+        if name is not None and name not in known:
+            cause, path = f"{name!r}: not one of the {section}", (command.type, field)
+            raise ContentError([Finding("unknown_id", cause, did_you_mean(name, known), path)])
+    if isinstance(command, ReloadContent):
+        game.overlay(content, command.content)
+    return command.quantised()

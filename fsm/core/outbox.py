@@ -1,0 +1,40 @@
+"""A world's entries on their way to the store, and to its subscribers."""
+
+from ...channels.core.entry import Entry
+from ...channels.core.journal import Journal
+from ...channels.core.registry import Registry
+
+
+class Outbox:
+    def __init__(self, registry: Registry, commit_interval: int, now: int) -> None:
+        self.journal: Journal | None = None
+        self.unstored: list[Entry] = []
+        self.undelivered: list[Entry] = []
+        self.next_commit = now + commit_interval
+        self._interval = commit_interval
+        self._registry = registry
+
+    def add(self, entries: list[Entry]) -> None:
+        self.undelivered += entries
+        if self.journal:
+            # Subscribers may hear these first, and could change a list in one.
+            is_exposed = self._interval and self._registry.changeable
+            self.unstored += map(self._registry.detached, entries) if is_exposed else entries
+
+    @property
+    def has_work(self) -> bool:
+        """Whether even a frame with no entries has something to store, deliver or report."""
+        return bool(self.unstored or self.undelivered or (self.journal and self.journal.has_failed))
+
+    def commit(self, now: int, *, wait: bool = True) -> None:
+        """Store all that waits. If the store refuses, all of it goes on waiting.
+
+        Under a commit interval, `wait=False` leaves the writing to the store's own thread.
+        """
+        if self.journal and (wait or not self._interval):
+            self.journal.commit(self.unstored)
+        elif self.journal:
+            self.journal.submit(self.unstored)
+        if self.unstored:
+            self.unstored = []
+            self.next_commit = now + self._interval

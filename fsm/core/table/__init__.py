@@ -1,0 +1,1 @@
+"""Reads, compiles and draws a machine's table. It needs no world."""

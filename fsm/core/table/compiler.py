@@ -1,0 +1,245 @@
+"""Has `transitions` read a machine's table, and compiles what it read.
+
+Wildcards, lists of sources, enums and nesting are the library's to interpret. The order of
+callbacks is its order too, and a property test holds the two equal.
+"""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from enum import Enum
+from inspect import isfunction
+from typing import Any, NamedTuple
+
+from transitions.core import listify
+from transitions.extensions.nesting import HierarchicalMachine, NestedEvent, NestedState
+
+from ....base.errors import DeclarationError
+from ....base.timing import Time, to_flicks
+from ....channels.core.codec import tag_of
+from ....channels.core.entry import Entry
+from ....channels.core.handlers import is_marked
+from ..machine import Machine
+from ..timers import NO_ARGUMENTS, Action, Arguments, Callback
+from .callbacks import name_of, resolve_callback
+from .table import SEPARATOR, Edge, Guard, Move, Node, Table
+
+
+class _TimedState(NestedState):
+    # An underscore would split `perfect_parry` into a parent and a child.
+    separator = SEPARATOR
+
+    def __init__(self, *args: Any, timeout: Any = None, on_timeout: Any = None, **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        self.timeout = timeout
+        self.on_timeout = listify(on_timeout)
+
+
+class _ListingEvent(NestedEvent):
+    """Keeps the order of its transitions, which the library does only per spelling of a source."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.written: list[Any] = []
+
+    def add_transition(self, transition: Any) -> None:
+        super().add_transition(transition)
+        self.written.append(transition)
+
+
+class _Reader(HierarchicalMachine):
+    state_cls = _TimedState
+    event_cls = _ListingEvent
+
+    def __init__(self) -> None:
+        self.fired_by: dict[str, type[Entry]] = {}
+        super().__init__(model=None, initial=None, auto_transitions=False)
+
+    def add_transition(self, trigger: Any, *args: Any, **kwargs: Any) -> None:
+        if isinstance(trigger, type) and issubclass(trigger, Entry):
+            self.fired_by[tag_of(trigger)] = trigger
+            trigger = tag_of(trigger)
+        if not isinstance(trigger, str):
+            raise TypeError(f"a trigger is a name, a command class or an event class: {trigger!r}")
+        super().add_transition(trigger, *args, **kwargs)
+
+
+class _Row(NamedTuple):
+    """A transition, and how deep the state lies in whose own table it was written."""
+
+    edge: Edge
+    depth: int
+    written: Any
+
+
+def compile_table(machine: type[Machine]) -> Table:
+    reader = _Reader()
+    try:
+        reader.add_states(machine.states)
+        rows = [list(row) if isinstance(row, tuple) else row for row in machine.transitions]
+        reader.add_transitions(rows)
+    except (TypeError, ValueError, KeyError) as error:
+        raise DeclarationError(f"{machine.__name__}'s table cannot be read: {error}") from error
+    if not reader.states:
+        raise DeclarationError(f"{machine.__name__} has no states")
+    return _Compiler(machine, reader).compile()
+
+
+class _Compiler:
+    def __init__(self, machine: type[Machine], reader: _Reader) -> None:
+        self.machine = machine
+        self.reader = reader
+        self.table = Table(machine.__name__)
+        self.written: dict[Node, Any] = {}
+        self.used: set[str] = set()
+        self.unwritten_hooks: list[str] = []
+
+    def compile(self) -> Table:
+        table = self.table
+        self._add_nodes(self.reader.states, None)
+        scopes: list[tuple[Node | None, Any]] = [(None, self.reader), *self.written.items()]
+        names = (name for _, scope in scopes for name in scope.events)
+        table.triggers = {name: self.reader.fired_by.get(name) for name in names}
+        for node, state in self.written.items():
+            self._fill(node, state)
+        rows = [row for node, scope in scopes for row in self._rows(node, scope.events)]
+        table.edges = [row.edge for row in rows]
+        for node in self.written:
+            self._link(node, rows)
+        self._require_hooks_spelt_right()
+        table.initial = table.resolve(self.machine.initial or next(iter(table.nodes))).name
+        return table
+
+    def _add_nodes(self, states: Mapping[str, Any], parent: Node | None) -> None:
+        for name, state in states.items():
+            node = Node(_within(parent, name), is_final=state.final)
+            node.member = state.value if isinstance(state.value, Enum) else None
+            node.lineage = (*(parent.lineage if parent else ()), node)
+            self.table.nodes[node.name], self.written[node] = node, state
+            if parent:
+                parent.children.append(node)
+            self._add_nodes(state.states, node)
+
+    def _fill(self, node: Node, state: Any) -> None:
+        where = f"{self.machine.__name__}, state {node.name!r}"
+        initial = [getattr(name, "name", name) for name in listify(state.initial)]
+        if len(initial) > 1:
+            raise DeclarationError(f"{where}: in place of parallel states, use several machines")
+        if state.on_final:
+            raise DeclarationError(f"{where}: in place of on_final, use the final state's on_enter")
+        if (state.timeout is None) != (not state.on_timeout):
+            raise DeclarationError(f"{where}: timeout and on_timeout go together")
+        node.initial = self.table.resolve(_within(node, initial[0])) if initial else None
+        node.on_enter = self._callbacks(self._with_method(state.on_enter, "on_enter", node))
+        node.on_exit = self._callbacks(self._with_method(state.on_exit, "on_exit", node))
+        if state.timeout is not None:
+            self._add_timeout(node, state)
+
+    def _with_method(self, written: list[Any], prefix: str, node: Node) -> list[Any]:
+        method = f"{prefix}_{node.name.replace(SEPARATOR, '_')}"
+        if not hasattr(self.machine, method):
+            self.unwritten_hooks.append(method)
+            return written
+        return written if method in written else [*written, method]
+
+    def _require_hooks_spelt_right(self) -> None:
+        members = vars(self.machine)
+        called = {name for m in members.values() if isfunction(m) for name in m.__code__.co_names}
+        used = self.used | called
+        for name, member in members.items():
+            is_idle = name not in used and not is_marked(member)
+            if is_idle and name.startswith(("on_enter_", "on_exit_")):
+                for meant in get_close_matches(name, self.unwritten_hooks, n=1, cutoff=0.9):
+                    raise DeclarationError(
+                        f"{self.machine.__name__}.{name} names no state. Did you mean {meant!r}?"
+                    )
+
+    def _add_timeout(self, node: Node, state: Any) -> None:
+        name, group = node.name, tag_of(self.machine)
+        callbacks = self._callbacks(state.on_timeout)
+
+        def run_all(machine: Machine, arguments: Arguments) -> None:
+            for callback in callbacks:
+                callback(machine, arguments)
+
+        action = Action(f"{name} timeout", callbacks[0] if len(callbacks) == 1 else run_all)
+        self.table.timeouts[action.name] = action
+        fixed, measure = self._timeout(state.timeout)
+
+        def start(machine: Machine, arguments: Arguments) -> None:
+            delay = fixed
+            if measure is not None:
+                if (measured := measure(machine, NO_ARGUMENTS)) is None:
+                    return
+                delay = to_flicks(measured)
+            machine._start_timer(name, delay, action, NO_ARGUMENTS, group)
+
+        node.start_timeout = start
+        length = name_of(state.timeout, "a time") if measure else Time.from_flicks(fixed)
+        deeds = (name_of(callback, "callback") for callback in state.on_timeout)
+        node.timeout_label = f"after {length} / {', '.join(deeds)}"
+
+    def _timeout(self, written: Any) -> tuple[int, Callback | None]:
+        """Return a fixed length, or else the way to measure it on entry."""
+        if callable(written) or str(written).partition(".")[0].isidentifier():
+            return 0, resolve_callback(written, self.machine, ())
+        try:
+            if (flicks := to_flicks(written)) >= 0:
+                return flicks, None
+        except ValueError as error:
+            raise DeclarationError(f"{self.machine.__name__}: {error}") from None
+        raise DeclarationError(f"{self.machine.__name__}: the timeout {written!r} is negative")
+
+    def _rows(self, scope: Node | None, events: Mapping[str, Any]) -> Iterator[_Row]:
+        for trigger, event in events.items():
+            for written in event.written:
+                source = self.table.resolve(_within(scope, written.source))
+                dest = written.dest and self.table.resolve(_within(scope, written.dest))
+                guards = tuple(
+                    Guard(
+                        name_of(guard.func, "guard"), self._callbacks([guard.func])[0], guard.target
+                    )
+                    for guard in written.conditions
+                )
+                edge = Edge(trigger, source, dest or None, guards)
+                yield _Row(edge, len(scope.lineage) if scope else 0, written)
+
+    def _link(self, node: Node, rows: list[_Row]) -> None:
+        mine = [row for row in rows if row.edge.source in node.lineage]
+        # Inner tables go before outer ones, and within a table, inner states do.
+        mine.sort(key=lambda row: (-row.depth, -len(row.edge.source.lineage)))
+        for row in mine:
+            trigger = row.edge.trigger
+            node.moves[trigger] = (*node.moves.get(trigger, ()), self._move(node, row))
+
+    def _move(self, node: Node, row: _Row) -> Move:
+        left: tuple[Node, ...] = ()
+        entered: tuple[Node, ...] = ()
+        if dest := row.edge.dest:
+            shared = sum(ancestor in node.lineage for ancestor in dest.lineage[:-1])
+            # An inner table leaves everything below the state that holds it.
+            kept = row.depth or shared
+            left, entered = node.lineage[kept:][::-1], dest.innermost.lineage[kept:]
+        machine, written = self.machine, row.written
+        before = [*listify(getattr(machine, "before_state_change", None)), *written.before]
+        after = [*written.after, *listify(getattr(machine, "after_state_change", None))]
+        exits = (callback for state in left for callback in state.on_exit)
+        # A timeout starts after on_enter, which may have set its length.
+        entries = (c for state in entered for c in (*state.on_enter, state.start_timeout) if c)
+        return Move(
+            dest=entered[-1] if entered else node,
+            is_internal=not entered,
+            is_guarded=bool(written.prepare or row.edge.guards),
+            prepare=self._callbacks(written.prepare),
+            guards=row.edge.guards,
+            leaving=(*self._callbacks(before), *exits),
+            timeouts_ended=tuple(state.name for state in left if state.start_timeout),
+            arriving=(*entries, *self._callbacks(after)),
+        )
+
+    def _callbacks(self, written: list[Any]) -> tuple[Callback, ...]:
+        self.used.update(name_of(one, "") for one in written)
+        return tuple(resolve_callback(one, self.machine, self.table.triggers) for one in written)
+
+
+def _within(scope: Node | None, name: str) -> str:
+    return f"{scope.name}{SEPARATOR}{name}" if scope else name

@@ -1,0 +1,89 @@
+"""A machine's table, worked out ahead: for each state and trigger, all that has to happen."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from ....base.errors import DeclarationError, did_you_mean
+from ....channels.core.entry import Entry
+from ..timers import Action, Callback
+
+SEPARATOR = "."
+
+
+class Guard(NamedTuple):
+    name: str
+    check: Callback
+    expected: bool
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """One state."""
+
+    name: str
+    lineage: tuple["Node", ...] = ()
+    """Its ancestors from the outside in, and then itself."""
+    children: list["Node"] = field(default_factory=list)
+    initial: "Node | None" = None
+    on_enter: tuple[Callback, ...] = ()
+    on_exit: tuple[Callback, ...] = ()
+    start_timeout: Callback | None = None
+    timeout_label: str = ""
+    is_final: bool = False
+    member: Enum | None = None
+    moves: dict[str, tuple["Move", ...]] = field(default_factory=dict)
+    """By trigger, the transitions to try from here, its ancestors' included."""
+
+    @property
+    def innermost(self) -> "Node":
+        """The state in which a machine comes to rest when it enters this one."""
+        return self.initial.innermost if self.initial else self
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One transition, as it runs from one state."""
+
+    dest: Node
+    is_internal: bool
+    is_guarded: bool
+    prepare: tuple[Callback, ...]
+    guards: tuple[Guard, ...]
+    leaving: tuple[Callback, ...]
+    timeouts_ended: tuple[str, ...]
+    arriving: tuple[Callback, ...]
+
+
+class Edge(NamedTuple):
+    """One transition, as it was written."""
+
+    trigger: str
+    source: Node
+    dest: Node | None
+    guards: tuple[Guard, ...]
+
+
+@dataclass
+class Table:
+    owner: str
+    nodes: dict[str, Node] = field(default_factory=dict)
+    edges: list[Edge] = field(default_factory=list)
+    triggers: dict[str, type[Entry] | None] = field(default_factory=dict)
+    """Each trigger, with the command or event that fires it, if one does."""
+    timeouts: dict[str, Action] = field(default_factory=dict)
+    initial: str = ""
+
+    def resolve(self, name: str | Enum) -> Node:
+        """Find a state by its dotted name, or by the underscored one that `transitions` uses."""
+        if isinstance(name, Enum):
+            found = (node for node in self.nodes.values() if node.member is name)
+            return next(found, None) or self.resolve(name.name)
+        if name in self.nodes:
+            return self.nodes[name]
+        flat = name.replace(SEPARATOR, "_")
+        matches = [node for key, node in self.nodes.items() if key.replace(SEPARATOR, "_") == flat]
+        if len(matches) != 1:
+            hint = did_you_mean(name, self.nodes)
+            raise DeclarationError(f"{self.owner} has no state {name!r}. {hint}")
+        return matches[0]

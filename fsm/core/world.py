@@ -1,0 +1,294 @@
+"""The world as the host sees it: send, advance, commit, deliver."""
+
+from collections import deque
+from collections.abc import Iterable
+from types import TracebackType
+from typing import Self
+
+from ...base.errors import HitstopError, InputError
+from ...base.timing import Time, TimeLike, to_flicks
+from ...channels.core.builtin import Faulted, RunClosed
+from ...channels.core.entry import Command, Entry
+from ...channels.core.feed import Feed, logger
+from ...channels.core.journal import Archive, Journal, Setup
+from ...channels.core.outcome import QUEUED, REPLAYING, Outcome
+from ...content.core.content import Content
+from ...content.core.loader import Source
+from . import snapshot
+from .entity import Entity
+from .errors import WorldError
+from .game import Game
+from .intake import admit
+from .outbox import Outbox
+from .rerun import rebuilt
+from .stepper import Stepper
+
+
+class World(Feed):
+    """One run of a game.
+
+    With a `store`, each `advance` ends in a durable commit. With a `commit_interval` too, commits
+    come at most that often in game time and are written in the background, so no frame waits for
+    the disk. Subscribers then hear entries before they are stored.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        content: Content | Source | None = None,
+        *,
+        store: Archive | None = None,
+        seed: int = 0,
+        commit_interval: TimeLike = 0,
+    ) -> None:
+        if type(seed) is not int:
+            raise InputError(f"the seed must be a whole number, not {seed!r}")
+        if not (store is None or hasattr(store, "begin")):
+            raise InputError(f"the store must be a Store, as in Store({store!r})")
+        if not isinstance(content, Content):
+            content = game.load_content({} if content is None else content)
+        elif content.sections.keys() != game.catalog.schemas.keys():
+            content = game.load_content(content.data())
+        self._start(Stepper(game, content, seed), commit_interval)
+        if store is not None:
+            setup = Setup(game.name, game.version, seed, content.data(), content.hash)
+            self._outbox.journal = store.begin(setup, game)
+
+    def _start(self, sim: Stepper, commit_interval: TimeLike) -> None:
+        super().__init__(sim.game.registry)
+        self.game = sim.game
+        self._sim = sim
+        self._outbox = Outbox(sim.game.registry, to_flicks(commit_interval), sim.flicks)
+        self._delivered = sim.seq
+        self._queued: deque[Command] = deque()
+        self._closed = False
+
+    @classmethod
+    def restore(
+        cls,
+        game: Game,
+        saved: bytes,
+        *,
+        store: Archive | None = None,
+        commit_interval: TimeLike = 0,
+    ) -> Self:
+        """Carry on from a `snapshot()`.
+
+        With the store that recorded it, this begins a new run with the same history so far.
+        """
+        sim, run_id = snapshot.restore(game, saved)
+        world = cls.__new__(cls)
+        world._start(sim, commit_interval)
+        if store is not None:
+            if run_id is None:
+                raise InputError(
+                    "the snapshot's world had no store, so it has no history to record"
+                )
+            world._outbox.journal = store.branch(run_id, sim.seq, game)
+        return world
+
+    @classmethod
+    def resume(
+        cls, game: Game, store: Archive, run_id: str | None = None, *, commit_interval: TimeLike = 0
+    ) -> Self:
+        """Carry on recording a run that was cut off, by default the newest, from its last entry."""
+        journal = store.reopen(run_id, game)
+        world = cls.__new__(cls)
+        world._start(rebuilt(game, journal), commit_interval)
+        world._outbox.journal = journal
+        world._finish_instant(journal)
+        return world
+
+    @property
+    def now(self) -> Time:
+        return Time.from_flicks(self._sim.flicks)
+
+    @property
+    def next_due(self) -> Time | None:
+        """When the next timer fires. Advance to it first, and a long frame jumps over nothing."""
+        due = self._sim.timers.next_due()
+        return None if due is None else Time.from_flicks(due)
+
+    @property
+    def seq(self) -> int:
+        """The `seq` of the latest entry."""
+        return self._sim.seq
+
+    @property
+    def fault(self) -> Faulted | None:
+        """What has stopped the world, until `recover()`."""
+        return self._sim.fault
+
+    @property
+    def run_id(self) -> str | None:
+        return self._outbox.journal.run_id if self._outbox.journal else None
+
+    @property
+    def content(self) -> Content:
+        return self._sim.content
+
+    def find(self, entity: str) -> Entity | None:
+        """Return an entity, for reading only."""
+        return self._sim.find(entity)
+
+    def send(self, command: Command) -> Outcome:
+        """Apply a command now. It is stored and delivered with the next `advance` or `flush`."""
+        sim = self._sim
+        if self._catching_up:
+            return REPLAYING
+        if self._delivering:
+            self._queued.append(admit(command, self.game, sim.content, sim.seq))
+            return QUEUED
+        if sim.fault or self._closed or sim.cause:
+            self._require_running()
+        command = admit(command, self.game, sim.content, sim.seq)
+        try:
+            return sim.apply(command)
+        except BaseException as error:
+            self._publish_fault(error)
+            raise
+
+    def advance(self, duration: TimeLike) -> None:
+        self._advance_to(self._sim.flicks + to_flicks(duration))
+
+    def advance_to(self, time: TimeLike) -> None:
+        """Fire all that is due by then, commit, and deliver to subscribers."""
+        self._advance_to(to_flicks(time))
+
+    def _advance_to(self, flicks: int) -> None:
+        sim = self._sim
+        self._require_outside_delivery("advance")
+        self._require_running()
+        if flicks < sim.flicks:
+            raise InputError(f"time cannot go back from {self.now} to {Time.from_flicks(flicks)}")
+        try:
+            sim.advance_to(flicks)
+        except BaseException as error:
+            self._publish_fault(error)
+            raise
+        if sim.entries or self._outbox.has_work:
+            self._publish(commit=flicks >= self._outbox.next_commit, wait=False)
+
+    def flush(self) -> None:
+        """Commit, wait for the store, and deliver. After a `StoreError`, this is the retry."""
+        self._require_outside_delivery("flush")
+        self._require_between_steps()
+        self._publish(commit=True)
+
+    def add_note(self, data: bytes) -> None:
+        """Store the bytes with the next commit, beside the log. `Run.notes` reads them."""
+        if self._outbox.journal:
+            self._outbox.journal.add_note(data)
+
+    def snapshot(self) -> bytes:
+        """Save everything: entities, machines, timers and random streams."""
+        self._require_sound()
+        self._commit()
+        return snapshot.save(self._sim, self.run_id)
+
+    def recover(self) -> None:
+        """After a fault, rebuild the world from its log, without the step that faulted."""
+        self.flush()
+        if self._sim.fault is None:
+            return
+        if self._closed or self._outbox.journal is None:
+            raise WorldError("only an open world with a store can recover. Store() is in memory")
+        self._sim = rebuilt(self.game, self._outbox.journal)
+        self._finish_instant(self._outbox.journal)
+
+    def _finish_instant(self, journal: Journal) -> None:
+        """Run what was still waiting its turn. It may share the bug, and is then left out too."""
+        waiting = len(self._sim.timers.instants.get(self._sim.flicks, ())) + len(self._queued)
+        while True:
+            try:
+                self.advance(0)
+                self._send_queued()
+                return
+            except Exception:
+                # Past that count, a subscriber is answering each fault with another.
+                if self._sim.fault is None or (waiting := waiting - 1) < 0:
+                    raise
+                logger.exception("while recovering, another step raised and is left out")
+            self.flush()
+            self._sim = rebuilt(self.game, journal)
+
+    def close(self) -> None:
+        """End the run with `run_closed`, and commit. A faulted run stays unclosed."""
+        self.flush()
+        if not self._closed:
+            self._closed = True
+            if self._sim.fault is None:
+                self._sim.note(RunClosed(""))
+                self.flush()
+                if self._outbox.journal:
+                    self._outbox.journal.finish()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if error is None:
+            self.close()
+        else:
+            # The host did not mean to end the run, so it stays open to `resume`.
+            self.flush()
+
+    def _publish(self, *, commit: bool, wait: bool = True) -> None:
+        outbox = self._outbox
+        outbox.add(self._sim.take())
+        if commit:
+            outbox.commit(self._sim.flicks, wait=wait)
+        entries, outbox.undelivered = outbox.undelivered, []
+        try:
+            self._deliver(entries)
+        except BaseException:
+            outbox.undelivered = [entry for entry in entries if entry.seq > self._delivered]
+            raise
+        self._send_queued()
+
+    def _send_queued(self) -> None:
+        while self._queued and not (self._sim.fault or self._closed):
+            self.send(self._queued.popleft())
+
+    def _commit(self) -> None:
+        self._outbox.add(self._sim.take())
+        self._outbox.commit(self._sim.flicks)
+
+    def _publish_fault(self, error: BaseException) -> None:
+        if fault := self.fault:
+            error.add_note(f"At {fault.time}, {fault.entity or 'the world'}: {fault.describe()}")
+        try:
+            self._publish(commit=True)
+        except HitstopError as refusal:
+            error.add_note(f"The steps before this one are not stored yet: {refusal}")
+
+    def _shares_history(self, other_id: str, seq: int) -> bool:
+        return bool(self._outbox.journal and self._outbox.journal.shares_history(other_id, seq))
+
+    def _history(self, after: int) -> Iterable[Entry]:
+        if self._outbox.journal is None:
+            raise WorldError(
+                "catching up needs a world with a store. Store() is one in memory, and a restored "
+                "world needs the one that recorded it"
+            )
+        self._commit()
+        return self._outbox.journal.read(after)
+
+    def _require_between_steps(self) -> None:
+        if self._sim.cause is not None:
+            raise WorldError("rules cannot call the world: they have `self.sim`")
+
+    def _require_sound(self) -> None:
+        self._require_between_steps()
+        if fault := self._sim.fault:
+            raise WorldError(f"the world faulted ({fault.describe()}): call recover()")
+
+    def _require_running(self) -> None:
+        if self._closed:
+            raise WorldError("the world is closed")
+        self._require_sound()

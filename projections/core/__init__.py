@@ -1,0 +1,1 @@
+"""The folds that work on any game."""

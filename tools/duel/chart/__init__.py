@@ -1,0 +1,1 @@
+"""Charts a skill by running it."""

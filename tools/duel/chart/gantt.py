@@ -1,0 +1,154 @@
+"""A skill's or a sequence's timeline, taken from a rehearsal on the real executor."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ....base.errors import InputError, did_you_mean
+from ....base.timing import ZERO, Time
+from ....channels import boss
+from ....channels.core.builtin import Transitioned
+from ....channels.core.entry import Entry
+from ....content.boss.attacks import Sequence
+from ....content.boss.skills import Skill
+from ....content.core.catalog import Inspection
+from ....content.core.content import Content
+from ....content.core.findings import ContentError, Finding, KeyPath
+from ....fsm.core.game import Game
+from .rehearsal import STAND_IN, endless_in, rehearse
+
+_SWING = ("windup", "active", "recovery")
+
+
+class Bar(NamedTuple):
+    kind: str
+    """delay, windup, active, recovery, cast, wait, window, stagger, poise or arena."""
+    label: str
+    start: Time | None
+    """None for a window that this rehearsal did not arm."""
+    end: Time | None
+    """None if it has no end."""
+    path: KeyPath
+    """Where in the content it is written."""
+    findings: tuple[Finding, ...] = ()
+
+
+class Chart(NamedTuple):
+    name: str
+    duration: Time
+    bars: list[Bar]
+    findings: list[Finding]
+    repeats_on: bool
+    """True if a sequence of it goes on for as long as a player is near."""
+
+
+def require_skills(game: Game) -> None:
+    if Skill.section not in game.catalog.schemas:
+        raise InputError(f"the game {game.name!r} has no boss skills to chart")
+
+
+def chart(
+    game: Game, inspection: Inspection, name: str, *, hit: bool = False, section: str | None = None
+) -> Chart:
+    """Rehearse it with no one fighting back, or with `hit`, with each window hit as it opens.
+
+    Content that breaks a design rule can be charted, so long as it has the right shape.
+    """
+    rules = {rule.name for rule in game.catalog.rules}
+    if unreadable := [finding for finding in inspection.errors if finding.rule not in rules]:
+        raise ContentError(unreadable)
+    content = inspection.content
+    if name not in content[Skill] and name not in content[Sequence]:
+        hint = did_you_mean(name, {*content[Skill], *content[Sequence]})
+        raise InputError(f"there is no skill or sequence {name!r}. {hint}")
+    root = (section or ("skills" if name in content[Skill] else "sequences"), name)
+    skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
+    sequences = skill.sequences[::-1]
+    log = rehearse(game, content, skill, hit=hit)
+    used = {root, *(("patterns", name) for name in skill.patterns(content))}
+    used |= {("sequences", name) for name in sequences}
+    findings = [finding for finding in inspection.findings if finding.path[:2] in used]
+    bars = [
+        *_with_delays_placed(list(_executor_bars(log, root)), sequences, content),
+        *_window_bars(log, skill, root),
+        *_other_bars(log, skill, root),
+    ]
+    marked = [
+        bar._replace(findings=tuple(f for f in findings if f.path[: len(bar.path)] == bar.path))
+        if len(bar.path) > 2
+        else bar
+        for bar in bars
+    ]
+    ended = next(entry.time for entry in log if isinstance(entry, boss.SkillEnded))
+    return Chart(name, ended, marked, findings, bool(endless_in(skill, content)))
+
+
+def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
+    names = {"casting": "cast", "resting": "delay", "waiting": "wait"}
+    state, since, pattern = "idle", ZERO, ""
+    for entry in log:
+        if isinstance(entry, boss.WindupStarted):
+            pattern = entry.pattern
+        elif isinstance(entry, Transitioned) and entry.machine == "skill":
+            if state in _SWING:
+                where = ("patterns", pattern, f"{state}_duration")
+                yield Bar(state, pattern, since, entry.time, where)
+            elif state != "idle" and entry.time > since:
+                path = (*root, "cast_duration") if state == "casting" else root
+                label = "before repeating" if state == "resting" else ""
+                yield Bar(names.get(state, state), label, since, entry.time, path)
+            state, since = entry.dest, entry.time
+
+
+def _with_delays_placed(bars: list[Bar], sequences: list[str], content: Content) -> Iterator[Bar]:
+    """Point each delay at the field that says so. The log has only its length."""
+    written: dict[tuple[str, Time], KeyPath] = {}
+    for name in sequences:
+        sequence = content[Sequence][name]
+        written["", sequence.repeat_delay] = ("sequences", name, "repeat_delay")
+        for index, step in enumerate(sequence.steps):
+            path = ("sequences", name, "steps", index, "delay_before_step")
+            written.setdefault((step.pattern, step.delay_before_step), path)
+    for bar, following in zip_longest(bars, bars[1:]):
+        if bar.kind == "delay" and bar.start is not None and bar.end is not None:
+            pattern = "" if bar.label else following.label
+            bar = bar._replace(path=written.get((pattern, bar.end - bar.start), bar.path))
+        yield bar
+
+
+def _window_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
+    for index, window in enumerate(skill.vulnerability_windows):
+        label = f"{window.covered_part or 'full body'} x{float(window.damage_multiplier):g}"
+        path, key = (*root, "vulnerability_windows", index), f"{STAND_IN}.{index}"
+        edges = (boss.VulnerabilityOpened, boss.VulnerabilityClosed)
+        times = [entry.time for entry in log if isinstance(entry, edges) and entry.window == key]
+        for start, end in zip(times[::2], times[1::2], strict=True):
+            yield Bar("window", label, start, end, path)
+        if not times:
+            when = f"{window.trigger_delay} after {window.trigger_type}, for {window.duration}"
+            yield Bar("window", f"{label}: {when}", None, None, path)
+
+
+def _other_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
+    times = [e.time for e in log if isinstance(e, (boss.StaggerStarted, boss.StaggerEnded))]
+    staggers = list(zip(times[::2], times[1::2], strict=True))
+    yield from (Bar("stagger", "", start, end, root) for start, end in staggers)
+    if poise := skill.poise_window:
+        start, end = (_past_pauses(time, staggers) for time in (poise.start, poise.end))
+        label = "unbreakable" if poise.poise is None else str(poise.poise)
+        yield Bar("poise", label, start, end, (*root, "poise_window"))
+    for index, spec in enumerate(skill.arena_events):
+        machine, path = f"arena[{index + 1}]", (*root, "arena_events", index)
+        moves = (e for e in log if isinstance(e, Transitioned) and e.machine == machine)
+        reached = {move.dest: move.time for move in moves}
+        label = f"{spec.event_type} {spec.target_arena_object_id}".strip()
+        if "dropped" in reached:
+            yield Bar("arena", f"{label}: never fires, as the skill ends first", None, None, path)
+        else:
+            yield Bar("arena", label, min(reached.values()), reached.get("reverted"), path)
+
+
+def _past_pauses(own_time: Time, pauses: list[tuple[Time, Time]]) -> Time:
+    for start, end in pauses:
+        own_time += end - start if start < own_time else ZERO
+    return own_time

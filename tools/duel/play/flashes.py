@@ -1,0 +1,70 @@
+"""The passing things on screen. They are a fold too, so that a replay has them."""
+
+from msgspec import Struct
+
+from ....base.timing import Time
+from ....channels import actors, boss, interaction
+from ....channels.core import builtin
+from ....channels.core.entry import Entry
+from ....channels.core.handlers import on
+from ....projections.core.projection import Projection
+
+LONGEST = Time(2)
+
+
+class Flash(Struct, frozen=True):
+    kind: str
+    entity: str
+    text: str
+    began: Time
+    lasts: float
+
+
+class Flashes(Projection, tag="flashes"):
+    recent: list[Flash] = []
+    doors: dict[str, bool] = {}
+    hidden: dict[str, None] = {}
+
+    def showing(self, now: Time) -> list[tuple[Flash, float]]:
+        """Return each with how far it has run, from 0 to 1."""
+        ages = ((flash, (now - flash.began).seconds / flash.lasts) for flash in self.recent)
+        return [(flash, age) for flash, age in ages if age < 1]
+
+    @on(actors.Damaged)
+    def hurt(self, event: actors.Damaged) -> None:
+        self._add(event, "damage", str(event.amount), 0.8)
+
+    @on(actors.Attack)
+    def slash(self, command: actors.Attack) -> None:
+        self._add(command, "slash", command.target, 0.18)
+
+    @on(boss.DefenseSucceeded)
+    def ward(self, event: boss.DefenseSucceeded) -> None:
+        self._add(event, "defense", event.defense.replace("_", " "), 0.9)
+
+    @on(boss.PhaseChanged)
+    def herald(self, event: boss.PhaseChanged) -> None:
+        self._add(event, "banner", f"Phase {event.phase}", 1.6)
+
+    @on(builtin.Cue)
+    def cue(self, event: builtin.Cue) -> None:
+        if event.kind == "effect":
+            self._add(event, "vanish", event.name, 0.6)
+
+    @on(interaction.NotificationShown)
+    def notify(self, event: interaction.NotificationShown) -> None:
+        self._add(event, "notice", event.text, 2)
+
+    @on(interaction.InteractablePlaced, interaction.DoorToggled)
+    def set_door(self, event: interaction.InteractablePlaced | interaction.DoorToggled) -> None:
+        self.hidden.pop(event.entity, None)
+        if event.open is not None:
+            self.doors[event.entity] = event.open
+
+    @on(interaction.ActorHidden)
+    def hide(self, event: interaction.ActorHidden) -> None:
+        self.hidden[event.entity] = None
+
+    def _add(self, entry: Entry, kind: str, text: str, lasts: float) -> None:
+        self.recent = [flash for flash in self.recent if entry.time - flash.began < LONGEST]
+        self.recent.append(Flash(kind, entry.entity, text, entry.time, lasts))
