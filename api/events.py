@@ -47,6 +47,8 @@ from .channels.core.builtin import (
     Spawned,
     TimersPaused,
     TimersResumed,
+    TimeScaled,
+    TimeScaleEnded,
     Transitioned,
 )
 from .channels.core.entry import UnknownEntry
@@ -124,6 +126,8 @@ __all__ = [
     "SummonDefeated",
     "Summoned",
     "TargetLost",
+    "TimeScaleEnded",
+    "TimeScaled",
     "TimersPaused",
     "TimersResumed",
     "Transitioned",

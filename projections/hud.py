@@ -56,9 +56,7 @@ class Hud(Projection, tag="hud"):
     @on(builtin.TimersPaused, builtin.TimersResumed)
     def hold_clock(self, event: builtin.TimersPaused | builtin.TimersResumed) -> None:
         if event.entity:
-            clock = self.rows[event.entity].clock
-            change = clock.pause if isinstance(event, builtin.TimersPaused) else clock.resume
-            change(event.group, event.flicks)
+            self.rows[event.entity].clock.apply(event)
 
     @on(actors.HealthSet)
     def add_vitals(self, event: actors.HealthSet) -> None:

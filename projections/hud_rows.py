@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from ..channels.boss import SkillStarted, VulnerabilityOpened
-from ..channels.core.clock import PauseClock
+from ..channels.core.clock import Clock
 from ..content.boss.choices import Tag
 from .core.ramp import Ramp
 
@@ -27,7 +27,7 @@ class PlayerPanel(Struct):
     notification: str | None = None
     turn: Ramp | None = None
 
-    def show(self, clock: PauseClock, flicks: int) -> dict[str, Any]:
+    def show(self, clock: Clock, flicks: int) -> dict[str, Any]:
         return {
             "score": self.score,
             "lanterns_free": self.lanterns_free,
@@ -55,7 +55,7 @@ class BossPanel(Struct):
     windows: dict[str, VulnerabilityOpened] = {}
     resources: dict[str, Gauge] = {}
 
-    def show(self, clock: PauseClock, flicks: int) -> dict[str, Any]:
+    def show(self, clock: Clock, flicks: int) -> dict[str, Any]:
         skill, gauges = self.skill, self.resources.items()
         tags = skill.tags if skill else ()
         return {
@@ -87,7 +87,7 @@ class LanternPanel(Struct):
     light: float
     fade: Ramp | None = None
 
-    def show(self, clock: PauseClock, flicks: int) -> dict[str, Any]:
+    def show(self, clock: Clock, flicks: int) -> dict[str, Any]:
         left = self.fade.at(clock.read("lantern", flicks)) if self.fade else 1.0
         return {"alpha": round(self.alpha * left, 12), "light": round(self.light * left, 12)}
 
@@ -95,7 +95,7 @@ class LanternPanel(Struct):
 class Row(Struct):
     kind: str
     states: dict[str, str] = {}
-    clock: PauseClock = field(default_factory=PauseClock)
+    clock: Clock = field(default_factory=Clock)
     vitals: Vitals | None = None
     player: PlayerPanel | None = None
     boss: BossPanel | None = None

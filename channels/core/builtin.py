@@ -1,5 +1,6 @@
 """The commands and events of every game."""
 
+from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from msgspec.structs import replace
@@ -7,8 +8,10 @@ from msgspec.structs import replace
 from ...base.exact import ORIGIN, Position, quantise
 from ...base.timing import Time
 from ...content.core.schema import KINDS, Ref
-from .clock import WHOLE_ENTITY
 from .entry import Command, Event, Name, WorldCommand
+
+WHOLE_ENTITY = "*"
+"""The timer group that stands for all of an entity's timers."""
 
 
 def point(position: Position) -> str:
@@ -119,22 +122,47 @@ class Refused(Event, tag="refused"):
         return f"{text}, {abs(self.margin)} {'early' if self.margin < 0 else 'late'}"
 
 
-class _Hold(Event):
+class ClockEvent(Event):
+    """A change to how fast an entity's timers run."""
+
     group: str
 
     @property
     def subject(self) -> str:
+        """The group, as a sentence names it."""
         return "every timer" if self.group == WHOLE_ENTITY else self.group
 
 
-class TimersPaused(_Hold, tag="timers_paused"):
+class TimersPaused(ClockEvent, tag="timers_paused"):
+    """A group of timers stops, until a `timers_resumed` has followed each pause."""
+
     def describe(self) -> str:
         return f"{self.subject} pauses"
 
 
-class TimersResumed(_Hold, tag="timers_resumed"):
+class TimersResumed(ClockEvent, tag="timers_resumed"):
+    """One pause ends."""
+
     def describe(self) -> str:
         return f"{self.subject} resumes"
+
+
+class TimeScaled(ClockEvent, tag="time_scaled"):
+    """A group of timers runs `factor` times as fast, on top of any other scale."""
+
+    factor: Fraction
+
+    def describe(self) -> str:
+        return f"{self.subject} runs at x{float(self.factor):g}"
+
+
+class TimeScaleEnded(ClockEvent, tag="time_scale_ended"):
+    """One time scale ends."""
+
+    factor: Fraction
+
+    def describe(self) -> str:
+        return f"{self.subject} no longer runs at x{float(self.factor):g}"
 
 
 class Cue(Event, tag="cue"):
@@ -173,6 +201,8 @@ EVENTS = (
     Refused,
     RunClosed,
     Spawned,
+    TimeScaled,
+    TimeScaleEnded,
     TimersPaused,
     TimersResumed,
     Transitioned,

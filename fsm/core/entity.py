@@ -7,8 +7,8 @@ from math import lcm
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...base.exact import Position, draw, written_ratio
-from ...channels.core.builtin import MachineStarted, TimersPaused, TimersResumed
-from ...channels.core.clock import WHOLE_ENTITY, PauseClock
+from ...channels.core.builtin import WHOLE_ENTITY, MachineStarted, TimersPaused, TimersResumed
+from ...channels.core.clock import Clock
 from ...channels.core.outcome import Refusal
 from .component import Component
 from .machine import Machine
@@ -38,7 +38,7 @@ class Entity:
         self.section = section
         self.position = position
         self.born = sim.flicks
-        self.clock = PauseClock()
+        self.clock = Clock()
         self.rolls: dict[str, int] = {}
         self.components: dict[Any, Component] = {}
         self.lookups: dict[Any, list[Any]] = {}
@@ -145,7 +145,7 @@ class Entity:
         """Stop a group of this entity's timers, or all of them. Each pause needs its resume."""
         self.sim.emit(TimersPaused(self.id, group))
         now = self.sim.flicks
-        self.clock.pause(group, now)
+        self.clock.apply(TimersPaused(self.id, group, flicks=now))
         for timer in self._timers():
             if timer.due is not None and self.clock.is_paused(timer.group):
                 timer.left = timer.due - now
@@ -156,7 +156,7 @@ class Entity:
         if group not in self.clock.holds:
             return
         self.sim.emit(TimersResumed(self.id, group))
-        self.clock.resume(group, self.sim.flicks)
+        self.clock.apply(TimersResumed(self.id, group, flicks=self.sim.flicks))
         for timer in sorted(self._timers(), key=lambda timer: timer.number):
             if timer.due is None and not self.clock.is_paused(timer.group):
                 self.sim.timers.add(timer, self.sim.flicks, timer.left)

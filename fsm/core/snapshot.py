@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from ...base.errors import DeclarationError, InputError
 from ...base.exact import Position
 from ...base.timing import Time
-from ...channels.core.clock import PauseClock
+from ...channels.core.clock import Clock
 from ...channels.core.codec import encode
 from ...channels.core.declared import is_changeable
 from ...channels.core.losses import members_of, require_plain_dicts
@@ -30,7 +30,7 @@ class _Entity(Struct, array_like=True):
     section: str | None
     position: Position
     born: int
-    clock: PauseClock
+    clock: Clock
     rolls: dict[str, int]
 
 

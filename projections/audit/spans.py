@@ -6,7 +6,7 @@ from typing import Any
 from ...base.timing import Time
 from ...channels import actors, boss, interaction, lantern
 from ...channels.core import builtin
-from ...channels.core.clock import PauseClock
+from ...channels.core.clock import Clock
 from ...channels.core.codec import tag_of
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
@@ -82,7 +82,7 @@ class Punctual(Invariant, tag="punctual"):
 
     promises: dict[str, dict[str, Any]] = {}
     """By entity and machine: the event, its group, and when it is due on that group's clock."""
-    clocks: dict[str, PauseClock] = {}
+    clocks: dict[str, Clock] = {}
     alarms: list[tuple[int, str, str]] = []
 
     @on(*_PROMISES)
@@ -103,11 +103,11 @@ class Punctual(Invariant, tag="punctual"):
 
     @on(builtin.TimersPaused, builtin.TimersResumed)
     def hold(self, event: builtin.TimersPaused | builtin.TimersResumed) -> None:
-        clock = self.clocks.setdefault(event.entity, PauseClock())
+        clock = self.clocks.setdefault(event.entity, Clock())
         if isinstance(event, builtin.TimersPaused):
-            clock.pause(event.group, event.flicks)
+            clock.apply(event)
         elif event.group in clock.holds:
-            clock.resume(event.group, event.flicks)
+            clock.apply(event)
             for machine in self.promises.get(event.entity, ()):
                 self._set_alarm(event.entity, machine, event.flicks)
 
@@ -134,5 +134,5 @@ class Punctual(Invariant, tag="punctual"):
         left = due - self._clock(entity).read(group, flicks)
         heappush(self.alarms, (flicks + left, entity, machine))
 
-    def _clock(self, entity: str) -> PauseClock:
-        return self.clocks.get(entity) or PauseClock()
+    def _clock(self, entity: str) -> Clock:
+        return self.clocks.get(entity) or Clock()

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...channels import actors, boss
 from ...channels.core import builtin
-from ...channels.core.clock import PauseClock
+from ...channels.core.clock import Clock
 from ...channels.core.entry import Command, Entry, UnknownEntry
 from ...channels.core.handlers import on
 from .lanes import Bars, Curve, Label, Marks, Span
@@ -46,7 +46,7 @@ class Track:
         self.first = first
         self.last: int | None = None
         self.skill = ""
-        self.clock = PauseClock()
+        self.clock = Clock()
         self.lanes: dict[tuple[str, int], Bars] = {}
         self.in_use: dict[str, tuple[str, int]] = {}
         self._free: dict[str, list[int]] = {}
@@ -122,7 +122,7 @@ class Timeline(Projection, tag="timeline"):
     @on(builtin.Spawned)
     def appear(self, event: builtin.Spawned) -> None:
         track = self.track(event)
-        track.kind, track.last, track.clock = event.kind, None, PauseClock()
+        track.kind, track.last, track.clock = event.kind, None, Clock()
 
     @on(builtin.Despawned)
     def vanish(self, event: builtin.Despawned) -> None:
@@ -179,10 +179,7 @@ class Timeline(Projection, tag="timeline"):
     @on(builtin.TimersPaused, builtin.TimersResumed)
     def hold(self, event: builtin.TimersPaused | builtin.TimersResumed) -> None:
         track = self.track(event)
-        change = (
-            track.clock.pause if isinstance(event, builtin.TimersPaused) else track.clock.resume
-        )
-        change(event.group, event.flicks)
+        track.clock.apply(event)
         for curve in track.curves.values():
             rate = 0 if track.clock.is_paused("resource") else curve.rate
             curve.push(event.flicks, curve.at(event.flicks), rate)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...base.exact import GRID, Position, draw
 from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.core.builtin import TimersPaused, TimersResumed
-from ...channels.core.clock import PauseClock
+from ...channels.core.clock import Clock
 from ...channels.core.handlers import on
 from ...channels.lantern import SoulsCollected, SoulsDropped
 from ..core.projection import Projection
@@ -26,7 +26,7 @@ class Soul(NamedTuple):
 
 class Souls(Projection, tag="souls"):
     flights: dict[str, tuple[SoulsDropped, Ramp]] = {}
-    clocks: dict[str, PauseClock] = {}
+    clocks: dict[str, Clock] = {}
 
     def sprites(self, at: TimeLike, icon: Position, most: int | None = None) -> Iterator[Soul]:
         """Yield up to `most` souls of each drop, on their way to the HUD's icon."""
@@ -61,12 +61,12 @@ class Souls(Projection, tag="souls"):
 
     @on(TimersPaused)
     def pause(self, event: TimersPaused) -> None:
-        self.clocks.setdefault(event.entity, PauseClock()).pause(event.group, event.flicks)
+        self.clocks.setdefault(event.entity, Clock()).apply(event)
 
     @on(TimersResumed)
     def resume(self, event: TimersResumed) -> None:
         clock = self.clocks[event.entity]
-        clock.resume(event.group, event.flicks)
+        clock.apply(event)
         flying = (drop.player for drop, _ in self.flights.values())
         if not clock.holds and event.entity not in flying:
             del self.clocks[event.entity]

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from ...channels.core import builtin
-from ...channels.core.clock import WHOLE_ENTITY
+from ...channels.core.builtin import WHOLE_ENTITY
 from ...channels.core.codec import fields_of
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
