@@ -15,8 +15,8 @@ from .findings import ContentError, Finding
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
 SUFFIXES = (".yaml", ".yml", ".json")
-BUNDLED = Path(__file__).parent / "pack"
-STARTER = Path(__file__).parent / "starter"
+BUNDLED = Path(__file__).parents[1] / "pack"
+STARTER = Path(__file__).parents[1] / "starter"
 
 
 def is_scenario(document: Document, sections: Collection[str] = ()) -> bool:
