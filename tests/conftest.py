@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hitstop import Store, audit, verify
-from hitstop.channels.shipped import REASONS
 from hitstop.events import Refused
+from hitstop.tools.scenario.vocabulary import listed_texts
 from tests.support import Fight
 
 settings.register_profile(
@@ -40,4 +40,5 @@ def fight(store):
         verdict = verify(each.world.game, store.run(each.world.run_id))
         assert verdict, verdict.message
         assert audit(each.world.game, store.run(each.world.run_id)) == []
-        assert set(each.values(Refused, "reason")) <= set(REASONS)
+        listed = listed_texts(each.world.game)
+        assert set(each.values(Refused, "reason")) <= listed["refused.reason"]

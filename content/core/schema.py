@@ -109,8 +109,8 @@ class Names:
 
     A group is a section, `ENTITIES`, a function that lists names in the content, or a label of your
     own. What content or a scenario's script writes in such a field joins the group, and a
-    scenario's `match` on the field must name a member. With `is_open`, a game's own rules may put
-    other text there too.
+    scenario's `match` on the field must name a member. With `is_open`, rules that have no
+    `vocabulary` may put other text there too.
     """
 
     def __init__(self, *groups: Group, is_open: bool = False) -> None:

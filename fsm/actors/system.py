@@ -18,6 +18,7 @@ class Actors(System, tag="actors"):
     sections = [Player, Enemy]
     components = [Avatar, Health]
     events = [LevelLoaded, SaveLoaded]
+    vocabulary = {"refused.reason": ["already_playing", "dead", "not_dead"]}
 
     @spawns(Player, Enemy)
     def embody(self, entity: Entity, actor: Actor) -> None:

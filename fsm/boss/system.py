@@ -40,6 +40,16 @@ class Bosses(System, tag="bosses"):
     sections = [Pattern, Sequence, Skill, ResourceKind, Boss]
     rules = [*ERRORS, *WARNINGS]
     components = [*_PARTS, Window, ArenaChange, Resource, Projectile, Minion, Guard]
+    vocabulary = {
+        "refused.reason": [
+            "already_hit", "busy", "cooldown", "hitbox_off", "no_window", "resource", "staggered",
+            "unknown_skill", "wrong_phase",
+        ],
+        "cue.kind": ["animation", "color", "feedback"],
+        "vulnerability_opened.part": ["back", "core", "head"],
+        "attack.part": ["back", "core", "head"],
+        "id_parts": ["shot"],
+    }  # fmt: skip
 
     @spawns(Boss)
     def assemble(self, entity: Entity, boss: Boss) -> None:

@@ -1,6 +1,6 @@
 """A system: one bundle of content, rules, components and handlers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from ...channels.core.handlers import mark
@@ -25,6 +25,11 @@ class System(Component):
     rules: ClassVar[Sequence[Rule]] = ()
     components: ClassVar[Sequence[type[Component]]] = ()
     """The components and machines that it puts on entities."""
+    vocabulary: ClassVar[Mapping[str, Sequence[str]] | None] = None
+    """The texts that only its code defines, by field: `{"refused.reason": ["no_arrows"]}`.
+
+    Scenarios use it to tell a typing slip from something that never happened.
+    """
 
 
 def spawns(first: type[Schema], *others: type[Schema]) -> Callable[[F], F]:

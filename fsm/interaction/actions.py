@@ -24,6 +24,7 @@ class Actions(System, tag="actions"):
 
     components = [Facing]
     events = [ActorHidden, DoorToggled, ItemAdded, ItemConsumed, NotificationShown]
+    vocabulary = {"cue.kind": ["montage"]}
 
     @plugin(ACTIONS)
     def turn_to_target(self, use: Use, action: Action) -> None:

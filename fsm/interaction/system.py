@@ -21,6 +21,7 @@ class Interactions(System, tag="interactions"):
     rules = [action_after_end]
     components = [Interactable, Interaction, Targets]
     events = [InteractablePlaced]
+    vocabulary = {"refused.reason": ["already_collected", "busy", "in_use", "no_target"]}
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:

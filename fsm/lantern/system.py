@@ -20,6 +20,7 @@ class Lanterns(System, tag="lanterns"):
     requires = [Actors]
     sections = [LanternKind]
     components = [Lantern, Purse, Slots, SoulDrop]
+    vocabulary = {"refused.reason": ["ignored", "no_slot"], "cue.kind": ["effect"]}
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:

@@ -1,17 +1,29 @@
 """A slip does not pass as "never", and nothing that can happen is taken for a slip."""
 
 import json
+import re
 import runpy
 from typing import Annotated
 
 import pytest
 import yaml
 
-from hitstop import Command, Event, Machine, Refusal, Store, load_scenario, standard_game
+from hitstop import (
+    Command,
+    Event,
+    Game,
+    Machine,
+    Refusal,
+    Store,
+    System,
+    load_scenario,
+    standard_game,
+)
 from hitstop.content.core.document import read_document
 from hitstop.content.core.loader import STARTER
-from hitstop.errors import ContentError
+from hitstop.errors import ContentError, DeclarationError
 from hitstop.schemas import BUNDLED, Ref
+from hitstop.tools.scenario.vocabulary import listed_texts
 from tests.support import CASES, ROOT
 
 SIEGE = runpy.run_path(str(ROOT / "examples" / "turret.py"))["game"]
@@ -62,6 +74,7 @@ def passes(play):
         ("{type: spawned, entity: boss/shot/1}", "{type: spawned, entity: boss/sht/1}"),
         ("{type: spawned, entity: boss, t: 1}", "{type: spawned, entity: bos}"),
         ("{type: died, entity: boss}", "{type: died, entity: troll}"),
+        ("{type: spawned, entity: boss/troll/1}", "{type: spawned, entity: boss/trol/1}"),
         ("{type: died, source: boss}", "{type: died, source: boss2}"),
         ("{entity: boss, open: true}", "{entity: boss_2, open: true}"),
         ("{window: smash.0, was_hit: false}", "{type: vulnerability_opened, window: smash}"),
@@ -110,39 +123,72 @@ class Bell(Machine, tag="bell"):
         self.emit(Rang(f"echo{command.times}", "DULL".lower()))
 
 
-class Gong(Machine, tag="gong"):
-    reasons = ["cracked"]
-    states = ["still"]
-    transitions = [[Ring, "still", None, "is_whole"]]
-
-    def is_whole(self, command):
-        raise Refusal("CRACKED".lower())
-
-
 @pytest.mark.parametrize(
     ("right", "slip"),
     [
-        ("{type: refused, reason: own_goal}", "{type: refused, reason: own_gaol}"),
-        ("{reason: is_last_shell}", "{reason: wrecked}"),
-        ("{reason: over_12}", "{reason: ovr_12}"),
-        ("{reason: cracked}", "{reason: CRACKED}"),
+        ("{type: refused, reason: over_12}", "{type: refused, reason: bussy}"),
+        ("{reason: is_last_shell}", "{reason: is_last_shel}"),
         ("{type: fired, target: tower}", "{type: fired, target: heor}"),
-        ("{tone: high}", "{tone: hgih}"),
-        ("{tone: dull, entity: hero}", "{tone: dul}"),
         ("{type: rang, turret: cannon}", "{type: rang, turret: knight}"),
-        ("{type: rang, entity: echo7}", "{type: rang, entity: eco7}"),
         ("{type: fired, entity: hero}", "{type: fired, entity: cannon}"),
-        ("{type: damaged, via: cannon}", "{type: damaged, via: canon}"),
+        ("{entity: tower/shell/3}", "{entity: towr/shell/3}"),
+        ("{type: damaged, via: poison}", "{type: damaged, via: towre}"),
+        ("{type: spawned, kind: debris}", "{type: spawned, kind: canon}"),
+        ("{type: cue, kind: rumble}", "{type: cue, kind: Animation}"),
         ("{dest: working.charging, t: 5}", "{dest: working}"),
+        ("{machine: turret, dest: wrecked, t: 5}", "{machine: bell, dest: wrecked}"),
+        ("{entity: hero, dest: wrecked}", "{entity: hero, dest: wreked}"),
+        ("{tone: slow}", "{tone: slow, turret: canon}"),
+        ("{tone: hero2}", "{tone: heros}"),
     ],
 )
 def test_a_game_of_ones_own(passes, right, slip):
-    game, scenario = SIEGE.extend("own", [Bell, Gong]), written(ROOT / "examples/turret_siege.yaml")
+    game, scenario = SIEGE.extend("own", [Bell]), written(ROOT / "examples/turret_siege.yaml")
     scenario["script"] += [
         {"at": 0, "do": "spawn", "entity": "b", "kind": "bell"},
         {"at": 0, "do": "ring", "entity": "b", "times": 1},
     ]
     assert [passes(game, scenario, each) for each in (right, slip)] == [True, False]
+
+
+def with_bells(words):
+    class Bells(System, tag="bells"):
+        components = [Bell]
+        vocabulary = words
+
+    return Game("bells", [Bells])
+
+
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        ("{reason: over_9}", "{reason: cracked}"),
+        ("{reason: is_hung}", "{reason: high}"),
+        ("{tone: high}", "{tone: shrill}"),
+        ("{type: rang, entity: echo}", "{type: rang, entity: ghost}"),
+        ("{entity: echo/wave/2}", "{entity: echo/wvae/2}"),
+    ],
+)
+def test_a_vocabulary_makes_any_other_text_a_slip(passes, right, slip):
+    words = {"refused.reason": ["over_9"], "rang.tone": ["low", "high"]}
+    game = with_bells(words | {"entity": ["echo"], "id_parts": ["wave"]})
+    assert [passes(game, {"duration": 1}, each) for each in (right, slip)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [({"rang.tones": []}, "Did you mean 'rang.tone'"), ({"rang.tone": "low"}, "takes a list")],
+)
+def test_a_slip_in_a_vocabulary_is_refused(passes, words, complaint):
+    with pytest.raises(DeclarationError, match=complaint):
+        passes(with_bells(words), {"duration": 1}, "{type: rang}")
+
+
+def test_the_shipped_systems_list_the_texts_in_their_code():
+    code = "".join(path.read_text() for path in (ROOT / "fsm").rglob("*.py"))
+    listed = listed_texts(standard_game())
+    for key, call in (("refused.reason", r"Refusal\("), ("cue.kind", r"(?:Cue\([\w.]+, |_cue\()")):
+        assert set() < set(re.findall(rf'{call}"(\w+)"', code)) <= listed[key]
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_a_game_that_is_not_deterministic_is_caught(store):
     game = game_of(speak=lambda: str(next(outside)))
     verdict = verify(game, recorded(store, game))
     assert (bool(verdict), verdict.status) == (False, "nondeterministic")
-    assert "at seq 4: word was '0' and is now '1'" in verdict.message
+    assert "at seq 4: word was '0' and is now '2'" in verdict.message
 
 
 def test_changed_rules_are_caught_whether_they_come_early_late_never_or_raise(store):

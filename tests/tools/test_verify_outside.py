@@ -1,15 +1,15 @@
 """`verify` on rules that keep state outside their world."""
 
+import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from textwrap import indent
 
 import pytest
 
 from hitstop import Store, World, load_scenario, standard_game, verify
-from hitstop.fsm.core.rerun import Rerun
-from hitstop.tools.replay import verify as verifying
-from hitstop.tools.replay.outside import OutsideState
+from hitstop.tools.replay import determinism
 from tests.support import CASES
 
 APP = """
@@ -80,8 +80,8 @@ def statuses(folder, outside, body):
         ("random.seed(1)", "return int(random.random() < 1e-9)"),
         ("from random import random as draw", "return int(draw() < 1e-9)"),
         ("", "import random as r\nreturn int(r.random() < 1e-9)"),
-        ("R = {'loot': random.Random(1)}", "return int(R['loot'].random() < 1e-9)"),
-        ("", "return self.own.randint(1, 1000)"),
+        ("R = {'loot': random.Random(1)}", "return R['loot'].randint(1, 6)"),
+        ("", "return int(self.own.random() < 1e-9)"),
         ("", "if self.opened == 1: random.seed(1)\nreturn random.randint(1, 1000)"),
         (BUMP, "return bump()"),
         (BUMP, "return bump() % 2"),
@@ -117,13 +117,33 @@ def test_harmless_outside_state_passes(tmp_path, outside, body):
     assert statuses(tmp_path, outside, body) == ("verified",) * 2
 
 
-def test_the_message_names_the_state(tmp_path):
-    game = record(tmp_path, BUMP, "return bump()")
+def test_the_message_says_where_the_rules_draw(tmp_path):
+    body = "return random.choice([1])"
+    game = record(tmp_path, "", body)
+    line = (tmp_path / "loot_app.py").read_text().splitlines().index(" " * 8 + body) + 1
     with Store(tmp_path / "loot.db") as store:
-        assert verify(game, store.run()).message.endswith("outside the world: N")
+        assert f"at <string>:{line}," in verify(game, store.run()).message
 
 
-def test_changed_rules_that_cannot_be_watched_are_still_changed(tmp_path):
+def test_a_generator_in_the_games_module_is_watched(tmp_path, monkeypatch):
+    record(tmp_path, "R = random.Random(1)", "return int(R.random() < 1e-9)")
+    monkeypatch.syspath_prepend(tmp_path)
+    game = __import__("loot_app").game
+    with Store(tmp_path / "loot.db") as store:
+        status = verify(game, store.run()).status
+    del sys.modules["loot_app"]
+    assert status == "nondeterministic"
+
+
+def test_a_draw_by_another_thread_is_not_blamed_on_the_rules(tmp_path):
+    game = record(tmp_path, "", "return 1")
+    watch = determinism.DrawWatch(game)
+    with ThreadPoolExecutor() as other, Store(tmp_path / "loot.db") as store:
+        other.submit(random.random).result()
+        assert watch.find(store.run()) is None
+
+
+def test_changed_rules_are_not_called_nondeterministic(tmp_path):
     record(tmp_path, "", "time.time()\nreturn 1")
     (other := tmp_path / "other").mkdir()
     with Store(tmp_path / "loot.db") as store:
@@ -131,19 +151,12 @@ def test_changed_rules_that_cannot_be_watched_are_still_changed(tmp_path):
     assert (verdict.status, verdict.difference) == ("changed", ("gold", 1, 2))
 
 
-def test_rules_that_leave_outside_state_alone_are_run_once(tmp_path, monkeypatch):
-    game, reruns = record(tmp_path, "TABLE = [1, 2]", "return TABLE[self.opened % 2]"), []
-    monkeypatch.setattr(verifying, "Rerun", lambda *args: reruns.append(1) or Rerun(*args))
-    with Store(tmp_path / "loot.db") as store:
-        assert verify(game, store.run())
-    assert len(reruns) == 1
-
-
 @pytest.mark.parametrize("path", sorted(CASES.glob("*-*.yaml")), ids=lambda path: path.stem)
-def test_reruns_that_take_turns_repeat_a_sound_run(store, path):
+def test_the_shipped_rules_keep_no_outside_state(store, path, monkeypatch):
     game = standard_game()
     run = load_scenario(game, path).play(store).run
-    assert verifying._rerun_together(game, run, OutsideState(game)) is None
+    monkeypatch.setattr(determinism, "_PACKAGE", "another")
+    assert verify(game, run)
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,21 @@
 """Checks a run's hash chain, runs its commands again, and compares."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from ...base.errors import DeclarationError, InputError
 from ...channels.core.builtin import Faulted
-from ...channels.core.entry import Command, Entry
+from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
 from ...fsm.core.rerun import Divergence, Rerun
 from ...projections.core.story import told
 from ...store.errors import DamageError
 from ...store.run import Run, require_run
-from .outside import OutsideState
+from .determinism import DrawWatch, SecondRerun
 
 Status = Literal["verified", "damaged", "changed", "nondeterministic", "unsaved", "other_game"]
-
-MAX_NAMES_LISTED = 5
 
 _DIAGNOSES = {
     "changed": (
@@ -72,21 +69,20 @@ def verify(game: Game, run: Run, *, stress: bool = False) -> Verdict:
     With `stress`, also run it with the world saved and restored after every step.
     """
     require_same_game(game, run)
-    outside = OutsideState(game)
+    draws = DrawWatch(game)
     try:
-        failure = _rerun(game, run, outside)
+        failure = _rerun(game, run)
         summary = run.summary()
+        place = draws.find(run)
     except DamageError as error:
         return Verdict(run.id, "damaged", str(error))
-    outside.look()
+    advice = f"they draw from `random` at {place}, outside the world. Use entity.roll()"
+    if failure and place:
+        return _diverged(run, "nondeterministic", *failure[1:], f"\n  cause:  {advice}")
     if failure:
-        status = "nondeterministic" if outside.drawn_from else failure.status
-        return _diverged(run, status, failure.divergence, failure.rerun, _changes(outside))
-    if outside.drawn_from:
-        message = (
-            f"run {run.id}: the rules are not deterministic: they draw from "
-            f"{', '.join(outside.drawn_from)}, which is outside the world. Use entity.roll()"
-        )
+        return _diverged(run, *failure)
+    if place:
+        message = f"run {run.id}: the rules are not deterministic: {advice}"
         return Verdict(run.id, "nondeterministic", message, summary.is_closed)
     if stress:
         try:
@@ -101,58 +97,22 @@ def verify(game: Game, run: Run, *, stress: bool = False) -> Verdict:
         last = run.entry(summary.entries) if summary.entries else None
         fate = f"at {told(last)}" if isinstance(last, Faulted) else "it goes on, or was cut off"
         message += f". The run is unclosed: {fate}"
-    return Verdict(run.id, "verified", message + _changes(outside), summary.is_closed)
+    return Verdict(run.id, "verified", message, summary.is_closed)
 
 
-def _rerun(game: Game, run: Run, outside: OutsideState) -> _Failure | None:
-    """Return how a rerun differs from the log, if one does.
-
-    One rerun is enough if it left all outside state as it was, since a second would do the same.
-    """
-    together = _rerun_together(game, run, outside) if outside.is_opaque else None
-    # A single rerun tells more of what changed rules do, because it is not cut into turns.
-    if outside.is_opaque and (together is None or together.status != "changed"):
-        return together
-    log, rerun = run.entries(game), Rerun(game, run.setup)
-    divergence = rerun.follow(outside.watch(log))
+def _rerun(game: Game, run: Run) -> _Failure | None:
+    """Return how a rerun differs from the log, if one does."""
+    log, rerun, second = run.entries(game), Rerun(game, run.setup), SecondRerun(game, run.setup)
+    divergence = rerun.follow(second.alongside(log))
     # Damage further on matters more than a divergence here.
     deque(log, maxlen=0)
     if divergence:
-        is_steady = Rerun(game, run.setup).follow(run.entries(game)) == divergence
+        is_steady = second.agrees_with(divergence)
+        is_steady = is_steady and Rerun(game, run.setup).follow(run.entries(game)) == divergence
         return _Failure("changed" if is_steady else "nondeterministic", divergence, rerun)
-    outside.look()
-    if together is None and outside.changed:
-        together = _rerun_together(game, run, outside)
-    return together._replace(status="nondeterministic") if together else None
-
-
-def _rerun_together(game: Game, run: Run, outside: OutsideState) -> _Failure | None:
-    """Let two reruns take turns, so that each upsets any state that they share."""
-    log = run.entries(game)
-    first, second = Rerun(game, run.setup), Rerun(game, run.setup)
-    for turn in _turns(outside.watch(log)):
-        one, other = first.follow(turn), second.follow(turn)
-        if divergence := one or other:
-            deque(log, maxlen=0)
-            status: Status = "changed" if one == other else "nondeterministic"
-            return _Failure(status, divergence, first if one else second)
+    if second.divergence:
+        return _Failure("nondeterministic", second.divergence, second.rerun)
     return None
-
-
-def _turns(log: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """Cut the log where no timer is due: before each command, and between instants."""
-    turn: list[Entry] = []
-    for entry in log:
-        if turn and (entry.flicks != turn[-1].flicks or isinstance(entry, Command)):
-            yield turn
-            turn = []
-        turn.append(entry)
-    yield turn
-
-
-def _changes(outside: OutsideState) -> str:
-    names = ", ".join(sorted(outside.changed)[:MAX_NAMES_LISTED])
-    return names and f"\n  The rules changed state outside the world: {names}"
 
 
 def _diverged(

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...base.errors import MAX_CHOICES_LISTED, did_you_mean
 from ...channels.core.builtin import MachineStarted, Spawned
 from ...channels.core.entry import Entry
-from .domain import texts_in
 from .expectations import Check, Reading
+from .texts import texts_in
 
 
 class Evidence:
@@ -49,17 +48,13 @@ class Evidence:
 
     def _slip(self, reading: Reading) -> tuple[str, str] | None:
         for field, text, domain in reading.doubts:
-            logged = self._texts[field]
-            if text not in logged and not domain.has(text, self._entities):
-                known = logged.union(domain.names, self._entities if domain.has_entities else ())
-                hint = did_you_mean(text, known)
-                # A list of all the words in a game would help no one.
-                is_useful = hint.startswith("Did you mean") or len(known) <= MAX_CHOICES_LISTED
-                return text, hint if is_useful else "Nothing that this field can hold is like it."
+            if text not in self._texts[field] and (hint := domain.objection(text, self._entities)):
+                return text, hint
         entity = reading.values.get("entity")
         sorts = self._sorts.get(entity or "")
         if sorts and reading.machines and all(self._lacks(sorts, tag) for tag in reading.machines):
-            return reading.machines[0], f"Other entities have that machine, but not {entity!r}."
+            fix = "If it can get one later, name the machine too."
+            return reading.machines[0], f"Others have that machine, but not {entity!r}. {fix}"
         return None
 
     def _lacks(self, sorts: set[str], machine: str) -> bool:

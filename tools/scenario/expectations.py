@@ -12,9 +12,9 @@ from ...channels.core.entry import Entry
 from ...channels.core.written import choices_of, read_value
 from ...content.core.findings import ContentError, KeyPath, invalid_value, unknown_key
 from ...fsm.core.game import Game
-from .domain import Domain, texts_in
 from .schema import Expectation
-from .vocabulary import Vocabulary
+from .texts import texts_in
+from .vocabulary import Domain, Vocabulary
 
 MACHINE_TYPES = (
     builtin.MachineStarted,
@@ -40,7 +40,7 @@ class Reading(NamedTuple):
     values: dict[str, Any]
     doubts: tuple[Doubt, ...]
     machines: tuple[str, ...]
-    """The tags of the machines that it can be about, if it names a machine, state or trigger."""
+    """The machines of which its entity must have one, where it names only a state or trigger."""
 
 
 @dataclass(frozen=True)
@@ -122,15 +122,16 @@ def _read_as(
         value = None if written is None else read_value(written, types[key], (*path, key))
         values[key] = plain(value)
         for doubt in _texts_to_check(kind, key, value, words):
-            if doubt.domain.has(doubt.text):
+            if doubt.text in doubt.domain.names:
                 continue
-            if doubt.domain.pieces is None:
-                hint = did_you_mean(doubt.text, doubt.domain.names)
+            if doubt.domain.needs_run:
+                doubts.append(doubt)
+            elif hint := doubt.domain.objection(doubt.text):
                 cause = "not a known value"
                 raise ContentError([invalid_value((*path, key), doubt.text, cause, hint)])
-            doubts.append(doubt)
     machines = _machines_meant(values, words.game, path) if kind in MACHINE_TYPES else ()
-    return Reading(values, tuple(doubts), machines)
+    is_implied = words.is_complete and "machine" not in values
+    return Reading(values, tuple(doubts), machines if is_implied else ())
 
 
 def _texts_to_check(kind: type[Entry], key: str, value: Any, words: Vocabulary) -> Iterator[Doubt]:

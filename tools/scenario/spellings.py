@@ -5,7 +5,7 @@ from typing import Any
 
 from ...content.core.content import Content
 from ...content.core.spelling import composed
-from .domain import texts_in
+from .texts import texts_in
 
 _PART = re.compile(r"[^./\[\]]+")
 

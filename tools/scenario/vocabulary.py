@@ -1,24 +1,58 @@
 """The texts that each field can hold in one scenario, so that a slip cannot pass as "never".
 
-A field that is marked with `Ref` or `Names` holds a member of its groups. Any other holds a text
-that is written somewhere: in the content, the script or the rules' code.
+They come from declarations alone: a field's `Ref` or `Names`, the machines' tables, and each
+system's `vocabulary`. Where these list all that a field can hold, any other text is a slip. Where
+they do not, only a text that is one keystroke from a known one is.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
 
+from ...base.errors import DeclarationError, did_you_mean
 from ...channels.core import builtin
-from ...channels.core.builtin import WHOLE_ENTITY
-from ...channels.core.codec import fields_of
+from ...channels.core.codec import fields_of, tag_of
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
 from ...content.core.schema import ENTITIES, KINDS, Group, Names, Ref, markers_in
 from ...fsm.core.game import Game
-from ..reach import is_hitstops
-from .code_words import code_words
-from .domain import Domain, Pieces, template_parts, texts_in
+from ..slips import slip_of
+from .texts import texts_in
+
+ENGINE_REASONS = ("duplicate_entity", "unknown_entity", "wrong_kind", "wrong_state")
+
+
+class Domain(NamedTuple):
+    """The texts that one field can hold."""
+
+    names: Collection[str]
+    is_closed: bool = True
+    """False if rules may log other text there too."""
+    id_parts: Collection[str] | None = None
+    """If the field can name an entity: the words known to follow a slash, as in `boss/shot/1`."""
+
+    @property
+    def needs_run(self) -> bool:
+        """Whether the run can show a text to be right that is not in `names`."""
+        return not self.is_closed or self.id_parts is not None
+
+    def objection(self, text: str, entities: Collection[str] = ()) -> str | None:
+        """Return a hint if the text is a slip, given the ids of a run's entities."""
+        known = {*self.names, *(() if self.id_parts is None else entities)}
+        if text in known:
+            return None
+        parts = text.split("/")
+        has_owner = any("/".join(parts[:end]) in known for end in range(1, len(parts)))
+        if self.id_parts is not None and has_owner:
+            # What an entity creates may well never come to be.
+            words = {*self.id_parts, *(part for each in known for part in each.split("/"))}
+            meant = next(filter(None, (slip_of(p, words) for p in parts if p not in words)), None)
+        elif self.is_closed:
+            return did_you_mean(text, known)
+        else:
+            meant = slip_of(text, known)
+        return meant and f"Did you mean {meant!r}? If not, list it in a system's `vocabulary`."
 
 
 class Vocabulary:
@@ -28,46 +62,49 @@ class Vocabulary:
         self.game = game
         self._contents = contents
         self._script = script
-        self._domains: dict[tuple[tuple[Group, ...], bool], Domain] = {}
+        self._listed = listed_texts(game)
+        self.is_complete = not game.bare and all(
+            vars(system).get("vocabulary") is not None for system in game.systems[1:]
+        )
+        """Whether all of the game's rules say which texts they log."""
+        self.domain = cache(self._domain)
+        """Returns the texts that a field of an entry type can hold."""
 
-    def domain(self, kind: type[Entry], field: str) -> Domain:
-        """Return the texts that a field of this type can hold."""
-        if kind is builtin.Refused and field == "command":
+    def _domain(self, kind: type[Entry], field: str) -> Domain:
+        key = "entity" if field == "entity" else f"{tag_of(kind)}.{field}"
+        if key == "refused.command":
             return Domain(self.game.commands)
-        if kind is builtin.Refused and field == "reason":
-            return self._reasons
         markers = _markers(kind, field)
-        if not markers:
-            return self.free_text
         if refs := [marker.section for marker in markers if isinstance(marker, Ref)]:
-            return Domain(
-                [name for each in refs for name in self._contents[-1].names.get(each, ())]
-            )
-        named = [marker for marker in markers if isinstance(marker, Names)]
-        key = tuple(group for each in named for group in each.groups), any(m.is_open for m in named)
-        if key not in self._domains:
-            self._domains[key] = self._domain_of(*key)
-        return self._domains[key]
+            return Domain({name for each in refs for name in self._contents[-1].members(each)})
+        listed = self._listed.get(key)
+        if named := [marker for marker in markers if isinstance(marker, Names)]:
+            groups = [group for marker in named for group in marker.groups]
+            names = set(listed or ()).union(*map(self._members, groups))
+            is_closed = self.is_complete or not any(marker.is_open for marker in named)
+            return Domain(names, is_closed, self._id_parts if ENTITIES in groups else None)
+        if listed is not None:
+            sent = (getattr(command, field) for command in self._script if type(command) is kind)
+            return Domain(listed.union(texts_in(list(sent))), self.is_complete)
+        return self.free_text
 
     @cached_property
     def free_text(self) -> Domain:
-        """What a field with no marker can hold."""
-        return Domain(self._pieces.words, self._pieces, has_entities=True)
+        """What is known of a field about which nothing is declared."""
+        data = [content.data() for content in self._contents]
+        ids = [list(items) for sections in data for items in sections.values()]
+        written = texts_in([ids, data, list(self._script)], with_keys=False)
+        groups = {group for kind in self.game.registry for _, group in _groups_of(kind)}
+        return Domain(set(written).union(*map(self._members, groups)), False, self._id_parts)
 
-    def _domain_of(self, groups: tuple[Group, ...], is_open: bool) -> Domain:
-        names = {name for group in groups for name in self._members(group)}
-        has_entities = ENTITIES in groups
-        is_open = is_open and not all(is_hitstops(b.kind) for b in self.game.blueprints.values())
-        if is_open:
-            names |= self._own_words
-        elif has_entities:
-            # A game's own rules may name what they create. A kind, though, is not an entity's id.
-            names |= self._own_words - self._ids
-        return Domain(names, self._pieces if is_open or has_entities else None, has_entities)
+    @cached_property
+    def _id_parts(self) -> set[str]:
+        return self._members(KINDS).union(self._listed.get("id_parts", ()))
 
     def _members(self, group: Group) -> set[str]:
-        in_content = {name for content in self._contents for name in content.members(group)}
-        return in_content | self._added_by_commands[group]
+        names = {name for content in self._contents for name in content.members(group)}
+        listed = self._listed.get("entity", ()) if group == ENTITIES else ()
+        return names.union(self._added_by_commands[group], listed)
 
     @cached_property
     def _added_by_commands(self) -> defaultdict[Group, set[str]]:
@@ -85,49 +122,24 @@ class Vocabulary:
                 added[group].update(filter(None, texts_in(getattr(command, field))))
         return added
 
-    @cached_property
-    def _reasons(self) -> Domain:
-        code = code_words(self.game)
-        if code.are_reasons_complete:
-            return Domain(code.reasons)
-        return Domain(code.reasons | self._own_data, self._pieces)
 
-    @cached_property
-    def _ids(self) -> set[str]:
-        return {name for names in self._contents[-1].names.values() for name in names}
-
-    @cached_property
-    def _own_data(self) -> set[str]:
-        """The ids and texts of the game's own sections, and the texts of its own commands."""
-        own = [name for name, kind in self.game.catalog.schemas.items() if not is_hitstops(kind)]
-        sections = [data.get(name, {}) for data in self._data for name in own]
-        commands = [command for command in self._script if not is_hitstops(type(command))]
-        ids = [list(items) for items in sections]
-        return set(texts_in([ids, sections, commands], with_keys=False)) - {""}
-
-    @cached_property
-    def _own_words(self) -> set[str]:
-        words = code_words(self.game).own | self._own_data
-        return words | template_parts(words)
-
-    @cached_property
-    def _data(self) -> list[dict[str, Any]]:
-        return [content.data() for content in self._contents]
-
-    @cached_property
-    def _pieces(self) -> Pieces:
-        game, code = self.game, code_words(self.game)
-        written = set(texts_in([self._data, self._script]))
-        templates = template_parts(written | code.own)
-        groups = {group for kind in game.registry for _, group in _groups_of(kind)}
-        words = written.union(
-            code.shipped, code.own, templates, self._ids, game.blueprints, game.registry.types
-        )
-        words.update(*map(self._members, groups), [WHOLE_ENTITY])
-        joints = {word for word in code.own if not (word[0].isalnum() and word[-1].isalnum())}
-        # Shipped rules join texts only to make an id, as in `<owner>/<what>/<number>`.
-        joints.update(word for word in code.shipped if word.startswith("/"))
-        return Pieces(words, joints | templates, code.own)
+def listed_texts(game: Game) -> dict[str, set[str]]:
+    """Return what the game's systems and tables say that they log, by `type.field`."""
+    listed = defaultdict(set, {"refused.reason": set(ENGINE_REASONS)})
+    keys = {f"{tag_of(kind)}.{field}" for kind in game.registry for field in fields_of(kind)}
+    keys |= {"entity", "id_parts"}
+    for system in game.systems:
+        for key, texts in (system.vocabulary or {}).items():
+            where = f"{system.__name__}.vocabulary"
+            if key not in keys:
+                raise DeclarationError(f"{where}: no field {key!r}. {did_you_mean(key, keys)}")
+            if isinstance(texts, str):
+                raise DeclarationError(f"{where}: {key} takes a list, so write [{texts!r}]")
+            listed[key].update(texts)
+    for tag, machine in game.machines.items():
+        guards = (guard.name for edge in game.blueprints[tag].table.edges for guard in edge.guards)
+        listed["refused.reason"].update(guards, machine.refusals.values())
+    return dict(listed)
 
 
 def _markers(kind: type[Entry], field: str) -> list[Ref | Names]:

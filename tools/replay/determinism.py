@@ -1,0 +1,95 @@
+"""Two experiments that show whether rules keep state outside their world.
+
+One rerun cannot show it: in a new process, a seeded generator or a counter starts where it did when
+the run was recorded.
+"""
+
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from types import FrameType
+from typing import Any
+
+from ...channels.core.entry import Command, Entry
+from ...channels.core.journal import Setup
+from ...fsm.core.game import Game
+from ...fsm.core.rerun import Divergence, Rerun
+from ...store.run import Run
+
+_PACKAGE = __name__.partition(".")[0]
+
+
+class SecondRerun:
+    """Takes turns with another rerun, so that each upsets any state that the two share."""
+
+    def __init__(self, game: Game, setup: Setup) -> None:
+        self.rerun = Rerun(game, setup)
+        self.divergence: Divergence | None = None
+        self._is_needed = bool(_own_classes(game))
+
+    def alongside(self, log: Iterator[Entry]) -> Iterator[Entry]:
+        """Pass the log on, and follow each turn of it first."""
+        return self._following(log) if self._is_needed else log
+
+    def agrees_with(self, other: Divergence) -> bool:
+        """Say whether this rerun left the log at the same entry."""
+        return not self._is_needed or bool(self.divergence and self.divergence.seq == other.seq)
+
+    def _following(self, log: Iterator[Entry]) -> Iterator[Entry]:
+        for turn in _turns(log):
+            self.divergence = self.divergence or self.rerun.follow(turn)
+            yield from turn
+
+
+class DrawWatch:
+    """Notices draws from `random`, even those that change no entry, as a rare drop seldom does.
+
+    It watches the shared generator, and those in the game's own classes and their modules.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        classes = _own_classes(game)
+        modules = filter(None, {sys.modules.get(kind.__module__) for kind in classes})
+        values = [value for holder in (*classes, *modules) for value in vars(holder).values()]
+        values.append(random.random.__self__ if classes else None)  # type: ignore[attr-defined]
+        self._states = {each: each.getstate() for each in values if type(each) is random.Random}
+
+    def find(self, run: Run) -> str | None:
+        """Return the file and line at which the rules draw, if they have since this was made."""
+        used = [each for each, state in self._states.items() if each.getstate() != state]
+        if not used:
+            return None
+        places = []
+
+        def on_call(frame: FrameType, event: str, function: Any) -> None:
+            if event == "c_call" and any(function.__self__ is each for each in used):
+                while frame.f_back and frame.f_globals is vars(random):
+                    frame = frame.f_back
+                places.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
+                sys.setprofile(None)
+
+        # Another thread may have drawn, so the rules run once more with their calls traced. They
+        # do so in a thread of their own, which leaves the caller's profiler alone.
+        with ThreadPoolExecutor(1, initializer=sys.setprofile, initargs=(on_call,)) as thread:
+            thread.submit(Rerun(self._game, run.setup).follow, [*run.entries(self._game)]).result()
+        return places[0] if places else None
+
+
+def _own_classes(game: Game) -> list[type]:
+    """Return the game's classes that do not come with hitstop, whose own are tested for this."""
+    components = (blueprint.kind for blueprint in game.blueprints.values())
+    classes = (*components, *game.registry, *game.catalog.schemas.values())
+    return [kind for kind in classes if kind.__module__.partition(".")[0] != _PACKAGE]
+
+
+def _turns(log: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Cut the log where no timer is due: before each command, and between instants."""
+    turn: list[Entry] = []
+    for entry in log:
+        if turn and (entry.flicks != turn[-1].flicks or isinstance(entry, Command)):
+            yield turn
+            turn = []
+        turn.append(entry)
+    yield turn
