@@ -23,8 +23,6 @@ from .options import (
 )
 from .output import say
 
-COMMIT_INTERVAL = 0.25
-
 
 def play(
     watch: Annotated[bool, Option("--watch", help="Only watch a stored run.")] = False,
@@ -53,9 +51,7 @@ def play(
         player, boss = choose_kind(loaded, Player, player), choose_kind(loaded, Boss, boss)
         with open_window() as window:
             data = with_ai(loaded, boss)
-            with World(
-                game, data, store=opened, seed=seed, commit_interval=COMMIT_INTERVAL
-            ) as world:
+            with World(game, data, store=opened, seed=seed, commit_interval="1f") as world:
                 window.fight(world, player, boss)
             say(f"Stored run {world.run_id} in {opened.name}.")
             window.watch(game, opened.run(world.run_id))
