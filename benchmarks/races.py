@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import harmonic_mean
 from typing import NamedTuple
 
-from . import crowd, fight_size, machines, peer, slow_stores, worlds
+from . import crowd, fight_size, huds, machines, peer, slow_stores, worlds
 from .servers import find_postgres
 
 Runner = Callable[[Path, int], float]
@@ -108,6 +108,12 @@ RACES = {
         slow_stores.slow_disk,
         lambda _, frames: slow_stores.p99_at_60_hz(None, frames),
         "a world with no store",
+    ),
+    "huds": Race(
+        "ms a reply",
+        partial(huds.reply_time, huds=100),
+        partial(huds.reply_time, huds=0),
+        "a driver alone",
     ),
 }
 if find_postgres():

@@ -49,7 +49,7 @@ def host(store):
 
 
 def test_two_drivers_with_no_name_have_ids_of_their_own(host, store):
-    first, second = host.ledger.new_number(), host.ledger.new_number()
+    first, second = host.ledger.connect(), host.ledger.connect()
     play(host, first, 0, 0)
     play(host, second, 0, 0)
     play(host, first, 1, 0, CAST[0])
@@ -59,20 +59,30 @@ def test_two_drivers_with_no_name_have_ids_of_their_own(host, store):
     play(host, first, 50, 1)
     play(host, second, 3, 1, HIT)
     assert (count(host, "spawned"), count(host, "damaged")) == (2, 3)
-    assert resumed(host, store).ledger.new_number() not in (first, second)
+    assert resumed(host, store).ledger.connect() not in (first, second)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_drivers_with_no_name_may_send_the_very_same_frames(host, order):
+    play(host, "director", 0, 0, *CAST)
+    drivers = [host.ledger.connect(), host.ledger.connect()][::order]
+    replies = [play(host, driver, id, id, HIT) for id in (1, 2) for driver in drivers]
+    assert count(host, "damaged") == 4
+    assert [play(host, driver, 2, 2, HIT) for driver in drivers] == replies[2:]
 
 
 def test_a_driver_with_no_name_that_comes_back_has_no_frame_applied_twice(host, store):
-    first, second = host.ledger.new_number(), host.ledger.new_number()
+    first, second = host.ledger.connect(), host.ledger.connect()
     play(host, first, 1, 0, *CAST)
     replies = [play(host, first, 2, 0, HIT)]
+    host.ledger.disconnect(first)
     assert play(host, second, 2, 0, dict(reversed(HIT.items()))) == replies[0]
     replies.append(play(host, second, 3, 0, HIT))
-    # The old connection may yet deliver what was sent on it.
-    assert play(host, first, 3, 0, HIT) == replies[1]
+    # The server need not have noticed that the old connection is gone.
+    assert play(host, host.ledger.connect(), 3, 0, HIT) == replies[1]
     host = resumed(host, store)
-    third = host.ledger.new_number()
-    assert [play(host, third, id, 0, HIT) for id in (2, 3)] == replies
+    last = host.ledger.connect()
+    assert [play(host, last, id, 0, HIT) for id in (2, 3)] == replies
     assert count(host, "damaged") == 2
 
 
@@ -92,7 +102,7 @@ def test_a_quiet_driver_is_remembered_through_another_ones_many_frames():
 def test_a_new_run_tells_an_engine_that_goes_on_from_one_that_starts_over(
     host, store, client, was_closed
 ):
-    driver = client or host.ledger.new_number()
+    driver = client or host.ledger.connect()
     play(host, driver, 1, 0, *CAST)
     play(host, driver, 2, 1)
     play(host, driver, 3, 2, HIT)
@@ -100,11 +110,11 @@ def test_a_new_run_tells_an_engine_that_goes_on_from_one_that_starts_over(
         host.close()
     for _ in range(2):
         host = Host.start(GAME, PACK, store, 0)
-        driver = client or host.ledger.new_number()
+        driver = client or host.ledger.connect()
         sent_again = [(2, 1), (3, 2, HIT), (4, 2, HIT), (900, 700)]
         assert {play(host, driver, *frame) for frame in sent_again} == {"other_run"}
     assert play(host, driver, 1, 0, *CAST)["type"] == "frame"
-    assert play(host, client or host.ledger.new_number(), 4, 2, HIT)["type"] == "frame"
+    assert play(host, client or host.ledger.connect(), 4, 2, HIT)["type"] == "frame"
     # Its ids may go on, if its clock starts over.
     assert play(Host.start(GAME, PACK, store, 0), driver, 5, 0, *CAST)["type"] == "frame"
 

@@ -32,16 +32,17 @@ class _Connection:
         self._host = host
         self._token = token
         self._turns = turns
-        self._number = host.ledger.new_number()
+        self._number = host.ledger.connect()
         self._hello: Hello | None = None
         self._subscription: asyncio.Task[None] | None = None
 
     async def serve(self) -> None:
-        await self._socket.accept()
         try:
+            await self._socket.accept()
             while (packet := await self._socket.receive())["type"] == "websocket.receive":
                 await self._answer(packet.get("text") or packet.get("bytes") or "")
         finally:
+            self._host.ledger.disconnect(self._number)
             if self._subscription:
                 self._subscription.cancel()
 

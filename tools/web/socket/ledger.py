@@ -3,12 +3,11 @@
 A driver with a `client` name is known by it on every connection. A driver with no name is known
 only by its connection, and so has ids of its own. It may be another connection's driver come back:
 a frame that equals one of that connection's is taken as sent again. That holds unless the two have
-used one id for different frames, which one driver never does.
+used one id for different frames, or both were open when the frame was played and still are.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
-from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -42,6 +41,8 @@ class _Driver:
     def __init__(self) -> None:
         self.receipts: dict[int, Receipt] = {}
         self.differs_from: set[DriverId] = set()
+        self.newest_connection = 0
+        """Of all connections, at the time of this driver's latest frame."""
 
 
 class Ledger:
@@ -51,13 +52,21 @@ class Ledger:
         self._named: dict[DriverId, _Driver] = {}
         self._unnamed: dict[DriverId, _Driver] = {}
         self._new: dict[DriverId, deque[Receipt]] = defaultdict(lambda: deque(maxlen=FRAMES_KEPT))
+        self._open: set[DriverId] = set()
+        self._newest_connection = 0
         for receipt in receipts:
             self.add(receipt)
-        self._numbers = count(max(map(int, self._unnamed), default=0) + 1)
+        self._newest_connection = max(map(int, self._unnamed), default=0)
 
-    def new_number(self) -> int:
+    def connect(self) -> int:
         """Return a number for a new connection, which no earlier driver has."""
-        return next(self._numbers)
+        self._newest_connection += 1
+        self._open.add(self._newest_connection)
+        return self._newest_connection
+
+    def disconnect(self, number: int) -> None:
+        """Note that a connection has ended."""
+        self._open.discard(number)
 
     def last_id(self, driver: DriverId) -> int | None:
         """Return the id of the driver's latest frame."""
@@ -73,6 +82,7 @@ class Ledger:
         # The drivers stay in the order in which they last played.
         driver = group[receipt.driver] = group.pop(receipt.driver, _Driver())
         driver.receipts[receipt.id] = receipt
+        driver.newest_connection = self._newest_connection
         self._new[receipt.driver].append(receipt)
         if len(driver.receipts) > FRAMES_KEPT:
             del driver.receipts[next(iter(driver.receipts))]
@@ -89,11 +99,11 @@ class Ledger:
 
     def resent(self, driver: DriverId, frame_id: int, digest: bytes) -> Receipt | None:
         """Return the receipt of a frame that was played, or None if the frame is new."""
-        last, differs_from = self.last_id(driver), self._find(driver).differs_from
+        last = self.last_id(driver)
         is_next = last is None or frame_id > last
         for other_id, other in reversed(self._candidates(driver).items()):
             receipt = other.receipts.get(frame_id)
-            if receipt and receipt.digest == digest and other_id not in differs_from:
+            if receipt and receipt.digest == digest and not self._are_two(driver, other_id):
                 if is_next:
                     self.add(replace(receipt, driver=driver))
                 return receipt
@@ -125,6 +135,11 @@ class Ledger:
         receipts = [receipt for group in groups for receipt in group]
         self._new.clear()
         return receipts
+
+    def _are_two(self, driver: DriverId, other_id: DriverId) -> bool:
+        other = self._find(other_id)
+        is_beside = other_id in self._open and int(driver) <= other.newest_connection
+        return driver != other_id and (is_beside or driver in other.differs_from)
 
     def _group(self, driver: DriverId) -> dict[DriverId, _Driver]:
         return self._named if isinstance(driver, str) else self._unnamed
