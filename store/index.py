@@ -13,7 +13,7 @@ from typing import Any
 from zlib import crc32
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from ..channels.core.codec import encode
 from ..channels.core.entry import Entry
@@ -21,7 +21,7 @@ from ..channels.core.feed import logger
 from .chain import Chain
 from .errors import DamageError
 from .format import seal_extra, unseal_extra
-from .layouts import EntryReader
+from .layouts import EntryReader, StoredEntry, join_entries, split_entries
 from .links import Block, LinkBuilder, Links
 from .states import F, Fold, dump_state, is_indexed, load_state, state_name
 
@@ -31,7 +31,6 @@ MOST_STATES = 200
 FEWEST_ENTRIES_BETWEEN_STATES = 2000
 
 _LAST_VERSION = 2**63 - 1
-_split = msgspec.json.Decoder(list[Raw]).decode
 
 
 class _Cover(Struct):
@@ -106,7 +105,7 @@ class _Builder:
         self.prefix = prefix
         self.projections = [kind() for kind in projections if is_indexed(kind)]
         self.links = LinkBuilder()
-        self.segment: defaultdict[str, list[tuple[int, Raw]]] = defaultdict(list)
+        self.segment: defaultdict[str, list[tuple[int, StoredEntry]]] = defaultdict(list)
         self.rows: Counter[int] = Counter()
 
     def build(self, reader: EntryReader) -> None:
@@ -115,8 +114,8 @@ class _Builder:
         seq = flicks = saved = sorted_out = 0
         for text, entries in self.chain.commits(reader):
             self.links.add(entries)
-            for entry, raw in zip(entries, _split(text), strict=True):
-                self.segment[entry.entity].append((entry.seq, raw))
+            for entry, stored in zip(entries, split_entries(text), strict=True):
+                self.segment[entry.entity].append((entry.seq, stored))
             for time, instant in groupby(entries, attrgetter("flicks")):
                 # Only between two instants does a state stand for a time.
                 if flicks < time < _LAST_VERSION and seq - saved >= interval:
@@ -146,17 +145,17 @@ class _Builder:
         self._save([(name, projection.folded_flicks, dump_state(projection))])
 
     def _save_segment(self) -> None:
-        buckets: defaultdict[int, list[tuple[int, Raw]]] = defaultdict(list)
+        buckets: defaultdict[int, list[tuple[int, StoredEntry]]] = defaultdict(list)
         for entity, entries in self.segment.items():
             buckets[_bucket(entity)] += entries
-        for entries in buckets.values():
-            entries.sort()
-        self.rows.update(buckets.keys())
         self.segment.clear()
-        self._save(
-            (f"entity/{bucket}", entries[0][0], encode([raw for _, raw in entries]))
-            for bucket, entries in buckets.items()
-        )
+        rows = []
+        for bucket, entries in buckets.items():
+            entries.sort()
+            for text in join_entries(stored for _, stored in entries):
+                self.rows[bucket] += 1
+                rows.append((f"entity/{bucket}", self.rows[bucket], text))
+        self._save(rows)
 
     def _save(self, rows: Iterable[tuple[str, int, bytes]]) -> None:
         sealed = [seal_extra(self.prefix + name, version, text) for name, version, text in rows]

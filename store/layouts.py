@@ -2,19 +2,23 @@
 
 An entry is stored as a bare array. The run's header names the fields of each type, so the log
 explains itself, and reading it never imports code.
+
+A run may be resumed by code whose types differ from the header's. A row that holds such a type
+starts with a line of its own layouts, which stand in for the header's in that row alone.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, reduce
-from operator import or_
+from itertools import groupby
+from operator import itemgetter, or_
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import astuple
 
-from ..channels.core.codec import convert, decoder, fields_of, tag_of
+from ..channels.core.codec import convert, decoder, encode, fields_of, tag_of
 from ..channels.core.entry import ENVELOPE, Command, Entry, UnknownEntry
 from ..channels.shipped import SHIPPED
 from .errors import StoreError
@@ -33,12 +37,46 @@ def layout_of(kind: type[Entry]) -> Layout:
     return Layout(kind.schema_version, kind.__struct_fields__, is_command, kind in SHIPPED)
 
 
+StoredEntry = tuple[bytes, Raw]
+"""An entry's JSON, after the line of layouts that its row has, or else after no bytes."""
+
+_decode_layouts = msgspec.json.Decoder(dict[str, Layout]).decode
+_split = msgspec.json.Decoder(list[Raw]).decode
+
+
+class EntryWriter:
+    """Encodes today's classes for a run whose header has these layouts."""
+
+    def __init__(self, layouts: Mapping[str, Layout], types: Iterable[type[Entry]]) -> None:
+        self._changed = [kind for kind in types if layouts.get(tag_of(kind)) != layout_of(kind)]
+
+    def write(self, entries: Sequence[Entry]) -> bytes:
+        """Return the text of a row."""
+        kinds = set(map(type, entries)) if self._changed else ()
+        own = {tag_of(kind): layout_of(kind) for kind in self._changed if kind in kinds}
+        return encode(own) + b"\n" + encode(entries) if own else encode(entries)
+
+
+def split_entries(text: bytes) -> list[StoredEntry]:
+    """Take a row's text apart."""
+    layouts, line_end, entries = text.rpartition(b"\n")
+    return [(layouts + line_end, entry) for entry in _split(entries)]
+
+
+def join_entries(entries: Iterable[StoredEntry]) -> list[bytes]:
+    """Return as few rows' texts as can hold the entries, in their order."""
+    groups = groupby(entries, itemgetter(0))
+    return [layouts + encode([entry for _, entry in group]) for layouts, group in groups]
+
+
 class EntryReader:
     def __init__(self, layouts: Mapping[str, Layout], types: Iterable[type[Entry]]) -> None:
         self._layouts = layouts
+        self._offered = tuple(types)
+        self._amended: dict[bytes, EntryReader] = {}
         self._types = {
             tag: kind
-            for kind in types
+            for kind in self._offered
             if (tag := tag_of(kind)) in layouts and (kind in SHIPPED) == layouts[tag].is_shipped
         }
         self._current = {
@@ -47,6 +85,12 @@ class EntryReader:
         self._decode = _decoder(self._current.values())
 
     def read(self, text: bytes) -> list[Entry]:
+        if text.startswith(b"{"):
+            own, _, entries = text.partition(b"\n")
+            if own not in self._amended:
+                layouts = {**self._layouts, **_decode_layouts(own)}
+                self._amended[own] = EntryReader(layouts, self._offered)
+            return self._amended[own].read(entries)
         with suppress(msgspec.ValidationError):
             return self._decode(text)
         # The commit holds a type that is unknown here, or that has changed since.
@@ -69,7 +113,9 @@ class EntryReader:
 
     def from_fields(self, tag: str, fields: dict[str, Any]) -> Entry:
         """Build an entry from its fields, as the run's own version of the type had them."""
-        layout = self._layouts[tag]
+        if not (layout := self._layouts.get(tag)):
+            # A `faulted` entry may quote a command that the run gained when it was resumed.
+            return _build(next(k for k in reversed(self._offered) if tag_of(k) == tag), fields)
         envelope = {name: fields.pop(name) for name in ENVELOPE}
         if (kind := self._types.get(tag)) is None:
             return UnknownEntry(

@@ -95,11 +95,11 @@ class Store:
     def begin(self, setup: Setup, game: Declares, parent: str | None = None) -> Writer:
         """Start a run. A `World` calls this."""
         layouts = {tag: layout_of(kind) for tag, kind in game.registry.types.items()}
-        text = encode(Header(FORMAT, datetime.now(UTC), setup, layouts, parent))
+        header = Header(FORMAT, datetime.now(UTC), setup, layouts, parent)
         fresh_ids = (secrets.token_hex(_ID_BYTES) for _ in count())
         run_id = next(each for each in fresh_ids if not self._database.select(each, limit=1))
-        self._list(run_id, header := seal(run_id, 0, text, b""))
-        return Writer(self._database, Commit(0, 0, header), setup, game)
+        self._list(run_id, row := seal(run_id, 0, encode(header), b""))
+        return Writer(self._database, Commit(0, 0, row), header, game)
 
     def reopen(self, run_id: str | None, game: Declares) -> Writer:
         """Return the writing end of an unclosed run. `World.resume` calls this."""
@@ -107,15 +107,9 @@ class Store:
         wait_for_run(run.id)
         if (summary := run.summary()).is_closed:
             raise StoreError(f"run {run.id} is closed: start a new one from its save game")
-        for tag, kind in game.registry.types.items():
-            if run.header.layouts.get(tag) != layout_of(kind):
-                raise StoreError(
-                    f"run {run.id} was begun without today's {tag}: resume it with the code that "
-                    "began it, or start a new one from its save game"
-                )
         last_row = run.chain.row_at(summary.entries)
         stored = Commit(summary.entries, count_notes(self._database, run.id), last_row)
-        return Writer(self._database, stored, run.setup, game)
+        return Writer(self._database, stored, run.header, game)
 
     def copy(self, run: Run) -> bool:
         """Add a run of another store, or bring an earlier copy of it up to date.

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..channels.core.codec import encode
 from ..channels.core.entry import Entry
 from ..channels.core.feed import logger
-from ..channels.core.journal import Declares, Setup
+from ..channels.core.journal import Declares
 from .backlog import Backlog, Commit, wait_for_run
 from .database import Database
 from .errors import StoreError
-from .format import MOST_ENTRIES_IN_A_ROW, hash_of, seal
+from .format import MOST_ENTRIES_IN_A_ROW, Header, hash_of, seal
+from .layouts import EntryWriter
 from .notes import Note, seal_note
 from .run import Run
 
@@ -20,9 +20,10 @@ INDEXED_FROM = 200_000
 class Writer:
     """Seals a run's entries into rows, in the host's thread, and hands them to a `Backlog`."""
 
-    def __init__(self, database: Database, stored: Commit, setup: Setup, game: Declares):
+    def __init__(self, database: Database, stored: Commit, header: Header, game: Declares):
         self.run_id = str(stored.last_row.originator_id)
-        self.setup = setup
+        self.setup = header.setup
+        self._encode = EntryWriter(header.layouts, game.registry).write
         self._database = database
         self._game = game
         self._backlog = Backlog(database, stored)
@@ -75,7 +76,7 @@ class Writer:
         fresh = entries[seq + 1 - entries[0].seq :] if entries else ()
         rows = []
         for start in range(0, len(fresh), MOST_ENTRIES_IN_A_ROW):
-            text = encode(fresh[start : start + MOST_ENTRIES_IN_A_ROW])
+            text = self._encode(fresh[start : start + MOST_ENTRIES_IN_A_ROW])
             rows.append(last_row := seal(self.run_id, fresh[start].seq, text, hash_of(last_row)))
         seq += len(fresh)
         for number, data in self._notes:

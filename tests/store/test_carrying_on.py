@@ -12,7 +12,6 @@ from hitstop.commands import Attack, Spawn, Strike, UseSkill
 from hitstop.errors import InputError, StoreError, WorldError
 from hitstop.events import Damaged
 from hitstop.store.database import Database
-from tests.fsm.core.probe import Talker
 from tests.support import CASES, PACK, ROOT, cli
 from tests.tools.test_verify import game_of
 
@@ -47,15 +46,12 @@ def test_a_run_resumes_in_mid_windup_after_a_crash(tmp_path):
             World.resume(GAME, store)
 
 
-def test_resuming_is_refused_under_other_rules_or_other_entry_types(store):
+def test_resuming_is_refused_under_other_rules(store):
     world = World(game_of(), store=store)
     world.send(Spawn("c", "clock"))
     world.advance(2)
     with pytest.raises(WorldError, match="part from the log at seq 4"):
         World.resume(game_of(speak=lambda: "tock"), store)
-    World(GAME, store=store)
-    with pytest.raises(StoreError, match="without today's said"):
-        World.resume(GAME.extend("hitstop", [Talker]), store)
 
 
 def test_a_scenario_that_was_interrupted_ends_as_if_it_had_not_been(tmp_path):

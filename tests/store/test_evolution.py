@@ -2,14 +2,15 @@
 
 import pytest
 
-from hitstop import Command, Game, Hud, SaveGame, System, World, on
+from hitstop import Command, Game, Hud, SaveGame, Store, System, World, on, verify
 from hitstop.errors import StoreError
 from hitstop.events import UnknownEntry
+from tests.support import cli
 
 
-def game_with(kind):
+def game_with(*kinds):
     class Rules(System, tag="rules"):
-        @on(kind)
+        @on(*kinds)
         def accept(self, command):
             pass
 
@@ -74,3 +75,49 @@ def test_an_unknown_type_is_listed_and_not_taken_for_a_shipped_one(run):
     envelope = {"seq": 1, "t": 0, "type": "attack", "entity": "a", "cause": None, "answers": None}
     assert entry.to_dict() == envelope | {"power": 3, "note": "hello"}
     assert (run.fold(Hud()).view(), run.fold(SaveGame()).folded_seq) == ({}, 3)
+
+
+def test_a_run_is_resumed_with_new_types_and_fields_and_still_explains_itself(address):
+    class Old(Command, tag="cast"):
+        power: int
+
+    class Newer(Command, tag="cast"):
+        reach: int = 7
+        power: int = 0
+
+    class Newest(Command, tag="cast"):
+        reach: int = 7
+        percent: int = 0
+
+        schema_version = 2
+
+        @classmethod
+        def upcast(cls, fields, version):
+            return fields | {"percent": fields["power"] * 100}
+
+    class Dodge(Command, tag="dodge"):
+        side: str
+
+    def play(world, *commands):
+        for command in commands:
+            world.send(command)
+            world.advance(1)
+
+    game = game_with(Newest, Dodge)
+    with Store(address, lock_timeout=20) as store, Store() as backup:
+        play(World(game_with(Old), store=store), Old("a", 1))
+        early = store.run()
+        play(World.resume(game_with(Newer, Dodge), store), Newer("a", 2, 3), Dodge("a", "left"))
+        play(World.resume(game, store), Newest("a", 4, 5), Newest("b"))
+        backup.copy(store.run())
+        backup.run().build_index(game)
+        as_stored = [{"power": 1}, {"reach": 2, "power": 3}, {"side": "left"}]
+        as_stored = [each | {"answers": None} for each in (*as_stored, {"reach": 4, "percent": 5})]
+        for run in (early, backup.run()):
+            commands = [entry for entry in run.entries(entity="a") if entry.type != "refused"]
+            assert [command.details() for command in commands] == as_stored
+            casts = [entry for entry in run.entries(game, entity="a") if entry.type == "cast"]
+            assert [(cast.reach, cast.percent) for cast in casts] == [(7, 100), (2, 300), (4, 5)]
+            assert verify(game, run)
+    assert cli("log", "--type", "dodge", "--store", address).status == 0
+    assert cli("log", "--type", "dodg", "--store", address).status != 0

@@ -109,7 +109,7 @@ def test_a_damaged_index_is_an_error_and_verify_does_not_trust_it(path):
     with closing(sqlite3.connect(path)) as sql:
         sql.executescript(
             "DELETE FROM stored_extras WHERE originator_id LIKE '%entity%'"
-            " AND originator_version > 20000;"
+            " AND originator_version > 2;"
             "UPDATE stored_extras SET state = x'00' WHERE originator_id LIKE '%state%'"
         )
     with Store(path) as store:

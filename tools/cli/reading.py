@@ -39,7 +39,8 @@ def log(
     game = load_game(app) if app else None
     with open_run(store, run_id) as run:
         for name in types or ():
-            if name not in run.header.layouts:
+            # A resumed run may hold types that its header lacks.
+            if name not in run.header.layouts and all(e.type != name for e in run.entries()):
                 hint = did_you_mean(name, run.header.layouts)
                 raise InputError(f"--type: the run's game has no {name!r}. {hint}")
         if follow:

@@ -18,6 +18,7 @@ from ...content.core.loader import BUNDLED
 from ...store.run import Run
 from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game
+from ..replay.verify import require_same_game
 from .options import App, AsJson, RunId, StorePath, open_store
 from .output import print_json, say
 
@@ -90,6 +91,7 @@ def serve(
         token = _token(token_file)
         if resume:
             run = opened.run(run_id)
+            require_same_game(game, run)
             _require_same_setup(run, loaded if content else None, seed)
             host = Host.resume(game, opened, run.id)
         else:
