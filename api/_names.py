@@ -4,11 +4,11 @@ from msgspec import field
 
 from .base.timing import Time
 from .channels.core.entry import Command, Entry, Event, WorldCommand
-from .channels.core.handlers import on
+from .channels.core.handlers import checks, on
 from .channels.core.outcome import Outcome, Refusal
 from .content.core.content import Content
 from .content.core.schema import Schema
-from .fsm.core.component import Component, checks
+from .fsm.core.component import Component
 from .fsm.core.entity import Entity
 from .fsm.core.game import Game
 from .fsm.core.machine import Machine

@@ -50,6 +50,7 @@ from .channels.core.builtin import (
     TimeScaled,
     TimeScaleEnded,
     Transitioned,
+    TriggerBuffered,
 )
 from .channels.core.entry import UnknownEntry
 from .channels.interaction import (
@@ -131,6 +132,7 @@ __all__ = [
     "TimersPaused",
     "TimersResumed",
     "Transitioned",
+    "TriggerBuffered",
     "TurnStarted",
     "UnknownEntry",
     "VulnerabilityClosed",

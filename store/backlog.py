@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from eventsourcing.persistence import StoredEvent
 
-from ..channels.core.feed import logger
+from ..base.logger import logger
 from .database import Database
 from .errors import StoreError
 

@@ -15,9 +15,9 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
+from ..base.logger import logger
 from ..channels.core.codec import encode
 from ..channels.core.entry import Entry
-from ..channels.core.feed import logger
 from .chain import Chain
 from .errors import DamageError
 from .format import seal_extra, unseal_extra

@@ -11,8 +11,8 @@ from typing import Self
 from eventsourcing.persistence import StoredEvent
 
 from ..base.errors import InputError, did_you_mean
+from ..base.logger import logger
 from ..channels.core.codec import encode
-from ..channels.core.feed import logger
 from ..channels.core.journal import Declares, Setup
 from .backlog import Commit, close_backlogs, wait_for_run
 from .copying import copy_rows

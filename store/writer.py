@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..base.logger import logger
 from ..channels.core.entry import Entry
-from ..channels.core.feed import logger
 from ..channels.core.journal import Declares
 from .backlog import Backlog, Commit, wait_for_run
 from .database import Database

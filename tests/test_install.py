@@ -8,7 +8,7 @@ import zipfile
 
 from tests.support import ROOT
 
-FOLDERS = ("api", "channels", "content", "fsm", "projections", "store", "tools")
+FOLDERS = ("api", "base", "channels", "content", "fsm", "projections", "store", "tools")
 
 
 def test_the_wheel_holds_every_file_and_plays_the_demo(tmp_path):

@@ -122,6 +122,16 @@ class Refused(Event, tag="refused"):
         return f"{text}, {abs(self.margin)} {'early' if self.margin < 0 else 'late'}"
 
 
+class TriggerBuffered(Event, tag="trigger_buffered"):
+    """A trigger cannot run now, and waits for up to `duration`. `reason` says what stops it."""
+
+    machine: str
+    trigger: str
+    reason: str
+    duration: Time
+    sentence = "{machine}.{trigger} waits for up to {duration}: {reason}"
+
+
 class ClockEvent(Event):
     """A change to how fast an entity's timers run."""
 
@@ -191,6 +201,7 @@ class RunClosed(Event, tag="run_closed"):
     sentence = "the run is closed"
 
 
+COMMANDS = (Despawn, Move, MoveMany, ReloadContent, Spawn)
 EVENTS = (
     ContentReloaded,
     Cue,
@@ -206,4 +217,5 @@ EVENTS = (
     TimersPaused,
     TimersResumed,
     Transitioned,
+    TriggerBuffered,
 )

@@ -8,13 +8,16 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from blinker import ANY, NamedSignal
 
+from ...base.logger import logger
 from .codec import tag_of
+from .copying import copy_of
+from .declared import can_change
 from .entry import Entry
 
 E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=Callable[..., Any])
 
-Listener = Callable[[Any], object]
+Listener = Callable[..., Any]
 
 
 class _Connection(NamedTuple):
@@ -24,84 +27,121 @@ class _Connection(NamedTuple):
 
 
 class Channel(NamedSignal, Generic[E]):
-    """Calls its receivers with the entry, in the order in which they connected.
+    """The blinker signal that carries one type of entry.
 
-    It holds them strongly, so a lambda stays. A `sender` is an entity's id.
+    The world calls `send(entry)`. For `connect`, `receivers_for` and `has_receivers_for`, a
+    `sender` is an entity's id. Unlike a plain signal, a channel calls its receivers in the order
+    in which they connected, holds them strongly, and carries on after one that raises.
     """
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.listeners: tuple[Listener, ...] = ()
-        """Who hears every entry, worked out ahead: blinker's look-up costs a transition's time."""
-        self.narrowed: dict[Any, dict[int, Listener]] = {}
-        """By entity, who hears only of that one, each under its turn."""
-        self._wide: dict[int, Listener] = {}
+    def __init__(self, kind: type[E]) -> None:
+        super().__init__(tag_of(kind))
+        self._needs_copies = can_change(kind)
         self._connections: dict[Hashable, _Connection] = {}
         self._turns = count()
+        # blinker's own sets have no order, and keep a bucket for every sender that ever was.
+        self._by_entity: dict[Any, dict[int, Listener]] = {}
+        self._of_all: dict[int, Listener] = {}
+        self._of_all_in_order: tuple[Listener, ...] = ()
 
     def connect(self, receiver: F, sender: Any = ANY, weak: bool = False) -> F:
+        """Have `receiver` called with every entry, or only with those that concern `sender`."""
         if weak or not callable(receiver) or iscoroutinefunction(receiver):
             raise TypeError("a receiver must be a plain callable, and is always held strongly")
         if (key := _key(receiver)) not in self._connections:
             self._connections[key] = _Connection(next(self._turns), receiver, set())
-            super().connect(receiver, weak=False)
+            self.receivers[key] = receiver
         turn, connected, senders = self._connections[key]
         senders.add(sender)
-        (self._wide if sender is ANY else self.narrowed.setdefault(sender, {}))[turn] = connected
-        self._refresh()
+        bucket = self._of_all if sender is ANY else self._by_entity.setdefault(sender, {})
+        bucket[turn] = connected
+        self._of_all_in_order = _in_order(self._of_all)
+        self.receiver_connected.send(self, receiver=receiver, sender=sender, weak=False)
         return receiver
 
-    def disconnect(self, receiver: Callable[..., Any], sender: Any = ANY) -> None:
+    def disconnect(self, receiver: Listener, sender: Any = ANY) -> None:
+        """Disconnect `receiver` from one sender, or by default from all."""
         if (key := _key(receiver)) not in self._connections:
             return
-        turn, connected, senders = self._connections[key]
+        turn, _, senders = self._connections[key]
         for each in list(senders) if sender is ANY else senders & {sender}:
             senders.remove(each)
-            del (self._wide if each is ANY else self.narrowed[each])[turn]
-            if self.narrowed.get(each) == {}:
-                del self.narrowed[each]
+            del (self._of_all if each is ANY else self._by_entity[each])[turn]
+            if self._by_entity.get(each) == {}:
+                del self._by_entity[each]
         if not senders:
-            del self._connections[key]
-            super().disconnect(connected)
-        self._refresh()
+            del self._connections[key], self.receivers[key]
+        self._of_all_in_order = _in_order(self._of_all)
+        self.receiver_disconnected.send(self, receiver=receiver, sender=sender)
 
-    def reaching(self, entry: Entry) -> Sequence[Listener]:
-        """Return who hears this entry, in turn."""
-        if type(entry).concerns is Entry.concerns:
-            found = self.narrowed.get(entry.entity)
-        else:
-            concerned = (
-                self.narrowed[entity] for entity in self.narrowed if entry.concerns(entity)
+    def send(
+        self, sender: Any = None, /, *, _async_wrapper: Any = None, **kwargs: Any
+    ) -> list[tuple[Listener, Any]]:
+        """Call each receiver with the entry. Return the receivers with what they returned."""
+        if self.is_muted:
+            return []
+        results = []
+        receivers = self._receivers_for(sender) if self._by_entity else self._of_all_in_order
+        for receiver in receivers:
+            # A receiver may keep a list of the entry's and change it, before the next one hears.
+            entry = (
+                copy_of(sender) if self._needs_copies and receiver is not receivers[-1] else sender
             )
-            found = {turn: listener for each in concerned for turn, listener in each.items()}
-        if not found or self.is_muted:
-            return self.listeners
-        return [listener for _, listener in sorted((self._wide | found).items())]
+            try:
+                results.append((receiver, receiver(entry, **kwargs) if kwargs else receiver(entry)))
+            except Exception:
+                report_failure(receiver, sender)
+        return results
 
-    def receivers_for(self, sender: Any) -> Generator[Callable[..., Any], None, None]:
-        yield from self.reaching(sender) if isinstance(sender, Entry) else self.listeners
+    def receivers_for(self, sender: Any) -> Generator[Listener, None, None]:
+        """Yield who hears of this entity, or of this entry, in the order of connection."""
+        yield from self._receivers_for(sender)
+
+    def has_receivers_for(self, sender: Any) -> bool:
+        """Say whether `receivers_for` would yield any."""
+        return bool(self._receivers_for(sender))
 
     @contextmanager
     def muted(self) -> Generator[None, None, None]:
+        """Send nothing inside the block. Blocks can be nested."""
         was_muted, self.is_muted = self.is_muted, True
-        self._refresh()
         try:
             yield
         finally:
             self.is_muted = was_muted
-            self._refresh()
 
-    def _refresh(self) -> None:
-        self.listeners = () if self.is_muted else tuple(self._wide[t] for t in sorted(self._wide))
+    def _receivers_for(self, sender: Any) -> Sequence[Listener]:
+        if not isinstance(sender, Entry):
+            found = self._by_entity.get(sender) if isinstance(sender, Hashable) else None
+        elif type(sender).concerns is Entry.concerns:
+            found = self._by_entity.get(sender.entity)
+        else:
+            buckets = (each for entity, each in self._by_entity.items() if sender.concerns(entity))
+            found = {turn: receiver for each in buckets for turn, receiver in each.items()}
+        return _in_order(self._of_all | found) if found else self._of_all_in_order
 
 
-def _key(receiver: Callable[..., Any]) -> Hashable:
+def report_failure(receiver: Listener, entry: Any) -> None:
+    """Log the exception that a subscriber has just raised."""
+    what = f"{entry.type} (seq {entry.seq})" if isinstance(entry, Entry) else repr(entry)
+    logger.exception("subscriber %r failed on %s", receiver, what)
+
+
+def _in_order(by_turn: dict[int, Listener]) -> tuple[Listener, ...]:
+    return tuple(by_turn[turn] for turn in sorted(by_turn))
+
+
+def _key(receiver: Listener) -> Hashable:
     # Each look-up of a bound method makes a new object, which only compares equal.
     return receiver if hasattr(receiver, "__self__") else id(receiver)
 
 
 class Bus(dict[type[Entry], Channel[Any]]):
-    """The channels of one world, by entry type."""
+    """The channels of one world, by entry type. Each is made when it is first asked for."""
 
     def __init__(self, types: Iterable[type[Entry]]) -> None:
-        super().__init__((kind, Channel(tag_of(kind))) for kind in types)
+        self.types = tuple(dict.fromkeys(types))
+
+    def __missing__(self, kind: type[Entry]) -> Channel[Any]:
+        channel = self[kind] = Channel(kind)
+        return channel

@@ -17,7 +17,7 @@ from .builtin import (
 
 Rational: TypeAlias = int | Fraction
 
-WORLD_TIME = ""
+WORLD_TIME = "(world)"
 """The timer group that no pause or scale touches."""
 
 

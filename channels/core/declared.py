@@ -49,10 +49,25 @@ def require_storable(kind: type) -> None:
             raise DeclarationError(f"{kind.__name__}.{name} {cause}")
 
 
-def can_change(kind: type) -> bool:
-    """Say whether a frozen class holds something that can still be changed in place."""
+def can_change(kind: Any) -> bool:
+    """Say whether a value of this type holds something that can be changed in place."""
     origins = (get_origin(part) or part for part in _parts(kind, set()))
     return any(origin in (Any, object) or _is_changeable_type(origin) for origin in origins)
+
+
+def holds_floats(kind: type) -> bool:
+    """Say whether a class declares a float anywhere outside its content items."""
+    return float in _parts(kind, set(), stop_at=BaseModel)
+
+
+def changeable_fields(kind: type) -> tuple[str, ...]:
+    """Return the names of the fields that a copy cannot just share."""
+    return tuple(name for name, annotation in _fields(kind).items() if can_change(annotation))
+
+
+def declared(kind: type[Struct], name: str, default: Any) -> Any:
+    """Return what a class declares under a name, unless it uses that name for a field."""
+    return default if name in kind.__struct_fields__ else getattr(kind, name, default)
 
 
 def can_lose(kind: type) -> bool:
@@ -96,14 +111,14 @@ def _fields(kind: Any) -> dict[str, Any]:
     return {}
 
 
-def _parts(annotation: Any, seen: set[Any]) -> Iterator[Any]:
+def _parts(annotation: Any, seen: set[Any], stop_at: Any = ()) -> Iterator[Any]:
     """Yield a type, and every type in it."""
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = inner[:1]
     elif origin is None and isinstance(annotation, type) and annotation not in seen:
         seen.add(annotation)
-        inner = tuple(_fields(annotation).values())
+        inner = () if issubclass(annotation, stop_at) else tuple(_fields(annotation).values())
     yield annotation
     for each in () if origin is Literal else inner:
-        yield from _parts(each, seen)
+        yield from _parts(each, seen, stop_at)

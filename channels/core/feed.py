@@ -1,6 +1,5 @@
 """What subscribers hang on: a live world and a replay offer the same."""
 
-import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from types import MethodType
@@ -9,14 +8,13 @@ from typing import Any, TypeVar
 from blinker import ANY
 
 from ...base.errors import InputError
-from .bus import Bus, Channel, Listener
+from .bus import Bus, Channel, Listener, report_failure
+from .copying import copy_of
 from .entry import Entry
 from .handlers import handlers_for, require_entry_types
 
 E = TypeVar("E", bound=Entry)
 S = TypeVar("S")
-
-logger = logging.getLogger("hitstop")
 
 
 class Feed(ABC):
@@ -40,7 +38,7 @@ class Feed(ABC):
     def channel(self, kind: type[E]) -> Channel[E]:
         """Return the blinker signal that carries one type of entry."""
         require_entry_types((kind,))
-        if kind not in self._bus:
+        if kind not in self._bus.types:
             raise InputError(f"{kind.__name__} is not part of this game, so it has no channel")
         return self._bus[kind]
 
@@ -58,7 +56,7 @@ class Feed(ABC):
         """
         wanted = self._listeners_of(subscriber, types)
         if bind := getattr(subscriber, "bind_to_run", None):
-            # One that is told where to start does not go by its own place.
+            # `after=` overrides the projection's `folded_seq`.
             bind(self.run_id, self._shares_history if after is None else lambda *_: True)
         if after is None:
             after = getattr(subscriber, "folded_seq", None)
@@ -79,9 +77,9 @@ class Feed(ABC):
     ) -> dict[type[Entry], list[Listener]]:
         require_entry_types(types)
         for wanted in types:
-            if not any(issubclass(kind, wanted) for kind in self._bus):
+            if not any(issubclass(kind, wanted) for kind in self._bus.types):
                 self.channel(wanted)
-        kinds = [kind for kind in self._bus if issubclass(kind, types or Entry)]
+        kinds = [kind for kind in self._bus.types if issubclass(kind, types or Entry)]
         if isinstance(subscriber, type) and hasattr(subscriber, "folded_seq"):
             raise InputError(f"subscribe an instance: {subscriber.__name__}()")
         if callable(subscriber):
@@ -109,9 +107,9 @@ class Feed(ABC):
                 if entity is None or entry.concerns(entity):
                     for listener in wanted.get(entry.__class__, ()):
                         try:
-                            listener(entry)
+                            listener(copy_of(entry))
                         except Exception:
-                            _report(listener, entry)
+                            report_failure(listener, entry)
         finally:
             self._catching_up = was_catching_up
 
@@ -120,20 +118,12 @@ class Feed(ABC):
             raise InputError(f"a subscriber cannot call {call}(), only send()")
 
     def _deliver(self, entries: Iterable[Entry]) -> None:
-        bus = self._bus
+        channel_of = self._bus.get
         self._delivering = True
         try:
             for entry in entries:
                 self._delivered = entry.seq
-                channel = bus[entry.__class__]
-                for listener in channel.reaching(entry) if channel.narrowed else channel.listeners:
-                    try:
-                        listener(entry)
-                    except Exception:
-                        _report(listener, entry)
+                if channel := channel_of(entry.__class__):
+                    channel.send(entry)
         finally:
             self._delivering = False
-
-
-def _report(listener: Listener, entry: Entry) -> None:
-    logger.exception("subscriber %r failed on %s (seq %d)", listener, entry.type, entry.seq)

@@ -6,11 +6,12 @@ from inspect import iscoroutinefunction, isgeneratorfunction
 from typing import Any, TypeVar
 
 from ...base.errors import DeclarationError
-from .entry import Entry
+from .entry import Command, Entry
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 ON = "on"
+CHECKS = "checks"
 _MARKS = "hitstop_marks"
 
 
@@ -65,6 +66,12 @@ def on(first: type[Entry], *others: type[Entry]) -> Callable[[F], F]:
     """
     require_entry_types((first, *others))
     return mark(ON, first, *others)
+
+
+def checks(first: type[Command], *others: type[Command]) -> Callable[[F], F]:
+    """Call this method before any handler of these commands, so that it can raise `Refusal`."""
+    require_entry_types((first, *others))
+    return mark(CHECKS, first, *others)
 
 
 def handlers_for(kind: type[Entry], owner: type, role: str = ON) -> list[Callable[..., Any]]:

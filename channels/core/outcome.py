@@ -12,16 +12,25 @@ class Outcome(Struct, frozen=True):
     seq: int | None
     """Where the command stands in the log. None if it is not there, or not yet."""
     reason: str | None = None
+    """Why it was refused, or else `buffered`, `queued` or `replaying`. None if it was accepted."""
     margin: Time | None = None
+    """By how much the timing missed: below 0 is early, and 0 or more is late."""
 
     @property
     def accepted(self) -> bool:
+        """Whether the command has taken effect. `bool(outcome)` says the same."""
         return self.reason is None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it may yet take effect: it is in a machine's buffer, or a subscriber sent it."""
+        return self.reason in (BUFFERED, QUEUED.reason)
 
     def __bool__(self) -> bool:
         return self.reason is None
 
 
+BUFFERED = "buffered"
 QUEUED = Outcome(None, "queued")
 REPLAYING = Outcome(None, "replaying")
 

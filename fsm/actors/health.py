@@ -5,9 +5,9 @@ from msgspec import Struct
 from ...channels.actors import Damaged, Died, Heal, Healed, HealthSet, Revive, Revived
 from ...channels.core.builtin import Despawn
 from ...channels.core.entry import Command
-from ...channels.core.handlers import on
+from ...channels.core.handlers import checks, on
 from ...channels.core.outcome import Refusal
-from ..core.component import Component, checks
+from ..core.component import Component
 from ..core.entity import Entity
 from .avatar import Avatar
 

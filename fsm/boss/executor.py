@@ -34,6 +34,8 @@ _BEFORE_A_STEP = ["idle", "recovery", "resting", "waiting"]
 class Executor(Machine, tag="skill"):
     cast: Cast | None = None
     is_paused: bool = False
+    held_follow_up: int | None = None
+    """The cause of a follow-up that waits for a stagger to end."""
 
     events = [BodySpent, SkillEnded, SkillStarted, WindupStarted]
     states = [
@@ -97,7 +99,7 @@ class Executor(Machine, tag="skill"):
         if cast := self.cast:
             self.trigger("end")
             self.cancel(self.follow_up)
-            self.cast = None
+            self.cast = self.held_follow_up = None
             self._unpause()
             self.emit(SkillEnded(self.id, cast.name, reason, cast.skill.cooldown))
 
@@ -128,10 +130,13 @@ class Executor(Machine, tag="skill"):
         if not cast.steps:
             self.emit(BodySpent(self.id, cast.name))
         self.trigger("wait")
-        # By timer, so that windows are armed first, and so that a stagger holds it back.
+        # By timer, so that the windows are armed first.
         self.after(0, self.follow_up)
 
     def follow_up(self) -> None:
+        if self.is_paused:
+            self.held_follow_up = self.held_follow_up or self.sim.cause
+            return
         cast = self.running
         windows = (window for window in self.entity.all(Window) if window.skill == cast.name)
         if self.state == "waiting" and all(window.state == "closed" for window in windows):
@@ -186,6 +191,10 @@ class Executor(Machine, tag="skill"):
         if self.is_paused:
             self.is_paused = False
             self.entity.resume(self.label)
+        if self.held_follow_up is not None:
+            with self.sim.because(self.held_follow_up):
+                self.after(0, self.follow_up)
+            self.held_follow_up = None
 
     def _player_is_near(self) -> bool:
         is_near = near(self.entity.position, self.content[Boss][self.entity.kind].repeat_range)

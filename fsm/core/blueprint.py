@@ -8,29 +8,39 @@ from msgspec import Struct
 
 from ...base.errors import DeclarationError
 from ...channels.core.codec import decoder, tag_of
-from ...channels.core.declared import require_declared
-from ...channels.core.entry import Command, Entry
-from ...channels.core.handlers import ON, handlers_for, marked
-from .component import CHECKS, Component, Deed
-from .machine import Machine, Refusing
-from .table.callbacks import resolve_callback
+from ...channels.core.copying import copier_for
+from ...channels.core.declared import holds_floats, require_declared
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import ON, marked
+from .table.callbacks import TimerAction, resolve_callback
 from .table.compiler import compile_table
-from .table.table import Table
-from .timers import Action
+from .table.table import StateTable
 
-Handler = Callable[[Any, Any], object]
+TimerTarget = Callable[..., Any] | str
+"""What rules set a timer for: one of the component's own methods, or a trigger's name."""
+
+_METHOD = "self."
+_MAY_BE_FIELDS = ("buffers", "may_trigger", "renamed", "schema_version", "upcast")
+"""The names of the base classes that a component can also do without."""
 
 
 class Blueprint:
-    def __init__(self, kind: type[Component]) -> None:
+    """`base` is the framework's class from which `kind` derives: `Component` or `Machine`."""
+
+    def __init__(self, kind: Any, base: type[Any]) -> None:
         self.kind = kind
         self.tag = require_declared(kind)
-        _require_own_names(kind)
-        self.table = compile_table(kind) if issubclass(kind, Machine) else Table(kind.__name__)
+        _require_own_names(kind, base)
+        self.is_machine = hasattr(base, "states")
+        self.table = compile_table(kind, base) if self.is_machine else StateTable(kind.__name__)
+        self.copy = copier_for(kind)
+        self.has_floats = holds_floats(kind)
+        self._base = base
         self._actions = dict(self.table.timeouts)
 
     @cached_property
-    def decode(self) -> Callable[[Any], Component]:
+    def decode(self) -> Callable[[Any], Any]:
+        """Reads an instance from JSON."""
         return decoder(self.kind).decode
 
     def entry_types(self) -> Iterator[type[Entry]]:
@@ -38,34 +48,28 @@ class Blueprint:
         heard = (kind for kind, _ in marked(self.kind, ON) if tag_of(kind))
         yield from (*self.kind.events, *heard, *filter(None, self.table.triggers.values()))
 
-    def checks(self, kind: type[Entry]) -> list[Handler]:
-        return handlers_for(kind, self.kind, CHECKS)
-
-    def handlers(self, kind: type[Entry]) -> list[Handler]:
-        handlers = handlers_for(kind, self.kind)
-        if self.table.triggers.get(trigger := tag_of(kind)) is kind:
-            # An event is news, not a request: a state with no use for it has refused nothing.
-            refusing = Refusing.UNLESS_TAKEN if issubclass(kind, Command) else Refusing.NEVER
-            handlers.append(lambda self, entry: self._fire(trigger, ((entry,), {}), refusing))
-        return handlers
-
-    def action(self, owner: Component, deed: Deed) -> Action:
-        name = deed if isinstance(deed, str) else getattr(deed, "__name__", "")
-        if not isinstance(deed, str) and getattr(owner, name, None) != deed:
+    def action(self, owner: object, target: TimerTarget) -> TimerAction:
+        """Return the action of a timer that `owner` sets for a method or a trigger."""
+        name = target if isinstance(target, str) else getattr(target, "__name__", "")
+        if not isinstance(target, str) and getattr(owner, name, None) != target:
             raise TypeError(
                 f"a timer is data, so it runs one of {self.kind.__name__}'s own methods or "
-                f"triggers, not {deed!r}"
+                f"triggers, not {target!r}"
             )
+        triggers = self.table.triggers
+        if name in triggers and not isinstance(target, str) and hasattr(self._base, name):
+            # The bare name would find the trigger.
+            name = f"{_METHOD}{name}"
         if name not in self._actions:
-            run = resolve_callback(name, self.kind, self.table.triggers)
-            self._actions[name] = Action(name, run)
+            written = getattr(self.kind, name.removeprefix(_METHOD)) if _METHOD in name else name
+            run = resolve_callback(written, self.kind, self._base, triggers)
+            self._actions[name] = TimerAction(name, run)
         return self._actions[name]
 
 
-def _require_own_names(kind: type[Component]) -> None:
-    base = Machine if issubclass(kind, Machine) else Component
+def _require_own_names(kind: type[Any], base: type[Any]) -> None:
     for name in kind.__struct_fields__:
-        if hasattr(base, name) and not hasattr(Struct, name):
+        if hasattr(base, name) and not hasattr(Struct, name) and name not in _MAY_BE_FIELDS:
             raise DeclarationError(
                 f"{kind.__name__}.{name}: {base.__name__} uses that name itself. "
                 "Rename the field, or drop the annotation if it is part of the table"

@@ -1,59 +1,53 @@
 """Typed state on an entity, with its timers and handlers."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, get_args
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from math import ceil
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec import Struct
 
 from ...base.timing import Time, TimeLike, to_flicks
-from ...channels.core.codec import plain
-from ...channels.core.entry import Command, Event
-from ...channels.core.handlers import mark, require_entry_types
+from ...channels.core.entry import Event
 from ...content.core.content import Content
-from .timers import Action, Arguments, Timer
+from .blueprint import TimerTarget
+from .machine_runner import EXPIRE, RETRY, MachineRunner
+from .runner import Runner, Scalar, require_plain
 
 if TYPE_CHECKING:
-    from .blueprint import Blueprint
     from .entity import Entity
     from .simulation import Simulation
 
-F = TypeVar("F", bound=Callable[..., Any])
-Scalar = str | int | float | bool | None
-Deed = Callable[..., Any] | str
 
-CHECKS = "checks"
-_SCALARS = frozenset(get_args(Scalar))
+class _Unsaved:
+    """What the world gives a component. These are slots and not fields, so they are not saved."""
 
-
-def checks(first: type[Command], *others: type[Command]) -> Callable[[F], F]:
-    """Call this method before any handler of these commands, so that it can raise `Refusal`."""
-    require_entry_types((first, *others))
-    return mark(CHECKS, first, *others)
-
-
-class Links:
-    """What the world gives a component. These are slots, not fields, so they are not saved."""
-
-    __slots__ = ("_blueprint", "_node", "_timers", "_waiting", "entity", "key", "label", "sim")
+    __slots__ = ("_runner", "entity", "sim")
 
     if TYPE_CHECKING:
         sim: "Simulation"
         entity: "Entity"
-        key: str | None
-        """Tells apart several components of one class on one entity."""
-        label: str
-        """Its name in the log: the tag, or `tag[key]`."""
-        _blueprint: "Blueprint"
-        _timers: dict[str | int, Timer]
-        _node: Any
-        _waiting: Any
+        _runner: Runner
 
 
-class Component(Struct, Links, eq=False, tag=""):
-    """Declare one with `class Ammo(Component, tag="ammo")`. Its annotated fields are its state."""
+class Component(Struct, _Unsaved, eq=False, tag=""):
+    """Declare one with `class Ammo(Component, tag="ammo")`. Its annotated fields are its state.
+
+    Once it is on an entity, `self.entity` is that entity, and `self.sim` is the world as rules see
+    it.
+    """
 
     events: ClassVar[Sequence[type[Event]]] = ()
     """The events that it emits."""
+    schema_version: ClassVar[int] = 1
+    """Raise it when saved fields need `upcast` to fit today's class."""
+    renamed: ClassVar[Mapping[str, str | None]] = {}
+    """For old snapshots: today's name of each state or timer's method. `None` drops the timer."""
+
+    @classmethod
+    def upcast(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Turn the fields that an older `schema_version` saved into today's."""
+        return fields
 
     @property
     def id(self) -> str:
@@ -61,16 +55,29 @@ class Component(Struct, Links, eq=False, tag=""):
         return self.entity.id
 
     @property
+    def key(self) -> str | None:
+        """What tells it apart from others of its class on the entity, if it was given a key."""
+        return self._runner.key
+
+    @property
+    def label(self) -> str:
+        """Its name in the log: the tag, or `tag[key]`."""
+        return self._runner.label
+
+    @property
     def now(self) -> Time:
-        return Time.from_flicks(self.sim.flicks)
+        """The world's time."""
+        return Time.from_flicks(self._runner.step.flicks)
 
     @property
     def own_time(self) -> Time:
-        """A clock that stands still while this component's timers are paused."""
-        return Time.from_flicks(self.entity.clock.read(self._blueprint.tag, self.sim.flicks))
+        """The clock of this component's timers, which follows their pauses and time scales."""
+        runner = self._runner
+        return Time.from_flicks(self.entity.clock.read(runner.blueprint.tag, runner.step.flicks))
 
     @property
     def content(self) -> Content:
+        """The world's content as it is now: `self.content[Schema][id]` is an item."""
         return self.sim.content
 
     def setup(self) -> None:
@@ -81,67 +88,72 @@ class Component(Struct, Links, eq=False, tag=""):
 
     def emit(self, event: Event) -> int:
         """Log an event, and return its `seq`."""
-        return self.sim.emit(event)
+        return self._runner.step.emit(event)
 
-    def after(self, delay: TimeLike, action: Deed, *args: Scalar, group: str | None = None) -> None:
+    def after(
+        self,
+        delay: TimeLike,
+        action: TimerTarget,
+        *args: Scalar,
+        group: str | None = None,
+        in_state: bool | str | Enum = False,
+    ) -> None:
         """Call one of this component's methods, or fire a trigger, once the delay has passed.
 
-        The timer pauses with its `group`, which is the component's tag unless you name another.
+        The timer is paused and scaled with its `group`, by default the component's tag. With
+        `in_state=True` it ends when the machine leaves its current state. `in_state` can also name
+        a state that the current one is nested in.
         """
-        self.sim.require_step()
-        if args and (not _SCALARS.issuperset(map(type, args)) or plain(args) != list(args)):
-            raise TypeError(f"a timer's arguments are saved, so they must be plain: {args!r}")
-        deed = self._blueprint.action(self, action)
-        self._start_timer(None, to_flicks(delay), deed, (args, {}), group or self._blueprint.tag)
+        runner = self._runner
+        runner.step.require_running()
+        if args:
+            require_plain(args, "a timer")
+        state = None if in_state is False else _state_to_tie_to(runner, in_state)
+        resolved, group = runner.blueprint.action(self, action), group or runner.blueprint.tag
+        runner.start_timer(None, to_flicks(delay), resolved, (args, {}), group).state = state
 
-    def cancel(self, action: Deed, *args: Scalar) -> None:
-        """Drop the timers that would run this action, with arguments that begin with these."""
-        self.sim.require_step()
-        for timer in self._timers_for(action, args):
-            self._drop_timer(timer.key)
+    def cancel(self, action: TimerTarget, *args: Scalar) -> None:
+        """Drop the timers that would run this action, with arguments that begin with these.
 
-    def time_left(self, action: Deed | None = None, *args: Scalar) -> Time | None:
-        """Return the time until the action runs, or with none, until the component's next timer."""
-        timers = self._timers.values() if action is None else self._timers_for(action, args)
-        now = self.sim.flicks
-        waits = [timer.left if timer.due is None else timer.due - now for timer in timers]
-        return Time.from_flicks(min(waits)) if waits else None
+        A state's timeout is found by its `on_timeout`.
+        """
+        runner = self._runner
+        runner.step.require_running()
+        for timer in runner.timers_for(runner.blueprint.action(self, action), args):
+            runner.drop_timer(timer.key)
+
+    def time_left(self, action: TimerTarget | None = None, *args: Scalar) -> Time | None:
+        """Return the time until the action runs, on the timer's own clock. None if it is not set.
+
+        With no action, return the time until this component's next timer.
+        """
+        runner = self._runner
+        if action is None:
+            own = runner.timers.values()
+            timers = [t for t in own if t.action is not EXPIRE and t.action is not RETRY]
+        else:
+            timers = runner.timers_for(runner.blueprint.action(self, action), args)
+        if not timers:
+            return None
+        clock, now = self.entity.clock, runner.step.flicks
+        return Time.from_flicks(ceil(min([timer.left(clock, now) for timer in timers])))
 
     def detach(self) -> None:
         """Take this component off its entity, once the events so far have been heard."""
-        self.sim.drop_later(self)
+        self._runner.step.remove_later(self._runner)
 
-    def _timers_for(self, action: Deed, args: tuple[Scalar, ...]) -> list[Timer]:
-        deed = self._blueprint.action(self, action)
-        filed = self.sim.timers.by_subject
-        return [
-            timer
-            for timer in (
-                filed.get((self, deed.name, args[0]), ()) if args else self._timers.values()
-            )
-            if timer.action is deed and timer.arguments[0][: len(args)] == args
-        ]
 
-    def _start_timer(
-        self, state: str | None, delay: int, action: Action, arguments: Arguments, group: str
-    ) -> None:
-        if delay < 0:
-            raise ValueError(f"{self.label}: a delay of {Time.from_flicks(delay)} is in the past")
-        sim = self.sim
-        queue = sim.timers
-        number = queue.count = queue.count + 1
-        key = state or number
-        timer = self._timers[key] = Timer(self, key, number, action, arguments, group, sim.cause)
-        if arguments[0]:
-            queue.file(timer)
-        clock = self.entity.clock
-        if clock.holds and clock.is_paused(group):
-            timer.left = delay
-        else:
-            queue.add(timer, sim.flicks, delay)
+def bind(runner: Runner, entity: "Entity") -> None:
+    """Give the runner's component its place in a world."""
+    component = runner.component
+    component.sim, component.entity, component._runner = entity.sim, entity, runner
 
-    def _drop_timer(self, key: str | int) -> None:
-        timer, queue = self._timers.pop(key), self.sim.timers
-        queue.remove(timer)
-        if timer.arguments[0]:
-            queue.unfile(timer)
+
+def _state_to_tie_to(runner: Runner, state: bool | str | Enum) -> str:
+    if not isinstance(runner, MachineRunner):
+        raise TypeError(f"{runner.label} is not a machine, so its timers cannot end with a state")
+    node = runner.node if isinstance(state, bool) else runner.blueprint.table.resolve(state)
+    if node not in runner.node.lineage:
+        raise ValueError(f"{runner.label} is in {runner.node.name}, not in {node.name}")
+    runner.has_tied_timers = True
+    return node.name

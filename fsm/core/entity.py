@@ -1,18 +1,33 @@
 """An id with a position, components, random streams and a clock."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from enum import Enum
 from fractions import Fraction
-from math import lcm
+from math import isfinite, lcm
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ...base.exact import Position, draw, written_ratio
-from ...channels.core.builtin import WHOLE_ENTITY, MachineStarted, TimersPaused, TimersResumed
-from ...channels.core.clock import Clock
+from msgspec.structs import replace
+
+from ...base.exact import Position, as_written, draw, written_ratio
+from ...base.timing import TimeLike, to_flicks
+from ...channels.core.builtin import (
+    WHOLE_ENTITY,
+    ClockEvent,
+    TimersPaused,
+    TimersResumed,
+    TimeScaled,
+    TimeScaleEnded,
+)
+from ...channels.core.clock import WORLD_TIME, Clock
+from ...channels.core.copying import copy_of
 from ...channels.core.outcome import Refusal
-from .component import Component
-from .machine import Machine
-from .timers import NO_ARGUMENTS, Timer
+from .component import Component, bind
+from .context import Context
+from .machine_runner import MachineRunner
+from .runner import Runner
+from .savepoint import Undo
+from .timers import Timer
 
 if TYPE_CHECKING:
     from .simulation import Simulation
@@ -22,25 +37,40 @@ T = TypeVar("T")
 
 WRONG_KIND = "wrong_kind"
 
+_NEW_CLOCK = Clock()
+_END_CLOCK_CHANGE = "end_clock_change"
+
 
 class Entity:
+    """One thing in the world. Its `id`, `kind` and `position` are plain attributes."""
+
     __slots__ = (
-        "born", "clock", "components", "id", "kind", "lookups", "position", "rolls", "section",
-        "sim",
+        "_context", "_step", "born", "clock", "id", "kind", "lookups", "position", "rolls",
+        "runners", "section", "sim",
     )  # fmt: skip
 
     def __init__(
-        self, sim: "Simulation", id: str, kind: str, section: str | None, position: Position
+        self,
+        sim: "Simulation",
+        context: Context,
+        id: str,
+        kind: str,
+        section: str | None,
+        position: Position,
     ) -> None:
         self.sim = sim
+        self._context = context
+        self._step = context.step
         self.id = id
         self.kind = kind
         self.section = section
         self.position = position
-        self.born = sim.flicks
-        self.clock = Clock()
+        self.born = context.step.flicks
+        # A clock is replaced and never changed, so entities and copies can share one.
+        self.clock = _NEW_CLOCK
         self.rolls: dict[str, int] = {}
-        self.components: dict[Any, Component] = {}
+        self.runners: dict[Any, Runner] = {}
+        """By class, or by class and key."""
         self.lookups: dict[Any, list[Any]] = {}
         """What searches of the components have found, until one comes or goes."""
 
@@ -49,89 +79,77 @@ class Entity:
 
     def __getitem__(self, kind: type[C]) -> C:
         """Return the component. If there is none, the running command is refused: `wrong_kind`."""
-        if (component := self.components.get(kind) or self.get(kind)) is None:
+        if (runner := self.runners.get(kind) or self._find(kind, None)) is None:
             raise Refusal(WRONG_KIND, detail=f"{self.id!r} has no {kind.__name__}")
-        return component  # type: ignore[return-value]
+        if (savepoint := self._step.savepoint) is not None and runner not in savepoint:
+            savepoint.keep(runner)
+        return runner.component  # type: ignore[no-any-return]
 
     def __contains__(self, kind: type[Component]) -> bool:
-        return self.get(kind) is not None
+        return kind in self.runners or self._find(kind, None) is not None
 
     def get(self, kind: type[C], key: str | None = None) -> C | None:
-        """Return the component of this class, or else one of a subclass."""
-        for each in (kind, *self.sim.game.heirs.get(kind, ())):
-            if (slot := each if key is None else (each, key)) in self.components:
-                return self.components[slot]  # type: ignore[return-value]
-        return None
+        """Return the component of this class, or else one of a subclass, or else None."""
+        if (runner := self._find(kind, key)) is None:
+            return None
+        if (savepoint := self._step.savepoint) is not None:
+            savepoint.keep(runner)
+        return runner.component  # type: ignore[no-any-return]
 
     def all(self, kind: type[C]) -> list[C]:
         """Return the components of this class or a subclass, in the order added."""
-        if kind not in self.lookups:
-            self.lookups[kind] = [c for c in self.components.values() if isinstance(c, kind)]
-        return self.lookups[kind].copy()
+        if (found := self.lookups.get(kind)) is None:
+            runners = self.runners.values()
+            found = self.lookups[kind] = [r for r in runners if isinstance(r.component, kind)]
+        if (savepoint := self._step.savepoint) is not None:
+            for runner in found:
+                savepoint.keep(runner)
+        return [runner.component for runner in found]
 
     def add(self, component: C, key: str | None = None, *, state: str | Enum | None = None) -> C:
-        """Attach a component. Several of one class each need a `key`.
+        """Attach a component, and call its `setup()`. Several of one class each need a `key`.
 
         A machine starts in `state`, or in its initial one, and that state's timeout starts too.
         """
-        sim = self.sim
-        sim.require_step()
-        self.attach(component, key)
-        cause = sim.cause
-        if isinstance(component, Machine):
-            table = component._blueprint.table
-            node = component._node = table.resolve(state or table.initial).innermost
-            sim.cause = sim.emit(MachineStarted(self.id, component.label, node.name))
-            for entered in node.lineage:
-                if entered.start_timeout:
-                    entered.start_timeout(component, NO_ARGUMENTS)
+        step = self._step
+        step.require_running()
+        runner, cause = attach(self, self._context, component, key), step.cause
+        if isinstance(runner, MachineRunner):
+            table = runner.blueprint.table
+            runner.start(table.resolve(table.initial if state is None else state).innermost)
         component.setup()
-        sim.cause = cause
+        step.follow(cause)
         return component
 
-    def attach(self, component: Component, key: str | None) -> None:
-        """Link a component to this entity, without starting it."""
-        kind = type(component)
-        slot = kind if key is None else (kind, key)
-        blueprint = self.sim.game.blueprint(kind)
-        if slot in self.components or hasattr(component, "entity"):
-            raise ValueError(f"{self.id!r}: that {kind.__name__} is already there, or on another")
-        component.sim, component.entity, component.key = self.sim, self, key
-        component.label = blueprint.tag if key is None else f"{blueprint.tag}[{key}]"
-        component._blueprint, component._timers, component._waiting = blueprint, {}, None
-        self.components[slot] = component
-        self.lookups.clear()
-        self.sim.components.setdefault(kind, {})[component] = None
-
-    def release(self, component: Component) -> None:
-        """Unlink a component and drop its timers."""
-        kind = type(component)
-        for key in list(component._timers):
-            component._drop_timer(key)
-        del self.components[kind if component.key is None else (kind, component.key)]
-        self.lookups.clear()
-        del self.sim.components[kind][component]
-
     def halt(self) -> None:
-        """Have each component end what it is doing, and lift every pause."""
-        for component in list(self.components.values()):
+        """Call each component's `halt()`. Buffered triggers, pauses and time scales end too."""
+        for component in self.all(Component):
             component.halt()
+        for runner in self.runners.values():
+            while isinstance(runner, MachineRunner) and runner.buffered:
+                runner.expire(runner.buffered[0].number)
+        if self.clock.holds or self.clock.scales:
+            drop_clock_timers(self.id, self._context)
         while self.clock.holds:
             self.resume(next(iter(self.clock.holds)))
+        while self.clock.scales:
+            group, factors = next(iter(self.clock.scales.items()))
+            self.end_time_scale(factors[0], group)
 
     def remove(self) -> None:
         """Halt the entity. It is gone once the events so far have been heard."""
-        if self.sim.drop_later(self):
+        if self._step.remove_later(self):
             self.halt()
 
     def roll(self, purpose: str, low: int, high: int) -> int:
         """Return a whole number from `low` to `high`, both included, from this purpose's stream."""
-        self.sim.require_step()
+        self._step.require_running()
         if not (isinstance(low, int) and isinstance(high, int) and low <= high):
             raise ValueError(f"a roll is of whole numbers, lowest first, not {low} to {high}")
+        # A refusal does not take a roll back, or a command that fails by chance would always fail.
         count = self.rolls[purpose] = self.rolls.get(purpose, 0) + 1
         # With the birth time in the hash, a reused id does not repeat its forerunner's rolls.
-        return low + draw(high - low + 1, self.sim.seed, self.id, self.born, purpose, count)
+        return low + draw(high - low + 1, self._context.seed, self.id, self.born, purpose, count)
 
     def choose(self, purpose: str, weights: Mapping[T, float | Fraction]) -> T | None:
         """Pick a key by its weight. Return None if no weight is above 0."""
@@ -141,25 +159,111 @@ class Entity:
         left = self.roll(purpose, 1, sum(shares.values())) if shares else 0
         return next((key for key, share in shares.items() if (left := left - share) <= 0), None)
 
-    def pause(self, group: str = WHOLE_ENTITY) -> None:
-        """Stop a group of this entity's timers, or all of them. Each pause needs its resume."""
-        self.sim.emit(TimersPaused(self.id, group))
-        now = self.sim.flicks
-        self.clock.apply(TimersPaused(self.id, group, flicks=now))
-        for timer in self._timers():
-            if timer.due is not None and self.clock.is_paused(timer.group):
-                timer.left = timer.due - now
-                self.sim.timers.remove(timer)
+    def pause(self, group: str = WHOLE_ENTITY, duration: TimeLike | None = None) -> None:
+        """Stop a group of this entity's timers, or all of them.
+
+        The pause lasts for `duration` of the world's time, or else until `resume`. Timers run
+        again when the last of the overlapping pauses has ended.
+        """
+        self._change_clock(TimersPaused(self.id, group))
+        self._end_after(duration, group, None)
 
     def resume(self, group: str = WHOLE_ENTITY) -> None:
-        """Undo one pause. With none in force, nothing happens."""
-        if group not in self.clock.holds:
-            return
-        self.sim.emit(TimersResumed(self.id, group))
-        self.clock.apply(TimersResumed(self.id, group, flicks=self.sim.flicks))
-        for timer in sorted(self._timers(), key=lambda timer: timer.number):
-            if timer.due is None and not self.clock.is_paused(timer.group):
-                self.sim.timers.add(timer, self.sim.flicks, timer.left)
+        """End one pause that has no duration. If there is none, nothing happens."""
+        if self.clock.holds.get(group, 0) > self._count_timed(group, None):
+            self._change_clock(TimersResumed(self.id, group))
 
-    def _timers(self) -> Iterator[Timer]:
-        return (timer for part in self.components.values() for timer in part._timers.values())
+    def scale_time(
+        self, factor: float | Fraction, duration: TimeLike | None = None, group: str = WHOLE_ENTITY
+    ) -> None:
+        """Make a group of this entity's timers, or all of them, run `factor` times as fast.
+
+        The scale lasts for `duration` of the world's time, or else until `end_time_scale`.
+        Overlapping scales multiply.
+        """
+        self._change_clock(TimeScaled(self.id, group, exact := _as_factor(factor)))
+        self._end_after(duration, group, str(exact))
+
+    def end_time_scale(self, factor: float | Fraction, group: str = WHOLE_ENTITY) -> None:
+        """End one scale of this factor that has no duration. If there is none, nothing happens."""
+        exact = _as_factor(factor)
+        if self.clock.scales.get(group, []).count(exact) > self._count_timed(group, str(exact)):
+            self._change_clock(TimeScaleEnded(self.id, group, exact))
+
+    def backup(self) -> Undo:
+        """Return a call that puts back the position, the clock and the list of components."""
+        position, clock, count = self.position, self.clock, len(self.runners)
+
+        def undo() -> None:
+            self.position, self.clock = position, clock
+            while len(self.runners) > count:
+                release(self, self._context, next(reversed(self.runners.values())))
+
+        return undo
+
+    def _find(self, kind: type[Component], key: str | None) -> Runner | None:
+        for each in (kind, *self._context.declared.subclasses.get(kind, ())):
+            if runner := self.runners.get(each if key is None else (each, key)):
+                return runner
+        return None
+
+    def _change_clock(self, event: ClockEvent) -> None:
+        step, old = self._step, self.clock
+        step.emit(event)
+        new = self.clock = copy_of(old)
+        new.apply(replace(event, flicks=step.flicks))
+        timers = [timer for runner in self.runners.values() for timer in runner.timers.values()]
+        for timer in sorted(timers, key=attrgetter("number")):
+            if step.savepoint is not None:
+                step.savepoint.keep(timer)
+            self._context.queue.change_pace(timer, old, new, step.flicks)
+
+    def _end_after(self, duration: TimeLike | None, group: str, factor: str | None) -> None:
+        if duration is not None:
+            stage, args = self._context.stage, (self.id, group, factor)
+            action = stage.blueprint.action(stage.component, _END_CLOCK_CHANGE)
+            stage.start_timer(None, to_flicks(duration), action, (args, {}), WORLD_TIME)
+
+    def _count_timed(self, group: str, factor: str | None) -> int:
+        timers = _clock_timers(self.id, self._context)
+        return sum(timer.arguments[0][1:] == (group, factor) for timer in timers)
+
+
+def attach(entity: Entity, context: Context, component: Component, key: str | None) -> Runner:
+    """Put a component on an entity, without starting it."""
+    blueprint = context.declared.blueprint(kind := type(component))
+    if (kind if key is None else (kind, key)) in entity.runners or hasattr(component, "entity"):
+        raise ValueError(f"{entity.id!r}: that {kind.__name__} is already there, or on another")
+    label = blueprint.tag if key is None else f"{blueprint.tag}[{key}]"
+    runner_class = MachineRunner if blueprint.is_machine else Runner
+    runner = runner_class(component, entity, blueprint, key, label, context.step, context.queue)
+    bind(runner, entity)
+    entity.runners[kind if key is None else (kind, key)] = runner
+    entity.lookups.clear()
+    context.by_class.setdefault(kind, {})[runner] = None
+    return runner
+
+
+def release(entity: Entity, context: Context, runner: Runner) -> None:
+    """Take a component off its entity, and drop its timers."""
+    kind = runner.blueprint.kind
+    runner.stop()
+    del entity.runners[kind if runner.key is None else (kind, runner.key)]
+    entity.lookups.clear()
+    del context.by_class[kind][runner]
+
+
+def drop_clock_timers(entity: str, context: Context) -> None:
+    """Drop the timers that would end this entity's pauses and time scales."""
+    for timer in _clock_timers(entity, context):
+        context.stage.drop_timer(timer.key)
+
+
+def _clock_timers(entity: str, context: Context) -> list[Timer]:
+    return list(context.queue.by_subject.get((context.stage, _END_CLOCK_CHANGE, entity), ()))
+
+
+def _as_factor(factor: float | Fraction) -> Fraction:
+    if not (isinstance(factor, (int, float, Fraction)) and isfinite(factor) and factor >= 0):
+        raise ValueError(f"a time scale is a number of 0 or more, not {factor!r}")
+    return as_written(factor)

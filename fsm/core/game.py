@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...base.errors import DeclarationError, InputError, did_you_mean
+from ...channels.core.builtin import COMMANDS
 from ...channels.core.codec import tag_of
 from ...channels.core.declared import require_declared, require_storable
 from ...channels.core.entry import Command
@@ -17,6 +18,7 @@ from ...content.core.loader import Source, inspect_content
 from ...content.core.schema import KINDS, Schema
 from .blueprint import Blueprint
 from .component import Component
+from .context import Declarations, SystemMethod
 from .machine import Machine
 from .routing import Route
 from .stage import Stage
@@ -51,26 +53,24 @@ class Game:
         self.bare = _by_tag(kind for kind in self.listed if not issubclass(kind, System))
         parts = (part for system in self.systems for part in system.components)
         self.blueprints = {
-            tag: Blueprint(kind)
+            tag: Blueprint(kind, Machine if issubclass(kind, Machine) else Component)
             for tag, kind in _by_tag([*self.systems, *parts, *self.bare.values()]).items()
         }
-        self._blueprints = {blueprint.kind: blueprint for blueprint in self.blueprints.values()}
-        self.heirs: dict[type, list[type[Component]]] = {}
-        """For each class, the game's components that derive from it."""
-        for kind in self._blueprints:
-            for base in kind.__mro__[1:]:
-                self.heirs.setdefault(base, []).append(kind)
-        types = (kind for blueprint in self.blueprints.values() for kind in blueprint.entry_types())
-        self.registry = Registry(types)
-        self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
         every = self.blueprints.values()
-        self.handlers = {kind: Route.of(kind, every, Blueprint.handlers) for kind in self.registry}
-        self.checks = {
-            kind: Route.of(kind, every, Blueprint.checks) for kind in self.commands.values()
-        }
-        self.spawners: dict[str, list[tuple[type[System], str]]] = {}
-        self.plugins: dict[str, dict[str, tuple[type[System], str]]] = {}
+        types = (kind for blueprint in every for kind in blueprint.entry_types())
+        self.registry = Registry((*COMMANDS, *types))
+        self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
+        self.handlers = {kind: Route.of_handlers(kind, every) for kind in self.registry}
+        self.checks = {kind: Route.of_checks(kind, every) for kind in self.commands.values()}
+        self.heard = frozenset(kind for kind, route in self.handlers.items() if any(route))
+        """The types that some rule handles."""
+        self.spawners: dict[str, list[SystemMethod]] = {}
+        self.plugins: dict[str, dict[str, SystemMethod]] = {}
         self.catalog = self._catalog()
+        by_class = {blueprint.kind: blueprint for blueprint in every}
+        self.declared = Declarations(
+            by_class, _subclasses(by_class), self.bare, self.spawners, self.plugins
+        )
 
     def __repr__(self) -> str:
         return f"<Game {self.name!r} {self.version}>"
@@ -115,13 +115,6 @@ class Game:
             raise InputError(f"no machine {machine!r}. {did_you_mean(machine, self.machines)}")
         return mermaid(self.blueprints[machine].table)
 
-    def blueprint(self, kind: type[Component]) -> Blueprint:
-        if kind not in self._blueprints:
-            raise DeclarationError(
-                f"{kind.__name__} is not part of this game: list it in a system's `components`"
-            )
-        return self._blueprints[kind]
-
     def _catalog(self) -> Catalog:
         schemas: dict[str, type[Schema]] = {}
         for system in self.systems:
@@ -150,6 +143,14 @@ def _by_tag(kinds: Iterable[type[Any]]) -> dict[str, Any]:
         if (other := found.setdefault(require_declared(kind), kind)) is not kind:
             clash = f"{other.__name__} and {kind.__name__} share the tag {tag_of(kind)!r}"
             raise DeclarationError(clash)
+    return found
+
+
+def _subclasses(kinds: Iterable[type[Any]]) -> dict[type[Any], list[type[Any]]]:
+    found: dict[type[Any], list[type[Any]]] = {}
+    for kind in kinds:
+        for base in kind.__mro__[1:]:
+            found.setdefault(base, []).append(kind)
     return found
 
 

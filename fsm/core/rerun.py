@@ -12,11 +12,12 @@ from ...base.errors import InputError
 from ...channels.core.builtin import Faulted, RunClosed
 from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Journal, Setup
-from . import snapshot
+from .engine import Engine
 from .errors import WorldError
 from .game import Game
 from .intake import admit
-from .stepper import Stepper
+from .snapshot.restoring import restore
+from .snapshot.saving import save
 from .timers import Timer
 
 
@@ -29,17 +30,17 @@ class Divergence(NamedTuple):
 
 
 class Rerun:
-    """With `stress`, the simulation is saved and restored after every step."""
+    """With `stress`, the world is saved and restored after every step."""
 
     def __init__(self, game: Game, setup: Setup, *, stress: bool = False) -> None:
-        self.sim = Stepper(game, game.catalog.trust(setup.content), setup.seed)
+        self.engine = Engine(game, game.catalog.trust(setup.content), setup.seed)
         self.made: deque[Entry] = deque()
         """What the rerun has logged, and is not yet compared."""
         self._stored: deque[Entry] = deque()
         self._stress = stress
 
     def follow(self, log: Iterable[Entry]) -> Divergence | None:
-        """Bring the simulation to the end of the log, unless the two part ways first."""
+        """Bring the world to the end of the log, unless the two part ways first."""
         last = None
         try:
             for last in log:
@@ -50,8 +51,8 @@ class Rerun:
             if last and not isinstance(last, Faulted):
                 self._advance_to(last.flicks)
         except Exception:
-            # A fault in the rules is in the simulation's log, and so shows as the divergence.
-            if self.sim.fault is None:
+            # A fault in the rules is in the rerun's log, and so shows as the divergence.
+            if self.engine.fault is None:
                 raise
         return self._compare() or self._left_over()
 
@@ -63,19 +64,19 @@ class Rerun:
             self._apply(entry)
         elif isinstance(entry, RunClosed):
             self._advance_to(entry.flicks)
-            self.sim.note(RunClosed(""))
-        elif entry.flicks - 1 > self.sim.flicks:
+            self.engine.step.log(RunClosed(""), None)
+        elif entry.flicks - 1 > self.engine.step.flicks:
             # The instant's own timers wait, because a later entry may say that one faulted.
             self._advance_to(entry.flicks - 1)
 
     def _apply(self, command: Command) -> None:
-        sim = self.sim
+        engine = self.engine
         try:
-            admitted = admit(command, sim.game, sim.content, sim.seq)
+            admitted = admit(command, engine.game, engine.context.content, engine.step.seq)
         except InputError as error:
-            sim.note(Faulted(command.entity, str(error), command.to_dict()))
+            engine.step.log(Faulted(command.entity, str(error), command.to_dict()), None)
         else:
-            sim.apply(admitted)
+            engine.apply(admitted)
             if self._stress:
                 self._save_and_restore()
 
@@ -83,31 +84,33 @@ class Rerun:
         """Go as far as the step that faulted, and leave it out as the world did."""
 
         def is_where_it_stopped(timer: Timer) -> bool:
-            is_the_one = (timer.owner.id, timer.label) == (fault.entity, fault.timer)
-            is_there = (timer.due, self.sim.seq + 1) == (fault.flicks, fault.seq)
+            is_the_one = (timer.owner.entity.id, timer.label) == (fault.entity, fault.timer)
+            is_there = (timer.due, self.engine.step.seq + 1) == (fault.flicks, fault.seq)
             return is_there and (is_the_one or not fault.drops_timer)
 
         timer = self._advance_to(fault.flicks, None if fault.command else is_where_it_stopped)
         if timer and fault.drops_timer:
-            timer.owner._drop_timer(timer.key)
-        self.sim.note(replace(fault))
+            timer.owner.drop_timer(timer.key)
+        self.engine.step.log(replace(fault), fault.cause)
 
     def _advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         if not self._stress:
-            return self.sim.advance_to(flicks, stop)
-        while (timer := self.sim.advance_to(flicks, lambda _: True)) and not (stop and stop(timer)):
-            self.sim.advance_to(self.sim.flicks, partial(is_not, timer))
+            return self.engine.advance_to(flicks, stop)
+        while (timer := self.engine.advance_to(flicks, lambda _: True)) and not (
+            stop and stop(timer)
+        ):
+            self.engine.advance_to(self.engine.step.flicks, partial(is_not, timer))
             self._save_and_restore()
         return timer
 
     def _save_and_restore(self) -> None:
-        self.made += self.sim.take()
-        self.sim, _ = snapshot.restore(self.sim.game, snapshot.save(self.sim, None))
+        self.made += self.engine.step.take()
+        self.engine, _ = restore(self.engine.game, save(self.engine))
 
     def _compare(self) -> Divergence | None:
         stored, made = self._stored, self.made
-        if self.sim.entries:
-            made += self.sim.take()
+        if self.engine.step.entries:
+            made += self.engine.step.take()
         while stored and made:
             if stored[0] != made[0]:
                 return Divergence(made[0].seq, stored[0], made[0])
@@ -121,12 +124,12 @@ class Rerun:
         return Divergence(self.made[0].seq, None, self.made[0]) if self.made else None
 
 
-def rebuilt(game: Game, journal: Journal) -> Stepper:
-    """Return the simulation as it stood at the end of the log."""
+def rebuilt(game: Game, journal: Journal) -> Engine:
+    """Return the world as it stood at the end of the log."""
     rerun = Rerun(game, journal.setup)
     if divergence := rerun.follow(journal.read()):
         raise WorldError(
             f"cannot rebuild run {journal.run_id}: the rules have changed or are not "
             f"deterministic, and part from the log at seq {divergence.seq}"
         )
-    return rerun.sim
+    return rerun.engine

@@ -1,48 +1,77 @@
 """Who is called with each type of entry."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple, Self
 
-from ...channels.core.entry import Entry
-from .blueprint import Blueprint, Handler
+from ...channels.core.codec import tag_of
+from ...channels.core.entry import Command, Entry
+from ...channels.core.handlers import CHECKS, handlers_for
+from .blueprint import Blueprint
+from .entity import Entity
 from .system import System
 
-if TYPE_CHECKING:
-    from .entity import Entity
+Method = Callable[[Any, Any], object]
 
 
-class Audience:
+class Handler(NamedTuple):
+    """A method that takes the entry, or else the trigger that the entry fires."""
+
+    method: Method | None
+    trigger: str = ""
+
+
+Call = tuple[Method | None, str, Any]
+"""A handler's parts, and the runner that it is for."""
+
+
+class Receivers:
     """The handlers of one type of entry, by the class of component that has them."""
 
     def __init__(self, handlers: Mapping[type[Any], list[Handler]]) -> None:
         self._handlers = handlers
 
-    def tell(self, entity: "Entity", entry: Entry) -> bool:
-        """Pass the entry to each of the entity's components that wants it. Say whether one did."""
+    def on(self, entity: Entity) -> list[Call]:
+        """Return the calls for this entity's components, in the order in which those were added."""
         if (calls := entity.lookups.get(self)) is None:
             calls = entity.lookups[self] = [
-                (handler, component)
-                for component in entity.components.values()
-                for handler in self._handlers.get(type(component), ())
+                (*handler, runner)
+                for runner in entity.runners.values()
+                for handler in self._handlers.get(runner.blueprint.kind, ())
             ]
-        for handler, component in calls:
-            handler(component, entry)
-        return bool(calls)
+        return calls
 
 
 class Route(NamedTuple):
-    """Systems hear every entry of a type, and components those of their own entity."""
+    """Systems get every entry of a type, and components get those of their own entity."""
 
-    systems: Audience | None
-    components: Audience | None
+    systems: Receivers | None
+    components: Receivers | None
+    has_methods: bool
 
     @classmethod
-    def of(
-        cls,
-        kind: type[Entry],
-        blueprints: Iterable[Blueprint],
-        find: Callable[[Blueprint, type[Entry]], list[Handler]],
-    ) -> Self:
-        found = {each.kind: handlers for each in blueprints if (handlers := find(each, kind))}
-        systems = {owner: found.pop(owner) for owner in list(found) if issubclass(owner, System)}
-        return cls(Audience(systems) if systems else None, Audience(found) if found else None)
+    def of_handlers(cls, kind: type[Entry], blueprints: Collection[Blueprint]) -> Self:
+        """Return the route to the `@on` methods and the table rows for a type."""
+        found = {
+            each.kind: list(map(Handler, handlers_for(kind, each.kind))) for each in blueprints
+        }
+        for each in blueprints:
+            if each.table.triggers.get(tag_of(kind)) is kind:
+                found[each.kind].append(Handler(None, tag_of(kind)))
+        return cls._split(found)
+
+    @classmethod
+    def of_checks(cls, kind: type[Command], blueprints: Collection[Blueprint]) -> Self:
+        """Return the route to the `@checks` methods for a type."""
+        found = {each.kind: handlers_for(kind, each.kind, CHECKS) for each in blueprints}
+        return cls._split({owner: list(map(Handler, each)) for owner, each in found.items()})
+
+    @classmethod
+    def _split(cls, found: Mapping[type[Any], list[Handler]]) -> Self:
+        systems = {k: each for k, each in found.items() if each and issubclass(k, System)}
+        others = {k: each for k, each in found.items() if each and k not in systems}
+        has_methods = any(handler.method for each in found.values() for handler in each)
+        return cls(
+            Receivers(systems) if systems else None,
+            Receivers(others) if others else None,
+            has_methods,
+        )

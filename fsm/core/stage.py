@@ -1,41 +1,20 @@
-"""The system that every game has: spawning, moving, removing and reloading."""
+"""The system that every game has."""
 
-from ...channels.core.builtin import (
-    EVENTS,
-    ContentReloaded,
-    Despawn,
-    Move,
-    MoveMany,
-    ReloadContent,
-    Spawn,
-)
-from ...channels.core.handlers import on
+from fractions import Fraction
+
+from ...channels.core.builtin import EVENTS
 from .system import System
 
 
 class Stage(System, tag="stage"):
+    """Declares the events of every game, and holds the timers that end pauses and time scales."""
+
     events = EVENTS
 
-    @on(Spawn)
-    def spawn(self, command: Spawn) -> None:
-        self.sim.spawn(command.entity, command.kind, command.position)
-
-    @on(Despawn)
-    def despawn(self, command: Despawn) -> None:
-        self.sim.entity(command.entity).remove()
-
-    @on(Move)
-    def move(self, command: Move) -> None:
-        self.sim.entities[command.entity].position = command.position
-
-    @on(MoveMany)
-    def move_many(self, command: MoveMany) -> None:
-        for entity, position in command.positions.items():
-            self.sim.attempt(Move(entity, position))
-
-    @on(ReloadContent)
-    def reload_content(self, command: ReloadContent) -> None:
-        old = self.content
-        new = self.sim.content = self.sim.game.overlay(old, command.content)
-        changed = tuple(f"{section}.{name}" for section, name, _ in new.unlike(old))
-        self.emit(ContentReloaded("", new.hash, changed))
+    def end_clock_change(self, entity: str, group: str, factor: str | None) -> None:
+        """End a pause, or with a factor a time scale, whose duration is over."""
+        target = self.sim.find(entity) or self.entity
+        if factor is None:
+            target.resume(group)
+        else:
+            target.end_time_scale(Fraction(factor), group)

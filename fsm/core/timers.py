@@ -1,51 +1,83 @@
 """Timers as data, and the queue that orders them."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from heapq import heappop, heappush
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import Any
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from .component import Component
+from ...channels.core.clock import Clock, Rational
+from .savepoint import Undo
+from .table.callbacks import Arguments, TimerAction
 
-Arguments = tuple[tuple[Any, ...], dict[str, Any]]
-Callback = Callable[[Any, Arguments], Any]
-NO_ARGUMENTS: Arguments = ((), {})
-Subject = tuple["Component", str, Any]
+Subject = tuple[Any, str, Any]
 """A timer's owner, action and first argument."""
 
 
-class Action(Struct, frozen=True):
-    """What a timer does. Only the name is saved."""
-
-    name: str
-    run: Callback
-
-
 class Timer(Struct, eq=False):
-    owner: "Component"
+    """One action that is to run later."""
+
+    owner: Any
     key: str | int
     """The name of the state whose timeout this is, or else the timer's number."""
     number: int
-    action: Action
+    """Counts up as timers are set."""
+    turn: int
+    """Its place among the timers of one instant. A pause or a scale gives it a new one."""
+    action: TimerAction
     arguments: Arguments
     group: str
     cause: int | None
     due: int | None = None
-    """None while it is paused, and once it is over."""
-    left: int = 0
-    """The flicks to go, while it is paused."""
+    """In the world's time. None while it is stopped, and once it is over."""
+    target: Rational | None = None
+    """When it is due on its group's clock. None if it has always kept the world's pace."""
+    state: str | None = None
+    """The state with which it ends, if rules tied it to one."""
 
     @property
-    def subject(self) -> "Subject":
+    def subject(self) -> Subject:
+        """The key under which a timer with arguments is indexed."""
         return self.owner, self.action.name, self.arguments[0][0]
 
     @property
     def label(self) -> str:
+        """Its name in the log and in errors."""
         arguments = ", ".join(map(repr, self.arguments[0]))
         return f"{self.owner.label}.{self.action.name}({arguments})"
+
+    def left(self, clock: Clock, now: int) -> Rational:
+        """Return the flicks to go, in its group's own time."""
+        if self.target is None:
+            return (self.due or now) - now
+        return max(self.target - clock.exact(self.group, now), 0)
+
+    def backup(self) -> Undo:
+        """Return a call that puts it back as it is now: set, or not yet."""
+        owner, queue, due, target, turn = (
+            self.owner,
+            self.owner.queue,
+            self.due,
+            self.target,
+            self.turn,
+        )
+        was_set, was_immediate = owner.timers.get(self.key) is self, queue.is_immediate(self)
+
+        def undo() -> None:
+            if owner.timers.get(self.key) is self:
+                owner.drop_timer(self.key)
+            if not was_set:
+                return
+            self.due, self.target, self.turn = None if was_immediate else due, target, turn
+            owner.adopt(self)
+            if was_immediate:
+                queue.schedule_now(self, due)
+            elif due is not None:
+                queue.sort_instant(due)
+
+        return undo
 
 
 class TimerQueue:
@@ -61,22 +93,27 @@ class TimerQueue:
         self._heap: list[int] = []
 
     def __iter__(self) -> Iterator[Timer]:
-        return (timer for instant in self.instants.values() for timer in instant)
+        return (timer for due in sorted(self.instants) for timer in self.instants[due])
 
-    def add(self, timer: Timer, now: int, delay: int) -> None:
-        due = timer.due = now + delay
-        if not delay:
-            self.immediate.append(timer)
-        elif due in self.instants:
+    def schedule(self, timer: Timer, due: int) -> None:
+        """Put the timer last among those of an instant."""
+        timer.due = due
+        if due in self.instants:
             self.instants[due][timer] = None
-        else:
-            self.instants[due] = {timer: None}
-            heappush(self._heap, due)
-            if len(self._heap) > 2 * len(self.instants) + 64:
-                # Cancelled timers leave their times behind. A sorted list is a heap.
-                self._heap[:] = sorted(self.instants)
+            return
+        self.instants[due] = {timer: None}
+        heappush(self._heap, due)
+        if len(self._heap) > 2 * len(self.instants) + 64:
+            # Cancelled timers leave their times behind. A sorted list is a heap.
+            self._heap[:] = sorted(self.instants)
 
-    def remove(self, timer: Timer) -> None:
+    def schedule_now(self, timer: Timer, now: int) -> None:
+        """Have the timer fire within the running step."""
+        timer.due = now
+        self.immediate.append(timer)
+
+    def unschedule(self, timer: Timer) -> None:
+        """Take the timer out of the queue, if it is in it."""
         due, timer.due = timer.due, None
         if due is not None and timer in (instant := self.instants.get(due, {})):
             del instant[timer]
@@ -85,15 +122,38 @@ class TimerQueue:
         elif due is not None:
             self.immediate.remove(timer)
 
-    def file(self, timer: Timer) -> None:
+    def is_immediate(self, timer: Timer) -> bool:
+        """Say whether the timer is to fire within the running step."""
+        return timer.due is not None and timer not in self.instants.get(timer.due, ())
+
+    def sort_instant(self, due: int) -> None:
+        """Give the timers of an instant their turns again, after one has been put back."""
+        self.instants[due] = dict.fromkeys(sorted(self.instants[due], key=attrgetter("turn")))
+
+    def change_pace(self, timer: Timer, old: Clock, new: Clock, now: int) -> None:
+        """Move a timer whose entity's clock has changed. A zero-delay timer is never held up."""
+        if self.is_immediate(timer) or old.rate(timer.group) == new.rate(timer.group):
+            return
+        timer.target = old.exact(timer.group, now) + timer.left(old, now)
+        if (due := new.when(timer.group, timer.target, now)) == timer.due:
+            return
+        self.unschedule(timer)
+        timer.turn = self.count = self.count + 1
+        if due is not None:
+            (self.schedule_now if due == now else self.schedule)(timer, due)
+
+    def index(self, timer: Timer) -> None:
+        """Add a timer with arguments to `by_subject`."""
         self.by_subject.setdefault(timer.subject, {})[timer] = None
 
-    def unfile(self, timer: Timer) -> None:
-        del (filed := self.by_subject[timer.subject])[timer]
-        if not filed:
+    def unindex(self, timer: Timer) -> None:
+        """Take a timer with arguments out of `by_subject`."""
+        del (indexed := self.by_subject[timer.subject])[timer]
+        if not indexed:
             del self.by_subject[timer.subject]
 
     def next_due(self) -> int | None:
+        """Return the time of the earliest timer that is running."""
         heap = self._heap
         while heap and heap[0] not in self.instants:
             heappop(heap)

@@ -6,22 +6,26 @@ from types import TracebackType
 from typing import Self
 
 from ...base.errors import HitstopError, InputError
+from ...base.logger import logger
 from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.core.builtin import Faulted, RunClosed
+from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry
-from ...channels.core.feed import Feed, logger
+from ...channels.core.feed import Feed
 from ...channels.core.journal import Archive, Journal, Setup
 from ...channels.core.outcome import QUEUED, REPLAYING, Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
-from . import snapshot
+from .checksum import checksum
+from .engine import Engine
 from .entity import Entity
 from .errors import WorldError
 from .game import Game
 from .intake import admit
 from .outbox import Outbox
 from .rerun import rebuilt
-from .stepper import Stepper
+from .snapshot.restoring import restore
+from .snapshot.saving import save
 
 
 class World(Feed):
@@ -49,17 +53,17 @@ class World(Feed):
             content = game.load_content({} if content is None else content)
         elif content.sections.keys() != game.catalog.schemas.keys():
             content = game.load_content(content.data())
-        self._start(Stepper(game, content, seed), commit_interval)
+        self._start(Engine(game, content, seed), commit_interval)
         if store is not None:
             setup = Setup(game.name, game.version, seed, content.data(), content.hash)
             self._outbox.journal = store.begin(setup, game)
 
-    def _start(self, sim: Stepper, commit_interval: TimeLike) -> None:
-        super().__init__(sim.game.registry)
-        self.game = sim.game
-        self._sim = sim
-        self._outbox = Outbox(sim.game.registry, to_flicks(commit_interval), sim.flicks)
-        self._delivered = sim.seq
+    def _start(self, engine: Engine, commit_interval: TimeLike) -> None:
+        super().__init__(engine.game.registry)
+        self.game = engine.game
+        self._engine = engine
+        self._outbox = Outbox(engine.game.registry, to_flicks(commit_interval), engine.step.flicks)
+        self._delivered = engine.step.seq
         self._queued: deque[Command] = deque()
         self._closed = False
 
@@ -76,15 +80,15 @@ class World(Feed):
 
         With the store that recorded it, this begins a new run with the same history so far.
         """
-        sim, run_id = snapshot.restore(game, saved)
+        engine, snapshot = restore(game, saved)
         world = cls.__new__(cls)
-        world._start(sim, commit_interval)
+        world._start(engine, commit_interval)
         if store is not None:
-            if run_id is None:
+            if snapshot.run is None:
                 raise InputError(
                     "the snapshot's world had no store, so it has no history to record"
                 )
-            world._outbox.journal = store.branch(run_id, sim.seq, game)
+            world._outbox.journal = store.branch(snapshot.run, snapshot.seq, game)
         return world
 
     @classmethod
@@ -101,72 +105,76 @@ class World(Feed):
 
     @property
     def now(self) -> Time:
-        return Time.from_flicks(self._sim.flicks)
+        """The world's time."""
+        return Time.from_flicks(self._engine.step.flicks)
 
     @property
     def next_due(self) -> Time | None:
         """When the next timer fires. Advance to it first, and a long frame jumps over nothing."""
-        due = self._sim.timers.next_due()
+        due = self._engine.context.queue.next_due()
         return None if due is None else Time.from_flicks(due)
 
     @property
     def seq(self) -> int:
         """The `seq` of the latest entry."""
-        return self._sim.seq
+        return self._engine.step.seq
 
     @property
     def fault(self) -> Faulted | None:
         """What has stopped the world, until `recover()`."""
-        return self._sim.fault
+        return self._engine.fault
 
     @property
     def run_id(self) -> str | None:
+        """The id of the run that it records. None if it has no store."""
         return self._outbox.journal.run_id if self._outbox.journal else None
 
     @property
     def content(self) -> Content:
-        return self._sim.content
+        """The content as it is now, after any reloads."""
+        return self._engine.context.content
 
     def find(self, entity: str) -> Entity | None:
         """Return an entity, for reading only."""
-        return self._sim.find(entity)
+        return self._engine.entities.get(entity)
 
     def send(self, command: Command) -> Outcome:
         """Apply a command now. It is stored and delivered with the next `advance` or `flush`."""
-        sim = self._sim
+        engine = self._engine
         if self._catching_up:
             return REPLAYING
         if self._delivering:
-            self._queued.append(admit(command, self.game, sim.content, sim.seq))
+            self._queued.append(admit(command, self.game, engine.context.content, engine.step.seq))
             return QUEUED
-        if sim.fault or self._closed or sim.cause:
+        if engine.fault or self._closed or engine.step.is_running:
             self._require_running()
-        command = admit(command, self.game, sim.content, sim.seq)
+        command = admit(command, self.game, engine.context.content, engine.step.seq)
         try:
-            return sim.apply(command)
+            return engine.apply(command)
         except BaseException as error:
             self._publish_fault(error)
             raise
 
     def advance(self, duration: TimeLike) -> None:
-        self._advance_to(self._sim.flicks + to_flicks(duration))
+        """Let this much time pass: fire what is due, commit, and deliver to subscribers."""
+        self._advance_to(self._engine.step.flicks + to_flicks(duration))
 
     def advance_to(self, time: TimeLike) -> None:
         """Fire all that is due by then, commit, and deliver to subscribers."""
         self._advance_to(to_flicks(time))
 
     def _advance_to(self, flicks: int) -> None:
-        sim = self._sim
+        engine = self._engine
         self._require_outside_delivery("advance")
         self._require_running()
-        if flicks < sim.flicks:
+        if flicks < engine.step.flicks:
             raise InputError(f"time cannot go back from {self.now} to {Time.from_flicks(flicks)}")
         try:
-            sim.advance_to(flicks)
+            engine.advance_to(flicks)
         except BaseException as error:
             self._publish_fault(error)
             raise
-        if sim.entries or self._outbox.has_work:
+        if engine.step.entries or self._outbox.has_work:
             self._publish(commit=flicks >= self._outbox.next_commit, wait=False)
 
     def flush(self) -> None:
@@ -184,21 +192,40 @@ class World(Feed):
         """Save everything: entities, machines, timers and random streams."""
         self._require_sound()
         self._commit()
-        return snapshot.save(self._sim, self.run_id)
+        return save(self._engine, self.run_id)
+
+    def copy(self) -> Self:
+        """Return an independent world in the same state, with no store and no subscribers.
+
+        It shares the content. A projection of this world can carry on as a subscriber of the copy.
+        """
+        self._require_sound()
+        twin = self.__class__.__new__(self.__class__)
+        twin._start(self._engine.copy(), 0)
+        twin._delivered, twin._queued = self._delivered, deque(map(copy_of, self._queued))
+        twin._outbox.undelivered = copy_of([*self._undelivered(), *self._engine.step.entries])
+        return twin
+
+    def checksum(self) -> str:
+        """Return a hash of the state. It is equal for equal states, on any machine."""
+        self._require_sound()
+        return checksum(self._engine)
 
     def recover(self) -> None:
         """After a fault, rebuild the world from its log, without the step that faulted."""
         self.flush()
-        if self._sim.fault is None:
+        if self._engine.fault is None:
             return
         if self._closed or self._outbox.journal is None:
             raise WorldError("only an open world with a store can recover. Store() is in memory")
-        self._sim = rebuilt(self.game, self._outbox.journal)
+        self._engine = rebuilt(self.game, self._outbox.journal)
         self._finish_instant(self._outbox.journal)
 
     def _finish_instant(self, journal: Journal) -> None:
         """Run what was still waiting its turn. It may share the bug, and is then left out too."""
-        waiting = len(self._sim.timers.instants.get(self._sim.flicks, ())) + len(self._queued)
+        waiting = len(self._engine.context.queue.instants.get(self._engine.step.flicks, ())) + len(
+            self._queued
+        )
         while True:
             try:
                 self.advance(0)
@@ -206,19 +233,19 @@ class World(Feed):
                 return
             except Exception:
                 # Past that count, a subscriber is answering each fault with another.
-                if self._sim.fault is None or (waiting := waiting - 1) < 0:
+                if self._engine.fault is None or (waiting := waiting - 1) < 0:
                     raise
                 logger.exception("while recovering, another step raised and is left out")
             self.flush()
-            self._sim = rebuilt(self.game, journal)
+            self._engine = rebuilt(self.game, journal)
 
     def close(self) -> None:
         """End the run with `run_closed`, and commit. A faulted run stays unclosed."""
         self.flush()
         if not self._closed:
             self._closed = True
-            if self._sim.fault is None:
-                self._sim.note(RunClosed(""))
+            if self._engine.fault is None:
+                self._engine.step.log(RunClosed(""), None)
                 self.flush()
                 if self._outbox.journal:
                     self._outbox.journal.finish()
@@ -240,24 +267,27 @@ class World(Feed):
 
     def _publish(self, *, commit: bool, wait: bool = True) -> None:
         outbox = self._outbox
-        outbox.add(self._sim.take())
+        outbox.add(self._engine.step.take())
         if commit:
-            outbox.commit(self._sim.flicks, wait=wait)
-        entries, outbox.undelivered = outbox.undelivered, []
+            outbox.commit(self._engine.step.flicks, wait=wait)
         try:
-            self._deliver(entries)
+            self._deliver(outbox.undelivered)
         except BaseException:
-            outbox.undelivered = [entry for entry in entries if entry.seq > self._delivered]
+            outbox.undelivered = self._undelivered()
             raise
+        outbox.undelivered = []
         self._send_queued()
 
+    def _undelivered(self) -> list[Entry]:
+        return [entry for entry in self._outbox.undelivered if entry.seq > self._delivered]
+
     def _send_queued(self) -> None:
-        while self._queued and not (self._sim.fault or self._closed):
+        while self._queued and not (self._engine.fault or self._closed):
             self.send(self._queued.popleft())
 
     def _commit(self) -> None:
-        self._outbox.add(self._sim.take())
-        self._outbox.commit(self._sim.flicks)
+        self._outbox.add(self._engine.step.take())
+        self._outbox.commit(self._engine.step.flicks)
 
     def _publish_fault(self, error: BaseException) -> None:
         if fault := self.fault:
@@ -280,12 +310,12 @@ class World(Feed):
         return self._outbox.journal.read(after)
 
     def _require_between_steps(self) -> None:
-        if self._sim.cause is not None:
+        if self._engine.step.is_running:
             raise WorldError("rules cannot call the world: they have `self.sim`")
 
     def _require_sound(self) -> None:
         self._require_between_steps()
-        if fault := self._sim.fault:
+        if fault := self._engine.fault:
             raise WorldError(f"the world faulted ({fault.describe()}): call recover()")
 
     def _require_running(self) -> None:

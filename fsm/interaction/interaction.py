@@ -8,6 +8,7 @@ from ...base.exact import Position
 from ...channels.actors import Died
 from ...channels.core.builtin import Move
 from ...channels.core.entry import Command
+from ...channels.core.handlers import checks
 from ...channels.core.outcome import Refusal
 from ...channels.interaction import (
     CancelInteraction,
@@ -19,7 +20,6 @@ from ...channels.interaction import (
     TargetLost,
 )
 from ...content.interaction import ACTIONS, Effect, InteractableKind
-from ..core.component import checks
 from ..core.machine import Machine
 from .targets import Interactable, Targets
 

@@ -1,12 +1,12 @@
 """Spawns interactables, and gives players the means to use them."""
 
 from ...channels.core.builtin import Spawn
+from ...channels.core.handlers import checks
 from ...channels.core.outcome import Refusal
 from ...channels.interaction import InteractablePlaced
 from ...content.actors import Player
 from ...content.interaction import Effect, InteractableKind, action_after_end
 from ..actors.system import Actors
-from ..core.component import checks
 from ..core.entity import Entity
 from ..core.system import System, spawns
 from .actions import Actions

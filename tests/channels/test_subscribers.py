@@ -177,7 +177,8 @@ def test_one_receiver_hears_an_entry_once_until_its_last_connection_is_gone():
         say(probe, word)
         probe.world.flush()
         channel.disconnect(heard.append, sender)
-    assert ([event.word for event in heard], channel.narrowed) == (["all", "still"], {})
+    assert [event.word for event in heard] == ["all", "still"]
+    assert list(channel.receivers.values()) == [probe.log.append]
 
 
 def test_subscribing_to_what_can_never_come_is_an_error():

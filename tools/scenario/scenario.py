@@ -106,8 +106,9 @@ class Scenario:
             for line in lines:
                 if line.at <= self.duration:
                     _step_to(world, line.at, frame)
-                    if reason := self._send(world, line).reason:
-                        refused.append((line, reason))
+                    outcome = self._send(world, line)
+                    if outcome.reason and not outcome.is_waiting:
+                        refused.append((line, outcome.reason))
             _step_to(world, self.duration, frame)
         run = store.run(world.run_id)
         log = run.entries(self.game) if self.checks else ()

@@ -137,9 +137,11 @@ def listed_texts(game: Game) -> dict[str, set[str]]:
                 raise DeclarationError(f"{where}: {key} takes a list, so write [{texts!r}]")
             listed[key].update(texts)
     for tag, machine in game.machines.items():
-        guards = (guard.name for edge in game.blueprints[tag].table.edges for guard in edge.guards)
+        guards = (
+            guard.name for edge in game.blueprints[tag].table.edges for guard in edge.conditions
+        )
         listed["refused.reason"].update(guards, machine.refusals.values())
-    return dict(listed)
+    return {**listed, "trigger_buffered.reason": listed["refused.reason"]}
 
 
 def _markers(kind: type[Entry], field: str) -> list[Ref | Names]:

@@ -13,15 +13,22 @@ from typing import Any, NamedTuple
 from transitions.core import listify
 from transitions.extensions.nesting import HierarchicalMachine, NestedEvent, NestedState
 
-from ....base.errors import DeclarationError
+from ....base.errors import DeclarationError, did_you_mean
 from ....base.timing import Time, to_flicks
 from ....channels.core.codec import tag_of
+from ....channels.core.declared import declared
 from ....channels.core.entry import Entry
 from ....channels.core.handlers import is_marked
-from ..machine import Machine
-from ..timers import NO_ARGUMENTS, Action, Arguments, Callback
-from .callbacks import name_of, resolve_callback
-from .table import SEPARATOR, Edge, Guard, Move, Node, Table
+from .callbacks import (
+    NO_ARGUMENTS,
+    Arguments,
+    Callback,
+    Running,
+    TimerAction,
+    name_of,
+    resolve_callback,
+)
+from .table import SEPARATOR, Condition, Edge, StateNode, StateTable, Transition
 
 
 class _TimedState(NestedState):
@@ -71,7 +78,8 @@ class _Row(NamedTuple):
     written: Any
 
 
-def compile_table(machine: type[Machine]) -> Table:
+def compile_table(machine: type[Any], base: type[Any]) -> StateTable:
+    """Compile the table of a class that derives from the framework's `base`."""
     reader = _Reader()
     try:
         reader.add_states(machine.states)
@@ -81,22 +89,23 @@ def compile_table(machine: type[Machine]) -> Table:
         raise DeclarationError(f"{machine.__name__}'s table cannot be read: {error}") from error
     if not reader.states:
         raise DeclarationError(f"{machine.__name__} has no states")
-    return _Compiler(machine, reader).compile()
+    return _Compiler(machine, base, reader).compile()
 
 
 class _Compiler:
-    def __init__(self, machine: type[Machine], reader: _Reader) -> None:
+    def __init__(self, machine: type[Any], base: type[Any], reader: _Reader) -> None:
         self.machine = machine
+        self.base = base
         self.reader = reader
-        self.table = Table(machine.__name__)
-        self.written: dict[Node, Any] = {}
+        self.table = StateTable(machine.__name__)
+        self.written: dict[StateNode, Any] = {}
         self.used: set[str] = set()
         self.unwritten_hooks: list[str] = []
 
-    def compile(self) -> Table:
+    def compile(self) -> StateTable:
         table = self.table
         self._add_nodes(self.reader.states, None)
-        scopes: list[tuple[Node | None, Any]] = [(None, self.reader), *self.written.items()]
+        scopes: list[tuple[StateNode | None, Any]] = [(None, self.reader), *self.written.items()]
         names = (name for _, scope in scopes for name in scope.events)
         table.triggers = {name: self.reader.fired_by.get(name) for name in names}
         for node, state in self.written.items():
@@ -106,12 +115,26 @@ class _Compiler:
         for node in self.written:
             self._link(node, rows)
         self._require_hooks_spelt_right()
-        table.initial = table.resolve(self.machine.initial or next(iter(table.nodes))).name
+        initial = self.machine.initial
+        table.initial = table.resolve(next(iter(table.nodes)) if initial is None else initial).name
+        table.refusals = dict(self.machine.refusals)
+        table.buffers = self._buffers()
         return table
 
-    def _add_nodes(self, states: Mapping[str, Any], parent: Node | None) -> None:
+    def _buffers(self) -> dict[str, int]:
+        buffers, triggers = {}, self.table.triggers
+        for key, length in dict(declared(self.machine, "buffers", {})).items():
+            trigger = tag_of(key) if isinstance(key, type) else key
+            where = f"{self.machine.__name__}.buffers"
+            if trigger not in triggers:
+                hint = did_you_mean(trigger, triggers)
+                raise DeclarationError(f"{where}: there is no trigger {trigger!r}. {hint}")
+            buffers[trigger] = _flicks(length, where)
+        return buffers
+
+    def _add_nodes(self, states: Mapping[str, Any], parent: StateNode | None) -> None:
         for name, state in states.items():
-            node = Node(_within(parent, name), is_final=state.final)
+            node = StateNode(_within(parent, name), is_final=state.final)
             node.member = state.value if isinstance(state.value, Enum) else None
             node.lineage = (*(parent.lineage if parent else ()), node)
             self.table.nodes[node.name], self.written[node] = node, state
@@ -119,7 +142,7 @@ class _Compiler:
                 parent.children.append(node)
             self._add_nodes(state.states, node)
 
-    def _fill(self, node: Node, state: Any) -> None:
+    def _fill(self, node: StateNode, state: Any) -> None:
         where = f"{self.machine.__name__}, state {node.name!r}"
         initial = [getattr(name, "name", name) for name in listify(state.initial)]
         if len(initial) > 1:
@@ -134,7 +157,7 @@ class _Compiler:
         if state.timeout is not None:
             self._add_timeout(node, state)
 
-    def _with_method(self, written: list[Any], prefix: str, node: Node) -> list[Any]:
+    def _with_method(self, written: list[Any], prefix: str, node: StateNode) -> list[Any]:
         method = f"{prefix}_{node.name.replace(SEPARATOR, '_')}"
         if not hasattr(self.machine, method):
             self.unwritten_hooks.append(method)
@@ -153,49 +176,45 @@ class _Compiler:
                         f"{self.machine.__name__}.{name} names no state. Did you mean {meant!r}?"
                     )
 
-    def _add_timeout(self, node: Node, state: Any) -> None:
+    def _add_timeout(self, node: StateNode, state: Any) -> None:
         name, group = node.name, tag_of(self.machine)
         callbacks = self._callbacks(state.on_timeout)
 
-        def run_all(machine: Machine, arguments: Arguments) -> None:
+        def run_all(running: Running, arguments: Arguments) -> None:
             for callback in callbacks:
-                callback(machine, arguments)
+                callback(running, arguments)
 
-        action = Action(f"{name} timeout", callbacks[0] if len(callbacks) == 1 else run_all)
+        names = tuple(name_of(callback, "callback") for callback in state.on_timeout)
+        run = callbacks[0] if len(callbacks) == 1 else run_all
+        action = TimerAction(f"{name} timeout", run, names)
         self.table.timeouts[action.name] = action
         fixed, measure = self._timeout(state.timeout)
 
-        def start(machine: Machine, arguments: Arguments) -> None:
+        def start(running: Running, arguments: Arguments) -> None:
             delay = fixed
             if measure is not None:
-                if (measured := measure(machine, NO_ARGUMENTS)) is None:
+                if (measured := measure(running, NO_ARGUMENTS)) is None:
                     return
                 delay = to_flicks(measured)
-            machine._start_timer(name, delay, action, NO_ARGUMENTS, group)
+            running.start_timer(name, delay, action, NO_ARGUMENTS, group)
 
-        node.start_timeout = start
+        node.start_timeout, node.has_fixed_timeout = start, measure is None
         length = name_of(state.timeout, "a time") if measure else Time.from_flicks(fixed)
-        deeds = (name_of(callback, "callback") for callback in state.on_timeout)
-        node.timeout_label = f"after {length} / {', '.join(deeds)}"
+        node.timeout_label = f"after {length} / {', '.join(names)}"
 
     def _timeout(self, written: Any) -> tuple[int, Callback | None]:
         """Return a fixed length, or else the way to measure it on entry."""
         if callable(written) or str(written).partition(".")[0].isidentifier():
-            return 0, resolve_callback(written, self.machine, ())
-        try:
-            if (flicks := to_flicks(written)) >= 0:
-                return flicks, None
-        except ValueError as error:
-            raise DeclarationError(f"{self.machine.__name__}: {error}") from None
-        raise DeclarationError(f"{self.machine.__name__}: the timeout {written!r} is negative")
+            return 0, resolve_callback(written, self.machine, self.base, ())
+        return _flicks(written, f"{self.machine.__name__}'s timeout"), None
 
-    def _rows(self, scope: Node | None, events: Mapping[str, Any]) -> Iterator[_Row]:
+    def _rows(self, scope: StateNode | None, events: Mapping[str, Any]) -> Iterator[_Row]:
         for trigger, event in events.items():
             for written in event.written:
                 source = self.table.resolve(_within(scope, written.source))
                 dest = written.dest and self.table.resolve(_within(scope, written.dest))
                 guards = tuple(
-                    Guard(
+                    Condition(
                         name_of(guard.func, "guard"), self._callbacks([guard.func])[0], guard.target
                     )
                     for guard in written.conditions
@@ -203,17 +222,17 @@ class _Compiler:
                 edge = Edge(trigger, source, dest or None, guards)
                 yield _Row(edge, len(scope.lineage) if scope else 0, written)
 
-    def _link(self, node: Node, rows: list[_Row]) -> None:
+    def _link(self, node: StateNode, rows: list[_Row]) -> None:
         mine = [row for row in rows if row.edge.source in node.lineage]
         # Inner tables go before outer ones, and within a table, inner states do.
         mine.sort(key=lambda row: (-row.depth, -len(row.edge.source.lineage)))
         for row in mine:
             trigger = row.edge.trigger
-            node.moves[trigger] = (*node.moves.get(trigger, ()), self._move(node, row))
+            node.transitions[trigger] = (*node.transitions.get(trigger, ()), self._move(node, row))
 
-    def _move(self, node: Node, row: _Row) -> Move:
-        left: tuple[Node, ...] = ()
-        entered: tuple[Node, ...] = ()
+    def _move(self, node: StateNode, row: _Row) -> Transition:
+        left: tuple[StateNode, ...] = ()
+        entered: tuple[StateNode, ...] = ()
         if dest := row.edge.dest:
             shared = sum(ancestor in node.lineage for ancestor in dest.lineage[:-1])
             # An inner table leaves everything below the state that holds it.
@@ -225,21 +244,34 @@ class _Compiler:
         exits = (callback for state in left for callback in state.on_exit)
         # A timeout starts after on_enter, which may have set its length.
         entries = (c for state in entered for c in (*state.on_enter, state.start_timeout) if c)
-        return Move(
+        return Transition(
             dest=entered[-1] if entered else node,
             is_internal=not entered,
-            is_guarded=bool(written.prepare or row.edge.guards),
+            is_guarded=bool(written.prepare or row.edge.conditions),
             prepare=self._callbacks(written.prepare),
-            guards=row.edge.guards,
+            conditions=row.edge.conditions,
             leaving=(*self._callbacks(before), *exits),
+            exits=frozenset(state.name for state in left),
             timeouts_ended=tuple(state.name for state in left if state.start_timeout),
             arriving=(*entries, *self._callbacks(after)),
         )
 
     def _callbacks(self, written: list[Any]) -> tuple[Callback, ...]:
         self.used.update(name_of(one, "") for one in written)
-        return tuple(resolve_callback(one, self.machine, self.table.triggers) for one in written)
+        return tuple(
+            resolve_callback(one, self.machine, self.base, self.table.triggers) for one in written
+        )
 
 
-def _within(scope: Node | None, name: str) -> str:
+def _flicks(written: Any, where: str) -> int:
+    try:
+        flicks = to_flicks(written)
+    except ValueError as error:
+        raise DeclarationError(f"{where}: {error}") from None
+    if flicks < 0:
+        raise DeclarationError(f"{where}: {written!r} is negative")
+    return flicks
+
+
+def _within(scope: StateNode | None, name: str) -> str:
     return f"{scope.name}{SEPARATOR}{name}" if scope else name

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .table import Edge, Node, Table
+from .table import Edge, StateNode, StateTable
 
 _INDENT = "    "
 _KEYWORDS = (
@@ -21,12 +21,12 @@ _KEYWORDS = (
 )
 
 
-def mermaid(table: Table) -> str:
+def mermaid(table: StateTable) -> str:
     ids = {node: _id(node, index) for index, node in enumerate(table.nodes.values())}
     outermost = [node for node in ids if len(node.lineage) == 1]
     lines = [line for node in outermost for line in _state(node, table, ids)]
     lines.append(f"[*] --> {ids[table.resolve(table.initial)]}")
-    labels: dict[tuple[Node, Node], list[str]] = {}
+    labels: dict[tuple[StateNode, StateNode], list[str]] = {}
     for edge in table.edges:
         pair = (edge.source, edge.dest or edge.source)
         labels.setdefault(pair, []).append(_label(edge))
@@ -36,12 +36,12 @@ def mermaid(table: Table) -> str:
     return "\n".join(["stateDiagram-v2", *(_INDENT + line for line in lines)])
 
 
-def _id(node: Node, index: int) -> str:
+def _id(node: StateNode, index: int) -> str:
     is_usable = re.fullmatch("[a-z_]+", node.name) and node.name not in _KEYWORDS
     return node.name if is_usable else f"s{index}"
 
 
-def _state(node: Node, table: Table, ids: dict[Node, str]) -> Iterator[str]:
+def _state(node: StateNode, table: StateTable, ids: dict[StateNode, str]) -> Iterator[str]:
     name = node.name.removeprefix(f"{node.lineage[-2].name}.") if node.lineage[1:] else node.name
     text = "<br>".join(_escaped(line) for line in (name, node.timeout_label) if line)
     if text != ids[node] or node.children:
@@ -57,7 +57,7 @@ def _state(node: Node, table: Table, ids: dict[Node, str]) -> Iterator[str]:
 
 
 def _label(edge: Edge) -> str:
-    guards = " and ".join(g.name if g.expected else f"not {g.name}" for g in edge.guards)
+    guards = " and ".join(g.name if g.expected else f"not {g.name}" for g in edge.conditions)
     return edge.trigger + (f" [{guards}]" if guards else "") + ("" if edge.dest else " (internal)")
 
 

@@ -6,51 +6,54 @@ from typing import NamedTuple
 
 from ....base.errors import DeclarationError, did_you_mean
 from ....channels.core.entry import Entry
-from ..timers import Action, Callback
+from .callbacks import Callback, TimerAction
 
 SEPARATOR = "."
 
 
-class Guard(NamedTuple):
+class Condition(NamedTuple):
     name: str
     check: Callback
     expected: bool
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class StateNode:
     """One state."""
 
     name: str
-    lineage: tuple["Node", ...] = ()
+    lineage: tuple["StateNode", ...] = ()
     """Its ancestors from the outside in, and then itself."""
-    children: list["Node"] = field(default_factory=list)
-    initial: "Node | None" = None
+    children: list["StateNode"] = field(default_factory=list)
+    initial: "StateNode | None" = None
     on_enter: tuple[Callback, ...] = ()
     on_exit: tuple[Callback, ...] = ()
     start_timeout: Callback | None = None
+    has_fixed_timeout: bool = False
     timeout_label: str = ""
     is_final: bool = False
     member: Enum | None = None
-    moves: dict[str, tuple["Move", ...]] = field(default_factory=dict)
+    transitions: dict[str, tuple["Transition", ...]] = field(default_factory=dict)
     """By trigger, the transitions to try from here, its ancestors' included."""
 
     @property
-    def innermost(self) -> "Node":
+    def innermost(self) -> "StateNode":
         """The state in which a machine comes to rest when it enters this one."""
         return self.initial.innermost if self.initial else self
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class Transition:
     """One transition, as it runs from one state."""
 
-    dest: Node
+    dest: StateNode
     is_internal: bool
     is_guarded: bool
     prepare: tuple[Callback, ...]
-    guards: tuple[Guard, ...]
+    conditions: tuple[Condition, ...]
     leaving: tuple[Callback, ...]
+    exits: frozenset[str]
+    """The names of the states that it leaves."""
     timeouts_ended: tuple[str, ...]
     arriving: tuple[Callback, ...]
 
@@ -59,22 +62,26 @@ class Edge(NamedTuple):
     """One transition, as it was written."""
 
     trigger: str
-    source: Node
-    dest: Node | None
-    guards: tuple[Guard, ...]
+    source: StateNode
+    dest: StateNode | None
+    conditions: tuple[Condition, ...]
 
 
 @dataclass
-class Table:
+class StateTable:
     owner: str
-    nodes: dict[str, Node] = field(default_factory=dict)
+    nodes: dict[str, StateNode] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
     triggers: dict[str, type[Entry] | None] = field(default_factory=dict)
     """Each trigger, with the command or event that fires it, if one does."""
-    timeouts: dict[str, Action] = field(default_factory=dict)
+    timeouts: dict[str, TimerAction] = field(default_factory=dict)
     initial: str = ""
+    refusals: dict[str, str] = field(default_factory=dict)
+    buffers: dict[str, int] = field(default_factory=dict)
+    """By trigger, how many flicks it waits."""
+    prepare_event: tuple[Callback, ...] = ()
 
-    def resolve(self, name: str | Enum) -> Node:
+    def resolve(self, name: str | Enum) -> StateNode:
         """Find a state by its dotted name, or by the underscored one that `transitions` uses."""
         if isinstance(name, Enum):
             found = (node for node in self.nodes.values() if node.member is name)

@@ -51,8 +51,9 @@ def test_a_batch_of_moves_is_one_entry_and_each_is_judged_alone(fight):
     before = len(f.log)
     outcome = f.at(1, MoveMany(positions={"ghost": (0, 0), "hero": (1.23456, -0.0001, 2)}))
     assert [entry.type for entry in f.log[before:]] == ["move_many", "refused"]
-    assert outcome.reason == "unknown_entity"
+    assert outcome.accepted
     assert repr(f.world.find("hero").position) == "(1.235, 0.0, 2.0)"
+    assert f.at(2, MoveMany(positions={"ghost": (0, 0)})).reason == "unknown_entity"
 
 
 def test_a_level_load_leaves_only_the_players_as_they_are(fight):

@@ -80,7 +80,7 @@ def test_an_interrupt_between_two_timers_loses_neither(store):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        probe.world._sim.advance_to(Time(2).flicks, interrupt_at_the_second)
+        probe.world._engine.advance_to(Time(2).flicks, interrupt_at_the_second)
     probe.world.recover()
     assert probe.heard(2) == [(1, "a"), (1, "b")]
     assert verify(probe.game, store.run(), stress=True)

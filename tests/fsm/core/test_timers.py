@@ -37,7 +37,7 @@ def test_cancelling_picks_timers_by_their_arguments():
         probe.after(1, "say", word)
     probe.do(lambda entity: entity[Talker].cancel("say", "drop"))
     assert probe.heard(2) == [(1, "keep")]
-    assert probe.world._sim.timers.by_subject == {}
+    assert probe.world._engine.context.queue.by_subject == {}
 
 
 def test_a_restored_timer_can_be_found_by_its_arguments_even_while_paused():
@@ -66,7 +66,7 @@ def test_a_group_pauses_alone_and_pauses_nest():
     ]:
         probe.world.advance_to(time)
         probe.do(deed)
-    assert probe.heard(9) == [(3, "set while paused"), (3.5, "plain"), (5.75, "grouped")]
+    assert probe.heard(9) == [(1, "set while paused"), (3.5, "plain"), (5.75, "grouped")]
     assert probe.world.find("e")[Talker].own_time == 6.5
 
 
@@ -90,7 +90,7 @@ def test_cancelled_timers_leave_nothing_behind():
             entity[Talker].cancel("spin")
 
     probe.do(churn)
-    assert len(probe.world._sim.timers._heap) < 100
+    assert len(probe.world._engine.context.queue._heap) < 100
     assert probe.heard(3000) == [(0.5, "first")]
 
 

@@ -7,11 +7,11 @@ from operator import or_
 from types import GenericAlias
 
 from ....base.errors import InputError
+from ....base.logger import logger
 from ....base.timing import Time
 from ....channels.core.builtin import Faulted, Refused, ReloadContent
 from ....channels.core.codec import decoder
 from ....channels.core.entry import Command, Entry
-from ....channels.core.feed import logger
 from ....channels.core.outcome import Outcome
 from ....content.core.findings import ContentError, invalid_value
 from ....fsm.core.world import World

@@ -42,7 +42,7 @@ def diagram(game: Game, timeline: Timeline, key: LaneKey, flicks: int) -> dict[s
     edges: dict[tuple[str, str], list[str]] = {}
     nodes = game.blueprints[machine[0]].table.nodes if machine[0] in game.machines else {}
     for node in nodes.values():
-        for trigger, moves in () if node.initial else node.moves.items():
+        for trigger, moves in () if node.initial else node.transitions.items():
             for move in moves:
                 edges.setdefault((node.name, move.dest.name), []).append(trigger)
     seen = timeline.edges.get(machine[0], {})

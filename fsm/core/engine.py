@@ -1,0 +1,224 @@
+"""Runs each command and each timer as one step, which is logged whole or not at all."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Self
+
+from msgspec.structs import replace
+
+from ...base.exact import ORIGIN
+from ...channels.core.builtin import Despawned, Faulted, MachineStopped, Refused
+from ...channels.core.entry import Command, Entry
+from ...channels.core.outcome import BUFFERED, Outcome, Refusal
+from ...content.core.content import Content
+from .component import bind
+from .context import Context
+from .dispatch import Dispatcher
+from .entity import Entity, attach, drop_clock_timers, release
+from .game import Game
+from .machine_runner import BufferedTrigger, MachineRunner
+from .runner import Runner
+from .simulation import Simulation
+from .stage import Stage
+from .step import MAX_EVENTS_IN_A_STEP, Step, runaway
+from .timers import Timer
+
+_BUFFER_OR_IGNORE = MachineRunner.buffer_or_ignore
+
+
+class Engine:
+    """A world's whole state, and the calls that drive it. Rules never see it."""
+
+    def __init__(self, game: Game, content: Content, seed: int, *, is_empty: bool = False) -> None:
+        """With `is_empty` it has no systems yet, for a copy or a snapshot to fill in."""
+        self.game = game
+        self.step = Step(game.registry, game.heard)
+        self.context = Context(game.declared, content, seed, self.step)
+        self.entities: dict[str, Entity] = {}
+        self.sim = Simulation(self.context, self.entities)
+        self.root = self.sim.root
+        self.fault: Faulted | None = None
+        self._queue = self.context.queue
+        self._dispatcher = Dispatcher(game, self.context, self.sim)
+        if not is_empty:
+            self.add_missing_systems()
+
+    def add_missing_systems(self) -> None:
+        """Give the world a new instance of each of the game's systems that it lacks."""
+        for system in self.game.systems:
+            if system not in self.root.runners:
+                attach(self.root, self.context, system(), None)
+        self.context.stage = self.root.runners[Stage]
+
+    def apply(self, command: Command) -> Outcome:
+        """Run a well-formed command as one step. The command becomes the log's own."""
+        step = self.step
+        before = step.seq
+        try:
+            step.begin_command(command)
+            # A rule may keep a command's list and change it, so it must not be the log's.
+            verdict = self._dispatcher.attempt(self.game.registry.detached(command))
+            if step.events or step.removals or step.retries or self._queue.immediate:
+                self._settle()
+        except BaseException as error:
+            self._fail(before, Faulted(command.entity, _describe(error), command.to_dict()))
+            raise
+        finally:
+            step.end()
+        if verdict is None:
+            return Outcome(before + 1)
+        if isinstance(verdict, Refused):
+            return Outcome(before + 1, verdict.reason, verdict.margin)
+        return Outcome(before + 1, BUFFERED)
+
+    def advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
+        """Fire the timers that are due by then, each as one step. Return the one that stops it."""
+        step, queue, timer = self.step, self._queue, None
+        before = step.seq
+        # Around the whole loop, as Ctrl-C can come between two steps too.
+        try:
+            while (due := queue.next_due()) is not None and due <= flicks:
+                step.flicks = due
+                for timer in list(queue.instants[due]):
+                    if timer.due != due:
+                        continue
+                    if stop is not None and stop(timer):
+                        return timer
+                    step.begin_timer(timer.cause)
+                    timer.owner.drop_timer(timer.key)
+                    timer.action.run(timer.owner, timer.arguments)
+                    if step.events or step.removals or step.retries or queue.immediate:
+                        self._settle()
+                    before = step.seq
+            step.flicks = flicks
+        except BaseException as error:
+            self._fail(before, _timer_fault(timer, error))
+            raise
+        finally:
+            step.end()
+        return None
+
+    def copy(self) -> Self:
+        """Return an independent engine in the same state, between two steps."""
+        twin = type(self)(self.game, self.context.content, self.context.seed, is_empty=True)
+        step, context, queue = twin.step, twin.context, twin.context.queue
+        step.flicks, step.seq, queue.count = self.step.flicks, self.step.seq, self._queue.count
+        runners: dict[Runner, Runner] = {}
+        for old in (self.root, *self.entities.values()):
+            new = twin.add_entity(old.id, old.kind, old.section)
+            new.position, new.born, new.clock = old.position, old.born, old.clock
+            new.rolls = old.rolls.copy()
+            for slot, runner in old.runners.items():
+                runners[runner] = new.runners[slot] = copied = runner.copy(new, step, queue)
+                bind(copied, new)
+        for kind, members in self.context.by_class.items():
+            context.by_class[kind] = dict.fromkeys(map(runners.__getitem__, members))
+        for timer in self.timers():
+            runners[timer.owner].adopt(replace(timer, owner=runners[timer.owner]))
+        context.stage = runners[self.context.stage]
+        return twin
+
+    def add_entity(self, id: str, kind: str, section: str | None) -> Entity:
+        """Return a blank entity for a copy or a snapshot to fill in. Nothing is logged."""
+        if id:
+            self.entities[id] = Entity(self.sim, self.context, id, kind, section, ORIGIN)
+        return self.entities[id] if id else self.root
+
+    def timers(self) -> list[Timer]:
+        """Return the running timers in the order in which they fire, and then the stopped ones."""
+        entities = (self.root, *self.entities.values())
+        slowed = (e for e in entities if e.clock.holds or e.clock.scales)
+        own = (t for e in slowed for runner in e.runners.values() for t in runner.timers.values())
+        stopped = sorted((timer for timer in own if timer.due is None), key=attrgetter("number"))
+        return [*self._queue, *stopped]
+
+    def _settle(self) -> None:
+        step, immediate = self.step, self._queue.immediate
+        fired, may_retry = 0, True
+        while True:
+            if step.events:
+                self._deliver(step.events.popleft())
+            elif step.removals:
+                self._remove_queued()
+            elif step.retries and may_retry:
+                may_retry = self._run_a_buffered_trigger()
+            elif not immediate:
+                return
+            elif (fired := fired + 1) > MAX_EVENTS_IN_A_STEP:
+                raise runaway(timer.label for timer in immediate)
+            else:
+                timer, may_retry = immediate[0], True
+                step.follow(timer.cause)
+                timer.owner.drop_timer(timer.key)
+                timer.action.run(timer.owner, timer.arguments)
+
+    def _deliver(self, event: Entry) -> None:
+        self.step.follow(event.seq)
+        systems, components, _ = self.game.handlers[event.__class__]
+        if systems:
+            for method, _, runner in systems.on(self.root):
+                method(runner.component, event)  # type: ignore[misc]
+        if components and (entity := self.entities.get(event.entity)):
+            for method, trigger, runner in components.on(entity):
+                if method is not None:
+                    method(runner.component, event)
+                else:
+                    runner.run(trigger, ((event,), {}), _BUFFER_OR_IGNORE)
+
+    def _run_a_buffered_trigger(self) -> bool:
+        """Run the oldest that can run. Guards can read anything, so each step asks them again."""
+        retries = self.step.retries
+        allowed = [
+            (waiting, runner)
+            for runner in retries
+            for waiting in runner.buffered
+            if waiting.trigger in runner.node.transitions
+        ]
+        retries.clear()
+        retries.update((runner, None) for _, runner in allowed)
+        allowed.sort(key=lambda each: each[0].number)
+        return any(self._retry(waiting, runner) for waiting, runner in allowed)
+
+    def _retry(self, waiting: BufferedTrigger, runner: MachineRunner) -> bool:
+        try:
+            # Its entity may have died since the press.
+            for argument in waiting.arguments[0]:
+                if isinstance(argument, Command):
+                    self._dispatcher.check(argument)
+        except Refusal as refusal:
+            runner.retry_when_ready(waiting, refusal)
+            return False
+        return runner.retry(waiting)
+
+    def _remove_queued(self) -> None:
+        step, context = self.step, self.context
+        removals, step.removals = step.removals, {}
+        for removed, cause in removals.items():
+            step.follow(cause)
+            if isinstance(removed, Entity):
+                if self.entities.get(removed.id) is removed:
+                    drop_clock_timers(removed.id, context)
+                    for runner in list(removed.runners.values()):
+                        release(removed, context, runner)
+                    del self.entities[removed.id]
+                    step.emit(Despawned(removed.id))
+            elif removed in context.by_class[removed.blueprint.kind]:
+                release(removed.entity, context, removed)
+                if isinstance(removed, MachineRunner):
+                    step.emit(MachineStopped(removed.entity.id, removed.label))
+
+    def _fail(self, before: int, fault: Faulted) -> None:
+        self.step.abort(before, fault)
+        self.fault = fault
+
+
+def _timer_fault(timer: Timer | None, error: BaseException) -> Faulted:
+    if timer is None:
+        return Faulted("", _describe(error))
+    drops, entity = isinstance(error, Exception), timer.owner.entity.id
+    return Faulted(entity, _describe(error), None, timer.label, drops, cause=timer.cause)
+
+
+def _describe(error: BaseException) -> str:
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return text.encode(errors="backslashreplace").decode()

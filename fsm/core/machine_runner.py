@@ -1,0 +1,268 @@
+"""The one path by which a machine changes state, and the buffer for triggers that must wait."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from math import ceil
+from typing import Any, Self, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...base.timing import FLICKS_PER_FRAME, Time
+from ...channels.core.builtin import MachineStarted, Refused, TriggerBuffered
+from ...channels.core.codec import tag_of
+from ...channels.core.copying import copy_of
+from ...channels.core.entry import Entry
+from ...channels.core.outcome import Refusal
+from .runner import Owner, Runner, require_plain
+from .savepoint import Undo
+from .step import Step
+from .table.callbacks import NO_ARGUMENTS, Arguments, Callback, TimerAction
+from .table.table import StateNode, Transition
+from .timers import TimerQueue
+
+T = TypeVar("T")
+OnRefusal = Callable[["MachineRunner", str, Arguments, Refusal | None], T]
+"""What to do when a trigger runs no transition. The refusal is None if the state has no row."""
+
+WRONG_STATE = "wrong_state"
+
+
+class BufferedTrigger(Struct, frozen=True):
+    """A trigger that waits until it can run."""
+
+    number: int
+    """That of the timer by which it expires."""
+    trigger: str
+    arguments: Arguments
+    cause: int | None
+    command: str | None
+    """The type of the command that fired it, if one did."""
+    reason: str
+
+
+EXPIRE = TimerAction("buffer expiry", lambda runner, arguments: runner.expire(*arguments[0]))
+RETRY = TimerAction("buffer retry", lambda runner, _: None)
+"""Every step tries the buffered triggers, so this need only start one."""
+
+
+class MachineRunner(Runner):
+    """A runner with a state."""
+
+    node: StateNode = None  # type: ignore[assignment]
+    buffered: tuple[BufferedTrigger, ...] = ()
+    has_tied_timers: bool = False
+    queued: Any = None
+    """None between transitions. During one, the triggers that its callbacks have fired."""
+
+    def copy(self, entity: Owner, step: Step, queue: TimerQueue) -> Self:
+        twin = self.__class__(
+            self.blueprint.copy(self.component, None), entity, self.blueprint, self.key, self.label,
+            step, queue, {}, self.node, self.buffered, self.has_tied_timers,
+        )  # fmt: skip
+        if self.buffered:
+            step.retries[twin] = None
+        return twin
+
+    def start(self, node: StateNode) -> None:
+        """Begin in this state, with its timeouts. What follows is caused by the start."""
+        self.node = node
+        self.step.follow(self.step.emit(MachineStarted(self.entity.id, self.label, node.name)))
+        for entered in node.lineage:
+            if entered.start_timeout:
+                entered.start_timeout(self, NO_ARGUMENTS)
+
+    def stop(self) -> None:
+        self.buffered = ()
+        super().stop()
+
+    def backup(self) -> Undo:
+        restore_fields, node, buffered = super().backup(), self.node, self.buffered
+
+        def undo() -> None:
+            restore_fields()
+            self.node, self.buffered = node, buffered
+
+        return undo
+
+    def fire(self, trigger: str, arguments: Arguments) -> bool | None:
+        """Fire a trigger. Return True if it ran, False if refused, None if it waits."""
+        if self.queued is None:
+            return self.run(trigger, arguments, MachineRunner._log_refusal)
+        self.queued = self.queued or deque()
+        self.queued.append((trigger, arguments, self.step.cause))
+        return None
+
+    def run(self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T]) -> bool | T:
+        """Run a trigger, and then those that its callbacks fire. Return True if it ran."""
+        step = self.step
+        cause = step.cause
+        self.queued = ()
+        result = self._dispatch(trigger, arguments, on_refusal)
+        while self.queued:
+            trigger, arguments, its_cause = self.queued.popleft()
+            step.follow(its_cause)
+            self._dispatch(trigger, arguments, MachineRunner._log_refusal)
+        self.queued = None
+        if self.buffered:
+            step.retries[self] = None
+        step.follow(cause)
+        return result
+
+    def may_run(self, trigger: str, arguments: Arguments) -> bool:
+        """Run the trigger's `prepare` callbacks and guards, and say whether one row passes."""
+        hooks = self.blueprint.table.prepare_event
+        return any(
+            self._objection((*hooks, *each.prepare), each, arguments) is None
+            for each in self.node.transitions.get(trigger, ())
+        )
+
+    def _dispatch(self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T]) -> bool | T:
+        node, refusal = self.node, None
+        for transition in node.transitions.get(trigger, ()):
+            if transition.is_guarded and (
+                objection := self._objection(transition.prepare, transition, arguments)
+            ):
+                refusal = refusal or objection
+                continue
+            dest = transition.dest
+            self.step.emit_transition(
+                self.entity.id, self.label, node.name, dest.name, trigger, transition.is_internal
+            )
+            try:
+                for callback in transition.leaving:
+                    callback(self, arguments)
+                if self.timers:
+                    self._end_timers(transition)
+                self.node = dest
+                for callback in transition.arriving:
+                    callback(self, arguments)
+            except Refusal as error:
+                # Were it passed on, the machine would be left with its transition half done.
+                raise RuntimeError(f"{self.label}: too late to refuse: use a guard") from error
+            return True
+        return on_refusal(self, trigger, arguments, refusal)
+
+    def _objection(
+        self, prepare: tuple[Callback, ...], transition: Transition, arguments: Arguments
+    ) -> Refusal | None:
+        try:
+            if prepare:
+                self._run_for_good(prepare, arguments)
+            for condition in transition.conditions:
+                if bool(condition.check(self, arguments)) is not condition.expected:
+                    return Refusal(condition.name)
+        except Refusal as refusal:
+            return refusal
+        return None
+
+    def _run_for_good(self, callbacks: Iterable[Callback], arguments: Arguments) -> None:
+        """What `prepare` sets stays though the command is refused, as it does in `transitions`."""
+        savepoint = self.step.savepoint
+        before = None if savepoint is None else copy_of(self.component)
+        try:
+            for callback in callbacks:
+                callback(self, arguments)
+        finally:
+            if savepoint is not None:
+                savepoint.keep_changes(before, self.component)
+
+    def _end_timers(self, transition: Transition) -> None:
+        for state in transition.timeouts_ended:
+            if state in self.timers:
+                self.drop_timer(state)
+        if self.has_tied_timers:
+            for timer in [each for each in self.timers.values() if each.state in transition.exits]:
+                self.drop_timer(timer.key)
+
+    def _log_refusal(
+        self, trigger: str, arguments: Arguments, refusal: Refusal | None
+    ) -> bool | None:
+        if (refused := self.buffer_or_refuse(trigger, arguments, refusal)) is None:
+            return None
+        self.step.emit(refused)
+        return False
+
+    def buffer_or_refuse(
+        self, trigger: str, arguments: Arguments, refusal: Refusal | None
+    ) -> Refused | None:
+        """Buffer a trigger that cannot run now, or else return its refusal, not yet logged."""
+        table = self.blueprint.table
+        reason = refusal.reason if refusal else table.refusals.get(trigger, WRONG_STATE)
+        if trigger not in table.buffers:
+            margin = refusal.margin if refusal else None
+            return Refused(self.entity.id, None, reason, margin, self.label, trigger)
+        self._buffer(trigger, arguments, reason, table.buffers[trigger])
+        return None
+
+    def buffer_or_ignore(self, trigger: str, arguments: Arguments, refusal: Refusal | None) -> None:
+        """An event is news and not a request, so a state with no use for it refuses nothing."""
+        if trigger in self.blueprint.table.buffers:
+            self.buffer_or_refuse(trigger, arguments, refusal)
+
+    def _buffer(self, trigger: str, arguments: Arguments, reason: str, flicks: int) -> None:
+        step, (args, kwargs) = self.step, arguments
+        for value in (*args, *kwargs.values()):
+            if not isinstance(value, Entry):
+                require_plain((value,), "a buffered trigger")
+        command = step.command if step.command and step.command.seq == step.cause else None
+        number = self.queue.count + 1
+        # One flick more, so that the commands of the last instant can still let it run.
+        self.start_timer(None, flicks + 1, EXPIRE, ((number,), {}), self.blueprint.tag)
+        name = tag_of(type(command)) if command else None
+        waiting = BufferedTrigger(number, trigger, copy_of(arguments), step.cause, name, reason)
+        self.buffered = (*self.buffered, waiting)
+        step.emit(
+            TriggerBuffered(self.entity.id, self.label, trigger, reason, Time.from_flicks(flicks))
+        )
+
+    def retry(self, waiting: BufferedTrigger) -> bool:
+        """Run a buffered trigger if it can run now, with its press as the cause."""
+        self.step.follow(waiting.cause)
+        result = self.run(waiting.trigger, copy_of(waiting.arguments), _the_refusal)
+        if result is True:
+            self._unbuffer(waiting.number)
+        elif isinstance(result, Refusal):
+            self.retry_when_ready(waiting, result)
+        return result is True
+
+    def retry_when_ready(self, waiting: BufferedTrigger, refusal: Refusal) -> None:
+        """Set a timer, as a guard may wait for time alone.
+
+        A refusal's margin says when to ask again. Without one, ask each frame of the buffer.
+        """
+        key, clock = f"retry {waiting.number}", self.entity.clock
+        if refusal.margin is not None and refusal.margin < 0:
+            delay = -refusal.margin.flicks
+        elif left := max(ceil(self.timers[waiting.number].left(clock, self.step.flicks)) - 1, 0):
+            delay = left % FLICKS_PER_FRAME or FLICKS_PER_FRAME
+        else:
+            return
+        if key in self.timers:
+            self.drop_timer(key)
+        self.start_timer(key, delay, RETRY, NO_ARGUMENTS, self.blueprint.tag)
+
+    def expire(self, number: int) -> None:
+        """Give up on a buffered trigger, and log it as refused."""
+        waiting = self._unbuffer(number)
+        refused = Refused(self.entity.id, waiting.command, waiting.reason)
+        with self.step.because(waiting.cause):
+            self.step.emit(replace(refused, machine=self.label, trigger=waiting.trigger))
+
+    def _unbuffer(self, number: int) -> BufferedTrigger:
+        [waiting] = (each for each in self.buffered if each.number == number)
+        self.buffered = tuple(each for each in self.buffered if each is not waiting)
+        self.drop_buffer_timers(number)
+        return waiting
+
+    def drop_buffer_timers(self, number: int) -> None:
+        """Drop the timers by which a buffered trigger expires and is tried again."""
+        for key in (number, f"retry {number}"):
+            if key in self.timers:
+                self.drop_timer(key)
+
+
+def _the_refusal(
+    runner: MachineRunner, trigger: str, arguments: Arguments, refusal: Refusal | None
+) -> Refusal | None:
+    return refusal

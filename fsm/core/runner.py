@@ -1,0 +1,127 @@
+"""The engine's half of a component: its place in the world, and its timers."""
+
+from typing import Any, Protocol, Self, get_args
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from ...base.timing import Time
+from ...channels.core.clock import Clock
+from ...channels.core.codec import plain
+from ...channels.core.copying import CopyBudget
+from .blueprint import Blueprint
+from .savepoint import Undo
+from .step import Step
+from .table.callbacks import Arguments, TimerAction
+from .timers import Timer, TimerQueue
+
+Scalar = str | int | float | bool | None
+
+_SCALARS = frozenset(get_args(Scalar))
+MAX_ITEMS_BACKED_UP = 100
+"""Of one component's lists and dicts. Copying more for every command would be too slow."""
+
+
+class Owner(Protocol):
+    """The entity of a runner."""
+
+    id: str
+    clock: Clock
+
+
+class Runner(Struct, eq=False):
+    """The user's class holds only declared state. All else about one instance is here."""
+
+    component: Any
+    entity: Owner
+    blueprint: Blueprint
+    key: str | None
+    label: str
+    step: Step
+    queue: TimerQueue
+    timers: dict[str | int, Timer] = {}
+
+    def copy(self, entity: Owner, step: Step, queue: TimerQueue) -> Self:
+        """Return the runner of a copy of the component, in another world and with no timer yet."""
+        component = self.blueprint.copy(self.component, None)
+        return self.__class__(component, entity, self.blueprint, self.key, self.label, step, queue)
+
+    def start_timer(
+        self, key: str | None, delay: int, action: TimerAction, arguments: Arguments, group: str
+    ) -> Timer:
+        """Set a timer, `delay` flicks ahead on its group's clock."""
+        if delay < 0:
+            raise ValueError(f"{self.label}: a delay of {Time.from_flicks(delay)} is in the past")
+        queue, now, clock = self.queue, self.step.flicks, self.entity.clock
+        number = queue.count = queue.count + 1
+        timer = Timer(
+            self, key or number, number, number, action, arguments, group, self.step.cause
+        )
+        if self.step.savepoint is not None:
+            self.step.savepoint.keep(timer)
+        self.timers[timer.key] = timer
+        if arguments[0]:
+            queue.index(timer)
+        if not delay:
+            queue.schedule_now(timer, now)
+        elif not (clock.holds or clock.scales):
+            queue.schedule(timer, now + delay)
+        else:
+            timer.target = clock.exact(group, now) + delay
+            if (due := clock.when(group, timer.target, now)) is not None:
+                queue.schedule(timer, due)
+        return timer
+
+    def adopt(self, timer: Timer) -> None:
+        """Take on a timer that was made elsewhere, as the last of its instant."""
+        self.timers[timer.key] = timer
+        if timer.arguments[0]:
+            self.queue.index(timer)
+        if timer.due is not None:
+            self.queue.schedule(timer, timer.due)
+
+    def drop_timer(self, key: str | int) -> None:
+        """Forget a timer that has fired or is cancelled."""
+        if self.step.savepoint is not None:
+            self.step.savepoint.keep(self.timers[key])
+        timer = self.timers.pop(key)
+        self.queue.unschedule(timer)
+        if timer.arguments[0]:
+            self.queue.unindex(timer)
+
+    def stop(self) -> None:
+        """Drop all that is pending, as the component leaves the world."""
+        for key in list(self.timers):
+            self.drop_timer(key)
+
+    def timers_for(self, action: TimerAction, args: tuple[Any, ...]) -> list[Timer]:
+        """Return the timers that would run the action, with arguments that begin with these."""
+        if not args:
+            name = action.name
+            return [
+                t for t in self.timers.values() if t.action is action or name in t.action.aliases
+            ]
+        indexed = self.queue.by_subject.get((self, action.name, args[0]), ())
+        return [timer for timer in indexed if timer.arguments[0][: len(args)] == args]
+
+    def backup(self) -> Undo:
+        """Return a call that puts the component's fields back as they are now."""
+        component, budget = self.component, CopyBudget(MAX_ITEMS_BACKED_UP)
+        saved = self.blueprint.copy(component, budget)
+
+        def undo() -> None:
+            if any(len(container) != size for container, size in budget.shared):
+                raise RuntimeError(
+                    f"{self.label}: too late to refuse: a list or dict has changed, and only "
+                    f"{MAX_ITEMS_BACKED_UP} items of a component can be put back. Refuse earlier"
+                )
+            for name in saved.__struct_fields__:
+                force_setattr(component, name, getattr(saved, name))
+
+        return undo
+
+
+def require_plain(values: tuple[Any, ...], what: str) -> None:
+    """Raise unless these arguments would come back from a snapshot as they are."""
+    if not _SCALARS.issuperset(map(type, values)) or plain(values) != list(values):
+        raise TypeError(f"{what}'s arguments are saved, so they must be plain: {values!r}")

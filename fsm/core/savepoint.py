@@ -1,0 +1,48 @@
+"""What it takes to undo a command that is refused part way."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from msgspec.structs import asdict, force_setattr
+
+from ...channels.core.copying import copy_of
+
+Undo = Callable[[], None]
+
+
+class Undoable(Protocol):
+    """An entity, a runner, a timer, or anything else that a command can change."""
+
+    def backup(self) -> Undo:
+        """Return a call that puts it back as it is now."""
+
+
+class Savepoint(dict[object, Undo]):
+    """Backs each thing up as rules first reach it, so its cost does not grow with the world."""
+
+    def __init__(self, *things: Undoable) -> None:
+        for thing in things:
+            self[thing] = thing.backup()
+        self._lasting: list[tuple[Any, str, Any]] = []
+
+    def keep(self, thing: Undoable) -> None:
+        """Back the thing up, unless that has been done."""
+        if thing not in self:
+            self[thing] = thing.backup()
+
+    def keep_changes(self, before: Any, component: Any) -> None:
+        """Let the fields in which a component differs from `before` outlast a refusal."""
+        for name, value in asdict(component).items():
+            if value != getattr(before, name):
+                self._lasting.append((component, name, copy_of(value)))
+
+    def close(self, outer: "Savepoint | None", *, is_refused: bool) -> None:
+        """Undo it all, or else leave the backups to the savepoint around this one."""
+        if is_refused:
+            for undo in reversed(self.values()):
+                undo()
+            for component, name, value in self._lasting:
+                force_setattr(component, name, value)
+        elif outer is not None:
+            for thing, undo in self.items():
+                outer.setdefault(thing, undo)

@@ -1,0 +1,92 @@
+"""What a snapshot holds. Format 2 only adds to format 1, so the same types read both."""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from ....base.exact import Position
+from ....channels.core.clock import Clock
+from ..runner import Scalar
+
+FORMAT = 2
+
+
+class SavedEntity(Struct, array_like=True):
+    """An entity, without its components."""
+
+    id: str
+    kind: str
+    section: str | None
+    position: Position
+    born: int
+    clock: Clock
+    rolls: dict[str, int]
+
+
+class SavedObject(Struct):
+    """An entry or a projection, by its tag."""
+
+    tag: str
+    version: int
+    fields: Raw
+
+
+class SavedTrigger(Struct, array_like=True):
+    """A trigger in a machine's buffer."""
+
+    number: int
+    trigger: str
+    args: list[Scalar | SavedObject]
+    kwargs: dict[str, Scalar | SavedObject]
+    cause: int | None
+    command: str | None
+    reason: str
+
+
+class SavedComponent(Struct, array_like=True):
+    """A system, a component or a machine."""
+
+    entity: str
+    tag: str
+    key: str | None
+    state: str | None
+    fields: Raw
+    rank: int
+    """Its place among all components of its class."""
+    version: int = 1
+    timed_states: list[str] | None = None
+    """Those of its current states that the rules gave a timeout. Format 1 does not say."""
+    buffered: list[SavedTrigger] = []
+
+
+class SavedTimer(Struct, array_like=True):
+    """A timer. Running ones are listed in the order in which they fire."""
+
+    component: int
+    key: str | int
+    number: int
+    action: str
+    args: tuple[Any, ...]
+    group: str
+    cause: int | None
+    due: int | None
+    left: int | str
+    """Flicks of its own time, as text if a fraction. Format 1 has it only for a stopped timer."""
+    state: str | None = None
+
+
+class Snapshot(Struct):
+    """The whole file."""
+
+    format: int
+    game: str
+    run: str | None
+    seed: int
+    flicks: int
+    seq: int
+    content: dict[str, Any]
+    entities: list[SavedEntity]
+    components: list[SavedComponent]
+    timers: list[SavedTimer]
+    timers_set: int
+    projections: list[SavedObject] = []

@@ -1,0 +1,207 @@
+"""Builds a world from a snapshot, under rules that may have changed since."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from typing import Any
+
+import msgspec
+
+from ....base.errors import InputError
+from ....channels.core.codec import decoder, encode
+from ....channels.core.declared import declared
+from ..blueprint import Blueprint
+from ..engine import Engine
+from ..entity import attach
+from ..game import Game
+from ..machine_runner import EXPIRE, RETRY, BufferedTrigger, MachineRunner
+from ..runner import Runner
+from ..table.callbacks import NO_ARGUMENTS, TimerAction
+from ..table.table import StateNode
+from ..timers import Timer
+from .format import FORMAT, SavedComponent, SavedObject, SavedTimer, SavedTrigger, Snapshot
+from .upgrading import renamed, upgraded
+
+_BUFFER_ACTIONS = {action.name: action for action in (EXPIRE, RETRY)}
+_MISFITS = (msgspec.MsgspecError, LookupError, TypeError, ValueError, ZeroDivisionError)
+
+
+class _Format(msgspec.Struct):
+    format: int
+
+
+def restore(game: Game, data: bytes) -> tuple[Engine, Snapshot]:
+    """Return the world's engine, and the snapshot as it was read. Raises `InputError`."""
+    try:
+        if (number := msgspec.json.decode(data, type=_Format).format) > FORMAT:
+            raise ValueError(f"its format, {number}, needs a newer hitstop")
+        snapshot = decoder(Snapshot).decode(data)
+        if snapshot.game != game.name:
+            raise ValueError(f"it is of the game {snapshot.game!r}, not {game.name!r}")
+        return _rebuild(game, snapshot), snapshot
+    except _MISFITS as error:
+        raise InputError(f"the snapshot cannot be restored: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    return f"there is no {error}" if isinstance(error, KeyError) else str(error)
+
+
+@contextmanager
+def _naming(saved: SavedComponent) -> Iterator[None]:
+    try:
+        yield
+    except _MISFITS as error:
+        where = f"{saved.tag} of {saved.entity!r}" if saved.entity else saved.tag
+        raise ValueError(f"{where}: {_cause(error)}") from None
+
+
+def _rebuild(game: Game, snapshot: Snapshot) -> Engine:
+    engine = Engine(game, game.catalog.trust(snapshot.content), snapshot.seed, is_empty=True)
+    step, context = engine.step, engine.context
+    step.flicks, step.seq, context.queue.count = snapshot.flicks, snapshot.seq, snapshot.timers_set
+    for each in snapshot.entities:
+        entity = engine.add_entity(each.id, each.kind, each.section)
+        entity.position, entity.born = each.position, each.born
+        entity.clock, entity.rolls = each.clock, each.rolls
+    timed = {timer.component for timer in snapshot.timers}
+    runners: dict[int, Runner] = {}
+    for place, saved in enumerate(snapshot.components):
+        if saved.tag in game.blueprints or place in timed or not _is_empty(saved):
+            with _naming(saved):
+                runners[place] = _component(engine, saved)
+    ranks = {runner: snapshot.components[place].rank for place, runner in runners.items()}
+    for kind, members in context.by_class.items():
+        context.by_class[kind] = dict.fromkeys(sorted(members, key=ranks.__getitem__))
+    engine.add_missing_systems()
+    for turn, timer in enumerate(snapshot.timers):
+        if snapshot.format == 1 and timer.due is not None:
+            timer.left = timer.due - snapshot.flicks
+        with _naming(snapshot.components[timer.component]):
+            _timer(runners[timer.component], timer, turn)
+    for place, runner in runners.items():
+        if isinstance(runner, MachineRunner):
+            with _naming(saved := snapshot.components[place]):
+                _refill_buffer(game, runner, saved.buffered)
+                _start_new_timeouts(runner, saved)
+    while context.queue.immediate:
+        # No step is running, so a new timeout of no length waits for the next `advance`.
+        context.queue.schedule(context.queue.immediate.popleft(), step.flicks)
+    return engine
+
+
+def _is_empty(saved: SavedComponent) -> bool:
+    """Its JSON always holds its tag."""
+    return saved.state is None and len(msgspec.json.decode(saved.fields)) == 1
+
+
+def _component(engine: Engine, saved: SavedComponent) -> Runner:
+    if (blueprint := engine.game.blueprints.get(saved.tag)) is None:
+        raise ValueError("the game has no such component any more")
+    entity = engine.entities[saved.entity] if saved.entity else engine.root
+    runner = attach(entity, engine.context, _fields(blueprint, saved), saved.key)
+    state = saved.state and renamed(blueprint.kind, saved.state)
+    if isinstance(runner, MachineRunner):
+        runner.node = _state(blueprint, state or blueprint.table.initial).innermost
+    elif state:
+        raise ValueError(f"it was in the state {state!r}, and is no longer a machine")
+    return runner
+
+
+def _fields(blueprint: Blueprint, saved: SavedComponent) -> Any:
+    if saved.version == declared(blueprint.kind, "schema_version", 1):
+        with suppress(msgspec.ValidationError):
+            # The usual case, and a quick one: the class has not changed.
+            if encode(component := blueprint.decode(saved.fields)) == bytes(saved.fields):
+                return component
+    return upgraded(blueprint.kind, saved.fields, saved.version)
+
+
+def _state(blueprint: Blueprint, name: str) -> StateNode:
+    if name not in blueprint.table.nodes:
+        raise _gone(blueprint, "state", name)
+    return blueprint.table.nodes[name]
+
+
+def _gone(blueprint: Blueprint, what: str, name: str) -> ValueError:
+    return ValueError(
+        f"the {what} {name!r} is gone. Say what became of it in {blueprint.kind.__name__}: "
+        f'renamed = {{"{name}": ...}}'
+    )
+
+
+def _timer(runner: Runner, saved: SavedTimer, turn: int) -> None:
+    key, tied, kind = saved.key, saved.state, runner.blueprint.kind
+    action = _BUFFER_ACTIONS.get(saved.action)
+    if action is None and isinstance(key, str):
+        # A state's timeout. It goes if the state no longer has one.
+        key = tied = renamed(kind, key) or ""
+        action = runner.blueprint.table.timeouts.get(f"{key} timeout")
+    elif action is None:
+        action, tied = _action(runner, saved.action), tied and (renamed(kind, tied) or "")
+    lineage = runner.node.lineage if isinstance(runner, MachineRunner) else ()
+    if action is None or (tied is not None and all(node.name != tied for node in lineage)):
+        return
+    timer = Timer(
+        runner, key, saved.number, turn, action, (saved.args, {}), saved.group, saved.cause
+    )
+    left = Fraction(saved.left) if isinstance(saved.left, str) else saved.left
+    timer.due, timer.target = (
+        saved.due,
+        runner.entity.clock.exact(saved.group, runner.step.flicks) + left,
+    )
+    if saved.state is not None and isinstance(runner, MachineRunner):
+        timer.state, runner.has_tied_timers = tied, True
+    runner.adopt(timer)
+
+
+def _action(runner: Runner, saved_name: str) -> TimerAction | None:
+    blueprint = runner.blueprint
+    if (name := renamed(blueprint.kind, saved_name)) is None:
+        return None
+    if name not in blueprint.table.triggers and not hasattr(blueprint.kind, name.split(".")[-1]):
+        raise _gone(blueprint, "timer's action", name)
+    return blueprint.action(runner.component, name)
+
+
+def _refill_buffer(game: Game, runner: MachineRunner, saved: list[SavedTrigger]) -> None:
+    def argument(value: Any) -> Any:
+        if isinstance(value, SavedObject):
+            return upgraded(game.registry.types[value.tag], value.fields, value.version)
+        return value
+
+    for each in saved:
+        if (trigger := renamed(runner.blueprint.kind, each.trigger)) is None:
+            runner.drop_buffer_timers(each.number)
+            continue
+        if trigger not in runner.blueprint.table.triggers:
+            raise _gone(runner.blueprint, "trigger", trigger)
+        arguments = (
+            tuple(map(argument, each.args)),
+            {k: argument(v) for k, v in each.kwargs.items()},
+        )
+        waiting = BufferedTrigger(
+            each.number, trigger, arguments, each.cause, each.command, each.reason
+        )
+        runner.buffered += (waiting,)
+        runner.step.retries[runner] = None
+
+
+def _start_new_timeouts(runner: MachineRunner, saved: SavedComponent) -> None:
+    """A timeout that a state has gained starts now, unlike one that fired or was cancelled."""
+    had_one = {renamed(runner.blueprint.kind, name) for name in saved.timed_states or ()}
+    for node in runner.node.lineage:
+        if node.start_timeout and node.name not in runner.timers and node.name not in had_one:
+            is_known = saved.timed_states is not None or saved.state is None
+            if is_known or _timeout_always_leaves(runner, node):
+                node.start_timeout(runner, NO_ARGUMENTS)
+
+
+def _timeout_always_leaves(runner: MachineRunner, node: StateNode) -> bool:
+    """If so, a machine that is in the state with no timer was saved before it had the timeout."""
+    triggers = runner.blueprint.table.timeouts[f"{node.name} timeout"].aliases
+    return node.has_fixed_timeout and any(
+        not transition.is_guarded and node.name in transition.exits
+        for trigger in triggers
+        for transition in runner.node.transitions.get(trigger, ())[:1]
+    )

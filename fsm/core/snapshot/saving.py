@@ -1,0 +1,125 @@
+"""Writes a snapshot, and refuses state that would not come back as it is."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import asdict
+
+from ....base.errors import DeclarationError
+from ....base.timing import Time
+from ....channels.core.codec import encode, tag_of
+from ....channels.core.declared import declared, is_changeable
+from ....channels.core.entry import Entry
+from ....channels.core.losses import members_of, require_plain_dicts
+from ....content.core.schema import Schema
+from ..engine import Engine
+from ..machine_runner import BufferedTrigger, MachineRunner
+from ..runner import Runner
+from ..timers import Timer
+from .format import (
+    FORMAT,
+    SavedComponent,
+    SavedEntity,
+    SavedObject,
+    SavedTimer,
+    SavedTrigger,
+    Snapshot,
+)
+
+
+def save(engine: Engine, run: str | None = None, projections: Iterable[Struct] = ()) -> bytes:
+    """Return the snapshot of a world that is recorded in this run, with these projections."""
+    context, now = engine.context, engine.step.flicks
+    entities = [engine.root, *engine.entities.values()]
+    runners = [runner for entity in entities for runner in entity.runners.values()]
+    places = {runner: place for place, runner in enumerate(runners)}
+    ranks = {each: rank for kind in context.by_class.values() for rank, each in enumerate(kind)}
+    owners: dict[int, str] = {}
+    snapshot = Snapshot(
+        format=FORMAT,
+        game=engine.game.name,
+        run=run,
+        seed=context.seed,
+        flicks=now,
+        seq=engine.step.seq,
+        content=context.content.data(),
+        entities=[
+            SavedEntity(e.id, e.kind, e.section, e.position, e.born, e.clock, e.rolls)
+            for e in entities
+        ],
+        components=[_component(runner, ranks[runner], owners) for runner in runners],
+        timers=[_timer(timer, places[timer.owner], now) for timer in engine.timers()],
+        timers_set=context.queue.count,
+        projections=list(map(_object, projections)),
+    )
+    return encode(snapshot)
+
+
+def _component(runner: Runner, rank: int, owners: dict[int, str]) -> SavedComponent:
+    blueprint, fields = runner.blueprint, Raw(_checked_fields(runner, owners))
+    saved = SavedComponent(runner.entity.id, blueprint.tag, runner.key, None, fields, rank)
+    saved.version = declared(blueprint.kind, "schema_version", 1)
+    if isinstance(runner, MachineRunner):
+        saved.state = runner.node.name
+        saved.timed_states = [node.name for node in runner.node.lineage if node.start_timeout]
+        saved.buffered = list(map(_trigger, runner.buffered))
+    return saved
+
+
+def _checked_fields(runner: Runner, owners: dict[int, str]) -> bytes:
+    component, entity = runner.component, runner.entity.id
+    try:
+        # Read it back now: later, the state that does not fit its types would be lost.
+        back = runner.blueprint.decode(fields := encode(component))
+        require_plain_dicts(component)
+        for name, value in asdict(component).items():
+            if getattr(back, name) != value:
+                raise TypeError(
+                    f"{name} is {value!r}, and would come back as {getattr(back, name)!r}"
+                )
+            _require_unshared(value, f"{entity}'s {runner.label}.{name}", owners)
+    except (msgspec.MsgspecError, TypeError) as error:
+        cause = f"{type(component).__name__} of {entity!r} cannot be saved: {error}"
+        raise DeclarationError(cause) from None
+    return fields
+
+
+def _require_unshared(value: Any, owner: str, owners: dict[int, str]) -> None:
+    """One list in two places would come back as two."""
+    if isinstance(value, (str, int, float, Time, Schema)) or value is None:
+        return
+    if is_changeable(value):
+        if id(value) in owners:
+            raise TypeError(f"{owner} and {owners[id(value)]} hold one object: give each a copy")
+        owners[id(value)] = owner
+    for item in members_of(value).values():
+        _require_unshared(item, owner, owners)
+
+
+def _timer(timer: Timer, owner: int, now: int) -> SavedTimer:
+    left = timer.left(timer.owner.entity.clock, now)
+    return SavedTimer(
+        owner, timer.key, timer.number, timer.action.name, timer.arguments[0], timer.group,
+        timer.cause, timer.due, int(left) if left.denominator == 1 else str(left), timer.state,
+    )  # fmt: skip
+
+
+def _trigger(waiting: BufferedTrigger) -> SavedTrigger:
+    args, kwargs = waiting.arguments
+    return SavedTrigger(
+        waiting.number, waiting.trigger, list(map(_argument, args)),
+        {name: _argument(value) for name, value in kwargs.items()},
+        waiting.cause, waiting.command, waiting.reason,
+    )  # fmt: skip
+
+
+def _argument(value: Any) -> Any:
+    return _object(value) if isinstance(value, Entry) else value
+
+
+def _object(value: Struct) -> SavedObject:
+    kind = type(value)
+    version = declared(kind, "schema_version", 1)
+    return SavedObject(tag_of(kind), version, Raw(encode(asdict(value))))

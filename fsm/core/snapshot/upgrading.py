@@ -1,0 +1,66 @@
+"""Fits saved fields and names to today's classes, and refuses to lose any."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import asdict
+
+from ....channels.core.codec import decoder, encode, fields_of, plain
+from ....channels.core.declared import declared
+from ..table.table import SEPARATOR
+
+S = TypeVar("S", bound=Struct)
+
+
+def upgraded(kind: type[S], saved: Raw, version: int) -> S:
+    """Return an instance from the JSON object of its fields. Raise `ValueError` if any is lost."""
+    if version > (today := declared(kind, "schema_version", 1)):
+        raise ValueError(f"it was saved with schema_version {version}, and is {today} in this game")
+    fields = msgspec.json.decode(saved)
+    if not kind.__struct_config__.array_like:
+        fields.pop(kind.__struct_config__.tag_field, None)
+    if version < today and (upcast := declared(kind, "upcast", None)):
+        fields = plain(upcast(fields, version))
+    known = {name: field for field in fields_of(kind).values() for name in _names(field)}
+    instance = kind(**{known[k].name: _read(v, known[k]) for k, v in fields.items() if k in known})
+    back = {k: v for name, v in plain(asdict(instance)).items() for k in _names(known[name])}
+    if lost := list(_lost(fields, back, "")):
+        raise ValueError(
+            f"its saved {', '.join(lost)} would be lost. Raise {kind.__name__}.schema_version, "
+            "and move or drop that in upcast()"
+        )
+    return instance
+
+
+def renamed(kind: type[Struct], name: str) -> str | None:
+    """Return today's name of a state, trigger or method. A state's children follow its name."""
+    renames: dict[str, str | None] = declared(kind, "renamed", {})
+    if name in renames:
+        return renames[name]
+    parent, _, child = name.rpartition(SEPARATOR)
+    new_parent = renamed(kind, parent) if parent else None
+    return f"{new_parent}{SEPARATOR}{child}" if new_parent else name
+
+
+def _names(field: msgspec.structs.FieldInfo) -> tuple[str, str]:
+    return field.name, field.encode_name
+
+
+def _read(value: Any, field: msgspec.structs.FieldInfo) -> Any:
+    try:
+        return decoder(field.type).decode(encode(value))
+    except msgspec.ValidationError as error:
+        raise ValueError(f"its saved {field.name} does not fit: {error}") from None
+
+
+def _lost(saved: Any, back: Any, path: str) -> Iterator[str]:
+    """Yield the path of each part of plain data that is missing from `back`."""
+    if isinstance(saved, (dict, list)) and saved != back:
+        members, kept = (dict(enumerate(v)) if isinstance(v, list) else v for v in (saved, back))
+        for key, member in members.items():
+            if isinstance(kept, dict) and key in kept:
+                yield from _lost(member, kept[key], f"{path}{key}.")
+            else:
+                yield f"{path}{key}"
