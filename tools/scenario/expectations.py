@@ -21,6 +21,7 @@ MACHINE_TYPES = (
     builtin.MachineStopped,
     builtin.Transitioned,
     builtin.Refused,
+    builtin.TriggerBuffered,
 )
 
 _TABLE_FIELDS = ("state", "source", "dest", "trigger")
