@@ -2,6 +2,7 @@
 
 Commands are in `hitstop.commands`, events in `hitstop.events`, errors in `hitstop.errors`, the
 shipped systems in `hitstop.systems`, and all for writing content schemas in `hitstop.schemas`.
+`hitstop.traits` and `hitstop.views` have what a system declares so that the tools can show it.
 """
 
 # The names load on first use, so that `hitstop --help` and each command pay only for their own.

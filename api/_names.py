@@ -14,14 +14,13 @@ from .fsm.core.game import Game
 from .fsm.core.machine import Machine
 from .fsm.core.system import System, plugin, spawns
 from .fsm.core.world import World
+from .projections.actors.save_game import SaveGame
 from .projections.core.invariant import Invariant
 from .projections.core.projection import Projection
-from .projections.hud import Hud
 from .projections.lantern.souls import Souls
-from .projections.report import Report
-from .projections.save_game import SaveGame
+from .standard import Store, standard_game
+from .standard_views import Hud, Report
 from .store.run import Run
-from .store.store import Store
 from .tools.export.export import export
 from .tools.replay.audit import audit
 from .tools.replay.diff import diff
@@ -30,7 +29,6 @@ from .tools.replay.replay import Replay
 from .tools.replay.verify import verify
 from .tools.replay.why import why
 from .tools.scenario.reader import load_scenario
-from .tools.standard import standard_game
 
 __all__ = [
     "Command",

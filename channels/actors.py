@@ -5,6 +5,11 @@ from typing import Annotated, TypeAlias
 from ..content.actors import ATTACK_SKILLS
 from ..content.core.schema import ENTITIES, Names
 from .core.entry import Amount, Command, Event, Name, WorldCommand
+from .core.traits import Decides, Identity, Mark, Plots, Totals
+
+ENTRY_NAMESPACE = "hitstop"
+
+_HEALTH = Plots("health", "health", tone="bad")
 
 EntityId: TypeAlias = Annotated[str, Names(ENTITIES)]
 EntityName: TypeAlias = Annotated[Name, Names(ENTITIES)]
@@ -12,11 +17,14 @@ EntityName: TypeAlias = Annotated[Name, Names(ENTITIES)]
 
 
 class Attack(Command, tag="attack"):
+    """The entity hits a part of the target."""
+
     target: EntityName
     damage: Amount
     part: Name = "body"
     skill: Annotated[str | None, Names(ATTACK_SKILLS)] = None
     poise_damage: Amount = 0
+    traits = [Identity("{target}")]
 
     def describe(self) -> str:
         part = "" if self.part == "body" else f"'s {self.part}"
@@ -25,15 +33,19 @@ class Attack(Command, tag="attack"):
 
 
 class Heal(Command, tag="heal"):
+    """Gives a living entity health, up to its maximum."""
+
     amount: Amount
     sentence = "heal {amount}"
 
 
 class Revive(Command, tag="revive"):
-    pass
+    """Brings a dead entity back with full health."""
 
 
 class LoadLevel(WorldCommand, tag="load_level"):
+    """Removes all entities but the players, and ends what the players are doing."""
+
     level: Name
     sentence = "load the level {level}"
 
@@ -55,9 +67,12 @@ class HealthSet(Event, tag="health_set"):
     max_health: int
     name: str
     sentence = "has {health} health"
+    traits = [Mark("quiet"), Plots("health", "health", "max_health", tone="bad")]
 
 
 class Damaged(Event, tag="damaged"):
+    """An entity has lost `amount` health, and has `health` left."""
+
     amount: int
     health: int
     source: EntityId | None
@@ -66,6 +81,7 @@ class Damaged(Event, tag="damaged"):
     """The pattern, projectile, lantern or player's skill with which it was done."""
     knockback_force: float = 0.0
     knockback_angle: float = 0.0
+    traits = [Mark("bad", "hit"), _HEALTH, Totals("damage_taken", "amount")]
 
     def describe(self) -> str:
         via = f" ({self.via})" if self.via else ""
@@ -75,23 +91,32 @@ class Damaged(Event, tag="damaged"):
 
 
 class Healed(Event, tag="healed"):
+    """An entity has gained `amount` health, and now has `health`."""
+
     amount: int
     health: int
     sentence = "heals {amount}: {health} left"
+    traits = [_HEALTH]
 
 
 class Died(Event, tag="died"):
+    """An entity's health has reached 0. `source` is the killer, or None for a hazard."""
+
     source: EntityId | None
     sentence = "dies"
+    traits = [Mark("fatal", "death"), Decides("death")]
 
 
 class Revived(Event, tag="revived"):
+    """A dead entity lives again."""
+
     health: int
     sentence = "is revived with {health} health"
+    traits = [_HEALTH]
 
 
 class PowerGranted(Event, tag="power_granted"):
-    """The totals after a grant."""
+    """A player has gained power. The fields are the new totals."""
 
     soul_power: int
     spirit_power: int
@@ -99,11 +124,15 @@ class PowerGranted(Event, tag="power_granted"):
 
 
 class LevelLoaded(Event, tag="level_loaded"):
+    """A `load_level` has begun."""
+
     level: str
     sentence = "the level {level} loads"
 
 
 class SaveLoaded(Event, tag="save_loaded"):
+    """A `load_save` was accepted. Each system takes its own part."""
+
     collected: tuple[str, ...]
     backpack: dict[str, tuple[str, ...]]
     doors: dict[str, bool]

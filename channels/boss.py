@@ -1,5 +1,6 @@
 """Bosses, and the player's defence against them."""
 
+from collections.abc import Container
 from enum import auto
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -7,8 +8,11 @@ from ..base.timing import Time
 from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
 from ..content.boss.skills import ARENA_OBJECTS, window_ids
 from ..content.core.schema import KINDS, Choice, Names
-from .actors import EntityId, EntityName
+from .actors import Died, EntityId, EntityName
 from .core.entry import Amount, Command, Event, Name
+from .core.traits import Decides, Ends, Identity, Lasts, Mark, Plots, Reported, Starts
+
+ENTRY_NAMESPACE = "hitstop"
 
 EndReason: TypeAlias = Literal[
     "completed", "phase_change", "forced", "countered", "poise_broken", "died", "removed"
@@ -22,6 +26,8 @@ _WindowId: TypeAlias = Annotated[str, Names(window_ids)]
 
 
 class Defense(Choice):
+    """What a player meets a blow with."""
+
     NONE = auto()
     BLOCK = auto()
     PARRY = auto()
@@ -29,7 +35,14 @@ class Defense(Choice):
     DODGE = auto()
 
 
+def is_boss(section: str | None, machines: Container[str]) -> bool:
+    """Say whether an entity is one of this kit's bosses. A game may have `bosses` of its own."""
+    return section == "bosses" and "stagger" in machines
+
+
 class UseSkill(Command, tag="use_skill"):
+    """Asks a boss to start a skill. With `force`, it interrupts the running skill."""
+
     skill: Annotated[Name, Names("skills")]
     force: bool = False
 
@@ -38,12 +51,14 @@ class UseSkill(Command, tag="use_skill"):
 
 
 class EnterPhase(Command, tag="enter_phase"):
+    """Moves a boss on to a later phase."""
+
     phase: int
     sentence = "enter phase {phase}"
 
 
 class OpenWindow(Command, tag="open_window"):
-    pass
+    """Arms the running skill's manual vulnerability windows."""
 
 
 class Strike(Command, tag="strike"):
@@ -53,6 +68,11 @@ class Strike(Command, tag="strike"):
     defense: Defense | None = None
     """Left out, the target's own `defense` machine decides."""
     projectile: EntityName | None = None
+    traits = [
+        Reported(),
+        Decides("defense", "lands", rank=1),
+        Identity("{target}", follows="projectile"),
+    ]
 
     def describe(self) -> str:
         projectile = f" with {self.projectile}" if self.projectile else ""
@@ -60,16 +80,23 @@ class Strike(Command, tag="strike"):
 
 
 class HazardHit(Command, tag="hazard_hit"):
+    """A hazard touched the entity."""
+
     damage: Amount
     sentence = "get hit by a hazard for {damage}"
+    traits = [Reported()]
 
 
 class Defend(Command, tag="defend"):
+    """A player presses a defence button. `none` releases a block."""
+
     defense: Literal["parry", "dodge", "block", "none"]
     sentence = "defend: {defense}"
 
 
 class SkillStarted(Event, tag="skill_started"):
+    """A boss has started a skill."""
+
     skill: _SkillId
     name: str
     category: Category
@@ -80,36 +107,61 @@ class SkillStarted(Event, tag="skill_started"):
     origin: Literal["command", "choice", "phase", "resource"]
     forced: bool = False
     sentence = "starts {skill}"
+    traits = [
+        Mark("notable", "skill"),
+        Starts("skill", label="{name}", captions="skill", ends_by=Died),
+        Identity("{skill} {origin}", scope="skill", opens_scope=True, commanded="is_commanded"),
+    ]
+
+    @property
+    def is_commanded(self) -> bool:
+        """True if a `use_skill` asked for it."""
+        return self.origin == "command"
 
 
 class SkillEnded(Event, tag="skill_ended"):
+    """A skill has run to its end, or was cut short."""
+
     skill: _SkillId
     reason: EndReason
     cooldown: Time
     sentence = "ends {skill} ({reason})"
+    traits = [Ends("skill"), Identity(scope="skill")]
 
 
 class WindupStarted(Event, tag="windup_started"):
+    """A swing's windup has begun. Its hitbox comes on after `duration`."""
+
     pattern: _PatternId
     duration: Time
     aoe_radius: float = 0.0
     aoe_offset: tuple[float, float] = (0.0, 0.0)
     projectiles: int = 0
     sentence = "winds up {pattern} for {duration}"
+    traits = [Lasts("skill", "duration"), Identity("{pattern}", scope="skill")]
 
 
 class HitboxActivated(Event, tag="hitbox_activated"):
+    """A swing can now hit. The host reports each contact with a `strike`."""
+
     pattern: _PatternId
     aoe_radius: float
     aoe_offset: tuple[float, float]
     resumed: bool
     """True if a stagger had paused this same swing."""
     sentence = "hitbox on: {pattern}"
+    traits = [
+        Starts("hitbox", label="{pattern}", tone="quiet", ends_by=Died),
+        Identity("{pattern} {resumed}", scope="skill"),
+    ]
 
 
 class HitboxDeactivated(Event, tag="hitbox_deactivated"):
+    """A swing can no longer hit."""
+
     pattern: _PatternId
     sentence = "hitbox off: {pattern}"
+    traits = [Mark("quiet"), Ends("hitbox"), Identity("{pattern}", scope="skill")]
 
 
 class BodySpent(Event, tag="body_spent"):
@@ -117,9 +169,12 @@ class BodySpent(Event, tag="body_spent"):
 
     skill: _SkillId
     sentence = "recovers from {skill}"
+    traits = [Mark("quiet"), Identity(scope="skill")]
 
 
 class VulnerabilityOpened(Event, tag="vulnerability_opened"):
+    """A window has opened, in which damage to the boss is multiplied."""
+
     multiplier: float
     weak_point: WeakPoint
     part: str | None
@@ -128,54 +183,94 @@ class VulnerabilityOpened(Event, tag="vulnerability_opened"):
     window: _WindowId
     """The skill's id and the window's index in it, as in `cleave.0`."""
     sentence = "is vulnerable for {duration}: {weak_point}, damage x{multiplier:g}"
+    traits = [
+        Mark("good", "opening"),
+        Starts("window", "{window}", "vulnerable: {summary}", "good", over="skill", ends_by=Died),
+        Lasts("window", "duration", "{window}"),
+        Identity("{window}", scope="skill"),
+    ]
+
+    @property
+    def summary(self) -> str:
+        """The part and the multiplier, as in `head x2`."""
+        return f"{self.part or 'full body'} x{self.multiplier:g}"
 
 
 class VulnerabilityClosed(Event, tag="vulnerability_closed"):
+    """A vulnerability window has closed."""
+
     was_hit: bool
     window: _WindowId
+    traits = [Ends("window", "{window}"), Identity("{window}")]
 
     def describe(self) -> str:
         return f"is no longer vulnerable ({'hit' if self.was_hit else 'missed'})"
 
 
 class DefenseSucceeded(Event, tag="defense_succeeded"):
+    """A player's defence has stopped a blow."""
+
     defense: Defense
     source: EntityId
     sentence = "avoids the blow from {source} ({defense})"
+    traits = [Mark("good", "defence"), Decides("defense", "is avoided ({defense})", rank=1)]
 
 
 class DefenseFailed(Event, tag="defense_failed"):
+    """A player's defence does not work against this skill, so the blow lands."""
+
     defense: Defense
     source: EntityId
     reason: DefenseFlaw
     sentence = "fails to {defense} the blow from {source} ({reason})"
+    traits = [Mark("bad", "failed defence"), Decides("defense", "lands ({defense} fails)", rank=1)]
 
 
 class Countered(Event, tag="countered"):
+    """A player has set off one of the skill's counter responses."""
+
     counter: CounterType
     skill: _SkillId
     player: EntityId | None
     sentence = "is countered in {skill} ({counter})"
+    traits = [Mark("good", "defence")]
 
 
 class StaggerStarted(Event, tag="stagger_started"):
+    """A boss is staggered: it starts nothing, and its skill is paused."""
+
     duration: Time
     sentence = "staggers for {duration}"
+    traits = [Starts("stagger", tone="quiet", ends_by=Died), Lasts("stagger", "duration")]
 
 
 class StaggerExtended(Event, tag="stagger_extended"):
+    """A longer stagger has replaced the running one."""
+
     duration: Time
     """The time that is now left."""
     sentence = "staggers on, for {duration} from now"
+    traits = [Lasts("stagger", "duration")]
 
 
 class StaggerEnded(Event, tag="stagger_ended"):
+    """A boss is no longer staggered."""
+
     sentence = "is steady again"
+    traits = [Ends("stagger")]
 
 
 class PhaseChanged(Event, tag="phase_changed"):
+    """A boss has entered its next phase."""
+
     phase: int
     sentence = "enters phase {phase}"
+    traits = [
+        Mark("milestone", "phase"),
+        Plots("phase", "phase", tone="quiet"),
+        Decides("phase", "begins", "{entity}'s phase {phase}", rank=2),
+        Identity("{phase}"),
+    ]
 
 
 class ResourceChanged(Event, tag="resource_changed"):
@@ -187,35 +282,48 @@ class ResourceChanged(Event, tag="resource_changed"):
     rate: float
     max_value: float
     sentence = "has {value:g} of {max_value:g} {resource}"
+    traits = [Mark("quiet"), Plots("{resource}", "value", "max_value", "rate", "resource")]
 
 
 class ResourceFilled(Event, tag="resource_filled"):
+    """A resource has reached its maximum, so its skill is due."""
+
     resource: _ResourceId
     skill: _SkillId
     sentence = "is full of {resource}: {skill} is due"
 
 
 class ProjectileFired(Event, tag="projectile_fired"):
+    """A boss has fired the entity `projectile`. The host moves it."""
+
     projectile: EntityId
     angle: float
     prefab: Annotated[str, Names(KINDS)]
     speed: float
     lifetime: Time
     sentence = "fires {projectile} at {angle:g} degrees"
+    traits = [Identity(scope="skill")]
 
 
 class ProjectileReflected(Event, tag="projectile_reflected"):
+    """A player has parried a projectile back at the boss."""
+
     projectile: EntityId
     player: EntityId
     sentence = "gets {projectile} back from {player}"
 
 
 class Summoned(Event, tag="summoned"):
+    """A boss has spawned the entity `summon`."""
+
     summon: EntityId
     sentence = "summons {summon}"
+    traits = [Mark("quiet"), Identity(scope="skill")]
 
 
 class SummonDefeated(Event, tag="summon_defeated"):
+    """One of a boss's summons has died."""
+
     summon: EntityId
     killer: EntityId | None
     sentence = "loses {summon}"
@@ -233,14 +341,23 @@ class _ArenaNews(Event):
 
     @property
     def subject(self) -> str:
+        """The change and its target, as a sentence names them."""
         return f"{self.event_type} on {self.target or 'the arena'}"
 
 
 class ArenaEvent(_ArenaNews, tag="arena_event"):
+    """A skill changes the arena. The host carries the change out."""
+
+    traits = [Identity("{event_type}", scope="skill")]
+
     def describe(self) -> str:
         return f"sets off {self.subject}"
 
 
 class ArenaEventReverted(_ArenaNews, tag="arena_event_reverted"):
+    """A temporary arena change has ended."""
+
+    traits = [Identity("{event_type}")]
+
     def describe(self) -> str:
         return f"undoes {self.subject}"

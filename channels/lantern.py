@@ -9,9 +9,14 @@ from ..base.timing import Time
 from ..content.core.schema import KINDS, Names, Ref
 from .actors import EntityId, EntityName
 from .core.entry import Command, Event
+from .core.traits import Identity, Lasts, Mark, Plots, Reported
+
+ENTRY_NAMESPACE = "hitstop"
 
 
 class PlaceLantern(Command, tag="place_lantern"):
+    """A player places a lantern, which becomes the entity `lantern`."""
+
     kind: Annotated[str, Ref("lanterns"), Names(KINDS)]
     lantern: EntityName
     position: Position = ORIGIN
@@ -22,30 +27,44 @@ class PlaceLantern(Command, tag="place_lantern"):
 
 
 class LanternContact(Command, tag="lantern_contact"):
+    """A lantern touched the target."""
+
     target: EntityName
     sentence = "touch {target}"
+    traits = [Reported(), Identity("{target}")]
 
 
 class LanternPlaced(Event, tag="lantern_placed"):
+    """A lantern is alight, for at most `lifetime`."""
+
     owner: EntityId
     alpha: float
     light: float
     lifetime: Time
     sentence = "lights up for {owner}, for {lifetime}"
+    traits = [Lasts("lantern", "lifetime")]
 
 
 class LanternRecalled(Event, tag="lantern_recalled"):
+    """A lantern has begun to fade. It is removed after `fade_duration`."""
+
     reason: Literal["contact", "timeout"]
     fade_duration: Time
     sentence = "is recalled ({reason}) and fades over {fade_duration}"
+    traits = [Lasts("lantern", "fade_duration")]
 
 
 class LanternSlotsChanged(Event, tag="lantern_slots_changed"):
+    """The number of lanterns that a player can still place has changed."""
+
     free: int
     sentence = "free lantern slots: {free}"
+    traits = [Mark("quiet")]
 
 
 class SoulsDropped(Event, tag="souls_dropped"):
+    """A lantern's victim has dropped souls, which reach the player after `fly_duration`."""
+
     count: int
     player: EntityId
     drop: int
@@ -56,10 +75,14 @@ class SoulsDropped(Event, tag="souls_dropped"):
     fly_duration: Time
     arc_height: float
     sentence = "drops {count} souls, which fly to {player}"
+    traits = [Lasts("souls", "fly_duration", "{drop}", entity="player")]
 
 
 class SoulsCollected(Event, tag="souls_collected"):
+    """The souls of one drop have arrived. `score` is the player's new total."""
+
     count: int
     score: int
     drop: int
     sentence = "collects {count} souls: score {score}"
+    traits = [Mark("good", "pickup"), Plots("score", "score", tone="quiet")]

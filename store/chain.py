@@ -8,22 +8,27 @@ from operator import attrgetter, eq
 import msgspec
 from eventsourcing.persistence import StoredEvent
 
-from ..channels.core.codec import MOST_FLICKS
-from ..channels.core.entry import Entry
-from ..channels.shipped import SHIPPED
+from ..base.errors import InputError
+from ..channels.core.builtin import COMMANDS, EVENTS
+from ..channels.core.codec import MOST_FLICKS, tag_of
+from ..channels.core.entry import Command, Entry, Event, WorldCommand, namespace_of
+from ..channels.core.journal import Declares
 from .database import Database
 from .errors import DamageError
 from .format import damage, hash_of, read_header, unseal
-from .layouts import EntryReader
+from .layouts import EntryReader, family_name
 
 ROWS_IN_A_PAGE = 64
+_ROOTS = (Entry, Event, Command, WorldCommand)
 
 Commit = tuple[bytes, list[Entry]]
 """Its JSON, and what that holds."""
 
 
 class Chain:
-    def __init__(self, database: Database, run_id: str) -> None:
+    def __init__(self, database: Database, run_id: str, types: Iterable[type[Entry]] = ()) -> None:
+        self.known_types: dict[type[Entry], None] = dict.fromkeys((*COMMANDS, *EVENTS, *types))
+        """The types that every reader knows."""
         self.database = database
         self.run_id = run_id
         if not (rows := database.select(run_id, lte=0)):
@@ -33,9 +38,28 @@ class Chain:
         self._readers: dict[tuple[type[Entry], ...], EntryReader] = {}
 
     def reader(self, types: Iterable[type[Entry]] = ()) -> EntryReader:
-        if (own := tuple(kind for kind in types if kind not in SHIPPED)) not in self._readers:
-            self._readers[own] = EntryReader(self.header.layouts, (*SHIPPED, *own))
-        return self._readers[own]
+        """Return a reader of the known types and these. It gives any other as `UnknownEntry`."""
+        known = self.known_types
+        if (more := tuple(kind for kind in types if kind not in known)) not in self._readers:
+            self._readers[more] = EntryReader(self.header.layouts, (*known, *more))
+        return self._readers[more]
+
+    def reader_for(self, handled: Iterable[type[Entry]], game: Declares | None) -> EntryReader:
+        """Return a reader for a projection, or raise if that would miss a handled subclass."""
+        handled = list(handled)
+        reader = self.reader((*(game.registry if game else ()), *handled))
+        unknown = [] if game else [tag for tag in self.header.layouts if not reader.knows(tag)]
+        for kind in handled if unknown else ():
+            if (bases := self.header.bases) is None:
+                is_missed = not tag_of(kind) and not namespace_of(kind) and kind not in _ROOTS
+            else:
+                is_missed = any(family_name(kind) in bases.get(tag, ()) for tag in unknown)
+            if is_missed:
+                raise InputError(
+                    f"the projection handles subclasses of {kind.__name__}, which only the game "
+                    "knows: pass game=, as in run.fold(projection, game=game)"
+                )
+        return reader
 
     def pages(self, after: StoredEvent) -> Iterator[Sequence[StoredEvent]]:
         """Yield the rows that follow one. No transaction stays open while the caller works."""
@@ -78,7 +102,7 @@ class Chain:
         """Say whether this run branched off, and up to `seq` has the entries of that one."""
         if not (self.header.parent and self.database.select(other_id, lte=0)):
             return False
-        both = (self, Chain(self.database, other_id))
+        both = (self, Chain(self.database, other_id, self.known_types))
         logs = (islice(each.entries(each.reader(), 0), seq) for each in both)
         return all(starmap(eq, zip_longest(*logs)))
 

@@ -20,13 +20,14 @@ _PLAIN = (str, int, float, tuple, list, dict)
 
 
 @cache
-def fingerprint(kind: type[Any]) -> str:
-    digest = blake2b(kind.__qualname__.encode(), digest_size=8)
-    sources = _sources(base.__module__ for base in kind.__mro__ if hasattr(base, "fold"))
+def fingerprint(kind: type[Any], *parts: type[Any]) -> str:
+    digest = blake2b(" ".join(each.__qualname__ for each in (kind, *parts)).encode(), digest_size=8)
+    bases = [base for base in kind.__mro__ if hasattr(base, "fold")]
+    sources = _sources(each.__module__ for each in (*bases, *parts))
     for name in sorted(sources):
         digest.update(sources[name])
     # A class that was typed into a prompt has no file, and a constant may come from any file.
-    for member in vars(kind).values():
+    for member in (member for each in (kind, *parts) for member in vars(each).values()):
         if isinstance(member, FunctionType):
             digest.update(b"\0".join(_workings(member.__code__, member.__globals__)))
     return digest.hexdigest()

@@ -13,11 +13,15 @@ import msgspec
 from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
 
+from ..channels.core.builtin import ENTRY_NAMESPACE
 from ..channels.core.journal import Setup
 from .errors import DamageError, StoreError
 from .layouts import Layout
 
 FORMAT = 1
+"""Of a store's tables."""
+HEADER_FORMAT = 2
+"""Of a run's header, which says how its entries are stored."""
 HEADER = "header"
 COMMIT = "commit"
 HASH_BYTES = 16
@@ -32,6 +36,18 @@ class Header(Struct, frozen=True):
     layouts: dict[str, Layout]
     parent: str | None = None
     """The run with whose history this one begins."""
+    bases: dict[str, list[str]] | None = None
+    """By type, the entry classes from which it derives. Format 1 did not store them."""
+
+
+class _Header1(Struct):
+    """In place of a namespace, each layout said whether the type came with hitstop."""
+
+    format: int
+    created: datetime
+    setup: Setup
+    layouts: dict[str, tuple[int, tuple[str, ...], bool, bool]]
+    parent: str | None = None
 
 
 class _Versioned(Struct):
@@ -80,17 +96,26 @@ def unseal_extra(row: StoredEvent) -> bytes:
 def read_header(row: StoredEvent) -> Header:
     text = unseal(row, b"")
     try:
-        require_format(
-            msgspec.json.decode(text, type=_Versioned).format, f"run {row.originator_id}"
-        )
+        found = msgspec.json.decode(text, type=_Versioned).format
+        require_format(found, f"run {row.originator_id}", HEADER_FORMAT)
+        if found == 1:
+            return _upgraded(msgspec.json.decode(text, type=_Header1))
         return msgspec.json.decode(text, type=Header)
     except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
         raise damage(row, f"cannot be read ({error})") from None
 
 
-def require_format(found: int, what: str) -> None:
-    if found > FORMAT:
-        raise StoreError(f"{what} has format {found}, and this hitstop reads {FORMAT}: upgrade it")
+def _upgraded(old: _Header1) -> Header:
+    layouts = {
+        tag: Layout(version, fields, is_command, ENTRY_NAMESPACE if is_ours else "")
+        for tag, (version, fields, is_command, is_ours) in old.layouts.items()
+    }
+    return Header(old.format, old.created, old.setup, layouts, old.parent)
+
+
+def require_format(found: int, what: str, newest: int = FORMAT) -> None:
+    if found > newest:
+        raise StoreError(f"{what} has format {found}, and this hitstop reads {newest}: upgrade it")
 
 
 def damage(row: StoredEvent, what: str) -> DamageError:

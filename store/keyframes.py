@@ -5,6 +5,7 @@ from copy import deepcopy
 from itertools import islice, takewhile
 from typing import Any
 
+from ..channels.core.journal import Declares
 from .chain import Chain
 from .states import F
 
@@ -14,20 +15,21 @@ ENTRIES_BETWEEN_KEYFRAMES = 10_000
 class Keyframes:
     def __init__(self, chain: Chain) -> None:
         self._chain = chain
-        self._kept: dict[type[Any], list[Any]] = {}
+        self._kept: dict[tuple[type[Any], Declares | None], list[Any]] = {}
 
-    def before(self, kind: type[F], flicks: int) -> F:
+    def before(self, kind: type[F], flicks: int, game: Declares | None) -> F:
         """Return a projection that has not passed the time, and from a second call on, is near."""
         # A copy would lack what is kept outside the fields.
-        if kind not in self._kept or hasattr(kind(), "__dict__"):
+        if (kind, game) not in self._kept or hasattr(kind(), "__dict__"):
             # One look is often all that is wanted, and copies would only slow it down.
-            self._kept[kind] = [kind()]
+            self._kept[kind, game] = [kind()]
             return kind()
-        kept = self._kept[kind]
+        kept = self._kept[kind, game]
         place = bisect_right(kept, flicks, 1, key=lambda each: each.folded_flicks) - 1
         projection: F = deepcopy(kept[place])
         if place == len(kept) - 1:
-            log = self._chain.entries(self._chain.reader(kind.entry_types()), projection.folded_seq)
+            reader = self._chain.reader_for(kind.entry_types(), game)
+            log = self._chain.entries(reader, projection.folded_seq)
             due = takewhile(lambda entry: entry.flicks <= flicks, log)
             while batch := list(islice(due, ENTRIES_BETWEEN_KEYFRAMES)):
                 projection.fold(batch)

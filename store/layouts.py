@@ -19,22 +19,35 @@ from msgspec import Raw, Struct
 from msgspec.structs import astuple
 
 from ..channels.core.codec import convert, decoder, encode, fields_of, tag_of
-from ..channels.core.entry import ENVELOPE, Command, Entry, UnknownEntry
-from ..channels.shipped import SHIPPED
+from ..channels.core.entry import ENVELOPE, Command, Entry, UnknownEntry, namespace_of
 from .errors import StoreError
 
 
 class Layout(Struct, frozen=True, array_like=True):
+    """How a run stores one entry type."""
+
     version: int
     fields: tuple[str, ...]
     is_command: bool
-    is_shipped: bool
-    """Tells hitstop's own `attack` from that of a game which left hitstop's out."""
+    namespace: str
+    """Tells a library's `attack` from a game's own. Empty for a game's own types."""
 
 
 def layout_of(kind: type[Entry]) -> Layout:
+    """Return how a run that begins today stores a type."""
     is_command = issubclass(kind, Command)
-    return Layout(kind.schema_version, kind.__struct_fields__, is_command, kind in SHIPPED)
+    return Layout(kind.schema_version, kind.__struct_fields__, is_command, namespace_of(kind))
+
+
+def family_name(kind: type[Entry]) -> str:
+    """Return the name by which a run notes that a type derives from this class."""
+    return tag_of(kind) or kind.__name__
+
+
+def bases_of(kind: type[Entry]) -> list[str]:
+    """Return the names of the entry classes from which a type derives, other than hitstop's."""
+    bases = (base for base in kind.__mro__[1:] if issubclass(base, Entry))
+    return [family_name(base) for base in bases if base.__module__ != Entry.__module__]
 
 
 StoredEntry = tuple[bytes, Raw]
@@ -77,12 +90,16 @@ class EntryReader:
         self._types = {
             tag: kind
             for kind in self._offered
-            if (tag := tag_of(kind)) in layouts and (kind in SHIPPED) == layouts[tag].is_shipped
+            if (tag := tag_of(kind)) in layouts and namespace_of(kind) == layouts[tag].namespace
         }
         self._current = {
             t: kind for t, kind in self._types.items() if layout_of(kind) == layouts[t]
         }
         self._decode = _decoder(self._current.values())
+
+    def knows(self, tag: str) -> bool:
+        """Say whether entries with this tag are read as a class, and not as `UnknownEntry`."""
+        return tag in self._types
 
     def read(self, text: bytes) -> list[Entry]:
         if text.startswith(b"{"):

@@ -1,9 +1,10 @@
 """One stored run, for reading."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -39,10 +40,18 @@ class Run:
     Without the game, entries of its own types come as `UnknownEntry`.
     """
 
-    def __init__(self, database: Database, run_id: str) -> None:
+    def __init__(
+        self,
+        database: Database,
+        run_id: str,
+        types: Iterable[type[Entry]] = (),
+        games: Mapping[str, Declares] | None = None,
+    ) -> None:
         self.id = run_id
-        self.chain = Chain(database, run_id)
+        self.chain = Chain(database, run_id, types)
         self.header = self.chain.header
+        self._game = (games or {}).get(self.setup.game)
+        """The default game of a fold."""
         self._index = Index(self.chain)
         self._links = LinkBuilder()
         self._keyframes = Keyframes(self.chain)
@@ -121,25 +130,32 @@ class Run:
                     if database.select(self.id, gt=after, limit=1):
                         break
 
-    def fold(self, projection: F, *, until: TimeLike | None = None) -> F:
-        """Bring a projection up to a time, or to the end, and return it."""
+    def fold(
+        self, projection: F, *, until: TimeLike | None = None, game: Declares | None = None
+    ) -> F:
+        """Bring a projection up to a time, or to the end, and return it.
+
+        Pass `game` if the projection handles your types through a base class, such as `Event`.
+        By default it is the game that recorded the run, if that was through this `Store` object.
+        """
         if isinstance(projection, type):
             raise InputError(f"fold takes an instance: {projection.__name__}()")
         projection.bind_to_run(self.id, self.chain.shares_history)
-        entries = self._entries(projection.entry_types(), projection.folded_seq)
+        reader = self.chain.reader_for(projection.entry_types(), game or self._game)
+        entries = self.chain.entries(reader, projection.folded_seq)
         projection.fold(_until(entries, until))
         return projection
 
-    def seek(self, kind: type[F], at: TimeLike) -> F:
+    def seek(self, kind: type[F], at: TimeLike, *, game: Declares | None = None) -> F:
         """Return a projection as it stood at a time, starting from the nearest stored state."""
         kind, flicks = _as_class(kind), to_flicks(at)
         start = self._index.state(kind, flicks)
         if not start.folded_seq:
-            start = self._keyframes.before(kind, flicks)
-        return self.fold(start, until=at)
+            start = self._keyframes.before(kind, flicks, game or self._game)
+        return self.fold(start, until=at, game=game)
 
-    def checkpoint(self, kind: type[F]) -> Checkpoint[F]:
-        return Checkpoint(self.chain, _as_class(kind), self.fold)
+    def checkpoint(self, kind: type[F], *, game: Declares | None = None) -> Checkpoint[F]:
+        return Checkpoint(self.chain, _as_class(kind), partial(self.fold, game=game))
 
     def links(self) -> Links:
         """Return each entry's root cause and direct effects."""

@@ -56,8 +56,9 @@ _decoder: Any = cache(decoder)
 
 def state_name(kind: Any) -> str:
     """Return a name that changes with the code and the `version`, which retires older states."""
-    versions = (f"/{version}" for version in map(_version, kind.__mro__) if version is not None)
-    return f"{tag_of(kind)}/{fingerprint(kind)}{''.join(versions)}"
+    classes = (*kind.__mro__, *_parts(kind))
+    versions = (f"/{version}" for version in map(_version, classes) if version is not None)
+    return f"{tag_of(kind)}/{fingerprint(kind, *_parts(kind))}{''.join(versions)}"
 
 
 def is_indexed(kind: type[Any]) -> bool:
@@ -65,8 +66,14 @@ def is_indexed(kind: type[Any]) -> bool:
 
     No hash of the code sees all that a projection depends on, such as a data file. So it must be
     one of hitstop's own, or its class must declare a `version`. A subclass inherits neither.
+    The same goes for each of its parts, such as the HUD's panels.
     """
-    return kind.__module__.startswith(_OWN_MODULES) or _version(kind) is not None
+    classes = (kind, *_parts(kind))
+    return all(c.__module__.startswith(_OWN_MODULES) or _version(c) is not None for c in classes)
+
+
+def _parts(kind: type[Any]) -> tuple[Any, ...]:
+    return getattr(kind, "_part_classes", ())
 
 
 def _version(kind: type[Any]) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import count, islice
 from os import PathLike, fspath
@@ -13,13 +14,14 @@ from eventsourcing.persistence import StoredEvent
 from ..base.errors import InputError, did_you_mean
 from ..base.logger import logger
 from ..channels.core.codec import encode
+from ..channels.core.entry import Entry
 from ..channels.core.journal import Declares, Setup
 from .backlog import Commit, close_backlogs, wait_for_run
 from .copying import copy_rows
 from .database import Database
 from .errors import ConflictError, StoreError
-from .format import FORMAT, MOST_ENTRIES_IN_A_ROW, Header, seal
-from .layouts import layout_of
+from .format import HEADER_FORMAT, MOST_ENTRIES_IN_A_ROW, Header, seal
+from .layouts import bases_of, layout_of
 from .notes import count_notes
 from .run import Run, require_run
 from .sqlite import APPLICATION_ID, SqliteDatabase, identify
@@ -41,6 +43,8 @@ class Store:
         self.name = self._database.name
         """The path, or the URL without its user and password."""
         self._listings: dict[str, StoredEvent] = {}
+        self._games: dict[str, Declares] = {}
+        """By name, the games that have recorded through this object."""
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
@@ -62,6 +66,10 @@ class Store:
         if losses:
             raise losses[0]
 
+    def known_types(self) -> Iterable[type[Entry]]:
+        """Override it to give the entry types that can be read with no game at hand."""
+        return ()
+
     def require(self) -> None:
         """Raise unless the store exists."""
         if not self._database.exists():
@@ -73,11 +81,11 @@ class Store:
 
     def runs(self) -> list[Run]:
         """Return the runs, oldest first."""
-        return [Run(self._database, run_id) for run_id in self._listed()]
+        return [self._run(run_id) for run_id in self._listed()]
 
     def run(self, run_id: str | None = None) -> Run:
         """Return the run with this id, or with an id that starts so. With none, the newest."""
-        return Run(self._database, self.find(run_id))
+        return self._run(self.find(run_id))
 
     def delete(self, run_id: str) -> None:
         """Remove a run, and give its space back. It takes the whole id.
@@ -94,8 +102,11 @@ class Store:
 
     def begin(self, setup: Setup, game: Declares, parent: str | None = None) -> Writer:
         """Start a run. A `World` calls this."""
-        layouts = {tag: layout_of(kind) for tag, kind in game.registry.types.items()}
-        header = Header(FORMAT, datetime.now(UTC), setup, layouts, parent)
+        self._games[setup.game] = game
+        types = game.registry.types.items()
+        layouts = {tag: layout_of(kind) for tag, kind in types}
+        bases = {tag: names for tag, kind in types if (names := bases_of(kind))}
+        header = Header(HEADER_FORMAT, datetime.now(UTC), setup, layouts, parent, bases)
         fresh_ids = (secrets.token_hex(_ID_BYTES) for _ in count())
         run_id = next(each for each in fresh_ids if not self._database.select(each, limit=1))
         self._list(run_id, row := seal(run_id, 0, encode(header), b""))
@@ -107,6 +118,7 @@ class Store:
         wait_for_run(run.id)
         if (summary := run.summary()).is_closed:
             raise StoreError(f"run {run.id} is closed: start a new one from its save game")
+        self._games[run.setup.game] = game
         last_row = run.chain.row_at(summary.entries)
         stored = Commit(summary.entries, count_notes(self._database, run.id), last_row)
         return Writer(self._database, stored, run.header, game)
@@ -145,6 +157,9 @@ class Store:
             self.delete(writer.run_id)
             raise
         return writer
+
+    def _run(self, run_id: str) -> Run:
+        return Run(self._database, run_id, self.known_types(), self._games)
 
     def _list(self, run_id: str, *rows: StoredEvent) -> None:
         """Add a run to the list, and store the rows with it. Writers race for the next place."""

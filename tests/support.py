@@ -11,10 +11,12 @@ from unittest.mock import patch
 from hitstop import Hud, SaveGame, World, standard_game
 from hitstop.commands import Spawn
 from hitstop.tools.cli import main
+from hitstop.tools.replay.audit import invariants_of
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 PACK = standard_game().load_content(CASES / "pack.yaml")
+INVARIANTS = invariants_of(standard_game())
 FAULTY = """
 from hitstop import Command, Game, Machine
 class Poke(Command, tag="poke"): pass

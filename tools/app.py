@@ -1,4 +1,7 @@
-"""Finds the game and the store that a command line or a test run means."""
+"""Finds the game, the store and the viewer's pages that a command line or a test run means.
+
+This is the one module through which the tools reach the shipped game, which is their default.
+"""
 
 import sys
 import traceback
@@ -7,9 +10,24 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..fsm.core.game import Game
-from .standard import standard_game
+from ..standard import Store, standard_game
+from ..store.store import Store as BaseStore
+from .web.page import Page
 
 DEFAULT_STORE = "hitstop.db"
+LOCK_TIMEOUT_SECONDS = 5
+
+
+def open_store(path: str) -> Store:
+    """Open a store for a command. It can read the shipped types with no `--app`."""
+    return Store(path, lock_timeout=LOCK_TIMEOUT_SECONDS)
+
+
+def extra_pages(game: Game, store: BaseStore, content: Path | None) -> list[Page]:
+    """Return the viewer's pages that shipped systems of this game add."""
+    from .duel.viewer.page import skill_pages
+
+    return skill_pages(game, store, content)
 
 
 def load_game(app: str | None, folder: Path | None = None) -> Game:

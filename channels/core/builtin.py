@@ -9,30 +9,40 @@ from ...base.exact import ORIGIN, Position, quantise
 from ...base.timing import Time
 from ...content.core.schema import KINDS, Ref
 from .entry import Command, Event, Name, WorldCommand
+from .traits import Identity, Mark, Reported
+
+ENTRY_NAMESPACE = "hitstop"
 
 WHOLE_ENTITY = "*"
 """The timer group that stands for all of an entity's timers."""
 
 
 def point(position: Position) -> str:
+    """Return a position as a sentence shows it."""
     return f"({', '.join(f'{axis:g}' for axis in position)})"
 
 
 class Spawn(Command, tag="spawn"):
+    """Creates an entity of a kind: an id in the content, or a bare machine's tag."""
+
     kind: Annotated[str, Ref(KINDS)]
     position: Position = ORIGIN
     sentence = "spawn as {kind}"
+    traits = [Mark("quiet")]
 
     def quantised(self) -> Self:
         return replace(self, position=quantise(self.position))
 
 
 class Despawn(Command, tag="despawn"):
-    pass
+    """Removes an entity."""
 
 
 class Move(Command, tag="move"):
+    """Reports an entity's position."""
+
     position: Position
+    traits = [Mark("quiet"), Reported()]
 
     def quantised(self) -> Self:
         return replace(self, position=quantise(self.position))
@@ -45,6 +55,7 @@ class MoveMany(WorldCommand, tag="move_many"):
     """Moves many entities for one entry. Each move is accepted or refused by itself."""
 
     positions: dict[Name, Position]
+    traits = [Mark("quiet"), Reported()]
 
     def quantised(self) -> Self:
         return replace(self, positions={k: quantise(v) for k, v in self.positions.items()})
@@ -64,6 +75,8 @@ class ReloadContent(WorldCommand, tag="reload_content"):
 
 
 class ContentReloaded(Event, tag="content_reloaded"):
+    """The content has changed. `changed` holds `section.id` for each item that differs."""
+
     content_hash: str
     changed: tuple[str, ...]
 
@@ -72,6 +85,8 @@ class ContentReloaded(Event, tag="content_reloaded"):
 
 
 class Spawned(Event, tag="spawned"):
+    """An entity has been created."""
+
     kind: str
     section: str | None
     """The content section that defines the kind, if one does."""
@@ -82,21 +97,32 @@ class Spawned(Event, tag="spawned"):
 
 
 class Despawned(Event, tag="despawned"):
+    """An entity has been removed."""
+
     sentence = "is gone"
+    traits = [Mark("quiet")]
 
 
 class MachineStarted(Event, tag="machine_started"):
+    """A machine has been added to an entity."""
+
     machine: str
     state: str
     sentence = "{machine}: starts in {state}"
+    traits = [Mark("quiet"), Identity("{machine}")]
 
 
 class MachineStopped(Event, tag="machine_stopped"):
+    """A machine has been taken off an entity that stays."""
+
     machine: str
     sentence = "{machine}: stops"
+    traits = [Mark("quiet"), Identity("{machine}")]
 
 
 class Transitioned(Event, tag="transitioned"):
+    """A machine has run a transition."""
+
     machine: str
     source: str
     dest: str
@@ -104,9 +130,12 @@ class Transitioned(Event, tag="transitioned"):
     internal: bool = False
     """True if no state was left or entered."""
     sentence = "{machine}: {source} -> {dest} ({trigger})"
+    traits = [Mark("quiet"), Identity("{machine} {dest}")]
 
 
 class Refused(Event, tag="refused"):
+    """A command or a trigger has been turned down."""
+
     command: str | None
     """The type of the command, or None if a machine refused a trigger that rules fired."""
     reason: str
@@ -114,6 +143,7 @@ class Refused(Event, tag="refused"):
     """By how much the timing missed: below 0 is early, and 0 or more is late."""
     machine: str | None = None
     trigger: str | None = None
+    traits = [Mark("warning", "refusal"), Identity("{machine}")]
 
     def describe(self) -> str:
         text = f"{self.command or f'{self.machine}.{self.trigger}'} is refused: {self.reason}"
@@ -130,12 +160,14 @@ class TriggerBuffered(Event, tag="trigger_buffered"):
     reason: str
     duration: Time
     sentence = "{machine}.{trigger} waits for up to {duration}: {reason}"
+    traits = [Mark("notable", "buffered"), Identity("{machine} {trigger}")]
 
 
 class ClockEvent(Event):
     """A change to how fast an entity's timers run."""
 
     group: str
+    traits = [Mark("quiet")]
 
     @property
     def subject(self) -> str:
@@ -181,6 +213,7 @@ class Cue(Event, tag="cue"):
     kind: str
     name: str
     sentence = "plays the {kind} {name}"
+    traits = [Mark("quiet")]
 
 
 class Faulted(Event, tag="faulted"):
@@ -191,6 +224,7 @@ class Faulted(Event, tag="faulted"):
     timer: str | None = None
     drops_timer: bool = False
     """False if the timer was only interrupted, and so fires again after `recover()`."""
+    traits = [Mark("fatal", "fault")]
 
     def describe(self) -> str:
         step = self.command["type"] if self.command else self.timer or "advancing"
@@ -198,6 +232,8 @@ class Faulted(Event, tag="faulted"):
 
 
 class RunClosed(Event, tag="run_closed"):
+    """The last entry of a run that was closed."""
+
     sentence = "the run is closed"
 
 

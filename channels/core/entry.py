@@ -1,5 +1,7 @@
 """The lines of the log: commands from the host, and the events that follow from them."""
 
+import sys
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, dataclass_transform
 
 from msgspec import Meta, Struct, field
@@ -8,6 +10,7 @@ from msgspec.structs import asdict, replace
 from ...base.timing import FLICKS_PER_SECOND, Time
 from ...content.core.schema import LARGEST
 from .codec import plain
+from .traits import Reported, Trait, trait_of
 
 Name: TypeAlias = Annotated[str, Meta(min_length=1)]
 Amount: TypeAlias = Annotated[int, Meta(ge=0, le=LARGEST)]
@@ -36,13 +39,18 @@ class Entry(_Stamped):
     schema_version: ClassVar[int] = 1
     sentence: ClassVar[str] = ""
     """How it reads in a timeline, after the entity's id, with `{field}` for a value."""
+    # It has no value here, so that a subclass may still have a field of this name.
+    traits: ClassVar[Sequence[Trait]]
+    """What tools know of the type: how it looks, and how it is matched with another run."""
 
     @property
     def type(self) -> str:
+        """The type's tag, which is its name in the log."""
         return str(self.__struct_config__.tag)
 
     @property
     def time(self) -> Time:
+        """When it happened."""
         return Time.from_flicks(self.flicks)
 
     @classmethod
@@ -51,7 +59,7 @@ class Entry(_Stamped):
         return fields
 
     def concerns(self, entity: str) -> bool:
-        """Say whether one who subscribes by this id hears the entry."""
+        """Say whether a subscriber with `entity=` this id hears the entry."""
         return self.entity == entity
 
     def details(self) -> dict[str, Any]:
@@ -60,6 +68,7 @@ class Entry(_Stamped):
         return {name: getattr(self, name) for name in names if name not in ENVELOPE}
 
     def describe(self) -> str:
+        """Return how it reads in a timeline. Override it where a `sentence` is not enough."""
         if self.sentence:
             return self.sentence.format_map(asdict(self))
         values = (f"{name}={value}" for name, value in self.details().items() if value is not None)
@@ -107,10 +116,30 @@ class UnknownEntry(Entry, tag="(unknown)"):
 
     @property
     def type(self) -> str:
+        """The tag under which it was stored."""
         return self.stored_type
 
     def details(self) -> dict[str, Any]:
+        """Return the stored fields, as plain data."""
         return self.fields
+
+
+def is_command(entry: Entry) -> bool:
+    """Say whether the entry is a command, even if its type is unknown."""
+    return entry.is_command if isinstance(entry, UnknownEntry) else isinstance(entry, Command)
+
+
+def is_input(entry: Entry) -> bool:
+    """Say whether the entry is a command that a player decided on, and not a host's report."""
+    return is_command(entry) and not trait_of(entry, Reported)
+
+
+def namespace_of(kind: type[Entry]) -> str:
+    """Return the `ENTRY_NAMESPACE` of the type's module, or "" if it declares none.
+
+    A run stores it, so that a library's `attack` is never taken for a game's own `attack`.
+    """
+    return str(getattr(sys.modules.get(kind.__module__), "ENTRY_NAMESPACE", ""))
 
 
 def as_sent(command: Command) -> Command:

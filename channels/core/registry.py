@@ -1,9 +1,7 @@
 """The closed set of entry types that a game can log."""
 
-import re
 from collections.abc import Iterable, Iterator
 from inspect import get_annotations
-from string import Formatter
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,6 +12,7 @@ from .codec import decoder, encode, fields_of
 from .declared import can_change, can_lose, require_declared
 from .entry import ENVELOPE, STAMP, Command, Entry
 from .losses import loss_in_entry
+from .traits import Trait, names_in, traits_of
 
 E = TypeVar("E", bound=Entry)
 
@@ -21,6 +20,8 @@ RESERVED = ("at", "do", "t", "time", "type")
 
 
 class Registry:
+    """A game's entry types by tag, each checked when the game is made."""
+
     def __init__(self, types: Iterable[type[Entry]]) -> None:
         self.types: dict[str, type[Entry]] = {}
         for kind in dict.fromkeys(types):
@@ -43,9 +44,12 @@ class Registry:
             raise DeclarationError(f"{other.__name__} and {kind.__name__} share the tag {tag!r}")
         if name := next(_names_of_the_log(kind), None):
             raise DeclarationError(f"{kind.__name__}.{name}: the log uses that name itself")
-        for _, used, _, _ in Formatter().parse(kind.sentence):
-            if used is not None and re.split(r"[.\[]", used)[0] not in kind.__struct_fields__:
+        for used in names_in(kind.sentence):
+            if used not in kind.__struct_fields__:
                 raise DeclarationError(f"{kind.__name__}.sentence: there is no field {used!r}")
+        for used in (name for trait in traits_of(kind, Trait) for name in trait.names_used()):
+            if not hasattr(kind, used):
+                raise DeclarationError(f"{kind.__name__}.traits: there is no field {used!r}")
 
     def detached(self, entry: E) -> E:
         """Return an equal entry through which this one cannot be changed."""

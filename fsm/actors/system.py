@@ -4,6 +4,10 @@ from ...channels.actors import Attack, LevelLoaded, LoadLevel, LoadSave, SaveLoa
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.actors import Actor, Enemy, Player
+from ...projections.actors.invariants import DiesOnce, HealthAddsUp
+from ...projections.actors.panels import Power, Vitals
+from ...projections.actors.report import Damage
+from ...projections.actors.save_game import SaveGame
 from ..core.entity import Entity
 from ..core.system import System, spawns
 from .avatar import Avatar
@@ -15,10 +19,16 @@ def give_health(entity: Entity, actor: Actor) -> None:
 
 
 class Actors(System, tag="actors"):
+    """Players and enemies, with health, attacks, levels and the save."""
+
     sections = [Player, Enemy]
     components = [Avatar, Health]
     events = [LevelLoaded, SaveLoaded]
     vocabulary = {"refused.reason": ["already_playing", "dead", "not_dead"]}
+    panels = [Vitals, Power]
+    reports = [Damage]
+    invariants = [HealthAddsUp, DiesOnce]
+    saves = [SaveGame]
 
     @spawns(Player, Enemy)
     def embody(self, entity: Entity, actor: Actor) -> None:

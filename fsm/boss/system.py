@@ -8,6 +8,15 @@ from ...content.boss.bosses import POLICIES, Boss, ResourceKind
 from ...content.boss.hard_rules import ERRORS
 from ...content.boss.skills import Skill
 from ...content.boss.soft_rules import WARNINGS
+from ...projections.boss.defenses import Defenses
+from ...projections.boss.invariants import (
+    HitboxOnlyWhenActive,
+    OneHitPerSwing,
+    PhasesInOrder,
+    ResourcesInBounds,
+)
+from ...projections.boss.panel import BossPanel
+from ...projections.boss.report import WindowTallies
 from ..actors.system import Actors, give_health
 from ..core.entity import Entity
 from ..core.system import System, plugin, spawns
@@ -36,6 +45,8 @@ _PARTS = (
 
 
 class Bosses(System, tag="bosses"):
+    """Bosses with skills, phases and openings, and the player's defence."""
+
     requires = [Actors]
     sections = [Pattern, Sequence, Skill, ResourceKind, Boss]
     rules = [*ERRORS, *WARNINGS]
@@ -49,6 +60,18 @@ class Bosses(System, tag="bosses"):
         "vulnerability_opened.part": ["back", "core", "head"],
         "attack.part": ["back", "core", "head"],
         "id_parts": ["shot"],
+    }  # fmt: skip
+    panels = [BossPanel]
+    reports = [WindowTallies, Defenses]
+    invariants = [HitboxOnlyWhenActive, OneHitPerSwing, PhasesInOrder, ResourcesInBounds]
+    explainers = [Defenses]
+    rest_states = {"skill": "idle", "stagger": "steady", "defense": "ready", "window": "closed"}
+    state_colors = {
+        "windup": "#3b6bb0", "active": "#3f9bff", "recovery": "#34486b", "casting": "#5b58b8",
+        "delay": "#454b58", "resting": "#454b58", "waiting": "#454b58",
+        "pending": "#3d5a4c", "open": "#268a58", "staggered": "#b0801f",
+        "perfect_parry": "#19a596", "parry": "#1f756f", "dodge": "#19859f", "block": "#5a6b86",
+        "scheduled": "#4d3f63", "standing": "#74499b", "flying": "#8d7a2e",
     }  # fmt: skip
 
     @spawns(Boss)

@@ -16,6 +16,7 @@ from ...content.core.document import Document
 from ...content.core.findings import Finding
 from ...content.core.loader import Source, inspect_content
 from ...content.core.schema import KINDS, Schema
+from ...projections.core.views import Views
 from .blueprint import Blueprint
 from .component import Component
 from .context import Declarations, SystemMethod
@@ -44,12 +45,16 @@ class Game:
         self.invariants = _by_tag(invariants)
         self.version = str(version)
         self.listed = tuple(systems)
-        self.projections = _by_tag(projections)
+        self._listed_projections = _by_tag(projections)
         for kind in self.listed:
             if not (isinstance(kind, type) and issubclass(kind, Component)):
                 raise DeclarationError(f"expected a System or Machine class, got {kind!r}")
         listed_systems = (kind for kind in self.listed if issubclass(kind, System))
         self.systems = tuple(_with_requirements([Stage, *listed_systems]))
+        self.views = Views(self.systems, self._listed_projections)
+        """The HUD, report, saves, explainers and invariants that its systems declare."""
+        self.projections = self.views.projections
+        """The projection classes by tag, which `hitstop state` and scenarios see."""
         self.bare = _by_tag(kind for kind in self.listed if not issubclass(kind, System))
         parts = (part for system in self.systems for part in system.components)
         self.blueprints = {
@@ -88,7 +93,7 @@ class Game:
         return Game(
             name,
             (*self.listed, *systems),
-            (*self.projections.values(), *projections),
+            (*self._listed_projections.values(), *projections),
             version=version,
             invariants=(*self.invariants.values(), *invariants),
         )

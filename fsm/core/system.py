@@ -6,6 +6,11 @@ from typing import Any, ClassVar, TypeVar
 from ...channels.core.handlers import mark
 from ...content.core.rules import Rule
 from ...content.core.schema import Schema
+from ...projections.core.explainer import Explainer
+from ...projections.core.invariant import Invariant
+from ...projections.core.panel import Panel
+from ...projections.core.report import ReportSection
+from ...projections.core.save import Save
 from .component import Component
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,8 +26,11 @@ class System(Component):
     """
 
     requires: ClassVar[Sequence[type["System"]]] = ()
+    """The systems that a game with this one gets too."""
     sections: ClassVar[Sequence[type[Schema]]] = ()
+    """The schemas of its content."""
     rules: ClassVar[Sequence[Rule]] = ()
+    """The design rules for its content."""
     components: ClassVar[Sequence[type[Component]]] = ()
     """The components and machines that it puts on entities."""
     vocabulary: ClassVar[Mapping[str, Sequence[str]] | None] = None
@@ -30,6 +38,22 @@ class System(Component):
 
     Scenarios use it to tell a typing slip from something that never happened.
     """
+
+    # These have no value here, so that a subclass may still have a field with such a name.
+    panels: ClassVar[Sequence[type[Panel]]]
+    """Its parts of the HUD."""
+    reports: ClassVar[Sequence[type[ReportSection]]]
+    """Its parts of the report."""
+    invariants: ClassVar[Sequence[type[Invariant]]]
+    """What `audit` checks for it."""
+    saves: ClassVar[Sequence[type[Save]]]
+    """What it keeps from one run for the next."""
+    explainers: ClassVar[Sequence[type[Explainer]]]
+    """What adds its verdicts to `why`."""
+    rest_states: ClassVar[Mapping[str, str]]
+    """By a machine's tag, the state in which it does nothing. Tools play that state down."""
+    state_colors: ClassVar[Mapping[str, str]]
+    """By a state's name, its CSS colour in the viewer. Default: one made from the name."""
 
 
 def spawns(first: type[Schema], *others: type[Schema]) -> Callable[[F], F]:

@@ -6,6 +6,8 @@ from ...channels.core.outcome import Refusal
 from ...channels.interaction import InteractablePlaced
 from ...content.actors import Player
 from ...content.interaction import Effect, InteractableKind, action_after_end
+from ...projections.interaction.invariants import ItemsConserved
+from ...projections.interaction.panel import Prompt
 from ..actors.system import Actors
 from ..core.entity import Entity
 from ..core.system import System, spawns
@@ -16,12 +18,18 @@ from .targets import Interactable, Targets
 
 
 class Interactions(System, tag="interactions"):
+    """Things that a player selects, picks up and opens."""
+
     requires = [Actors, Actions]
     sections = [Effect, InteractableKind]
     rules = [action_after_end]
     components = [Interactable, Interaction, Targets]
     events = [InteractablePlaced]
     vocabulary = {"refused.reason": ["already_collected", "busy", "in_use", "no_target"]}
+    panels = [Prompt]
+    invariants = [ItemsConserved]
+    rest_states = {"interaction": "free"}
+    state_colors = {"executing": "#9a5a3c"}
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:

@@ -6,6 +6,9 @@ from ...channels.core.outcome import Refusal
 from ...channels.lantern import PlaceLantern, SoulsCollected
 from ...content.actors import Player
 from ...content.lantern import LanternKind
+from ...projections.lantern.invariants import LanternsRecallOnce, SoulsConserved
+from ...projections.lantern.panels import FreeSlots, Light, Score
+from ...projections.lantern.report import SoulTallies
 from ..actors.system import Actors
 from ..core.entity import Entity
 from ..core.system import System, spawns
@@ -14,6 +17,8 @@ from .souls import Purse, SoulDrop
 
 
 class Lanterns(System, tag="lanterns"):
+    """Lanterns that a player places, and the souls that their victims drop."""
+
     scores: dict[str, int] = {}
     """By player id. A score outlives its player, as the save does."""
 
@@ -21,6 +26,10 @@ class Lanterns(System, tag="lanterns"):
     sections = [LanternKind]
     components = [Lantern, Purse, Slots, SoulDrop]
     vocabulary = {"refused.reason": ["ignored", "no_slot"], "cue.kind": ["effect"]}
+    panels = [Score, FreeSlots, Light]
+    reports = [SoulTallies]
+    invariants = [LanternsRecallOnce, SoulsConserved]
+    state_colors = {"alive": "#a3761c", "recalling": "#665228", "flying": "#8d7a2e"}
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:

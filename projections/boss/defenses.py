@@ -1,16 +1,20 @@
 """Each blow that came near a defence, and by how much the timing held or missed."""
 
 from bisect import bisect_left
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from ...base.timing import ZERO, Time
-from ...channels.actors import Damaged
+from ...channels.actors import Damaged, Died
 from ...channels.boss import Defend, Defense, DefenseFailed, DefenseSucceeded, Strike
 from ...channels.core.builtin import Refused, Transitioned
+from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
-from ..core.projection import Projection
+from ..core.explainer import Explainer
+from ..core.report import ReportSection, ReportTable
+from ..core.story import in_ms_and_frames
 
 NEAR = Time(0.5)
 """A defence further than this from a blow is taken to have nothing to do with it."""
@@ -18,14 +22,9 @@ NEAR = Time(0.5)
 _BUTTONS = {"perfect_parry": "parry", "parry": "parry", "dodge": "dodge", "block": "block"}
 
 
-def in_ms_and_frames(margin: Time) -> str:
-    size = abs(margin)
-    # However near a miss was, it does not read as 0.
-    ms, frames = (round(n, 1) or float(f"{n:.1g}") for n in (size.seconds * 1000, size.frames))
-    return f"{ms:g} ms ({frames:g} frame{'' if frames == 1 else 's'})"
-
-
 class Attempt(Struct):
+    """One blow, and the defence that met it or nearly did. `strike` and `press` are seqs."""
+
     strike: int
     at: Time
     player: str
@@ -39,6 +38,7 @@ class Attempt(Struct):
     press: int | None = None
 
     def describe(self) -> str:
+        """Return what happened, as a sentence with no full stop."""
         what = f"{self.player}'s {self.defense}"
         margin = "" if self.margin is None else in_ms_and_frames(self.margin)
         match self.outcome:
@@ -63,27 +63,43 @@ class _Stance(Struct):
     asked: Defend | None = None
     perfect_until: Time | None = None
     lapsed: Transitioned | None = None
-    unheeded: Attempt | None = None
-    """A blow that nothing met, which a press may yet turn out to have been meant for."""
+    undefended: Attempt | None = None
+    """The last blow that met no defence. A late press may still be meant for it."""
     refused: tuple[Defend, Time] | None = None
 
 
-class Defenses(Projection, tag="defenses"):
+class Defenses(Explainer, ReportSection, tag="defense"):
+    """The report's table of defences, and the `defense` that `why` gives."""
+
     attempts: list[Attempt] = []
     presses: dict[str, int] = {}
     stances: dict[str, _Stance] = {}
     strike: Strike | None = None
     is_met: bool = False
 
-    def show(self, at: Time) -> list[Attempt]:
-        return self.attempts
+    explains = [Strike, Damaged, DefenseFailed, DefenseSucceeded, Defend, Died]
+    # Far enough back to hold the press that began any but an uncommonly long defence.
+    before, after = 4 * NEAR, 2 * NEAR
+
+    def show(self, at: Time) -> dict[str, Any]:
+        return {"defenses": self.attempts, "presses": self.presses}
+
+    def tables(self) -> Iterator[ReportTable]:
+        title = f"Defences (buttons pressed: {sum(self.presses.values())})"
+        rows = [(each.strike, each.at, each.describe()) for each in self.attempts]
+        yield ReportTable(title, ("seq", "time", "what happened"), rows, rank=1)
+
+    def explain(self, entry: Entry, causes: Sequence[Entry]) -> Attempt | None:
+        wanted = {entry.seq, *(cause.seq for cause in causes[-2:] if cause.flicks == entry.flicks)}
+        found = (each for each in self.attempts if each.strike in wanted or each.press == entry.seq)
+        return next(found, None)
 
     @on(Strike)
-    def swing(self, strike: Strike) -> None:
+    def on_strike(self, strike: Strike) -> None:
         self.strike, self.is_met = strike, False
 
     @on(Transitioned)
-    def shift(self, event: Transitioned) -> None:
+    def on_transitioned(self, event: Transitioned) -> None:
         if event.machine != "defense":
             return
         stance = self._stance(event.entity)
@@ -95,19 +111,19 @@ class Defenses(Projection, tag="defenses"):
         stance.lapsed = event if event.source in _BUTTONS else stance.lapsed
 
     @on(Refused)
-    def balk(self, event: Refused) -> None:
+    def on_refused(self, event: Refused) -> None:
         stance = self.stances.get(event.entity)
         if stance and stance.asked and event.cause == stance.asked.seq and event.margin is not None:
             stance.refused = (stance.asked, event.margin)
 
     @on(Defend)
-    def press(self, press: Defend) -> None:
+    def on_defend(self, press: Defend) -> None:
         stance = self._stance(press.entity)
         stance.asked = press
         if press.defense == "none":
             return
         self.presses[press.entity] = self.presses.get(press.entity, 0) + 1
-        blow, stance.unheeded = stance.unheeded, None
+        blow, stance.undefended = stance.undefended, None
         if blow is None or (late := press.time - blow.at) > NEAR:
             return
         blow.defense, blow.margin, blow.press = press.defense, late, press.seq
@@ -118,7 +134,7 @@ class Defenses(Projection, tag="defenses"):
             self.attempts[place : place + len(rivals)] = [blow]
 
     @on(DefenseSucceeded, DefenseFailed)
-    def meet(self, event: DefenseSucceeded | DefenseFailed) -> None:
+    def on_defense(self, event: DefenseSucceeded | DefenseFailed) -> None:
         if not (strike := self.strike):
             return
         self.is_met, stance = True, self._stance(event.entity)
@@ -133,13 +149,13 @@ class Defenses(Projection, tag="defenses"):
         self.attempts.append(attempt)
 
     @on(Damaged)
-    def suffer(self, event: Damaged) -> None:
+    def on_damaged(self, event: Damaged) -> None:
         strike = self.strike
         if not strike or event.cause != strike.seq or self.is_met or strike.defense is Defense.NONE:
             return
         stance = self._stance(event.entity)
         state = stance.state
-        stance.unheeded = _attempt(strike, "", "late", state, None)
+        stance.undefended = _attempt(strike, "", "late", state, None)
         if stance.refused and event.time - stance.refused[0].time <= NEAR:
             press, margin = stance.refused
             self.attempts.append(_attempt(strike, press.defense, "busy", "busy", press, margin))

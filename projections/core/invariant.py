@@ -9,11 +9,13 @@ from ...channels.core.codec import tag_of
 from ...channels.core.entry import Entry
 from .projection import Projection
 
-MOST_VIOLATIONS = 100
+MAX_VIOLATIONS = 100
 """Of each invariant. One fault tends to repeat to the end of the log."""
 
 
 class Violation(Struct, frozen=True):
+    """One place in a log at which an invariant does not hold."""
+
     invariant: str
     seq: int
     at: Time
@@ -31,12 +33,13 @@ class Invariant(Projection, kw_only=True):
     violations: list[Violation] = []
 
     def require(self, holds: object, entry: Entry, message: str) -> None:
-        if not holds and len(self.violations) < MOST_VIOLATIONS:
+        """Note a violation at this entry, unless `holds` is true."""
+        if not holds and len(self.violations) < MAX_VIOLATIONS:
             name = tag_of(type(self))
             self.violations.append(Violation(name, entry.seq, entry.time, entry.entity, message))
 
     def settle(self, at: Time) -> None:
-        """Override it to check what need only hold once everything at a time has happened."""
+        """Override it to check what must hold only after the last entry of an instant."""
 
 
 def check_log(log: Iterable[Entry], kinds: Iterable[type[Invariant]]) -> list[Violation]:

@@ -1,25 +1,42 @@
-"""The base of every projection."""
+"""The base of every projection, and of one that is made of the parts which systems declare."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, defstruct
 from msgspec.structs import asdict
 
-from ...base.errors import InputError
+from ...base.errors import DeclarationError, InputError
 from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.core.codec import plain, tag_of
-from ...channels.core.entry import Entry
-from ...channels.core.handlers import ON, handlers_for, marked
+from ...channels.core.declared import require_declared
+from ...channels.core.entry import Command, Entry, Event, UnknownEntry, is_command
+from ...channels.core.handlers import ON, handlers_for, mark, marked
+from ...channels.core.traits import Trait, traits_of
+
+Handler: TypeAlias = Callable[[Any, Any], Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+_ON_TRAIT = "on_trait"
 
 
-class _Handlers(dict[type[Entry], list[Callable[..., Any]]]):
-    def __init__(self, owner: type) -> None:
+def on_trait(trait: type[Trait]) -> Callable[[F], F]:
+    """Call this method of a projection with each entry that has such a trait, and the trait."""
+    return mark(_ON_TRAIT, trait)
+
+
+class _Handlers(dict[type[Entry], list[Handler]]):
+    def __init__(self, owner: type["Projection"]) -> None:
         self.owner = owner
 
-    def __missing__(self, kind: type[Entry]) -> list[Callable[..., Any]]:
-        handlers = self[kind] = handlers_for(kind, self.owner)
+    def __missing__(self, kind: type[Entry]) -> list[Handler]:
+        handlers = self[kind] = self.owner._handlers_for(kind)
         return handlers
+
+
+_handlers_of: Callable[[Any], _Handlers] = lru_cache(maxsize=256)(_Handlers)
 
 
 class _Unsaved:
@@ -33,13 +50,14 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
     """Declare one with `class Kills(Projection, tag="kills")`, typed fields and `@on` methods."""
 
     folded_seq: int = 0
+    """The `seq` of the last entry that it has taken in."""
     folded_flicks: int = 0
 
     def __call__(self, entry: Entry) -> None:
         self.fold((entry,))
 
     def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None:
-        """Note whose entries come next. `folded_seq` is a place in one history, and in no other."""
+        """Note which run the next entries are of. Raise if `folded_seq` counts in another run."""
         bound, seq = getattr(self, "_run_id", None), self.folded_seq
         if seq and run_id and bound and bound != run_id and not shares(bound, seq):
             raise InputError(
@@ -49,10 +67,11 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
         self._run_id = run_id
 
     def fold(self, entries: Iterable[Entry]) -> Self:
+        """Pass each entry to its `@on` methods, and return the projection."""
         try:
             handlers = self._handlers
         except AttributeError:
-            handlers = self._handlers = _Handlers(type(self))
+            handlers = self._handlers = _handlers_of(self.__class__)
         entry = None
         try:
             for entry in entries:
@@ -75,11 +94,86 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
 
     @classmethod
     def entry_types(cls) -> list[type[Entry]]:
-        """Return the types that it handles, a base's subclasses first, for reading a store."""
-        named = [kind for kind, _ in marked(cls, ON)]
-        kinds = (*(heir for kind in named for heir in _heirs(kind)), *named)
-        return [kind for kind in kinds if tag_of(kind).isidentifier()]
+        """Return the types and base classes that its `@on` methods name."""
+        return [kind for kind, _ in marked(cls, ON)]
+
+    @classmethod
+    def _handlers_for(cls, kind: type[Entry]) -> list[Handler]:
+        handlers = handlers_for(kind, cls)
+        if kind is UnknownEntry:
+            # Its class is missing, but the run still says if it is a command or an event.
+            for base in (Command, Event):
+                others = (each for each in handlers_for(base, cls) if each not in handlers)
+                handlers += [_if_command(each, base is Command) for each in others]
+        for wanted, name in marked(cls, _ON_TRAIT):
+            handlers += (_with_trait(getattr(cls, name), each) for each in traits_of(kind, wanted))
+        return handlers
 
 
-def _heirs(kind: type[Entry]) -> list[type[Entry]]:
-    return [each for child in kind.__subclasses__() for each in (child, *_heirs(child))]
+def _if_command(method: Handler, wanted: bool) -> Handler:
+    return lambda self, entry: is_command(entry) is wanted and method(self, entry)
+
+
+def _with_trait(method: Callable[..., Any], trait: Trait) -> Handler:
+    return lambda self, entry: method(self, entry, trait)
+
+
+class Composite(Projection):
+    """A projection that passes entries on to parts, such as the HUD's panels."""
+
+    _part_classes: ClassVar[tuple[Any, ...]] = ()
+
+    @classmethod
+    def including(cls, parts: Iterable[type[Struct]]) -> type[Self]:
+        """Return a subclass that has these parts too, or this class if it has them all."""
+        by_tag = {tag_of(part): part for part in cls._part_classes}
+        for part in parts:
+            # A part may extend another, and then takes its place.
+            other = by_tag.setdefault(tag := require_declared(part), part)
+            if issubclass(part, other):
+                by_tag[tag] = part
+            elif not issubclass(other, part):
+                clash = f"{other.__name__} and {part.__name__} share the tag {tag!r}"
+                raise DeclarationError(clash)
+        if (every := tuple(by_tag.values())) == cls._part_classes:
+            return cls
+        # The fields name the parts' classes, so that a stored state can be read back.
+        types = cls._fields_for(reduce(or_, every))
+        fields: list[Any] = [(name, kind, {}) for name, kind in types.items()]
+        return defstruct(  # type: ignore[return-value]
+            cls.__name__,
+            fields,
+            bases=(cls,),
+            module=cls.__module__,
+            namespace={"_part_classes": every, "__doc__": cls.__doc__, **_version_of(cls)},
+            tag=tag_of(cls),
+            kw_only=True,
+        )
+
+    @classmethod
+    def entry_types(cls) -> list[type[Entry]]:
+        """Return the types and base classes that it and its parts handle."""
+        of_parts = (kind for part in cls._part_classes for kind, _ in marked(part, ON))
+        return list(dict.fromkeys((*super().entry_types(), *of_parts)))
+
+    @classmethod
+    def _handlers_for(cls, kind: type[Entry]) -> list[Handler]:
+        passed_on = [each for part in cls._part_classes for each in cls._part_handlers(part, kind)]
+        return [*passed_on, *super()._handlers_for(kind)]
+
+    @classmethod
+    def _fields_for(cls, part: Any) -> dict[str, Any]:
+        """Return the type of each dict that holds parts of this type."""
+        raise NotImplementedError
+
+    @classmethod
+    def _part_handlers(cls, part: Any, kind: type[Entry]) -> Iterable[Handler]:
+        raise NotImplementedError
+
+
+def _version_of(kind: type) -> dict[str, Any]:
+    """A `version` is not inherited, but adding parts should not take it away."""
+    is_declared = "version" in vars(kind) and "version" not in getattr(
+        kind, "__struct_fields__", ()
+    )
+    return {"version": vars(kind)["version"]} if is_declared else {}

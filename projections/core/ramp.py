@@ -20,23 +20,25 @@ class Ramp(Struct, frozen=True):
 
     @classmethod
     def over(cls, start: float, end: float, began: int, duration: Time) -> Self:
+        """Move from `start` to `end` in this time."""
         if not (length := duration.flicks):
             start, length = end, 1
-        first, last, bottom = _over_one_bottom(start, end)
+        first, last, bottom = _common_denominator(start, end)
         return cls(first * length, last - first, bottom * length, began, float(end))
 
     @classmethod
-    def at_rate(cls, start: float, per_second: float, most: float, began: int) -> Self:
-        """Move until the value reaches 0 or `most`."""
-        first, rate, bottom = _over_one_bottom(start, per_second)
-        end = float(most) if rate > 0 else 0.0
+    def at_rate(cls, start: float, per_second: float, maximum: float, began: int) -> Self:
+        """Move until the value reaches 0 or `maximum`."""
+        first, rate, bottom = _common_denominator(start, per_second)
+        end = float(maximum) if rate > 0 else 0.0
         return cls(first * FLICKS_PER_SECOND, rate, bottom * FLICKS_PER_SECOND, began, end)
 
     def at(self, flicks: int) -> float:
+        """Return the value at a time."""
         value = (self.base + self.slope * max(flicks - self.began, 0)) / self.scale
         return min(value, self.end) if self.slope > 0 else max(value, self.end)
 
 
-def _over_one_bottom(one: float, other: float) -> tuple[int, int, int]:
+def _common_denominator(one: float, other: float) -> tuple[int, int, int]:
     (top, bottom), (other_top, other_bottom) = written_ratio(one), written_ratio(other)
     return top * other_bottom, other_top * bottom, bottom * other_bottom

@@ -1,197 +1,208 @@
-"""A run as lanes: for each entity, its machines' states, its marks and its curves."""
+"""A run as lanes: for each entity, its machines' states, its spans, its marks and its curves."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from heapq import heappop, heappush
-from typing import Any
+from typing import Any, TypeAlias
 
-from ...channels import actors, boss
+from msgspec import field
+
 from ...channels.core import builtin
-from ...channels.core.clock import Clock
-from ...channels.core.entry import Command, Entry, UnknownEntry
+from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
-from .lanes import Bars, Curve, Label, Marks, Span
-from .projection import Projection
-from .story import BOOKKEEPING
+from ...channels.core.traits import Ends, Mark, Plots, Starts, filled, keyed
+from .curves import Curves, Segment
+from .lanes import Bars, Curve, Label, Marks, Viewport
+from .projection import Projection, on_trait
+from .story import EVENT, look_of, mark_of
 
-_MARKS: dict[str | None, tuple[type[Entry], ...]] = {
-    None: (
-        *BOOKKEEPING,
-        builtin.Move,
-        builtin.MoveMany,
-        builtin.RunClosed,
-        builtin.Spawn,
-        builtin.Spawned,
-    ),
-    "hit": (actors.Damaged,),
-    "death": (actors.Died, builtin.Faulted),
-    "refusal": (builtin.Refused, boss.DefenseFailed),
-    "defense": (boss.DefenseSucceeded, boss.Countered),
-    "phase": (boss.PhaseChanged,),
-    "command": (Command,),
-}
+Lane: TypeAlias = tuple[str, int]
+"""A machine's tag or a span's heading, and which of its lanes."""
 
-
-@cache
-def mark_of(kind: type[Entry]) -> str | None:
-    return next((mark for mark, kinds in _MARKS.items() if issubclass(kind, kinds)), "event")
+_UNMARKED = (builtin.Spawned, builtin.RunClosed)
 
 
 class Track:
-    """One entity. Machines with keys, such as windows, take turns on as few lanes as will do."""
+    """One entity. Machines and spans with keys share as few lanes as they can."""
 
     def __init__(self, first: int) -> None:
         self.kind = ""
         self.first = first
         self.last: int | None = None
-        self.skill = ""
-        self.clock = Clock()
-        self.lanes: dict[tuple[str, int], Bars] = {}
-        self.in_use: dict[str, tuple[str, int]] = {}
+        self.lanes: dict[Lane, Bars] = {}
+        self.in_use: dict[str, Lane] = {}
         self._free: dict[str, list[int]] = {}
         """By tag, a heap of the numbers of free lanes. The highest has not been used yet."""
-        self.openings: defaultdict[str, Bars] = defaultdict(Bars)
-        self.marks: defaultdict[str, Marks] = defaultdict(Marks)
-        self.curves: defaultdict[str, Curve] = defaultdict(Curve)
+        self.spans: dict[str, Starts] = {}
+        """Those that are open."""
+        self.captions: dict[str, str] = {}
+        """By machine, the note on its states."""
+        self.bands: defaultdict[tuple[str, str, str], Bars] = defaultdict(Bars)
+        """By machine, tone and span."""
+        self.marks: defaultdict[Mark, Marks] = defaultdict(Marks)
+        self.curves: defaultdict[tuple[str, str], Curve] = defaultdict(Curve)
+        """By name and tone."""
 
-    def lane_for(self, machine: str) -> Bars:
-        if machine not in self.in_use:
-            tag = machine.partition("[")[0]
+    def lane_for(self, user: str) -> Bars:
+        """Return the lane of `tag` or `tag[key]`. If it has none, it takes the first free one."""
+        if user not in self.in_use:
+            tag = user.partition("[")[0]
             free = self._free.setdefault(tag, [0])
-            self.in_use[machine] = (tag, number := heappop(free))
+            self.in_use[user] = (tag, number := heappop(free))
             if not free:
                 self.lanes[tag, number] = Bars()
                 free.append(number + 1)
-        return self.lanes[self.in_use[machine]]
+        return self.lanes[self.in_use[user]]
 
-    def lanes_by_machine(self) -> Iterator[tuple[str, int]]:
+    def lanes_by_tag(self) -> Iterator[Lane]:
+        """Yield the lanes, with those of one tag together."""
         for tag, free in self._free.items():
             yield from ((tag, number) for number in range(max(free)))
 
-    def release(self, machine: str, event: Entry) -> None:
-        if lane := self.in_use.pop(machine, None):
+    def release(self, user: str, event: Entry) -> None:
+        """End the bar of `tag` or `tag[key]`, and free its lane."""
+        if lane := self.in_use.pop(user, None):
             self.lanes[lane].push(event.flicks, event.seq, None)
             tag, number = lane
             heappush(self._free[tag], number)
 
-    def is_within(self, span: Span) -> bool:
-        return self.first <= span.end and (self.last is None or self.last >= span.start)
+    def end_span(self, name: str, event: Entry) -> None:
+        """End a span, if it is open."""
+        if trait := self.spans.pop(name, None):
+            self.captions.pop(trait.captions, None)
+            self.release(_heading(name), event)
+            if trait.over:
+                self.bands[trait.over, trait.tone, name].push(event.flicks, event.seq, None)
 
-    def show(self, lane: tuple[str, int] | None, span: Span, run_end: int) -> dict[str, Any]:
-        """Return a machine's lane, or with None, the entity's own."""
+    def is_within(self, view: Viewport) -> bool:
+        """Say whether the entity exists at any time in the view."""
+        return self.first <= view.end and (self.last is None or self.last >= view.start)
+
+    def show(self, lane: Lane | None, view: Viewport, run_end: int) -> dict[str, Any]:
+        """Return one of its lanes, or with None, the entity's own."""
         end = run_end if self.last is None else self.last
         if lane is None:
             return {
-                "marks": {kind: marks.show(span) for kind, marks in self.marks.items()},
-                "curves": {name: curve.show(span, end) for name, curve in self.curves.items()},
+                "marks": [(m.label, look_of(m), each.show(view)) for m, each in self.marks.items()],
+                "curves": [(*key, curve.show(view, end)) for key, curve in self.curves.items()],
             }
-        openings = self.openings.values() if lane == ("skill", 0) else ()
         return {
-            "bars": self.lanes[lane].show(span, end) if lane in self.lanes else [],
-            "windows": [bar for opening in openings for bar in opening.show(span, end)],
+            "bars": self.lanes[lane].show(view, end) if lane in self.lanes else [],
+            "bands": [
+                (tone, bars.show(view, end))
+                for (machine, tone, _), bars in self.bands.items()
+                if lane == (machine, 0)
+            ],
         }
+
+
+def _heading(span: str) -> str:
+    """Set a span's lane apart from that of a machine with the same name."""
+    name, bracket, key = span.partition("[")
+    return f"{name} (span){bracket}{key}"
 
 
 class Timeline(Projection, tag="timeline"):
     """It is kept in memory, at about 30 bytes an entry, and is not meant to be stored."""
 
+    rest_states: dict[str, str] = {}
+    """By tag, the state in which a machine with a key gives up its lane."""
     tracks: dict[str, Any] = {}
-    labels: dict[tuple[str, str], Label] = {}
+    curves: Curves = field(default_factory=Curves)
+    labels: dict[Label, Label] = {}
     edges: dict[str, dict[tuple[str, str], None]] = {}
     """By machine, the transitions seen, for drawing one whose table is not at hand."""
+    legend: dict[tuple[str, str, str], None] = {}
+    """The shape, name and look of all that has been drawn."""
 
-    def track(self, entry: Entry) -> Track:
+    def lanes(self, view: Viewport, wanted: str) -> Iterator[tuple[str, Lane | None]]:
+        """Yield the lanes of the entities that are there in the view, and whose id or kind fits."""
+        for entity, track in self.tracks.items():
+            if track.is_within(view) and wanted in f"{entity or 'world'} {track.kind}".casefold():
+                yield entity, None
+                yield from ((entity, lane) for lane in track.lanes_by_tag())
+
+    def _track(self, entry: Entry) -> Track:
         if entry.entity not in self.tracks:
             self.tracks[entry.entity] = Track(entry.flicks)
         return self.tracks[entry.entity]  # type: ignore[no-any-return]
 
-    def lanes(self, span: Span, wanted: str) -> Iterator[tuple[str, tuple[str, int] | None]]:
-        """Yield the lanes of the entities that are there in the span, and whose id or kind fits."""
-        for entity, track in self.tracks.items():
-            if track.is_within(span) and wanted in f"{entity or 'world'} {track.kind}".casefold():
-                yield entity, None
-                yield from ((entity, lane) for lane in track.lanes_by_machine())
-
     @on(Entry)
-    def mark(self, entry: Entry) -> None:
-        if kind := mark_of(entry.__class__):
-            kind = "command" if isinstance(entry, UnknownEntry) and entry.is_command else kind
-            self.track(entry).marks[kind].push(entry.flicks, entry.seq)
+    def _mark(self, entry: Entry) -> None:
+        if (mark := mark_of(entry)).tone != "quiet" and not isinstance(entry, _UNMARKED):
+            self._track(entry).marks[mark].push(entry.flicks, entry.seq)
+            if mark is not EVENT:
+                self.legend["mark", mark.label, look_of(mark)] = None
 
     @on(builtin.Spawned)
-    def appear(self, event: builtin.Spawned) -> None:
-        track = self.track(event)
-        track.kind, track.last, track.clock = event.kind, None, Clock()
+    def _on_spawned(self, event: builtin.Spawned) -> None:
+        track = self._track(event)
+        track.kind, track.last = event.kind, None
 
     @on(builtin.Despawned)
-    def vanish(self, event: builtin.Despawned) -> None:
-        track = self.track(event)
+    def _on_despawned(self, event: builtin.Despawned) -> None:
+        track = self._track(event)
         track.last = event.flicks
+        for name in list(track.spans):
+            track.end_span(name, event)
         for machine in list(track.in_use):
             track.release(machine, event)
         for curve in track.curves.values():
-            curve.push(event.flicks, 0, 0)
+            curve.push(Segment(event.flicks, 0))
 
     @on(builtin.MachineStarted)
-    def start(self, event: builtin.MachineStarted) -> None:
-        self._enter(self.track(event), event.machine, event.state, event)
+    def _on_machine_started(self, event: builtin.MachineStarted) -> None:
+        self._enter(event.machine, event.state, event)
 
     @on(builtin.Transitioned)
-    def move(self, event: builtin.Transitioned) -> None:
+    def _on_transitioned(self, event: builtin.Transitioned) -> None:
         if not event.internal:
-            self._enter(self.track(event), event.machine, event.dest, event)
+            self._enter(event.machine, event.dest, event)
             edges = self.edges.setdefault(event.machine.partition("[")[0], {})
             edges[event.source, event.dest] = None
 
     @on(builtin.MachineStopped)
-    def stop(self, event: builtin.MachineStopped) -> None:
-        self.track(event).release(event.machine, event)
+    def _on_machine_stopped(self, event: builtin.MachineStopped) -> None:
+        self._track(event).release(event.machine, event)
 
-    @on(boss.SkillStarted)
-    def name_skill(self, event: boss.SkillStarted) -> None:
-        self.track(event).skill = event.name
+    @on_trait(Ends)
+    def _end_span(self, event: Entry, trait: Ends) -> None:
+        self._track(event).end_span(keyed(trait.span, trait.key, event), event)
 
-    @on(boss.VulnerabilityOpened, boss.VulnerabilityClosed)
-    def expose(self, event: boss.VulnerabilityOpened | boss.VulnerabilityClosed) -> None:
-        label = None
-        if isinstance(event, boss.VulnerabilityOpened):
-            label = ("open", f"{event.part or 'full body'} x{event.multiplier:g}")
-        self.track(event).openings[event.window].push(event.flicks, event.seq, label)
+    @on_trait(Starts)
+    def _start_span(self, event: Entry, trait: Starts) -> None:
+        if trait.tone == "quiet":
+            return
+        track, name = self._track(event), keyed(trait.span, trait.key, event)
+        label = self._shared(filled(trait.span, event), filled(trait.label or trait.key, event))
+        track.spans[name] = trait
+        if trait.captions:
+            track.captions[trait.captions] = label[1]
+        elif trait.over:
+            track.bands[trait.over, trait.tone, name].push(event.flicks, event.seq, label)
+            self.legend["band", label[0], trait.tone] = None
+        else:
+            track.lane_for(_heading(name)).push(event.flicks, event.seq, label)
 
-    @on(actors.HealthSet, actors.Damaged, actors.Healed, actors.Revived)
-    def plot_health(
-        self, event: actors.HealthSet | actors.Damaged | actors.Healed | actors.Revived
-    ) -> None:
-        curve = self.track(event).curves["health"]
-        curve.most = max(curve.most, getattr(event, "max_health", 0))
-        curve.push(event.flicks, event.health, 0)
+    @on(builtin.ClockEvent, builtin.Despawned)
+    @on_trait(Plots)
+    def _plot(self, event: Entry, _: Plots | None = None) -> None:
+        for name, trait, segment in self.curves.read(event):
+            if trait.tone != "quiet":
+                self._track(event).curves[name, trait.tone].push(segment)
+                self.legend["curve", name, trait.tone] = None
 
-    @on(boss.ResourceChanged)
-    def plot_resource(self, event: boss.ResourceChanged) -> None:
-        track = self.track(event)
-        curve = track.curves[event.resource]
-        curve.most, curve.rate = event.max_value, event.rate
-        curve.push(
-            event.flicks, event.value, 0 if track.clock.is_paused("resource") else event.rate
-        )
+    def _enter(self, machine: str, state: str, event: Entry) -> None:
+        track, (tag, has_key, key) = self._track(event), machine.partition("[")
+        if state != self.rest_states.get(tag):
+            note = key[:-1] if has_key else track.captions.get(machine, "")
+        elif has_key:
+            track.release(machine, event)
+            return
+        else:
+            note = ""
+        track.lane_for(machine).push(event.flicks, event.seq, self._shared(state, note))
 
-    @on(builtin.TimersPaused, builtin.TimersResumed)
-    def hold(self, event: builtin.TimersPaused | builtin.TimersResumed) -> None:
-        track = self.track(event)
-        track.clock.apply(event)
-        for curve in track.curves.values():
-            rate = 0 if track.clock.is_paused("resource") else curve.rate
-            curve.push(event.flicks, curve.at(event.flicks), rate)
-
-    def _enter(self, track: Track, machine: str, state: str, event: Entry) -> None:
-        note = ""
-        if machine[-1] == "]":
-            if state == "closed" and machine.startswith("window["):
-                track.release(machine, event)
-                return
-            note = machine.partition("[")[2][:-1]
-        elif machine == "skill" and state != "idle":
-            note = track.skill
-        label = self.labels.setdefault((state, note), (state, note))
-        track.lane_for(machine).push(event.flicks, event.seq, label)
+    def _shared(self, name: str, note: str) -> Label:
+        """Return one tuple for all equal labels, to save memory."""
+        return self.labels.setdefault((name, note), (name, note))

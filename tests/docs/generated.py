@@ -6,9 +6,8 @@ import re
 from hitstop import Command, WorldCommand, standard_game
 from hitstop.channels.core.codec import tag_of
 from hitstop.channels.core.written import written_fields
-from hitstop.projections.audit.shipped import INVARIANTS
 from hitstop.tools.design.json_schemas import SCHEMAS
-from tests.support import ROOT
+from tests.support import INVARIANTS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(<!-- generated: (\w+) (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)

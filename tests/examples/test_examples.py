@@ -13,7 +13,10 @@ from tests.support import ROOT, cli
 EXAMPLES = ROOT / "examples"
 PUBLIC = {
     "hitstop",
-    *(f"hitstop.{name}" for name in ("commands", "errors", "events", "schemas", "systems")),
+    *(
+        f"hitstop.{name}"
+        for name in ("commands", "errors", "events", "schemas", "systems", "traits", "views")
+    ),
 }
 
 

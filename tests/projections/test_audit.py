@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from hitstop import Invariant, Store, Time, audit, load_scenario, on, standard_game
 from hitstop.channels.core.codec import tag_of
 from hitstop.events import Damaged
-from hitstop.projections.audit.shipped import INVARIANTS
 from hitstop.projections.core.invariant import check_log
 from hitstop.schemas import BUNDLED
+from tests.support import INVARIANTS
 
 GAME = standard_game()
 BY_NAME = {tag_of(kind): kind for kind in INVARIANTS}
@@ -40,9 +40,9 @@ BREAKS = [
     ("connected", "transitioned", lost, "skill was in idle"),
     ("connected", "spawned", doubled, "already in use"),
     ("connected", "despawned", doubled, "was not there"),
-    ("paired", "skill_ended", lost, "comes again"),
-    ("paired", "stagger_started", lost, "no stagger_started to end"),
-    ("paired", "vulnerability_closed", lost, "cleave.0 never ended"),
+    ("paired", "skill_ended", lost, "starts again"),
+    ("paired", "stagger_started", lost, "no stagger to end"),
+    ("paired", "vulnerability_closed", lost, "window[cleave.0] never ended"),
     ("punctual", "windup_started", changed(duration=Time(0.59)), "skill outlasted"),
     ("punctual", "vulnerability_opened", changed(window="stuck"), "window[stuck] outlasted"),
     ("punctual", "souls_dropped", changed(fly_duration=Time(0.1)), "souls[1] outlasted"),

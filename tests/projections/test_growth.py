@@ -6,10 +6,9 @@ import pytest
 
 from hitstop import Hud, Report, SaveGame, Souls
 from hitstop.commands import Despawn, LanternContact, PlaceLantern, Spawn, UseSkill
-from hitstop.projections.audit.shipped import INVARIANTS
 from hitstop.projections.core.invariant import check_log
 from hitstop.projections.core.timeline import Timeline
-from tests.support import Fight, pack
+from tests.support import INVARIANTS, Fight, pack
 
 READERS = {
     **{

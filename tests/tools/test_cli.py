@@ -85,7 +85,7 @@ def test_a_run_says_which_commands_were_refused():
     assert printed.out.count("s.json:1: revive is refused: unknown_entity") == 5
     assert ("and 2 more" in printed.out, printed.status) == (True, 0)
     assert len(cli("run", "s.json", "--json").json["refused"]) == 7
-    assert "no fighting" in cli("report").out
+    assert "nothing to report" in cli("report").out
     assert "No entry fits" in cli("log", "--entity", "hero").err
 
 

@@ -137,4 +137,4 @@ def test_a_bad_change_is_refused_and_stores_nothing(store, path, value, complain
 
 def test_the_same_run_has_no_differences(store):
     first, second = played(store, "boss-volley"), played(store, "boss-volley")
-    assert diff(GAME, first, second) == ([], {}, {}, [], None)
+    assert diff(GAME, first, second) == ([], {"damage_taken": {}}, {}, [], None)

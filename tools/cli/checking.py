@@ -11,22 +11,11 @@ from ...store.errors import DamageError
 from ...store.run import Run
 from ...store.sealed import SealedRun
 from ...store.store import Store
-from ..app import DEFAULT_STORE, load_game
+from ..app import DEFAULT_STORE, load_game, open_store
 from ..replay import audit as auditing
 from ..replay import verify as verifying
-from ..standard import standard_game
 from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
-from .options import (
-    App,
-    AsJson,
-    Cluster,
-    ClusterTimeout,
-    RunId,
-    StorePath,
-    WorkerCount,
-    open_run,
-    open_store,
-)
+from .options import App, AsJson, Cluster, ClusterTimeout, RunId, StorePath, WorkerCount, open_run
 from .output import counted, print_json, say, warn
 
 MIN_RUNS_FOR_WORKERS = 8
@@ -79,7 +68,7 @@ def _verdict(
         with _open(source, run_id) as run:
             game = load_game(app)
             if every and run.setup.game != game.name:
-                game = standard_game()
+                game = load_game(None)
             if every and run.setup.game != game.name:
                 why = f"run {run.id} is of the game {run.setup.game!r}, and needs its --app"
                 return verifying.Verdict(run_id, "other_game", why)
@@ -108,8 +97,8 @@ def audit(
 ) -> None:
     """Check the rules' invariants on the log alone."""
     game = load_game(app)
-    names = [tag_of(kind) for kind in auditing.invariants_of(game)]
     with open_run(store, run_id) as run:
+        names = [tag_of(kind) for kind in auditing.invariants_of(game, run)]
         violations = auditing.audit(game, run)
     if as_json:
         print_json(

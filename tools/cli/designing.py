@@ -7,23 +7,17 @@ from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option, echo
+from typer import Argument, Exit, echo
 
 from ...base.errors import InputError, did_you_mean
-from ...content.boss.skills import Skill
 from ...content.core.findings import ContentError, Finding
-from ...content.core.loader import inspect_content, is_scenario, read_content
-from ...content.core.spelling import spelling_in
+from ...content.core.loader import is_scenario, read_content
 from ...fsm.core.game import Game
 from ..app import load_game
 from ..design.json_schemas import SCHEMAS
-from ..design.starter import write_starter
-from ..duel.chart.gantt import Chart, chart, require_skills
 from ..scenario.reader import ScenarioReader
-from ..standard import standard_game
-from .gantt_view import gantt_view
-from .options import App, AsJson, ContentPath, content_or_bundled
-from .output import console, counted, print_json, say, show
+from .options import App, AsJson
+from .output import counted, print_json, say
 
 _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")
 
@@ -38,7 +32,7 @@ def check(
     errors = sum(finding.severity == "error" for finding in findings)
     is_unreadable = any(finding.rule in _UNREADABLE for finding in findings)
     if as_json:
-        print_json([_as_data(finding) for finding in findings])
+        print_json([finding_data(finding) for finding in findings])
     elif is_unreadable:
         raise ContentError(findings)
     else:
@@ -68,46 +62,10 @@ def _findings_in(game: Game, path: Path) -> list[Finding]:
     return list(once.values())
 
 
-def _as_data(finding: Finding) -> dict[str, Any]:
+def finding_data(finding: Finding) -> dict[str, Any]:
+    """Return a finding as `--json` prints it."""
     keys = ("file", "line", "field", "severity", "rule", "message", "fix")
     return {key: getattr(finding, key) for key in keys}
-
-
-def gantt(
-    name: Annotated[str | None, Argument(help="A skill or sequence. Default: every skill.")] = None,
-    content: ContentPath = None,
-    hit: Annotated[bool, Option("--hit", help="Hit each window as it opens.")] = False,
-    app: App = None,
-    as_json: AsJson = False,
-) -> None:
-    """Print a skill's or a sequence's timeline and frame data."""
-    game = load_game(app)
-    require_skills(game)
-    inspection = inspect_content(content_or_bundled(content, quietly=as_json), game.catalog)
-    if name:
-        defined = [each for items in inspection.content.sections.values() for each in items]
-        names = [spelling_in(defined, name)]
-    else:
-        names = list(inspection.content[Skill] or inspection.require()[Skill])
-    charts = [chart(game, inspection, each, hit=hit) for each in names]
-    if as_json:
-        print_json([_chart_data(each) for each in charts])
-        return
-    for index, each in enumerate(charts):
-        if index:
-            say()
-        show(gantt_view(each, console().width))
-
-
-def _chart_data(drawn: Chart) -> dict[str, Any]:
-    bars = [
-        {"kind": bar.kind, "label": bar.label, "start": bar.start, "end": bar.end}
-        | {"frames": None if bar.start is None or bar.end is None else (bar.end - bar.start).frames}
-        | {"findings": [finding.rule for finding in bar.findings]}
-        for bar in drawn.bars
-    ]
-    head = {"name": drawn.name, "duration": drawn.duration, "repeats_on": drawn.repeats_on}
-    return head | {"bars": bars, "findings": [_as_data(finding) for finding in drawn.findings]}
 
 
 def diagram(
@@ -133,13 +91,3 @@ def schema(name: Annotated[str, Argument(help="content or scenario.")], app: App
     if name not in SCHEMAS:
         raise InputError(f"there is no schema {name!r}. {did_you_mean(name, SCHEMAS)}")
     echo(json.dumps(SCHEMAS[name](load_game(app)), indent=2))
-
-
-def init(folder: Annotated[Path, Argument(metavar="DIR")], as_json: AsJson = False) -> None:
-    """Write a small commented pack and scenario to start from."""
-    paths = write_starter(standard_game(), folder)
-    if as_json:
-        print_json([str(path) for path in paths])
-        return
-    say("\n".join(f"Wrote {path}" for path in paths))
-    say(f"Next: hitstop check {folder}, then hitstop run {folder / 'scenario.yaml'}", "dim")

@@ -21,7 +21,7 @@ def _app(name: str) -> Typer:
     # Without a callback, an app of one command would not expect that command's name.
     app.callback()(lambda: None)
     for each in [name] if name in MODULES else MODULES:
-        command = getattr(import_module(f".{MODULES[each]}", __package__), each)
+        command = getattr(import_module(f"..{MODULES[each]}", __package__), each)
         if isinstance(command, Typer):
             app.add_typer(command, name=each)
         else:

@@ -6,7 +6,6 @@ from typer import Argument, Option
 
 from ...base.timing import Time
 from ...channels.core.entry import Entry
-from ...projections.report import Report
 from ..app import DEFAULT_STORE, load_game
 from ..replay import why as explaining
 from ..tables import report_tables
@@ -59,18 +58,17 @@ def _tell(entry: Entry, depth: int = 0) -> None:
 
 
 def _as_data(found: explaining.Explanation) -> dict[str, Any]:
-    refusal, defense = found.refusal, found.defense
-    margin = refusal.margin if refusal else defense.margin if defense else None
-    return {
+    refusal = found.refusal
+    margin = getattr(refusal or found.remark, "margin", None)
+    return found.remarks | {
         "entry": found.entry.to_dict(),
         "causes": [cause.to_dict() for cause in found.causes],
         "causes_left_out": found.causes_left_out,
         "effects": [effect.entry.to_dict() for effect in found.effects],
         "effects_left_out": found.effects_left_out,
         "answered": found.answered and found.answered.to_dict(),
-        "guard": refusal.reason if refusal else defense.guard if defense else None,
-        "margin": None if margin is None else _margin(margin),
-        "defense": defense,
+        "guard": refusal.reason if refusal else getattr(found.remark, "guard", None),
+        "margin": _margin(margin) if isinstance(margin, Time) else None,
         "verdict": found.verdict,
     }
 
@@ -82,15 +80,13 @@ def _margin(margin: Time) -> dict[str, float]:
 def report(
     store: StorePath = DEFAULT_STORE, run_id: RunId = None, app: App = None, as_json: AsJson = False
 ) -> None:
-    """Sum a fight up: damage, windows, defences, souls and deaths."""
-    if app:
-        load_game(app)
+    """Sum a run up, in the tables that the game's systems declare."""
+    game = load_game(app)
     with open_run(store, run_id) as run:
-        folded = run.fold(Report())
-    if as_json:
-        print_json({"run": run.id} | folded.view())
-    else:
-        say(f"Run {run.id}, {Time.from_flicks(folded.folded_flicks)}\n")
-        show_tables(tables := report_tables(folded, MOST_ROWS))
+        if as_json:
+            print_json({"run": run.id} | run.fold(game.views.report(), game=game).view())
+            return
+        say(f"Run {run.id}, {run.summary().duration}\n")
+        show_tables(tables := report_tables(game, run, MOST_ROWS))
         if not tables:
-            say("There was no fighting.")
+            say("There is nothing to report.")

@@ -8,11 +8,11 @@ from typer import Argument, Option
 from ...base.errors import InputError
 from ...content.core.document import read_text
 from ...projections.core.story import told
-from ..app import DEFAULT_STORE, load_game
+from ..app import DEFAULT_STORE, load_game, open_store
 from ..replay import diff as diffing
 from ..replay import fork as forking
 from ..tables import diff_tables
-from .options import App, AsJson, RunId, StorePath, open_store, read_time
+from .options import App, AsJson, RunId, StorePath, read_time
 from .output import MOST_ROWS, counted, print_json, say, show_tables
 
 
@@ -95,11 +95,14 @@ def _as_data(found: diffing.Diff) -> dict[str, Any]:
         {"topic": topic, "subject": subject} | sides(*(side and side._asdict() for side in pair))
         for topic, subject, *pair in found.flips
     ]
-    return {
+    totals = {
+        total: {name: sides(*pair) for name, pair in sums.items()}
+        for total, sums in found.totals.items()
+    }
+    return totals | {
         "same": found.parts_at is None,
         "parts_at": found.parts_at,
         "flips": flips,
-        "damage_taken": {name: sides(*pair) for name, pair in found.damage_taken.items()},
         "content": {path: sides(*pair) for path, pair in found.content.items()},
         "timeline": [sides(*(e and e.to_dict() for e in pair)) for pair in found.timeline],
     }

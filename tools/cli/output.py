@@ -10,9 +10,20 @@ from rich.table import Table
 from rich.text import Text
 
 from ...channels.core.codec import encode
-from ..tables import Table as Titled
+from ..tables import ShownTable
 
 MOST_ROWS = 30
+TONE_STYLES = {
+    "command": "cyan",
+    "plain": "none",
+    "quiet": "dim",
+    "notable": "bright_blue",
+    "good": "green",
+    "warning": "yellow",
+    "bad": "red",
+    "fatal": "bold red",
+    "milestone": "bold",
+}
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -60,7 +71,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     return grid
 
 
-def show_tables(tables: Iterable[Titled]) -> None:
+def show_tables(tables: Iterable[ShownTable]) -> None:
     for index, each in enumerate(tables):
         say("\n" * bool(index) + each.title, "bold underline")
         show(table(each.columns, ([_lines(cell) for cell in row] for row in each.rows)))

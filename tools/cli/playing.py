@@ -1,4 +1,4 @@
-"""The commands that record a run."""
+"""The command that records a run of a scenario."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,50 +6,16 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from ...base.errors import InputError
-from ...content.core.loader import BUNDLED
-from ...projections.core.story import is_story
-from ...projections.report import Report
-from ...projections.save_game import SaveGame
-from ..app import DEFAULT_STORE, load_game
+from ...fsm.core.game import Game
+from ...projections.core.save import Save
+from ...store.run import Run
+from ..app import DEFAULT_STORE, load_game, open_store
 from ..scenario.reader import load_scenario
 from ..scenario.scenario import Result, Scenario
-from ..standard import standard_game
-from ..tables import report_tables
-from .hud_view import projections_view
-from .options import App, AsJson, StorePath, open_store
-from .output import MOST_ROWS, counted, print_json, say, show, show_tables
-from .reading import views_of
-from .timeline import print_timeline
+from .options import App, AsJson, StorePath
+from .output import counted, print_json, say
 
 MOST_REFUSALS = 5
-
-_WHAT_NEXT = """Next, ask the log:
-  hitstop replay
-  hitstop why 22
-  hitstop fork --set patterns.cleave.windup_duration=0.7
-  hitstop diff"""
-
-
-def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
-    """Play the bundled fight, store it, and tell it from the store."""
-    game = standard_game()
-    scenario = load_scenario(game, BUNDLED / "demo.yaml")
-    with open_store(store) as opened:
-        result = scenario.play(opened)
-        views = views_of(game, result.run, None)
-        if as_json:
-            print_json(_report(result) | views)
-        else:
-            say("A scripted fight, read back from the store. > marks a command from the game.\n")
-            print_timeline(filter(is_story, result.run.entries(game)))
-            say("\nThe HUD and the save game, rebuilt from the log:\n")
-            show(projections_view(views))
-            say()
-            show_tables(report_tables(result.run.fold(Report()), MOST_ROWS))
-            say()
-            _summarise(scenario, result, opened.name)
-            say(_WHAT_NEXT, "dim")
-    raise Exit(0 if result else 1)
 
 
 def run(
@@ -69,7 +35,7 @@ def run(
     """Run a scenario, store it, and check what it expects."""
     loaded = load_scenario(load_game(app), scenario)
     with open_store(store) as opened:
-        save = None if save_from is None else opened.run(save_from).fold(SaveGame())
+        save = None if save_from is None else _saves(loaded.game, opened.run(save_from))
         if resume is None:
             result = loaded.play(opened, seed=seed, fps=fps, save=save)
         elif seed is None and save is None:
@@ -77,14 +43,21 @@ def run(
         else:
             raise InputError("--resume keeps the run's own seed and save")
         if as_json:
-            print_json(_report(result))
+            print_json(result_data(result))
         else:
             _list_refusals(loaded, result)
-            _summarise(loaded, result, opened.name)
+            summarise(loaded, result, opened.name)
     raise Exit(0 if result else 1)
 
 
-def _report(result: Result) -> dict[str, Any]:
+def _saves(game: Game, run: Run) -> list[Save]:
+    if not game.views.saves:
+        raise InputError(f"--save-from: no system of the game {game.name!r} lists any `saves`")
+    return [run.fold(kind(), game=game) for kind in game.views.saves]
+
+
+def result_data(result: Result) -> dict[str, Any]:
+    """Return a scenario's result as `--json` prints it."""
     summary = result.run.summary()
     expectations = [
         {"check": str(check), "line": check.line, "expected": check.expected}
@@ -104,7 +77,8 @@ def _list_refusals(scenario: Scenario, result: Result) -> None:
         say(f"... and {more:,} more: hitstop log --type refused", "yellow")
 
 
-def _summarise(scenario: Scenario, result: Result, store: str) -> None:
+def summarise(scenario: Scenario, result: Result, store: str) -> None:
+    """Print what was stored, and which expectations held."""
     summary = result.run.summary()
     entries = counted(summary.entries, "entry", "entries")
     say(f"Stored run {result.run.id} in {store}: {entries} over {summary.duration}.")

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -11,6 +11,7 @@ from ...base.errors import InputError, did_you_mean
 from ...base.timing import ZERO, Time
 from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
+from ...projections.core.projection import Projection
 from ...projections.core.story import is_story
 from ...store.run import Run
 from ..app import DEFAULT_STORE, load_game
@@ -81,19 +82,17 @@ def state(
     """Print the projections as they stood once everything at a time had happened."""
     wanted = read_time("--at", at)
     with open_run(store, run_id) as run:
-        views = views_of(load_game(app), run, wanted)
+        game, end = load_game(app), run.summary().duration
+        # Nothing is known of the time after a run's end, so that shows the end.
+        time = end if wanted is None else min(wanted, end)
+        folded = projections_at(game, run, time)
         if as_json:
-            print_json(views)
+            print_json({name: each.view(time) for name, each in folded.items()})
             return
-        end = run.summary().duration
-        moment = wanted if wanted is not None and wanted < end else f"its end, {end}"
-        say(f"Run {run.id} at {moment}\n")
-        show(projections_view(views))
+        say(f"Run {run.id} at {time if time < end else f'its end, {end}'}\n")
+        show(projections_view(game, folded, time))
 
 
-def views_of(game: Game, run: Run, at: Time | None) -> dict[str, Any]:
-    """Nothing is known of the time after a run's end, so that shows the end."""
-    end = run.summary().duration
-    at = end if at is None else min(at, end)
-    projections = game.projections.items()
-    return {name: run.seek(kind, at).view(at) for name, kind in projections}
+def projections_at(game: Game, run: Run, at: Time) -> dict[str, Projection]:
+    """Return the game's projections by tag, as they stood at a time."""
+    return {name: run.seek(kind, at, game=game) for name, kind in game.projections.items()}

@@ -12,8 +12,8 @@ from typer import Option
 
 from ...base.errors import InputError
 from ...channels.core.entry import Entry
+from ...projections.core.hud import BaseHud
 from ...projections.core.story import is_story
-from ...projections.hud import Hud
 from ..app import DEFAULT_STORE, load_game
 from ..replay.replay import Replay
 from .hud_view import hud_view
@@ -38,7 +38,7 @@ def replay(
         raise InputError(f"--speed must be above 0, not {speed:g}")
     with open_run(store, run_id) as run:
         playback = Replay(load_game(app), run)
-        hud = playback.subscribe(Hud())
+        hud = playback.subscribe(playback.game.views.hud())
         if (start := read_time("--since", since)) is not None:
             playback.seek(start)
         if as_json:
@@ -53,7 +53,7 @@ def replay(
             say()
 
 
-def _screens(playback: Replay, hud: Hud, speed: float | None) -> Iterator[Group]:
+def _screens(playback: Replay, hud: BaseHud, speed: float | None) -> Iterator[Group]:
     """Yield the screen at the wall clock's pace, or with no speed, only the last one."""
     recent: deque[Entry] = deque(maxlen=RECENT_LINES)
     playback.subscribe(lambda entry: recent.extend(filter(is_story, [entry])))
@@ -63,7 +63,7 @@ def _screens(playback: Replay, hud: Hud, speed: float | None) -> Iterator[Group]
         playback.advance_to(start + played if played < (end - start).seconds else end)
         title = styled(f"Run {playback.run.id}  {playback.now:.2f} of {end:.2f} s", "bold")
         lines = (styled(line_of(entry), style_of(entry)) for entry in recent)
-        yield Group(title, Text(), hud_view(hud.view(playback.now)), Text(), *lines)
+        yield Group(title, Text(), hud_view(playback.game, hud, playback.now), Text(), *lines)
         if playback.now == end:
             return
         time.sleep(1 / REDRAWS_PER_SECOND)

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from ...store.errors import ConflictError, DamageError, StoreError
-from ..app import DEFAULT_STORE, load_game
+from ..app import DEFAULT_STORE, load_game, open_store
 from ..listing import listing
-from .options import App, AsJson, RunId, StorePath, open_run, open_store
+from .options import App, AsJson, RunId, StorePath, open_run
 from .output import counted, print_json, say, show, table
 
 runs = Typer(rich_markup_mode=None)

@@ -17,9 +17,9 @@ from ...content.core.content import Content
 from ...content.core.loader import BUNDLED
 from ...store.run import Run
 from ...store.store import Store
-from ..app import DEFAULT_STORE, load_game
+from ..app import DEFAULT_STORE, extra_pages, load_game, open_store
 from ..replay.verify import require_same_game
-from .options import App, AsJson, RunId, StorePath, open_store
+from .options import App, AsJson, RunId, StorePath
 from .output import print_json, say
 
 SHORTEST_TOKEN = 16
@@ -39,7 +39,7 @@ def view(
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Look at runs and skills in a browser."""
+    """Look at runs in a browser."""
     from ..web.server import Server
     from ..web.viewer.app import viewer_app
 
@@ -48,12 +48,15 @@ def view(
     with open_store(store) as opened, closing(Server(port)) as server:
         if content is None and store != DEFAULT_STORE:
             opened.require()
-        place = {"run": opened.find(run_id)} if run_id else {"page": "skills"} if content else {}
+        pages = extra_pages(game, opened, content)
+        place = (
+            {"run": opened.find(run_id)} if run_id else {"page": pages[0].name} if content else {}
+        )
         url = f"http://{server.address}/#{urlencode(place)}".removesuffix("#")
         _announce({"url": url}, f"Viewing at {url}\nCtrl-C stops it.", as_json)
         if browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        server.run(viewer_app(game, opened, content))
+        server.run(viewer_app(game, opened, pages))
 
 
 def serve(

@@ -6,32 +6,16 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 from rich.style import Style
 
-from ...channels import actors, boss, interaction, lantern
-from ...channels.core import builtin
-from ...channels.core.entry import Command, Entry
-from ...projections.core.story import BOOKKEEPING, is_command
-from .output import console, printable
+from ...channels.core.entry import Entry, is_command
+from ...projections.core.story import look_of, mark_of
+from .output import TONE_STYLES, console, printable
 
 ENTITY_COLUMN = 14
 
-_STYLES: dict[str, tuple[type[Entry], ...]] = {
-    "cyan": (Command,),
-    "red": (actors.Damaged, actors.Died, boss.DefenseFailed, builtin.Faulted),
-    "yellow": (builtin.Refused,),
-    "green": (
-        boss.Countered,
-        boss.DefenseSucceeded,
-        boss.VulnerabilityOpened,
-        interaction.ItemAdded,
-        lantern.SoulsCollected,
-    ),
-    "bold": (boss.PhaseChanged, boss.SkillStarted),
-    "dim": BOOKKEEPING,
-}
-
 
 def style_of(entry: Entry) -> str:
-    return next((style for style, kinds in _STYLES.items() if isinstance(entry, kinds)), "none")
+    """Return the terminal's style for an entry's line."""
+    return TONE_STYLES[look_of(mark_of(entry))]
 
 
 def line_of(entry: Entry, *, with_cause: bool = False, depth: int = 0) -> str:

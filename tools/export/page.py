@@ -7,9 +7,8 @@ from typing import Any, TextIO
 
 from ...channels.core.codec import encode
 from ...fsm.core.game import Game
-from ...projections.core.lanes import Span
+from ...projections.core.lanes import Viewport
 from ...projections.core.timeline import Timeline
-from ...projections.report import Report
 from ...store.run import Run
 from ..tables import report_tables
 from ..web.files import STATIC
@@ -36,19 +35,21 @@ def write_html(game: Game, run: Run, out: TextIO) -> None:
 
 
 def _data(game: Game, run: Run) -> dict[str, Any]:
-    timeline = Timeline().fold(run.entries(game))
+    timeline = Timeline(rest_states=game.views.rest_states).fold(run.entries(game))
     end = timeline.folded_flicks
-    keys = drawing.lane_keys([timeline], Span(0, end, 1))
+    keys = drawing.lane_keys([timeline], Viewport(0, end, 1))
     shown = keys[:MOST_LANES]
     is_whole = timeline.folded_seq <= MOST_ENTRIES
-    span = Span(0, end, 1 if is_whole else max(end * len(shown) // PIXELS_IN_ALL, 1))
+    view = Viewport(0, end, 1 if is_whole else max(end * len(shown) // PIXELS_IN_ALL, 1))
     return {
         "duration": run.summary().duration,
         "count": timeline.folded_seq,
-        "lanes": [drawing.lane([timeline], key, span) for key in shown],
+        "lanes": [drawing.lane([timeline], key, view) for key in shown],
+        "looks": drawing.looks(game),
+        "legend": drawing.legend([timeline]),
         "more_lanes": len(keys) - len(shown),
         "entries": list(map(as_shown, islice(run.entries(game), MOST_ENTRIES))),
-        "report": report_tables(run.fold(Report()), MOST_ROWS),
+        "report": report_tables(game, run, MOST_ROWS),
     }
 
 

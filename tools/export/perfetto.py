@@ -1,7 +1,7 @@
 """The log as a trace in Chrome's JSON format, which ui.perfetto.dev opens.
 
-Each entity is a process. It has a track of states for each machine, counters, and a track with a
-mark for each entry. Arrows run from mark to mark, cause to effect.
+Each entity is a process. It has a track of states for each machine, a track for each span, a
+counter for each curve, and a track with a mark for each entry. Arrows run from cause to effect.
 """
 
 from array import array
@@ -10,18 +10,17 @@ from dataclasses import dataclass, field
 from typing import Any, TextIO
 
 from ...base.timing import FLICKS_PER_SECOND
-from ...channels import actors, boss, lantern
 from ...channels.core import builtin
 from ...channels.core.codec import encode
 from ...channels.core.entry import Entry
+from ...channels.core.traits import Ends, Starts, filled, keyed, traits_of
 from ...fsm.core.game import Game
-from ...projections.core.ramp import Ramp
+from ...projections.core.curves import Curves, Segment
 from ...store.run import Run
 
 Record = dict[str, Any]
 
 _MARK_MICROSECONDS = 2
-_HEALTH = (actors.HealthSet, actors.Damaged, actors.Healed, actors.Revived)
 _SAMPLE_MICROSECONDS = 250_000
 _MOST_SAMPLES = 40
 
@@ -42,9 +41,9 @@ def _microseconds(flicks: int) -> int:
 class _Process:
     pid: int
     tids: dict[str, int] = field(default_factory=dict)
-    states: dict[str, tuple[str, int]] = field(default_factory=dict)
-    """By machine, its state and since when."""
-    resources: dict[str, boss.ResourceChanged] = field(default_factory=dict)
+    slices: dict[str, tuple[str, str, int]] = field(default_factory=dict)
+    """By track, the open slice's category, name and start."""
+    segments: dict[str, Segment] = field(default_factory=dict)
     free_from: int = 0
 
 
@@ -52,6 +51,7 @@ class _Tracer:
     def __init__(self) -> None:
         self._processes: dict[str, _Process] = {}
         self._ids = 0
+        self._curves = Curves()
         self._mark_pids, self._mark_times = array("q", [0]), array("q", [0])
 
     def trace(self, log: Iterator[Entry]) -> Iterator[Record]:
@@ -64,9 +64,10 @@ class _Tracer:
                 yield _name("thread_name", process.pid, process.pid, "entries")
             yield from self._mark(process, entry, end)
             yield from self._states(process, entry, end)
-            yield from _counters(process, entry, end)
+            yield from self._spans(process, entry, end)
+            yield from self._counters(process, entry, end)
         for process in self._processes.values():
-            yield from _wind_up(process, end)
+            yield from _close_all(process, end)
 
     def _new_id(self) -> int:
         """Threads and processes share one range of ids, as on Linux."""
@@ -97,55 +98,63 @@ class _Tracer:
 
     def _states(self, process: _Process, entry: Entry, now: int) -> Iterator[Record]:
         if isinstance(entry, builtin.MachineStarted):
-            if entry.machine not in process.tids:
-                tid = process.tids[entry.machine] = self._new_id()
-                yield _name("thread_name", process.pid, tid, entry.machine)
-            process.states[entry.machine] = (entry.state, now)
+            yield from self._open(process, entry.machine, "state", entry.state, now)
         elif isinstance(entry, builtin.Transitioned) and not entry.internal:
-            yield _slice(process, entry.machine, now)
-            process.states[entry.machine] = (entry.dest, now)
+            yield from self._open(process, entry.machine, "state", entry.dest, now)
         elif isinstance(entry, builtin.MachineStopped):
-            yield _slice(process, entry.machine, now)
+            yield from _close(process, entry.machine, now)
         elif isinstance(entry, builtin.Despawned):
-            yield from _wind_up(process, now)
+            yield from _close_all(process, now)
+
+    def _spans(self, process: _Process, entry: Entry, now: int) -> Iterator[Record]:
+        for end in traits_of(entry.__class__, Ends):
+            yield from _close(process, f"{keyed(end.span, end.key, entry)} (span)", now)
+        for start in traits_of(entry.__class__, Starts):
+            track = f"{keyed(start.span, start.key, entry)} (span)"
+            label = filled(start.label or start.span, entry)
+            yield from self._open(process, track, "span", label, now)
+
+    def _counters(self, process: _Process, entry: Entry, now: int) -> Iterator[Record]:
+        for name, _, segment in self._curves.read(entry):
+            yield from _samples(process, name, now)
+            process.segments[name] = segment
+            yield _counter(process, name, segment.value, now)
+
+    def _open(
+        self, process: _Process, track: str, category: str, name: str, now: int
+    ) -> Iterator[Record]:
+        if track not in process.tids:
+            tid = process.tids[track] = self._new_id()
+            yield _name("thread_name", process.pid, tid, track)
+        yield from _close(process, track, now)
+        process.slices[track] = (category, name, now)
 
 
 def _name(what: str, pid: int, tid: int, name: str) -> Record:
     return {"ph": "M", "name": what, "pid": pid, "tid": tid, "args": {"name": name}}
 
 
-def _slice(process: _Process, machine: str, end: int) -> Record:
-    state, start = process.states.pop(machine)
-    place = {"pid": process.pid, "tid": process.tids[machine]}
-    return {"ph": "X", "cat": "state", "name": state, "ts": start, "dur": end - start} | place
+def _close(process: _Process, track: str, end: int) -> Iterator[Record]:
+    if track in process.slices:
+        category, name, start = process.slices.pop(track)
+        place = {"pid": process.pid, "tid": process.tids[track]}
+        yield {"ph": "X", "cat": category, "name": name, "ts": start, "dur": end - start} | place
 
 
-def _wind_up(process: _Process, now: int) -> Iterator[Record]:
-    yield from (_slice(process, machine, now) for machine in list(process.states))
-    yield from (r for name in list(process.resources) for r in _drift(process, name, now))
+def _close_all(process: _Process, now: int) -> Iterator[Record]:
+    for track in list(process.slices):
+        yield from _close(process, track, now)
+    for curve in list(process.segments):
+        yield from _samples(process, curve, now)
 
 
-def _counters(process: _Process, entry: Entry, now: int) -> Iterator[Record]:
-    if isinstance(entry, _HEALTH):
-        yield _counter(process, "health", entry.health, now)
-    elif isinstance(entry, lantern.SoulsCollected):
-        yield _counter(process, "score", entry.score, now)
-    elif isinstance(entry, boss.PhaseChanged):
-        yield _counter(process, "phase", entry.phase, now)
-    elif isinstance(entry, boss.ResourceChanged):
-        yield from _drift(process, entry.resource, now)
-        process.resources[entry.resource] = entry
-        yield _counter(process, entry.resource, entry.value, now)
-
-
-def _drift(process: _Process, resource: str, now: int) -> Iterator[Record]:
-    """Sample a resource's steady change since it was last set, as a counter only steps."""
-    if (last := process.resources.pop(resource, None)) and last.rate:
-        ramp = Ramp.at_rate(last.value, last.rate, last.max_value, last.flicks)
+def _samples(process: _Process, curve: str, now: int) -> Iterator[Record]:
+    """Sample a curve's steady change since it was last set, as a counter only steps."""
+    if (last := process.segments.pop(curve, None)) and last.rate:
         start = _microseconds(last.flicks)
         step = max((now - start) // _MOST_SAMPLES, _SAMPLE_MICROSECONDS)
         for time in range(start + step, now, step):
-            yield _counter(process, resource, ramp.at(time * FLICKS_PER_SECOND // 1_000_000), time)
+            yield _counter(process, curve, last.at(time * FLICKS_PER_SECOND // 1_000_000), time)
 
 
 def _counter(process: _Process, name: str, value: float, now: int) -> Record:

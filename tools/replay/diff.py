@@ -1,55 +1,66 @@
 """Lines two runs up, and finds the outcomes that flipped."""
 
-from collections import Counter
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Literal, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from ...base.timing import Time
-from ...channels import actors, boss
 from ...channels.core import builtin
 from ...channels.core.entry import Command, Entry
+from ...channels.core.traits import Decides, Totals, filled, trait_of, traits_of
 from ...fsm.core.game import Game
 from ...projections.core.story import is_story
 from ...store.run import Run, require_run
 from .identity import Identities
 
-Topic = Literal["death", "defense", "phase", "command"]
-
-_ORDER = get_args(Topic)
+_COMMAND = Decides("command", "is accepted", rank=sys.maxsize)
+"""The outcome of a command that declares none."""
 
 
 class Side(NamedTuple):
+    """An outcome, as it is in one run."""
+
     seq: int
     at: Time
     outcome: str
 
 
 class Flip(NamedTuple):
-    """Either side is None if that run has no such thing."""
+    """An outcome that differs. A side is None if that run does not have it."""
 
-    topic: Topic
+    topic: str
     subject: str
     first: Side | None
     second: Side | None
 
 
 class Pair(NamedTuple):
+    """The same entry in both runs. A side is None if that run does not have it."""
+
     first: Entry | None
     second: Entry | None
 
 
 class Diff(NamedTuple):
+    """What differs between two runs."""
+
     flips: list[Flip]
-    damage_taken: dict[str, tuple[int, int]]
-    """Only where it differs."""
+    totals: dict[str, dict[str, tuple[Any, Any]]]
+    """By each `Totals` name and by entity, the sums that differ. A name is also an attribute."""
     content: dict[str, tuple[object, object]]
     """The values that differ, by path, as the content stood at each run's end."""
     timeline: list[Pair]
     """The story's entries that moved, changed, or are in one run alone."""
     parts_at: int | None
     """The first `seq` that differs. None if the logs are the same."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.totals:
+            raise AttributeError(f"the game has no total {name!r}")
+        return self.totals[name]
 
 
 @dataclass
@@ -66,11 +77,12 @@ class _Reading:
     def __init__(self, game: Game, run: Run) -> None:
         self.commands: dict[int, _Asked] = {}
         self.story: dict[int, Entry] = {}
-        self.milestones: dict[tuple[Topic, str, int], Side] = {}
-        self.damage: Counter[str] = Counter()
+        self.milestones: dict[tuple[str, str, int], Side] = {}
+        self.totals: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        self.ranks = {_COMMAND.topic: _COMMAND.rank}
         self.content = dict(require_run(run).setup.content)
         self._asked: _Asked | None = None
-        self._seen: Counter[str] = Counter()
+        self._seen: Counter[tuple[str, str]] = Counter()
         names = Identities()
         for entry in run.entries(game):
             name = names.add(entry)
@@ -79,48 +91,67 @@ class _Reading:
             self._read(name, entry)
 
     def _read(self, name: int, entry: Entry) -> None:
+        decides = trait_of(entry, Decides)
+        if decides:
+            self.ranks[decides.topic] = decides.rank
         if isinstance(entry, Command):
-            outcome = "lands" if isinstance(entry, boss.Strike) else "is accepted"
-            self._asked = self.commands[name] = _Asked(entry, outcome)
-        elif (asked := self._asked) and entry.cause == asked.command.seq:
-            asked.outcome = _outcome(entry) or asked.outcome
-        if isinstance(entry, actors.Damaged):
-            self.damage[entry.entity] += entry.amount
-        elif isinstance(entry, actors.Died):
-            self._mark("death", entry.entity, entry, "dies")
-        elif isinstance(entry, boss.PhaseChanged):
-            self._mark("phase", f"{entry.entity}'s phase {entry.phase}", entry, "begins")
-        elif isinstance(entry, builtin.ReloadContent):
+            self._asked = self.commands[name] = _Asked(entry, _text(decides or _COMMAND, entry))
+        elif isinstance(entry, builtin.Refused) and (asked := self._cause_of(entry)):
+            asked.outcome = f"is refused ({entry.reason})"
+        elif isinstance(entry, builtin.TriggerBuffered) and (asked := self._cause_of(entry)):
+            asked.outcome = f"is buffered ({entry.reason})"
+        elif decides:
+            self._read_outcome(decides, entry)
+        for trait in traits_of(entry.__class__, Totals):
+            if (amount := getattr(entry, trait.amount)) is not None:
+                sums = self.totals[trait.total]
+                sums[entry.entity] = sums.get(entry.entity, 0) + amount
+        if isinstance(entry, builtin.ReloadContent):
             for section, items in entry.content.items():
                 if isinstance(items, dict):
                     self.content[section] = self.content.get(section, {}) | items
 
-    def _mark(self, topic: Topic, subject: str, entry: Entry, outcome: str) -> None:
-        self._seen[subject] += 1
-        self.milestones[topic, subject, self._seen[subject]] = Side(entry.seq, entry.time, outcome)
+    def _read_outcome(self, decides: Decides, event: Entry) -> None:
+        asked, text = self._cause_of(event), _text(decides, event)
+        if asked and _topic(asked.command) == decides.topic:
+            asked.outcome = text
+            return
+        key = (decides.topic, filled(decides.subject, event))
+        self._seen[key] += 1
+        self.milestones[*key, self._seen[key]] = Side(event.seq, event.time, text)
+
+    def _cause_of(self, event: Entry) -> _Asked | None:
+        """Return the command that is the event's direct cause, if one is."""
+        return self._asked if self._asked and event.cause == self._asked.command.seq else None
 
 
-def _outcome(event: Entry) -> str | None:
-    if isinstance(event, builtin.Refused):
-        return f"is refused ({event.reason})"
-    if isinstance(event, boss.DefenseSucceeded):
-        return f"is avoided ({event.defense})"
-    return f"lands ({event.defense} fails)" if isinstance(event, boss.DefenseFailed) else None
+def _text(decides: Decides, entry: Entry) -> str:
+    return filled(decides.text, entry) or entry.describe()
+
+
+def _topic(command: Command) -> str:
+    return (trait_of(command, Decides) or _COMMAND).topic
 
 
 def diff(game: Game, first: Run, second: Run) -> Diff:
+    """Compare two runs: their outcomes, totals, content and timelines."""
     one, two = _Reading(game, first), _Reading(game, second)
-    flips = [*_milestone_flips(one, two), *_command_flips(one, two)]
-    flips.sort(key=lambda flip: (_ORDER.index(flip.topic), _time(flip.first, flip.second)))
-    damage = {name: (one.damage[name], two.damage[name]) for name in one.damage | two.damage}
+    flips, ranks = [*_milestone_flips(one, two), *_command_flips(one, two)], one.ranks | two.ranks
+    flips.sort(key=lambda flip: (ranks[flip.topic], _time(flip.first, flip.second)))
+    totals = (trait.total for kind in game.registry for trait in traits_of(kind, Totals))
     pairs = zip_longest(first.entries(game), second.entries(game))
     return Diff(
         flips=flips,
-        damage_taken={name: pair for name, pair in damage.items() if pair[0] != pair[1]},
+        totals={name: _unequal(one.totals[name], two.totals[name]) for name in totals},
         content=dict(_changes(one.content, two.content, "")),
         timeline=_timeline(one.story, two.story),
         parts_at=next((seq for seq, (a, b) in enumerate(pairs, 1) if a != b), None),
     )
+
+
+def _unequal(one: dict[str, Any], two: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
+    pairs = {entity: (one.get(entity, 0), two.get(entity, 0)) for entity in one | two}
+    return {entity: pair for entity, pair in pairs.items() if pair[0] != pair[1]}
 
 
 def _time(*sides: Side | None) -> Time:
@@ -130,7 +161,7 @@ def _time(*sides: Side | None) -> Time:
 def _milestone_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
     for key in one.milestones | two.milestones:
         first, second = one.milestones.get(key), two.milestones.get(key)
-        if not (first and second and first.at == second.at):
+        if not (first and second and (first.at, first.outcome) == (second.at, second.outcome)):
             yield Flip(key[0], key[1], first, second)
 
 
@@ -139,7 +170,7 @@ def _wording(entry: Entry) -> tuple[int, str, str]:
 
 
 def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
-    # A strike that lands in one run and misses in the other answers a swing in only one.
+    # The same command may answer an event in one run and nothing in the other.
     unmatched = {
         _wording(asked.command): asked
         for name, asked in two.commands.items()
@@ -152,12 +183,12 @@ def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
     for pair in [*pairs, *((None, asked) for asked in unmatched.values())]:
         first, second = (asked.side if asked else None for asked in pair)
         command = next(asked.command for asked in pair if asked)
-        is_strike = isinstance(command, boss.Strike)
+        is_outcome = trait_of(command, Decides) is not None
         # Other commands that one run lacks are a different script, not a different outcome.
-        has_flipped = (first.outcome != second.outcome) if first and second else is_strike
+        has_flipped = (first.outcome != second.outcome) if first and second else is_outcome
         if has_flipped:
             subject = f"{command.entity} {command.describe()}".strip()
-            yield Flip("defense" if is_strike else "command", subject, first, second)
+            yield Flip(_topic(command), subject, first, second)
 
 
 def _timeline(one: dict[int, Entry], two: dict[int, Entry]) -> list[Pair]:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from ...base.errors import InputError
 from ...base.timing import ZERO, Time, TimeLike
-from ...channels.boss import ProjectileFired, Strike
 from ...channels.core.builtin import Faulted, ReloadContent
 from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
 from ...channels.core.journal import Declares, Journal, Setup
+from ...channels.core.traits import Identity, trait_of
 from ...content.core.content import Content
 from ...content.core.loader import Source
 from ...fsm.core.game import Game
@@ -181,8 +181,9 @@ class _Script:
     def _release(self, anchor: Entry) -> None:
         for distance, command in self.anchored.pop(self._names.add(anchor), ()):
             command = replace(command, answers=anchor.seq)
-            if isinstance(command, Strike) and isinstance(anchor, ProjectileFired):
-                command = replace(command, projectile=command.projectile and anchor.projectile)
+            field = (trait := trait_of(command, Identity)) and trait.follows
+            if field and getattr(command, field) is not None and hasattr(anchor, field):
+                command = replace(command, **{field: getattr(anchor, field)})
             heappush(self.due, (anchor.flicks + distance, command.seq, command))
 
     def all_lost(self) -> list[Lost]:

@@ -2,69 +2,58 @@
 
 A command that answers nothing keeps its time, and is known by that. One that answers an event is
 known by that event and its distance from it. An event is known by its type and its place in a
-scope: the use of a skill to which it belongs, or else the command from which it stems. So a refused
-skill does not shift every later swing by one.
+scope: the one that its `Identity` trait names, or else the command from which it stems. So a scope
+that one run lacks does not shift every later event by one.
 """
 
 from array import array
 from collections import Counter
 
-from ...channels import boss
 from ...channels.core.entry import Command, Entry
+from ...channels.core.traits import Identity, filled, trait_of
 
-_OF_A_SKILL = (
-    boss.ArenaEvent,
-    boss.BodySpent,
-    boss.HitboxActivated,
-    boss.HitboxDeactivated,
-    boss.ProjectileFired,
-    boss.SkillEnded,
-    boss.SkillStarted,
-    boss.Summoned,
-    boss.VulnerabilityOpened,
-    boss.WindupStarted,
-)
-_TELLING_FIELDS = ("pattern", "resumed", "window", "phase", "machine", "dest", "event_type")
+_NO_IDENTITY = Identity()
 
 
 class Identities:
     """Feed it a run's entries in order. Names hold within one process."""
 
     def __init__(self) -> None:
-        self._names, self._scopes, self._times = (array("q", [0]) for _ in range(3))
-        self._uses: dict[str, int] = {}
+        self._names, self._roots, self._times = (array("q", [0]) for _ in range(3))
+        self._scopes: dict[tuple[str, object], int] = {}
+        """By entity and the scope's name, the latest one."""
         self._counts: Counter[int] = Counter()
 
     def name_of(self, seq: int) -> int:
+        """Return the name of an entry that was added."""
         return self._names[seq]
 
     def time_of(self, seq: int) -> int:
+        """Return the time of an entry that was added, in flicks."""
         return self._times[seq]
 
     def add(self, entry: Entry) -> int:
-        if isinstance(entry, Command):
-            scope = name = self._command(entry)
+        """Take in the next entry, and return its name."""
+        trait = trait_of(entry, Identity) or _NO_IDENTITY
+        what = (entry.type, entry.entity, filled(trait.text, entry))
+        if not isinstance(entry, Command):
+            root = self._roots[entry.cause or 0]
+            name = self._next(self._scope_of(entry, trait, root), *what)
+        elif (anchor := entry.answers) is None:
+            root = name = self._next(entry.flicks, *what)
         else:
-            scope = self._scopes[entry.cause or 0]
-            telling = (str(getattr(entry, field, "")) for field in _TELLING_FIELDS)
-            name = self._next(self._own_scope(entry, scope), entry.type, entry.entity, *telling)
+            root = name = self._next(self._names[anchor], entry.flicks - self._times[anchor], *what)
         self._names.append(name)
-        self._scopes.append(scope)
+        self._roots.append(root)
         self._times.append(entry.flicks)
         return name
 
-    def _command(self, command: Command) -> int:
-        what = (command.type, command.entity, str(getattr(command, "target", "")))
-        if (anchor := command.answers) is None:
-            return self._next(command.flicks, *what)
-        return self._next(self._names[anchor], command.flicks - self._times[anchor], *what)
-
-    def _own_scope(self, entry: Entry, stem: int) -> int:
-        if isinstance(entry, boss.SkillStarted):
-            asked = stem if entry.origin == "command" else entry.origin
-            self._uses[entry.entity] = self._next(asked, entry.entity, entry.skill)
-        is_of_a_skill = isinstance(entry, _OF_A_SKILL) or getattr(entry, "machine", "") == "skill"
-        return self._uses.get(entry.entity, stem) if is_of_a_skill else stem
+    def _scope_of(self, event: Entry, trait: Identity, root: int) -> int:
+        key = (event.entity, trait.scope or getattr(event, "machine", None))
+        if trait.opens_scope:
+            command = root if trait.commanded and getattr(event, trait.commanded) else None
+            self._scopes[key] = self._next(command, *key, filled(trait.text, event))
+        return self._scopes.get(key, root) if isinstance(key[1], str) else root
 
     def _next(self, *parts: object) -> int:
         key = hash(parts)

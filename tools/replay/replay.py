@@ -12,7 +12,6 @@ from ...channels.core.codec import fields_of
 from ...channels.core.entry import Command, Entry, UnknownEntry
 from ...channels.core.feed import Feed
 from ...channels.core.outcome import REPLAYING, Outcome
-from ...channels.shipped import SHIPPED
 from ...fsm.core.game import Game
 from ...projections.core.projection import Projection
 from ...store.keyframes import ENTRIES_BETWEEN_KEYFRAMES
@@ -32,9 +31,10 @@ class Replay(Feed):
     """Has the world's `subscribe`, `advance` and `send`, but runs no rules: it reads the log."""
 
     def __init__(self, game: Game, run: Run) -> None:
-        super().__init__((*game.registry, *SHIPPED, UnknownEntry))
+        known = require_run(run).chain.known_types
+        super().__init__((*game.registry, *known, UnknownEntry))
         self.game = game
-        self.run = require_run(run)
+        self.run = run
         self.duration = run.summary().duration
         self._now = ZERO
         self._projections: list[_Subscribed] = []
@@ -93,7 +93,7 @@ class Replay(Feed):
         is_plain = not (types or entity or takes_arguments) and start == type(start)()
         is_far = self._delivered - left_at > ENTRIES_BETWEEN_KEYFRAMES
         if is_plain and (is_far or self._delivered < left_at):
-            _become(projection, self.run.seek(type(start), self._now))
+            _become(projection, self.run.seek(type(start), self._now, game=self.game))
             return
         if self._delivered < left_at:
             _become(projection, deepcopy(start))

@@ -2,14 +2,14 @@
 
 from collections import deque
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...channels.actors import Damaged
-from ...channels.boss import Defend, DefenseFailed, DefenseSucceeded, Strike
 from ...channels.core.builtin import Refused
+from ...channels.core.codec import tag_of
 from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
-from ...projections.boss.defenses import NEAR, Attempt, Defenses, in_ms_and_frames
+from ...projections.core.explainer import Explainer, Remark
+from ...projections.core.story import in_ms_and_frames
 from ...store.links import Links
 from ...store.run import Run, require_run
 
@@ -34,7 +34,18 @@ class Explanation(NamedTuple):
     answered: Entry | None
     """The event to which the command was a reaction."""
     refusal: Refused | None
-    defense: Attempt | None
+    remarks: dict[str, Remark | None]
+    """By tag, what each of the game's explainers says. A tag also works as an attribute."""
+
+    def __getattr__(self, tag: str) -> Any:
+        if tag not in self.remarks:
+            raise AttributeError(f"the game has no explainer {tag!r}")
+        return self.remarks[tag]
+
+    @property
+    def remark(self) -> Remark | None:
+        """The first remark, if there is one."""
+        return next((each for each in self.remarks.values() if each is not None), None)
 
     @property
     def verdict(self) -> str | None:
@@ -44,7 +55,7 @@ class Explanation(NamedTuple):
             if (margin := refusal.margin) is None:
                 return f"{text}."
             return f"{text}: {in_ms_and_frames(margin)} {'early' if margin < 0 else 'late'}."
-        return f"{self.defense.describe()}." if self.defense else None
+        return " ".join(f"{each.describe()}." for each in self.remarks.values() if each) or None
 
 
 def why(game: Game, run: Run, seq: int, *, most: int | None = None) -> Explanation:
@@ -61,10 +72,11 @@ def why(game: Game, run: Run, seq: int, *, most: int | None = None) -> Explanati
     near = [entry, *(effect.entry for effect in effects if effect.depth == 1)]
     refusal = next((each for each in near if isinstance(each, Refused)), None)
     has_gap = root not in (last.seq, last.cause)
-    defense = _defense(run, entry, causes)
+    chain = causes[::-1]
+    remarks = {tag_of(k): _remark(k, game, run, entry, chain) for k in game.views.explainers}
     anchor = getattr(causes[-1] if causes else entry, "answers", None)
     answered = run.entry(anchor, game) if anchor else None
-    return Explanation(entry, causes[::-1], has_gap, effects, is_cut, answered, refusal, defense)
+    return Explanation(entry, chain, has_gap, effects, is_cut, answered, refusal, remarks)
 
 
 def _effects(links: Links, seq: int, most: int) -> tuple[list[tuple[int, int]], bool]:
@@ -79,14 +91,10 @@ def _effects(links: Links, seq: int, most: int) -> tuple[list[tuple[int, int]], 
     return [(len(path) - 1, path[-1]) for path in sorted(paths[:most])], len(paths) > most
 
 
-def _defense(run: Run, entry: Entry, causes: list[Entry]) -> Attempt | None:
-    is_blow = isinstance(entry, (Strike, Damaged, DefenseFailed, DefenseSucceeded))
-    if not (is_blow or isinstance(entry, Defend) or entry.type == "died"):
+def _remark(
+    kind: type[Explainer], game: Game, run: Run, entry: Entry, causes: list[Entry]
+) -> Remark | None:
+    if not isinstance(entry, tuple(kind.explains)):
         return None
-    # Far enough back to hold the press that began any but an uncommonly long defence.
-    nearby = run.entries(since=entry.time - 4 * NEAR, until=entry.time + 2 * NEAR)
-    wanted = {entry.seq, *(cause.seq for cause in causes[:2] if cause.flicks == entry.flicks)}
-    attempts = Defenses().fold(nearby).attempts
-    return next(
-        (each for each in attempts if each.strike in wanted or each.press == entry.seq), None
-    )
+    nearby = run.entries(game, since=entry.time - kind.before, until=entry.time + kind.after)
+    return kind().fold(nearby).explain(entry, causes)

@@ -4,9 +4,10 @@ import math
 from collections import ChainMap, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.errors import did_you_mean
 from ...base.timing import Time
@@ -14,8 +15,8 @@ from ...channels.core.builtin import Despawned, Spawned
 from ...channels.core.codec import encode
 from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
+from ...projections.core.hud import BaseHud
 from ...projections.core.projection import Projection
-from ...projections.hud import Hud
 from ..dotted import split_off
 from .evidence import Evidence
 from .expectations import MACHINE_TYPES, Check
@@ -112,13 +113,14 @@ class _States:
         used = {state.partition(".")[0] for _, _, state in self._waiting}
         self._projections = {name: game.projections[name]() for name in used}
         self._spawned: set[str] = set()
-        self._removed = Hud()
+        self._removed: dict[str, Any] = {}
+        """The HUD's last row for each entity that is gone."""
 
     def read(self, entry: Entry) -> None:
         self.look_before(entry.time)
         for projection in self._projections.values():
-            if isinstance(entry, Despawned) and type(projection) is Hud:
-                self._removed.rows[entry.entity] = projection.rows[entry.entity]
+            if isinstance(entry, Despawned) and _is_hud(projection):
+                self._removed[entry.entity] = projection.rows[entry.entity]
             projection(entry)
         if isinstance(entry, Spawned):
             self._spawned.add(entry.entity)
@@ -130,17 +132,24 @@ class _States:
             self.values[index] = self._value(self._projections[name], path, at)
 
     def _value(self, projection: Projection, path: str, at: Time) -> Any:
-        if type(projection) is not Hud:
+        if not _is_hud(projection):
             return _follow(projection.view(at), path, self._spawned)
         # A check on one row of the HUD need not pay for all of them.
-        if (found := split_off(path, ChainMap(projection.rows, self._removed.rows))) is None:
+        if (found := split_off(path, ChainMap(projection.rows, self._removed))) is None:
             return _follow(projection.view(at), path, ())
         entity, keys = found
         if entity in projection.rows:
             return _follow(projection.view_of(entity, at), ".".join(keys), ())
         # All that a removed entity had equals null, but a misspelt key does not.
-        last = _follow(self._removed.view_of(entity, at), ".".join(keys[:1]), ())
+        last = _follow(
+            replace(projection, rows=self._removed).view_of(entity, at), ".".join(keys[:1]), ()
+        )
         return last if isinstance(last, _Missing) else None
+
+
+def _is_hud(projection: Projection) -> TypeGuard[BaseHud]:
+    """A subclass with a `show` of its own may not show rows at all."""
+    return isinstance(projection, BaseHud) and type(projection).show is BaseHud.show
 
 
 def _follow(value: Any, path: str, spawned: Container[str]) -> Any:

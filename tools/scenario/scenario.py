@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...base.timing import FLICKS_PER_SECOND, Time
-from ...channels.actors import LoadSave
 from ...channels.core.entry import Command, as_sent
 from ...channels.core.outcome import Outcome
 from ...content.core.content import Content
 from ...fsm.core.game import Game
 from ...fsm.core.world import World
-from ...projections.save_game import SaveGame
+from ...projections.core.save import Save
 from ...store.run import Run
 from ...store.store import Store
 from .expectations import Check
@@ -69,7 +68,7 @@ class Scenario:
         *,
         seed: int | None = None,
         fps: float = 60,
-        save: SaveGame | None = None,
+        save: Save | Sequence[Save] | None = None,
     ) -> Result:
         """Record a run, perhaps from a save, and judge what was stored."""
         frame = _frame(fps)
@@ -77,8 +76,8 @@ class Scenario:
         world = World(
             self.game, self.content, store=store, seed=seed, commit_interval=COMMIT_INTERVAL
         )
-        if save:
-            world.send(save.as_command())
+        for each in [save] if isinstance(save, Save) else save or ():
+            world.send(each.as_command())
         try:
             return self._finish(world, store, self.script, frame)
         except _BadLine:
@@ -91,8 +90,10 @@ class Scenario:
         commands = (entry for entry in run.entries(self.game) if isinstance(entry, Command))
         sent = [(command.time, as_sent(command)) for command in commands]
         lines = [(line.at, as_sent(line.command)) for line in self.script]
-        if sent and sent[0] not in lines[:1] and isinstance(sent[0][1], LoadSave):
-            del sent[0]
+        for kind in self.game.views.saves:
+            is_save = sent and isinstance(sent[0][1], type(kind().as_command()))
+            if is_save and sent[0] not in lines[:1]:
+                del sent[0]
         next_stop = min([self.duration, *(at for at, _ in lines[len(sent) :])])
         is_same = lines[: len(sent)] == sent and run.setup.content_hash == self.content.hash
         if not is_same or run.summary().duration > next_stop:

@@ -19,10 +19,11 @@ _PLAIN_TEXT = "text/plain; charset=utf-8"
 
 
 class PageFiles(StaticFiles):
-    """Serves `STATIC`, with the same media types on every machine."""
+    """Serves `STATIC` and any other folders as one, with the same media types on every machine."""
 
-    def __init__(self) -> None:
+    def __init__(self, *folders: Path) -> None:
         super().__init__(directory=STATIC, html=True, follow_symlink=True)
+        self.all_directories += folders
 
     def file_response(self, *arguments: Any, **options: Any) -> Response:
         """Return Starlette's response, with our media type."""

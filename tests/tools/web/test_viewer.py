@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from urllib.error import HTTPError
 from urllib.parse import parse_qsl, urlsplit
 from urllib.request import Request, urlopen
@@ -10,7 +11,7 @@ from playwright.sync_api import expect
 from benchmarks import crowd
 from hitstop import Store, World, export, fork, standard_game
 from hitstop.commands import Attack, Spawn
-from tests.support import PACK
+from tests.support import PACK, ROOT, cli
 from tests.tools.web.canvas import Canvas
 
 GAME = standard_game()
@@ -176,3 +177,34 @@ def test_the_exported_page_needs_nothing_else(page, demo, tmp_path):
     expect(page.locator("#inspector")).to_contain_text(f"strike {hero}")
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
+
+
+def test_a_game_of_another_genre_is_drawn_as_it_declares(page, start, tmp_path, monkeypatch):
+    for name in ("platformer.py", "platformer_level.yaml"):
+        shutil.copy(ROOT / "examples" / name, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    app = ("--app", "platformer:game")
+    cli("run", "platformer_level.yaml", *app)
+    cli("export", "--format", "html", "--output", "level.html", *app)
+    run = cli("runs", "--json").json[0]["id"]
+    cli("fork", "--set", "runners.fox.coyote_time=0.2", *app)
+
+    def find_the_lanes_and_the_table(canvas):
+        canvas.wait_for_colour("#a8434b", 4.8, 1, 0.25)
+        canvas.wait_for_colour(HIT, 4.9, 0, 0.56)
+        page.mouse.move(*canvas.on_page(0.9, 2))
+        expect(page.locator("#timeline")).to_have_attribute("title", "jump 0.6 s, 0.5 s to 1.1 s")
+        expect(page.locator("#legend")).to_contain_text("━coins")
+        expect(page.locator("#tables td")).to_have_text(["fox", "2", "1"])
+
+    page.goto(f"{start('view', '--no-open', *app)['url']}#run={run}&t=0.8&start=0&end=6&tab=report")
+    expect(page.locator("#hud .meter")).to_have_text("air50%")
+    expect(page.locator("#hud .chips span")).to_have_text(["coins: 1", "runner: jumping"])
+    expect(page.locator("#pages button")).to_have_text(["Timeline"])
+    find_the_lanes_and_the_table(Canvas(page, 0, 6))
+    page.select_option("#run", index=0)
+    page.click("[data-tab=diff]")
+    expect(page.locator("#tables")).to_contain_text("falls into the pit at 4.9 s -> never")
+
+    page.goto((tmp_path / "level.html").as_uri())
+    find_the_lanes_and_the_table(Canvas(page, -0.09, 6.09))

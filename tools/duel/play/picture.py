@@ -9,8 +9,8 @@ from ....base.timing import Time
 from ....channels.boss import ArenaEvent
 from ....channels.core.feed import Feed
 from ....content.boss.choices import ArenaEventType
-from ....projections.hud import Hud
 from ....projections.lantern.souls import Souls
+from ....standard_views import Hud
 from ..arena.geometry import HALF_HEIGHT, HALF_WIDTH, heading, unit
 from ..arena.scene import SHOT_RADIUS, Figure, Scene, Swing
 from .brush import SIZE, Brush, Colour, in_arena, on_screen

@@ -10,7 +10,7 @@ from ....base.timing import Time
 from ....content.core.content import Content
 from ....fsm.core.game import Game
 from ....fsm.core.world import World
-from ....projections.report import Report
+from ....standard_views import Report
 from ....store.store import Store
 from ...app import load_game
 from ..arena.arena import Arena

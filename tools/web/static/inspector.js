@@ -1,7 +1,7 @@
 // An entry as a line in a list, and one entry in full.
 
 import { el, fieldList } from "./dom.js";
-import { MARKS } from "./palette.js";
+import { TONES } from "./palette.js";
 
 /**
  * @param {Entry} entry
@@ -18,7 +18,7 @@ export function entryLine(entry, pick) {
   );
   line.dataset.seq = `${seq}`;
   line.title = entry.text;
-  if (entry.mark !== "event") line.style.setProperty("--mark", MARKS[entry.mark ?? "event"] ?? "");
+  if (entry.look !== "plain") line.style.setProperty("--mark", TONES[entry.look]);
   line.addEventListener("click", () => pick(entry));
   return line;
 }

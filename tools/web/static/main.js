@@ -1,10 +1,10 @@
-// The page's frame: its two views, the choice of run, and the fields that the URL holds.
+// The page's frame: its pages, the choice of run, and the fields that the URL holds.
 
 import { ask, complain } from "./api.js";
-import { byId, fill, seconds } from "./dom.js";
-import { startFight } from "./fight.js";
-import { go, place, readUrl, watch } from "./place.js";
-import { startSkills } from "./skills.js";
+import { startDebugger } from "./debugger.js";
+import { byId, el, fill, seconds } from "./dom.js";
+import { looks } from "./palette.js";
+import { bindField, go, place, readUrl, watch } from "./place.js";
 
 const LIST_POLL_MS = 3000;
 
@@ -60,29 +60,33 @@ function bindButtons(key) {
   show();
 }
 
-/** @param {"filter" | "search" | "all" | "hit"} key */
-function bindField(key) {
-  const field = byId(key, HTMLInputElement);
-  const property = field.type === "checkbox" ? "checked" : "value";
-  field.addEventListener("input", () => go({ [key]: field[property] }));
-  watch([key], () => Object.assign(field, { [property]: place[key] }));
-}
-
 function showPage() {
-  byId("skills").hidden = place.page !== "skills";
-  byId("fight").hidden = place.page === "skills";
+  const pages = [...document.querySelectorAll("main")];
+  if (!pages.some((page) => page.id === place.page)) return go({ page: "debugger" });
+  for (const page of pages) page.hidden = page.id !== place.page;
 }
 
+/** @param {Setup["pages"][number]} page */
+async function addPage({ name, title }) {
+  const button = el("button", title);
+  button.dataset.page = name;
+  byId("pages").append(button);
+  await (await import(`./${name}.js`)).start();
+}
+
+/** @type {Setup} */
+const setup = await ask("setup");
+Object.assign(looks, setup.looks);
+for (const page of setup.pages) await addPage(page);
 bindButtons("page");
 bindButtons("tab");
-for (const key of /** @type {const} */ (["filter", "search", "all", "hit"])) bindField(key);
+for (const key of /** @type {const} */ (["filter", "search", "all"])) bindField(key);
 runChoice.addEventListener("change", () => openRun(runChoice.value));
 versusChoice.addEventListener("change", () => go({ versus: versusChoice.value }));
 watch(["run", "versus"], showChoices);
 watch(["page"], showPage);
 showPage();
-startFight();
-startSkills();
+startDebugger();
 readUrl();
 addEventListener("hashchange", () => location.reload());
 listRuns().catch(complain);

@@ -1,11 +1,15 @@
 // Draws lanes on a canvas, and notes what is where.
 
 import { seconds } from "./dom.js";
-import { colourOf, INK, MARKS, QUIET } from "./palette.js";
+import { colourOf, INK, strongColour, TONES } from "./palette.js";
 
 export const GUTTER = 170;
 export const RULER = 26;
 export const LANE = 32;
+
+/** For a machine that declares no rest state. */
+const REST_STATES = ["idle", "ready"];
+const LOOKS = Object.keys(TONES);
 
 const FONT = 'system-ui, "Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", sans-serif';
 
@@ -156,13 +160,17 @@ export class Painter {
     lane.layers.forEach((layer, i) => {
       const strip = { y: y + 2 + i * h, h, isOwn: i === 0 };
       this.pen.globalAlpha = i ? 0.5 : 1;
-      for (const [name, corners] of Object.entries(layer.curves ?? {})) {
-        this.curve(name, corners, strip);
+      layer.curves?.forEach(([, tone, corners], place) => {
+        this.curve(strongColour(tone), corners, strip, place === 0);
+      });
+      const resting = lane.rest_state === null ? REST_STATES : [lane.rest_state];
+      for (const bar of layer.bars ?? []) this.bar(bar, strip, resting);
+      for (const [tone, bars] of layer.bands ?? []) {
+        for (const bar of bars) this.band(strongColour(tone), bar, strip);
       }
-      for (const bar of layer.bars ?? []) this.bar(bar, strip);
-      for (const bar of layer.windows ?? []) this.window(bar, strip);
-      for (const kind of Object.keys(MARKS)) {
-        for (const mark of layer.marks?.[kind] ?? []) this.mark(kind, mark, strip);
+      const series = layer.marks?.toSorted((a, b) => LOOKS.indexOf(a[1]) - LOOKS.indexOf(b[1]));
+      for (const [label, look, marks] of series ?? []) {
+        for (const mark of marks) this.mark(label, look, mark, strip);
       }
     });
     this.pen.globalAlpha = 1;
@@ -175,14 +183,14 @@ export class Painter {
     return right < x ? null : { x, w: Math.max(right - x - 1, 1) };
   }
 
-  /** @type {(bar: Bar, strip: Strip) => void} */
-  bar(bar, strip) {
+  /** @type {(bar: Bar, strip: Strip, resting: string[]) => void} */
+  bar(bar, strip, resting) {
     const [start, end, seq, state, note] = bar;
     const extent = this.extent(bar);
     if (!extent) return;
     const inset = strip.h > 20 ? 3 : 0.5;
     const box = { ...extent, y: strip.y + inset, h: strip.h - 2 * inset };
-    if (state !== null && QUIET.has(state)) {
+    if (state !== null && resting.includes(state)) {
       this.box(INK.dense, box.x, box.y + box.h / 2, box.w, 1);
     } else {
       this.pen.fillStyle = state === null ? INK.dense : colourOf(state);
@@ -204,42 +212,42 @@ export class Painter {
       this.write(note, "#ffffffa6", left + used + 5, y + h / 2 + 0.5, room - used - 5);
   }
 
-  /** @type {(bar: Bar, strip: Strip) => void} */
-  window(bar, strip) {
+  /** @type {(colour: string, bar: Bar, strip: Strip) => void} */
+  band(colour, bar, strip) {
     const extent = this.extent(bar);
     if (!extent) return;
     const edge = { ...extent, y: strip.y + strip.h - 3, h: 4 };
-    this.box(`${INK.window}2e`, extent.x, strip.y, extent.w, strip.h);
-    this.box(INK.window, edge.x, edge.y, edge.w, 3);
-    this.spot(edge, bar[2], strip, `vulnerable: ${bar[4]}`);
+    this.box(`${colour}2e`, extent.x, strip.y, extent.w, strip.h);
+    this.box(colour, edge.x, edge.y, edge.w, 3);
+    this.spot(edge, bar[2], strip, bar[4] || (bar[3] ?? "several spans: zoom in"));
   }
 
-  /** @type {(name: string, corners: Corner[], strip: Strip) => void} */
-  curve(name, corners, { y, h }) {
+  /** @type {(colour: string, corners: Corner[], strip: Strip, isFilled: boolean) => void} */
+  curve(colour, corners, { y, h }, isFilled) {
     const { pen } = this;
     const [first, last] = [corners[0], corners.at(-1)];
     if (!first || !last) return;
     pen.beginPath();
     for (const [time, share] of corners) pen.lineTo(this.x(time), y + h - share * (h - 2));
-    pen.strokeStyle = name === "health" ? INK.health : INK.resource;
+    pen.strokeStyle = colour;
     pen.lineWidth = 1.25;
     pen.stroke();
-    if (name !== "health") return;
+    if (!isFilled) return;
     pen.lineTo(this.x(last[0]), y + h);
     pen.lineTo(this.x(first[0]), y + h);
-    pen.fillStyle = `${INK.health}1f`;
+    pen.fillStyle = `${colour}1f`;
     pen.fill();
   }
 
-  /** @type {(kind: string, mark: Mark, strip: Strip) => void} */
-  mark(kind, [time, seq, count], strip) {
+  /** @type {(label: string, look: Look, mark: Mark, strip: Strip) => void} */
+  mark(label, look, [time, seq, count], strip) {
     const x = this.x(time);
     if (x < GUTTER - 8 || x > this.width + 8) return;
-    const [level, size, points] = SHAPES[kind] ?? PLAIN;
+    const [level, size, points] = SHAPES[look] ?? PLAIN;
     const y = strip.y + strip.h * level;
     const r = size * (strip.h > 20 ? 1 : 0.7);
-    this.shape(MARKS[kind] ?? INK.dim, x, y, r, points);
-    const tip = `${kind}${count > 1 ? ` and ${count - 1} more` : ""} at ${seconds(time)}`;
+    this.shape(TONES[look], x, y, r, points);
+    const tip = `${label}${count > 1 ? ` and ${count - 1} more` : ""} at ${seconds(time)}`;
     this.spot({ x: x - 5, y: y - r - 1, w: 10, h: 2 * r + 2 }, seq, strip, tip);
   }
 
@@ -276,9 +284,9 @@ const PLAIN = [0.9, 2.5, [-0.4, -1, 0.4, -1, 0.4, 1, -0.4, 1]];
 /** @type {Record<string, typeof PLAIN>} */
 const SHAPES = {
   command: [0.16, 4, [-1, -1, 1, -1, 0, 1]],
-  hit: [0.56, 5, DIAMOND],
-  defense: [0.56, 5, [-1, -0.9, 1, -0.9, 1, 0.2, 0, 1.1, -1, 0.2]],
-  refusal: [0.62, 5, [0, -1, 1, 0.9, -1, 0.9]],
-  death: [0.56, 7, CROSS],
-  phase: [0.5, 13, [-0.08, -1, 0.08, -1, 0.08, 1, -0.08, 1]],
+  bad: [0.56, 5, DIAMOND],
+  good: [0.56, 5, [-1, -0.9, 1, -0.9, 1, 0.2, 0, 1.1, -1, 0.2]],
+  warning: [0.62, 5, [0, -1, 1, 0.9, -1, 0.9]],
+  fatal: [0.56, 7, CROSS],
+  milestone: [0.5, 13, [-0.08, -1, 0.08, -1, 0.08, 1, -0.08, 1]],
 };

@@ -1,7 +1,9 @@
 // Where the user is. It lives in the URL, so that a link shows a teammate the same thing.
 
+import { byId } from "./dom.js";
+
 const DEFAULTS = {
-  page: "fight",
+  page: "debugger",
   run: "",
   versus: "",
   t: 0,
@@ -15,13 +17,11 @@ const DEFAULTS = {
   search: "",
   all: false,
   tab: "events",
-  skill: "",
-  hit: false,
 };
 
-/** @typedef {typeof DEFAULTS} Place */
+/** @typedef {typeof DEFAULTS & PageKeys} Place */
 
-export const place = { ...DEFAULTS };
+export const place = /** @type {Place} */ ({ ...DEFAULTS });
 
 /** @type {[(keyof Place)[], () => void][]} */
 const watchers = [];
@@ -31,6 +31,15 @@ let saving;
 
 /** @type {(keys: (keyof Place)[], react: () => void) => void} */
 export const watch = (keys, react) => void watchers.push([keys, react]);
+
+/**
+ * Adds a page's own keys to the URL. Its types go in a `PageKeys` interface.
+ * @param {Partial<Place>} defaults
+ */
+export function addKeys(defaults) {
+  Object.assign(DEFAULTS, defaults);
+  Object.assign(place, defaults);
+}
 
 /** @param {Partial<Place>} changes */
 export function go(changes) {
@@ -59,4 +68,15 @@ export function readUrl() {
     return [key, typeof fallback === "boolean" ? text === "true" : text];
   });
   go(Object.fromEntries(read));
+}
+
+/**
+ * Keeps the input with this id and the key in step.
+ * @param {keyof Place} key
+ */
+export function bindField(key) {
+  const field = byId(key, HTMLInputElement);
+  const property = field.type === "checkbox" ? "checked" : "value";
+  field.addEventListener("input", () => go({ [key]: field[property] }));
+  watch([key], () => Object.assign(field, { [property]: place[key] }));
 }

@@ -2,6 +2,7 @@
 
 import { byId, el, fill, seconds } from "./dom.js";
 import { inspector } from "./inspector.js";
+import { looks } from "./palette.js";
 import { tablesView } from "./tables.js";
 import { legend, Timeline } from "./timeline.js";
 
@@ -9,9 +10,10 @@ const MOST_CAUSES = 12;
 
 /**
  * @type {{duration: number, count: number, lanes: Lane[], more_lanes: number, entries: Entry[],
- *   report: Table[]}}
+ *   report: ShownTable[], looks: Looks, legend: LegendKey[]}}
  */
 const run = JSON.parse(byId("run").textContent ?? "");
+Object.assign(looks, run.looks);
 
 const timeline = new Timeline(byId("timeline", HTMLCanvasElement), {
   moved() {},
@@ -45,9 +47,9 @@ const notes = [
   run.more_lanes > 0 && `${run.more_lanes.toLocaleString()} lanes left out`,
 ];
 byId("status").textContent = notes.filter(Boolean).join(", ");
-fill(byId("legend"), ...legend());
+fill(byId("legend"), ...legend(run.legend));
 fill(byId("tables"), ...tablesView(run.report));
 fill(byId("inspector"), ...inspector(null, pick));
-const data = { total: run.lanes.length, first: 0, lanes: run.lanes };
+const data = { total: run.lanes.length, first: 0, lanes: run.lanes, legend: run.legend };
 timeline.show({ duration: run.duration, data });
 timeline.fit();

@@ -1,8 +1,8 @@
 import { el } from "./dom.js";
 
-/** @param {Table[]} tables */
+/** @param {ShownTable[]} tables */
 export function tablesView(tables) {
-  if (!tables.length) return [el("p.empty", "There was no fighting.")];
+  if (!tables.length) return [el("p.empty", "There is nothing to report.")];
   return tables.map(({ title, columns, rows, more }) =>
     el(
       "section",

@@ -2,7 +2,7 @@
 
 import { clamp, el } from "./dom.js";
 import { GUTTER, LANE, Painter, RULER } from "./paint.js";
-import { INK, MARKS } from "./palette.js";
+import { strongColour, TONES } from "./palette.js";
 
 const SHORTEST_VIEW = 0.05;
 const DRAG_FROM = 4;
@@ -24,7 +24,7 @@ export class Timeline {
     duration: 0,
     seq: 0,
     chosen: null,
-    data: { total: 0, first: 0, lanes: [] },
+    data: { total: 0, first: 0, lanes: [], legend: [] },
   };
 
   /** @type {import("./paint.js").Spot[]} */
@@ -189,20 +189,25 @@ export class Timeline {
   }
 }
 
-export function legend() {
-  const keys = [
-    ["▼", "command", MARKS.command],
-    ["◆", "hit", MARKS.hit],
-    ["▲", "refusal", MARKS.refusal],
-    ["⬟", "defence", MARKS.defense],
-    ["▬", "window", INK.window],
-    ["━", "health", INK.health],
-    ["━", "resource", INK.resource],
-  ];
-  const items = keys.map(([glyph, name, colour]) => {
-    const swatch = el("b", glyph);
-    swatch.style.color = colour ?? "";
-    return el("span", swatch, name);
-  });
-  return [...items, el("span.hint", "wheel zooms · drag pans · the ruler scrubs")];
+/** @type {Partial<Record<Look, string>>} */
+const MARK_GLYPHS = { command: "▼", bad: "◆", good: "⬟", warning: "▲", fatal: "✖", milestone: "┃" };
+
+/**
+ * Names that are drawn alike share one swatch.
+ * @param {LegendKey[]} keys
+ */
+export function legend(keys) {
+  /** @type {Map<string, HTMLElement>} */
+  const items = new Map();
+  for (const [shape, name, look] of keys) {
+    const alike = items.get(shape + look);
+    if (alike) {
+      alike.append(`, ${name}`);
+      continue;
+    }
+    const swatch = el("b", { mark: MARK_GLYPHS[look] ?? "╻", band: "▬", curve: "━" }[shape]);
+    swatch.style.color = shape === "mark" ? TONES[look] : strongColour(look);
+    items.set(shape + look, el("span", swatch, name));
+  }
+  return [...items.values(), el("span.hint", "wheel zooms · drag pans · the ruler scrubs")];
 }

@@ -76,7 +76,8 @@ export function startTransport(timeline) {
   addEventListener("keydown", (event) => {
     const field = event.target instanceof HTMLElement && event.target.closest("input, select");
     if (field instanceof HTMLElement && ["Escape", "Enter"].includes(event.key)) field.blur();
-    if (field || place.page !== "fight" || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (field || place.page !== "debugger" || event.ctrlKey || event.metaKey || event.altKey)
+      return;
     const control = controls.find(([, keys]) => keys.includes(event.key));
     if (!control) return;
     event.preventDefault();

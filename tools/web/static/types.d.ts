@@ -1,14 +1,17 @@
 // What the server sends. Times are seconds.
 
+type Tone = "plain" | "quiet" | "notable" | "good" | "warning" | "bad" | "fatal" | "milestone";
+type Look = Tone | "command";
+type LegendKey = [shape: "mark" | "band" | "curve", name: string, look: Look];
 type Bar = [start: number, end: number, seq: number, state: string | null, note: string];
 type Mark = [time: number, seq: number, count: number];
 type Corner = [time: number, share: number];
 
 interface Layer {
   bars?: Bar[];
-  windows?: Bar[];
-  marks?: Record<string, Mark[]>;
-  curves?: Record<string, Corner[]>;
+  bands?: [tone: Tone, bars: Bar[]][];
+  marks?: [label: string, look: Look, marks: Mark[]][];
+  curves?: [name: string, tone: Tone, corners: Corner[]][];
 }
 
 interface LaneName {
@@ -19,6 +22,7 @@ interface LaneName {
 
 interface Lane extends LaneName {
   kind: string;
+  rest_state: string | null;
   layers: Layer[];
 }
 
@@ -26,12 +30,13 @@ interface Lanes {
   total: number;
   first: number;
   lanes: Lane[];
+  legend: LegendKey[];
 }
 
 interface Entry {
   fields: { seq: number; t: number; type: string; entity: string | null; cause: number | null };
   text: string;
-  mark: string | null;
+  look: Look;
 }
 
 interface Explanation {
@@ -58,29 +63,38 @@ interface Status {
   closed: boolean;
 }
 
-interface HudRow {
-  kind: string;
-  states: Record<string, string>;
-  name?: string;
-  health?: number;
-  max_health?: number;
-  score?: number;
-  lanterns_free?: number;
-  soul_power?: number;
-  spirit_power?: number;
-  prompt?: string | null;
-  notification?: string | null;
-  phase?: number;
-  skill_name?: string | null;
-  cast_progress?: number | null;
-  staggered?: boolean;
-  hitbox?: string | null;
-  weak_points?: { part: string | null; multiplier: number }[];
-  resources?: Record<string, number>;
-  gauges?: Record<string, { name: string; max_value: number }>;
-  light?: number;
-  alpha?: number;
+interface Meter {
+  label: string;
+  value: number;
+  maximum: number;
+  tone: Tone;
+  text: string | null;
 }
+
+interface Chip {
+  text: string;
+  tone: Tone;
+}
+
+interface Card {
+  entity: string;
+  kind: string;
+  meters: Meter[];
+  chips: Chip[];
+}
+
+interface Looks {
+  state_colors: Record<string, string>;
+  main_machines: string[];
+}
+
+interface Setup {
+  pages: { name: string; title: string }[];
+  looks: Looks;
+}
+
+/** The keys that added pages keep in the URL. Each page declares its own. */
+interface PageKeys extends Record<never, never> {}
 
 interface Diagram {
   states: string[];
@@ -90,41 +104,14 @@ interface Diagram {
 }
 
 interface Moment {
-  hud: [string, HudRow][];
+  hud: Card[];
   more: number;
   diagram: Diagram | null;
 }
 
-interface Table {
+interface ShownTable {
   title: string;
   columns: string[];
   rows: string[][];
   more: number;
-}
-
-interface ChartBar {
-  kind: string;
-  label: string;
-  start: number | null;
-  end: number | null;
-  path: string;
-  findings: string[];
-  fields: Record<string, unknown>;
-  file: string | null;
-  line: number | null;
-  source: [number, string][];
-}
-
-interface Chart {
-  key: string;
-  duration: number;
-  repeats_on: boolean;
-  findings: string[];
-  bars: ChartBar[];
-}
-
-interface SkillView {
-  items: { key: string; section: string; id: string; name: string; flagged: boolean }[];
-  findings: string[];
-  chart: Chart | null;
 }

@@ -1,7 +1,6 @@
 """The viewer's routes. None of them writes, and none takes a path."""
 
-from collections.abc import Awaitable, Callable
-from pathlib import Path
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, get_type_hints
 
 import msgspec
@@ -13,23 +12,19 @@ from starlette.routing import Mount, Route
 from ....base.errors import HitstopError
 from ....base.timing import ZERO
 from ....channels.core.codec import convert, encode
-from ....content.core.document import MOST_BYTES, Document, parse_document
-from ....content.core.findings import ContentError
-from ....content.core.loader import BUNDLED, read_content, version_of
+from ....content.core.document import MOST_BYTES
 from ....fsm.core.game import Game
-from ....projections.core.lanes import Span
-from ....projections.hud import Hud
-from ....projections.report import Report
+from ....projections.core.lanes import Viewport
 from ....store.store import Store
 from ...listing import listing
 from ...replay.diff import diff
 from ...replay.why import why
 from ...tables import diff_tables, report_tables
 from ..media import PageFiles
+from ..page import Page
 from . import drawing
 from .open_run import OpenRun, as_shown
-from .queries import Lanes, Moment, Nothing, OfRun, One, Search, Skills
-from .skills import skill_view
+from .queries import Lanes, Moment, Nothing, OfRun, One, Search
 
 MOST_OPEN_RUNS = 4
 MOST_HUD_ROWS = 12
@@ -37,11 +32,16 @@ MOST_ROWS = 500
 
 
 class Viewer:
-    def __init__(self, game: Game, store: Store, content: Path | None) -> None:
+    def __init__(self, game: Game, store: Store, pages: Sequence[Page]) -> None:
         self._game = game
         self._store = store
-        self._content = content
+        self._pages = pages
         self._open: dict[str, OpenRun] = {}
+
+    def setup(self, query: Nothing) -> Any:
+        """Return what the page needs to know of the game before it draws."""
+        pages = [{"name": page.name, "title": page.title} for page in self._pages]
+        return {"pages": pages, "looks": drawing.looks(self._game)}
 
     def runs(self, query: Nothing) -> Any:
         newest = self._store.run_ids()[-MOST_ROWS:]
@@ -53,22 +53,29 @@ class Viewer:
     def lanes(self, query: Lanes) -> Any:
         timelines = [each.timeline for each in self._runs(query)]
         start, end = query.start.flicks, query.end.flicks
-        span = Span(start, end, max((end - start) // query.pixels, 1))
-        keys = drawing.lane_keys(timelines, span, query.filter)
+        view = Viewport(start, end, max((end - start) // query.pixels, 1))
+        keys = drawing.lane_keys(timelines, view, query.filter)
         shown = keys[query.first :][: query.count]
-        lanes = [drawing.lane(timelines, key, span) for key in shown]
-        return {"total": len(keys), "first": query.first, "lanes": lanes}
+        lanes = [drawing.lane(timelines, key, view) for key in shown]
+        return {
+            "total": len(keys),
+            "first": query.first,
+            "lanes": lanes,
+            "legend": drawing.legend(timelines),
+        }
 
     def moment(self, query: Moment) -> Any:
         opened = self._run(query.run)
         at = max(min(query.at, opened.run.summary().duration), ZERO)
-        rows, wanted = opened.run.seek(Hud, at).rows, query.filter.casefold()
-        names = [name for name, row in rows.items() if wanted in f"{name} {row.kind}".casefold()]
+        views, wanted = self._game.views, query.filter.casefold()
+        hud = opened.run.seek(views.hud, at, game=self._game)
+        rows = hud.rows.items()
+        names = [name for name, row in rows if wanted in f"{name or 'world'} {row.kind}".casefold()]
         if query.entity in names[MOST_HUD_ROWS:]:
             names = list(dict.fromkeys([query.entity, *names]))
         key = (query.entity, (query.machine, query.number))
         return {
-            "hud": [[name, rows[name].show(at.flicks)] for name in names[:MOST_HUD_ROWS]],
+            "hud": [hud.card(name, at, views.rest_states) for name in names[:MOST_HUD_ROWS]],
             "more": max(len(names) - MOST_HUD_ROWS, 0),
             "diagram": drawing.diagram(self._game, opened.timeline, key, at.flicks),
         }
@@ -93,29 +100,11 @@ class Viewer:
         }
 
     def report(self, query: OfRun) -> Any:
-        return report_tables(self._run(query.run).run.fold(Report()), MOST_ROWS)
+        return report_tables(self._game, self._run(query.run).run, MOST_ROWS)
 
     def diff(self, query: OfRun) -> Any:
         first, second = (self._run(run_id).run for run_id in (query.versus, query.run))
         return diff_tables(diff(self._game, first, second), first.id, second.id, MOST_ROWS)
-
-    def content_version(self, query: Nothing) -> Any:
-        return {
-            "file": self._content and str(self._content.absolute()),
-            "version": self._content and version_of(self._content),
-        }
-
-    def skills(self, query: Skills, body: bytes = b"") -> Any:
-        if query.file:
-            try:
-                documents, unread = [parse_document(body, query.file)], []
-            except ContentError as error:
-                documents, unread = [], list(error.findings)
-        elif query.run and not self._content:
-            documents, unread = [Document(self._run(query.run).run.setup.content)], []
-        else:
-            documents, unread = read_content(self._content or BUNDLED)
-        return skill_view(self._game, documents, unread, query.name, query.hit)
 
     def _runs(self, query: OfRun) -> list[OpenRun]:
         return [self._run(run_id) for run_id in (query.run, query.versus) if run_id]
@@ -153,13 +142,14 @@ async def _limited_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def viewer_app(game: Game, store: Store, content: Path | None) -> Starlette:
-    viewer = Viewer(game, store, content)
-    answers = (
-        viewer.runs, viewer.status, viewer.lanes, viewer.moment, viewer.entries, viewer.why,
-        viewer.report, viewer.diff, viewer.content_version, viewer.skills,
+def viewer_app(game: Game, store: Store, pages: Sequence[Page]) -> Starlette:
+    viewer = Viewer(game, store, pages)
+    answers: Sequence[Callable[..., Any]] = (
+        viewer.setup, viewer.runs, viewer.status, viewer.lanes, viewer.moment, viewer.entries,
+        viewer.why, viewer.report, viewer.diff, *(each for page in pages for each in page.answers),
     )  # fmt: skip
     routes = [
         Route(f"/api/{each.__name__}", _endpoint(each), methods=["GET", "POST"]) for each in answers
     ]
-    return Starlette(routes=[*routes, Mount("/", PageFiles())])
+    files = PageFiles(*(page.folder for page in pages))
+    return Starlette(routes=[*routes, Mount("/", files)])

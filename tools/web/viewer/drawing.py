@@ -3,23 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ....channels.core.traits import Starts, traits_of
 from ....fsm.core.game import Game
-from ....projections.core.lanes import Span
+from ....projections.core.lanes import Viewport
 from ....projections.core.timeline import Timeline
 
 LaneKey = tuple[str, tuple[str, int] | None]
 
 
-def lane_keys(timelines: Sequence[Timeline], span: Span, wanted: str = "") -> list[LaneKey]:
+def lane_keys(timelines: Sequence[Timeline], view: Viewport, wanted: str = "") -> list[LaneKey]:
     """Return the lanes that any of the runs has, entity by entity."""
     by_entity: dict[str, dict[LaneKey, None]] = {}
     for timeline in timelines:
-        for key in timeline.lanes(span, wanted.casefold()):
+        for key in timeline.lanes(view, wanted.casefold()):
             by_entity.setdefault(key[0], {})[key] = None
     return [key for keys in by_entity.values() for key in keys]
 
 
-def lane(timelines: Sequence[Timeline], key: LaneKey, span: Span) -> dict[str, Any]:
+def lane(timelines: Sequence[Timeline], key: LaneKey, view: Viewport) -> dict[str, Any]:
     """Return one lane, with a layer for each run."""
     entity, machine = key
     tracks = [(timeline.tracks.get(entity), timeline.folded_flicks) for timeline in timelines]
@@ -28,8 +29,22 @@ def lane(timelines: Sequence[Timeline], key: LaneKey, span: Span) -> dict[str, A
         "kind": next(track.kind for track, _ in tracks if track),
         "machine": machine and machine[0],
         "number": machine[1] if machine else 0,
-        "layers": [track.show(machine, span, end) if track else {} for track, end in tracks],
+        "rest_state": machine and timelines[0].rest_states.get(machine[0]),
+        "layers": [track.show(machine, view, end) if track else {} for track, end in tracks],
     }
+
+
+def legend(timelines: Sequence[Timeline]) -> list[tuple[str, str, str]]:
+    """Return the shape, name and look of all that the runs draw: marks first, and curves last."""
+    keys = dict.fromkeys(key for timeline in timelines for key in timeline.legend)
+    return sorted(keys, key=lambda key: ("mark", "band", "curve").index(key[0]))
+
+
+def looks(game: Game) -> dict[str, Any]:
+    """Return the colours of the game's states, and the machines whose diagrams open first."""
+    spans = (trait for kind in game.registry for trait in traits_of(kind, Starts))
+    main = [span.captions for span in spans if span.captions]
+    return {"state_colors": game.views.state_colors, "main_machines": main}
 
 
 def diagram(game: Game, timeline: Timeline, key: LaneKey, flicks: int) -> dict[str, Any] | None:

@@ -5,31 +5,31 @@ from typing import Any
 
 from ....channels.core.entry import Entry
 from ....fsm.core.game import Game
-from ....projections.core.story import is_command, is_story
-from ....projections.core.timeline import Timeline, mark_of
+from ....projections.core.story import is_story, look_of, mark_of
+from ....projections.core.timeline import Timeline
 from ....store.run import Run
 
-ENTRIES_IN_A_HELPING = 50_000
+BATCH_SIZE = 50_000
 ENTRIES_SEARCHED_AT_ONCE = 20_000
 
 
 def as_shown(entry: Entry) -> dict[str, Any]:
-    mark = "command" if is_command(entry) else mark_of(type(entry))
-    return {"fields": entry.to_dict(), "text": entry.describe(), "mark": mark}
+    """Return an entry as the page lists it."""
+    return {"fields": entry.to_dict(), "text": entry.describe(), "look": look_of(mark_of(entry))}
 
 
 class OpenRun:
     def __init__(self, game: Game, run: Run) -> None:
         self.game = game
         self.run = run
-        self.timeline = Timeline()
+        self.timeline = Timeline(rest_states=game.views.rest_states)
 
     def read_on(self) -> dict[str, Any]:
-        """Take in another helping, so that a long run opens as a live one grows: bit by bit."""
+        """Fold the next batch of entries, and return how far the run has been read."""
         timeline, summary = self.timeline, self.run.summary()
         if timeline.folded_seq < summary.entries:
             fresh = self.run.entries(self.game, after=timeline.folded_seq)
-            timeline.fold(islice(fresh, ENTRIES_IN_A_HELPING))
+            timeline.fold(islice(fresh, BATCH_SIZE))
         return {
             "id": self.run.id,
             "duration": summary.duration,

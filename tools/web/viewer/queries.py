@@ -44,13 +44,5 @@ class One(OfRun):
     seq: Count
 
 
-class Skills(Struct):
-    run: str = ""
-    name: str = ""
-    hit: bool = False
-    file: str = ""
-    """The name of a file that was dropped on the page, and that comes as the body."""
-
-
 class Nothing(Struct):
     pass

@@ -1,0 +1,35 @@
+"""The HUD and the report with the parts of every shipped system.
+
+This module imports no rules, so a change to one does not retire the HUD's stored states.
+"""
+
+from typing import TYPE_CHECKING
+
+from .projections.actors.panels import Power, Vitals
+from .projections.actors.report import Damage
+from .projections.boss.defenses import Defenses
+from .projections.boss.panel import BossPanel
+from .projections.boss.report import WindowTallies
+from .projections.core.hud import BaseHud
+from .projections.core.report import BaseReport
+from .projections.interaction.panel import Prompt
+from .projections.lantern.panels import FreeSlots, Light, Score
+from .projections.lantern.report import SoulTallies
+
+_PANELS = (Vitals, Score, FreeSlots, Power, Prompt, BossPanel, Light)
+_SECTIONS = (Damage, WindowTallies, Defenses, SoulTallies)
+
+
+if TYPE_CHECKING:
+    _Hud = BaseHud
+    _Report = BaseReport
+else:
+    _Hud, _Report = BaseHud.including(_PANELS), BaseReport.including(_SECTIONS)
+
+
+class Hud(_Hud, tag="hud"):
+    """A row for each entity, with the shipped panels. `game.views.hud` has your own too."""
+
+
+class Report(_Report, tag="report"):
+    """Damage, windows, defences, souls and deaths. `game.views.report` has your own too."""

@@ -1,0 +1,27 @@
+"""What an event or command class can say about itself, in its `traits` list."""
+
+from .channels.core.traits import (
+    Decides,
+    Ends,
+    Identity,
+    Lasts,
+    Mark,
+    Plots,
+    Reported,
+    Starts,
+    Tone,
+    Totals,
+)
+
+__all__ = [
+    "Decides",
+    "Ends",
+    "Identity",
+    "Lasts",
+    "Mark",
+    "Plots",
+    "Reported",
+    "Starts",
+    "Tone",
+    "Totals",
+]

@@ -1,0 +1,19 @@
+"""What a system can add to the HUD, the report, the save and `why`."""
+
+from .projections.core.explainer import Explainer
+from .projections.core.panel import Chip, HudRow, Meter, Panel
+from .projections.core.ramp import Ramp
+from .projections.core.report import ReportSection, ReportTable
+from .projections.core.save import Save
+
+__all__ = [
+    "Chip",
+    "Explainer",
+    "HudRow",
+    "Meter",
+    "Panel",
+    "Ramp",
+    "ReportSection",
+    "ReportTable",
+    "Save",
+]

@@ -1,0 +1,216 @@
+"""What an entry type says about itself, in its `traits` list, so that tools need not know it.
+
+A trait's text may hold `{name}` for a field or property of the entry, as a `sentence` does. Its
+numbers and times are the bare names of fields.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from string import Formatter
+from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, get_args
+
+from msgspec import Struct
+
+from ...base.errors import DeclarationError, did_you_mean
+
+Tone: TypeAlias = Literal[
+    "plain", "quiet", "notable", "good", "warning", "bad", "fatal", "milestone"
+]
+"""How something looks. The terminal and the viewer each have a colour for every tone."""
+
+
+class Trait(Struct, frozen=True):
+    """The base of every trait."""
+
+    _field_names: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        require_tone(getattr(self, "tone", "plain"))
+
+    def names_used(self) -> Iterator[str]:
+        """Yield the fields and properties that the entry type must have."""
+        for name in self.__struct_fields__:
+            if isinstance(value := getattr(self, name), str):
+                yield from [value] if name in self._field_names else names_in(value)
+
+
+class Mark(Trait, frozen=True):
+    """The entry's colour in the log, and its mark in the viewer. A `quiet` one is bookkeeping."""
+
+    tone: Tone
+    label: str = ""
+    """Its name in the viewer's legend. Default: the entry's type."""
+
+
+class Starts(Trait, frozen=True):
+    """The entry starts a span of its entity, which an entry with `Ends` must end."""
+
+    span: str
+    key: str = ""
+    """Tells apart spans of one name that are open at once."""
+    label: str = ""
+    tone: Tone = "plain"
+    """The viewer does not draw a `quiet` span."""
+    over: str = ""
+    """A machine's tag. The span is then a band over that machine's lane, and has no lane."""
+    captions: str = ""
+    """A machine's tag. The label is then written on that machine's states, and has no lane."""
+    ends_by: type | None = None
+    """An event of the entity that the span may not outlast."""
+
+
+class Ends(Trait, frozen=True):
+    """The entry ends the span with this name and key."""
+
+    span: str
+    key: str = ""
+
+
+class Lasts(Trait, frozen=True):
+    """The span with this name ends, or the machine with this tag moves, within `length`."""
+
+    name: str
+    length: str
+    key: str = ""
+    group: str | None = None
+    """The timer group whose pauses and time scales count. Default: `name`."""
+    entity: str = "entity"
+    """The field that names the entity which has the span or machine."""
+
+    _field_names = ("length", "entity")
+
+
+class Plots(Trait, frozen=True):
+    """The entry sets a point of a curve of its entity."""
+
+    curve: str
+    value: str
+    maximum: str | None = None
+    """Default: the maximum that an earlier point gave, if one did."""
+    rate: str | None = None
+    """The change a second from now on. It stops at 0 or the maximum."""
+    group: str = "*"
+    """The timer group whose pauses and time scales the rate follows."""
+    tone: Tone = "plain"
+    """The viewer does not draw a `quiet` curve."""
+
+    _field_names = ("value", "maximum", "rate")
+
+
+class Decides(Trait, frozen=True):
+    """The entry is an outcome: `diff` says if it moves, changes, or is in one run alone.
+
+    If the command that caused an event has the same topic, the event's text becomes the outcome
+    of that command.
+    """
+
+    topic: str
+    text: str = ""
+    """Default: the entry's sentence."""
+    subject: str = "{entity}"
+    rank: int = 0
+    """`diff` lists lower ranks first."""
+
+
+class Totals(Trait, frozen=True):
+    """`diff` adds this field up for each entity, and shows the totals that differ."""
+
+    total: str
+    amount: str
+
+    _field_names = ("amount",)
+
+
+class Identity(Trait, frozen=True):
+    """What makes the entry the same one in another run, beside its type, entity and order.
+
+    Events are counted from the command that they stem from, or else within a scope.
+    """
+
+    text: str = ""
+    scope: str = ""
+    """The event belongs to its entity's latest scope of this name, as does a machine so tagged."""
+    opens_scope: bool = False
+    commanded: str | None = None
+    """A field that is true if a command asked for the scope, which is then known by the command."""
+    follows: str | None = None
+    """A command's field that `fork` copies from the event which the command answers."""
+
+    _field_names = ("commanded", "follows")
+
+
+class Reported(Trait, frozen=True):
+    """The host worked this command out, as with a contact. Any other is a player's input."""
+
+
+R = TypeVar("R", bound=Trait)
+
+
+def declared(owner: type, name: str, base: type, *, classes: bool = False) -> tuple[Any, ...]:
+    """Return the instances of `base` that a class lists under this name, or else its subclasses.
+
+    A field, a method or a list of other things with that name is the class's own, and declares
+    nothing.
+    """
+    value = getattr(owner, name, ())
+    items = tuple(value) if isinstance(value, (list, tuple)) else (value,)
+    related = [each for each in items if issubclass(_class_of(each), base)]
+    if not related:
+        return ()
+    is_listed = isinstance(value, (list, tuple)) and len(related) == len(items)
+    if not is_listed or any(isinstance(each, type) != classes for each in items):
+        what = f"{base.__name__} {'classes' if classes else 'objects'}"
+        raise DeclarationError(f"{owner.__name__}.{name} is a list of {what}, not {value!r}")
+    return items
+
+
+def _class_of(value: object) -> type:
+    return value if isinstance(value, type) else type(value)
+
+
+@lru_cache(maxsize=4096)
+def _traits_of(kind: type, trait: type) -> tuple[Any, ...]:
+    return tuple(each for each in declared(kind, "traits", Trait) if isinstance(each, trait))
+
+
+def traits_of(kind: type, trait: type[R]) -> tuple[R, ...]:
+    """Return an entry type's traits of one class."""
+    return _traits_of(kind, trait)
+
+
+def trait_of(entry: object, trait: type[R]) -> R | None:
+    """Return an entry's first trait of one class, or None."""
+    found = traits_of(entry.__class__, trait)
+    return found[0] if found else None
+
+
+def require_tone(tone: str) -> None:
+    """Raise `DeclarationError` unless this is one of the tones."""
+    if tone not in (tones := get_args(Tone)):
+        raise DeclarationError(f"there is no tone {tone!r}. {did_you_mean(tone, tones)}")
+
+
+def names_in(template: str) -> Iterator[str]:
+    """Yield the name in each `{...}` of a text."""
+    for _, used, _, _ in Formatter().parse(template):
+        if used is not None:
+            yield re.split(r"[.\[]", used)[0]
+
+
+class _Attributes:
+    def __init__(self, entry: object) -> None:
+        self._entry = entry
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self._entry, name)
+
+
+def filled(template: str, entry: object) -> str:
+    """Return a trait's text with the entry's values in it."""
+    return template.format_map(_Attributes(entry)) if "{" in template else template
+
+
+def keyed(name: str, key: str, entry: object) -> str:
+    """Return `name`, or `name[key]`, which is also how the log names a machine."""
+    return f"{filled(name, entry)}[{filled(key, entry)}]" if key else filled(name, entry)

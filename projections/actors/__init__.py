@@ -1,0 +1,1 @@
+"""What the log says of health, power and the save."""

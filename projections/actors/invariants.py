@@ -1,0 +1,64 @@
+"""What holds of health."""
+
+from ...base.timing import Time
+from ...channels import actors, boss
+from ...channels.core import builtin
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ..core.invariant import Invariant
+
+
+class HealthAddsUp(Invariant, tag="health_adds_up"):
+    """Health changes by the stated amounts, and stays between 0 and its maximum."""
+
+    healths: dict[str, tuple[int, int]] = {}
+
+    @on(actors.HealthSet)
+    def begin(self, event: actors.HealthSet) -> None:
+        self.healths[event.entity] = (event.health, event.max_health)
+
+    @on(actors.Damaged, actors.Healed, actors.Revived)
+    def change(self, event: actors.Damaged | actors.Healed | actors.Revived) -> None:
+        health, maximum = self.healths.get(event.entity, (0, 0))
+        if isinstance(event, actors.Revived):
+            expected = maximum
+        else:
+            self.require(event.amount > 0, event, f"the amount is {event.amount}")
+            expected = health + (
+                event.amount if isinstance(event, actors.Healed) else -event.amount
+            )
+        self.require(event.health == expected, event, f"health is {event.health}, not {expected}")
+        self.require(
+            0 <= event.health <= maximum, event, f"{event.health} is outside 0 to {maximum}"
+        )
+        self.healths[event.entity] = (event.health, maximum)
+
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
+        self.healths.pop(event.entity, None)
+
+
+class DiesOnce(Invariant, tag="dies_once"):
+    """An entity dies when its health is gone, once, and then neither acts nor is hurt."""
+
+    dying: dict[str, actors.Damaged] = {}
+    dead: dict[str, None] = {}
+
+    @on(actors.Damaged, actors.Healed, boss.SkillStarted, boss.HitboxActivated, boss.PhaseChanged)
+    def live(self, event: Entry) -> None:
+        self.require(event.entity not in self.dead, event, f"{event.type} comes after its death")
+        if isinstance(event, actors.Damaged) and event.health == 0:
+            self.dying[event.entity] = event
+
+    @on(actors.Died)
+    def die(self, event: actors.Died) -> None:
+        self.require(self.dying.pop(event.entity, None), event, "no blow took its last health")
+        self.dead[event.entity] = None
+
+    @on(actors.Revived, builtin.Despawned)
+    def leave(self, event: Entry) -> None:
+        self.dead.pop(event.entity, None)
+
+    def settle(self, at: Time) -> None:
+        while self.dying:
+            self.require(False, self.dying.popitem()[1], "its health is gone, but it did not die")

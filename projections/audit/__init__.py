@@ -1,1 +1,0 @@
-"""The rules' invariants, checked on the log alone."""

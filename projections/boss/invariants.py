@@ -1,0 +1,101 @@
+"""What holds of bosses."""
+
+from ...base.timing import Time
+from ...channels import actors, boss
+from ...channels.core import builtin
+from ...channels.core.entry import Entry
+from ...channels.core.handlers import on
+from ..core.invariant import Invariant
+
+
+class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
+    """A hitbox is on only while its skill is `active`, and never during a stagger."""
+
+    lit: dict[str, boss.HitboxActivated] = {}
+    active: dict[str, bool] = {}
+    staggered: dict[str, bool] = {}
+    moved: list[str] = []
+
+    @on(builtin.Transitioned)
+    def move(self, event: builtin.Transitioned) -> None:
+        self.moved.append(event.entity)
+        if event.machine == "skill":
+            self.active[event.entity] = event.dest == "active"
+        elif event.machine == "stagger":
+            self.staggered[event.entity] = event.dest == "staggered"
+
+    @on(boss.HitboxActivated)
+    def switch_on(self, event: boss.HitboxActivated) -> None:
+        self.lit[event.entity] = event
+        self._check(event.entity)
+
+    @on(boss.HitboxDeactivated, builtin.Despawned)
+    def switch_off(self, event: Entry) -> None:
+        self.lit.pop(event.entity, None)
+        if isinstance(event, builtin.Despawned):
+            self.active.pop(event.entity, None)
+            self.staggered.pop(event.entity, None)
+
+    def settle(self, at: Time) -> None:
+        while self.moved:
+            self._check(self.moved.pop())
+
+    def _check(self, entity: str) -> None:
+        if entity in self.lit and (not self.active.get(entity) or self.staggered.get(entity)):
+            self.require(False, self.lit.pop(entity), "this hitbox is on outside `active`")
+
+
+class OneHitPerSwing(Invariant, tag="one_hit_per_swing"):
+    """A swing lands only while its hitbox is on, and meets each target once."""
+
+    met: dict[str, list[str]] = {}
+    lit: dict[str, bool] = {}
+    strike: boss.Strike | None = None
+
+    @on(boss.HitboxActivated, boss.HitboxDeactivated)
+    def switch(self, event: Entry) -> None:
+        self.lit[event.entity] = isinstance(event, boss.HitboxActivated)
+        if isinstance(event, boss.HitboxActivated) and not event.resumed:
+            self.met[event.entity] = []
+
+    @on(boss.Strike)
+    def swing(self, strike: boss.Strike) -> None:
+        self.strike = None if strike.projectile else strike
+
+    @on(actors.Damaged, boss.DefenseSucceeded)
+    def land(self, event: Entry) -> None:
+        if (strike := self.strike) and event.cause == strike.seq:
+            met = self.met.setdefault(strike.entity, [])
+            self.require(self.lit.get(strike.entity), event, f"{strike.entity}'s hitbox is off")
+            self.require(event.entity not in met, event, "this swing has met it before")
+            met.append(event.entity)
+
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
+        self.met.pop(event.entity, None)
+        self.lit.pop(event.entity, None)
+
+
+class PhasesInOrder(Invariant, tag="phases_in_order"):
+    """A boss goes through its phases one by one, and never back."""
+
+    phases: dict[str, int] = {}
+
+    @on(boss.PhaseChanged)
+    def change(self, event: boss.PhaseChanged) -> None:
+        before = self.phases.get(event.entity, 1)
+        self.require(event.phase == before + 1, event, f"phase {event.phase} follows {before}")
+        self.phases[event.entity] = event.phase
+
+    @on(builtin.Despawned)
+    def leave(self, event: builtin.Despawned) -> None:
+        self.phases.pop(event.entity, None)
+
+
+class ResourcesInBounds(Invariant, tag="resources_in_bounds"):
+    """A resource stays between 0 and its maximum."""
+
+    @on(boss.ResourceChanged)
+    def change(self, event: boss.ResourceChanged) -> None:
+        outside = f"{event.resource} is {event.value:g}, outside 0 to {event.max_value:g}"
+        self.require(0 <= event.value <= event.max_value, event, outside)

@@ -1,0 +1,108 @@
+"""A boss's phase, skill, stagger, windows and resources, on the HUD."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...base.timing import Time
+from ...channels import boss
+from ...channels.core.handlers import on
+from ...content.boss.choices import Tag
+from ..core.panel import Chip, HudRow, Meter, Panel
+from ..core.ramp import Ramp
+
+
+class BossPanel(Panel, tag="boss_status"):
+    """What a boss is doing, and where it is open to attack."""
+
+    phase: int = 1
+    skill: boss.SkillStarted | None = None
+    progress: Ramp | None = None
+    hitbox: str | None = None
+    stagger: Ramp | None = None
+    windows: dict[str, boss.VulnerabilityOpened] = {}
+    resources: dict[str, tuple[boss.ResourceChanged, Ramp]] = {}
+
+    @classmethod
+    def fits(cls, row: HudRow[Any]) -> bool:
+        return boss.is_boss(row.section, row.states)
+
+    def show(self, at: Time) -> dict[str, Any]:
+        skill, resources, read = self.skill, self.resources.items(), self.clock.read
+        tags = skill.tags if skill else ()
+        return {
+            "phase": self.phase,
+            "skill": skill and skill.skill,
+            "skill_name": skill and skill.name,
+            "category": skill and skill.category,
+            "tags": tags,
+            "exposes_weak_point": Tag.EXPOSES_WEAK_POINT in tags,
+            "arena_hazard": Tag.ARENA_HAZARD in tags,
+            "cast_progress": self.progress and self.progress.at(read("skill", at.flicks)),
+            "hitbox": self.hitbox,
+            "staggered": self.stagger is not None,
+            "stagger_left": self.stagger.at(read("stagger", at.flicks)) if self.stagger else 0.0,
+            "vulnerable": bool(self.windows),
+            "weak_points": [
+                {"weak_point": w.weak_point, "part": w.part, "multiplier": w.multiplier}
+                for w in self.windows.values()
+            ],
+            "resources": {k: ramp.at(read("resource", at.flicks)) for k, (_, ramp) in resources},
+            "gauges": {k: {"name": e.name, "max_value": e.max_value} for k, (e, _) in resources},
+        }
+
+    def widgets(self, at: Time) -> Iterator[Meter | Chip]:
+        shown = self.show(at)
+        for name, (event, _) in self.resources.items():
+            value = shown["resources"][name]
+            yield Meter(event.name, value, event.max_value, text=f"{value:.0f}")
+        if self.skill:
+            state = self.row.states.get("skill", "")
+            yield Meter(self.skill.name, shown["cast_progress"], 1, "notable", state)
+        yield Chip(f"phase {self.phase}")
+        if self.hitbox:
+            yield Chip("hitbox on", "bad")
+        if self.stagger:
+            yield Chip(f"staggered, {shown['stagger_left']:.1f} s left", "warning")
+        yield from (Chip(f"vulnerable: {each.summary}", "good") for each in self.windows.values())
+        if shown["arena_hazard"]:
+            yield Chip("watch the arena", "bad")
+
+    @on(boss.SkillStarted)
+    def on_skill_started(self, event: boss.SkillStarted) -> None:
+        self.skill = event
+        self.progress = Ramp.over(0, 1, self.clock.read("skill", event.flicks), event.body_duration)
+
+    @on(boss.SkillEnded)
+    def on_skill_ended(self, event: boss.SkillEnded) -> None:
+        self.skill = self.progress = None
+
+    @on(boss.HitboxActivated, boss.HitboxDeactivated)
+    def on_hitbox(self, event: boss.HitboxActivated | boss.HitboxDeactivated) -> None:
+        self.hitbox = event.pattern if isinstance(event, boss.HitboxActivated) else None
+
+    @on(boss.VulnerabilityOpened)
+    def on_opened(self, event: boss.VulnerabilityOpened) -> None:
+        self.windows[event.window] = event
+
+    @on(boss.VulnerabilityClosed)
+    def on_closed(self, event: boss.VulnerabilityClosed) -> None:
+        self.windows.pop(event.window, None)
+
+    @on(boss.StaggerStarted, boss.StaggerExtended)
+    def on_stagger(self, event: boss.StaggerStarted | boss.StaggerExtended) -> None:
+        began = self.clock.read("stagger", event.flicks)
+        self.stagger = Ramp.over(event.duration.seconds, 0, began, event.duration)
+
+    @on(boss.StaggerEnded)
+    def on_stagger_ended(self, event: boss.StaggerEnded) -> None:
+        self.stagger = None
+
+    @on(boss.PhaseChanged)
+    def on_phase(self, event: boss.PhaseChanged) -> None:
+        self.phase = event.phase
+
+    @on(boss.ResourceChanged)
+    def on_resource(self, event: boss.ResourceChanged) -> None:
+        began = self.clock.read("resource", event.flicks)
+        ramp = Ramp.at_rate(event.value, event.rate, event.max_value, began)
+        self.resources[event.resource] = (event, ramp)

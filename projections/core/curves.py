@@ -1,0 +1,83 @@
+"""The curves that entries plot, as straight segments in the world's time."""
+
+from math import inf
+from typing import NamedTuple
+
+from ...channels.core.builtin import ClockEvent, Despawned
+from ...channels.core.entry import Entry
+from ...channels.core.traits import Plots, filled, traits_of
+from .clocked import Clocked
+from .ramp import Ramp
+
+
+class Segment(NamedTuple):
+    """A value from a time on, which moves by `rate` each second of the world's time."""
+
+    flicks: int
+    value: float
+    rate: float = 0
+    maximum: float | None = None
+
+    @property
+    def limit(self) -> float:
+        """The value at which it stops moving."""
+        if self.rate > 0:
+            return inf if self.maximum is None else max(self.maximum, self.value)
+        return min(self.value, 0) if self.rate else self.value
+
+    def at(self, flicks: int) -> float:
+        """Return the value at a later time."""
+        if not self.rate or self.value == self.limit:
+            return self.value
+        return Ramp.at_rate(self.value, self.rate, self.limit, self.flicks).at(flicks)
+
+
+class _Latest(NamedTuple):
+    trait: Plots
+    own_rate: float
+    segment: Segment
+
+
+class Curves(Clocked):
+    """Follows the latest segment of each curve, through pauses and time scales."""
+
+    def __init__(self) -> None:
+        self.clocks = {}
+        self._latest: dict[str, dict[str, _Latest]] = {}
+
+    def read(self, entry: Entry) -> list[tuple[str, Plots, Segment]]:
+        """Take in an entry. Return each curve of its entity that starts a new segment there."""
+        found = []
+        if isinstance(entry, Despawned):
+            self._drop_clock(entry)
+            self._latest.pop(entry.entity, None)
+        elif isinstance(entry, ClockEvent):
+            self._on_clock_event(entry)
+            for name, (trait, rate, last) in self._latest.get(entry.entity, {}).items():
+                if rate and self._world_rate(entry, trait, rate) != last.rate:
+                    value = last.at(entry.flicks)
+                    found.append(self._start(entry, name, trait, value, rate, last.maximum))
+        for trait in traits_of(type(entry), Plots):
+            name = filled(trait.curve, entry)
+            if (point := _number(entry, trait.value)) is not None:
+                maximum = _number(entry, trait.maximum)
+                if maximum is None and (known := self._latest.get(entry.entity, {}).get(name)):
+                    maximum = known.segment.maximum
+                rate = _number(entry, trait.rate) or 0
+                found.append(self._start(entry, name, trait, point, rate, maximum))
+        return found
+
+    def _world_rate(self, entry: Entry, trait: Plots, rate: float) -> float:
+        return float(rate * self.clock_of(entry.entity).rate(trait.group))
+
+    def _start(
+        self, entry: Entry, name: str, trait: Plots, value: float, rate: float, top: float | None
+    ) -> tuple[str, Plots, Segment]:
+        segment = Segment(entry.flicks, value, self._world_rate(entry, trait, rate), top)
+        self._latest.setdefault(entry.entity, {})[name] = _Latest(trait, rate, segment)
+        return name, trait, segment
+
+
+def _number(entry: Entry, field: str | None) -> float | None:
+    value = getattr(entry, field) if field else None
+    return value if value is None or type(value) is int else float(value)

@@ -1,0 +1,1 @@
+"""The viewer's page of skill charts."""

@@ -1,0 +1,119 @@
+// The skill view: what to chart, and the details of the bar that was clicked.
+
+import { ask, complain, oneAtATime } from "./api.js";
+import { chartView } from "./chart.js";
+import { byId, el, fieldList, fill, seconds } from "./dom.js";
+import { addKeys, bindField, go, place, watch } from "./place.js";
+
+const WATCH_MS = 400;
+
+/** @type {{name: string, bytes: Blob} | null} */
+let dropped = null;
+/** @type {Chart | null} */
+let chart = null;
+let watched = { file: "", version: "" };
+let pickedPath = "";
+let drawn = "";
+
+/** @param {string} finding */
+const findingView = (finding) =>
+  el(/(^|: )error: /.test(finding) ? "p.finding.error" : "p.finding", finding);
+
+/** @param {ChartBar | undefined} bar */
+function showBar(bar) {
+  if (!bar) {
+    fill(byId("bar"), el("p.empty", "Click a bar for its fields and its source line."));
+    return;
+  }
+  const lines = bar.source.map(([number, text]) =>
+    el(number === bar.line ? "div.here" : "div", el("span.number", `${number}`), text),
+  );
+  fill(
+    byId("bar"),
+    el("h3", bar.path, el("small", bar.file ? `${bar.file}:${bar.line}` : "")),
+    ...bar.findings.map(findingView),
+    lines.length > 0 && el("pre", ...lines),
+    fieldList(bar.fields),
+  );
+}
+
+function showChart() {
+  const zoom = byId("zoom", HTMLInputElement);
+  byId("zoom-value").textContent = `${zoom.value} px/s`;
+  const view =
+    chart &&
+    chartView(chart, Number(zoom.value), (bar, element) => {
+      pickedPath = bar.path;
+      byId("chart").querySelector(".selected")?.classList.remove("selected");
+      element.classList.add("selected");
+      showBar(bar);
+    });
+  fill(byId("chart"), view ?? el("p.empty", "There is nothing to chart. See the findings below."));
+}
+
+/** @type {(items: SkillView["items"], section: string) => HTMLElement[]} */
+function listOf(items, section) {
+  const buttons = items
+    .filter((item) => item.section === section)
+    .map(({ key, id, name, flagged }) => {
+      const button = el("button", id, el("small", name));
+      button.classList.toggle("selected", key === chart?.key);
+      button.classList.toggle("flagged", flagged);
+      button.addEventListener("click", () => go({ skill: key }));
+      return button;
+    });
+  return buttons.length ? [el("h2", section), ...buttons] : [];
+}
+
+const showSkills = oneAtATime(async () => {
+  if (place.page !== "skills") return;
+  const { run, skill, hit } = place;
+  const query = { run, name: skill, hit, file: dropped?.name ?? "" };
+  /** @type {SkillView} */
+  const view = await ask("skills", query, dropped?.bytes);
+  const source = dropped?.name || watched.file || (run ? `run ${run}` : "the bundled pack");
+  byId("skill-source").textContent = `${source} · drop a content file here to load it`;
+  // A redraw would take the selection and the tooltip from under the user.
+  if (JSON.stringify(view) === drawn) return;
+  [chart, drawn] = [view.chart, JSON.stringify(view)];
+  const title = chart ? `${chart.key.replace(/.*?\//, "")}, ${seconds(chart.duration)}` : "";
+  byId("skill-title").textContent = title;
+  fill(byId("skill-list"), ...listOf(view.items, "skills"), ...listOf(view.items, "sequences"));
+  const findings = view.findings.slice(0, 200).map(findingView);
+  const clean = el("p.empty", "No design rule objects.");
+  fill(byId("findings"), el("h2", "Findings"), ...(findings.length ? findings : [clean]));
+  showChart();
+  showBar(chart?.bars.find((bar) => bar.path === pickedPath));
+});
+
+async function watchContent() {
+  const now = await ask("content_version").catch(() => watched);
+  if (now.version && now.version !== watched.version) {
+    [watched, dropped] = [now, null];
+    showSkills();
+  }
+  if (now.file) setTimeout(watchContent, WATCH_MS);
+}
+
+/** @param {DragEvent} event */
+async function drop(event) {
+  event.preventDefault();
+  const file = event.dataTransfer?.files[0];
+  if (!file) return;
+  // A copy, as a browser refuses to read a file again once it has been saved.
+  const bytes = new Blob([await file.slice(0, 2 ** 24 + 1).arrayBuffer()]);
+  dropped = { name: file.name, bytes };
+  go({ page: "skills" });
+  showSkills();
+}
+
+export async function start() {
+  document.body.insertAdjacentHTML("beforeend", await (await fetch("skills.html")).text());
+  addKeys({ skill: "", hit: false });
+  bindField("hit");
+  byId("zoom").addEventListener("input", showChart);
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => drop(event).catch(complain));
+  watch(["page", "run", "skill", "hit"], showSkills);
+  watchContent();
+}
