@@ -73,6 +73,12 @@ def read_command(kind: type[C], data: Mapping[str, Any], path: KeyPath = ()) -> 
         raise ContentError([invalid_value(path, tag_of(kind), str(error))]) from None
 
 
+@cache
+def names_content(kind: type[Command]) -> bool:
+    """Say whether a type of command can hold ids of content."""
+    return kind is ReloadContent or bool(_fields_naming_content(kind))
+
+
 def with_defined_ids(command: C, content: Content) -> C:
     """Return the command with the ids of content in the Unicode form that defines them.
 

@@ -1,7 +1,7 @@
 """Carries a command out. It is accepted with its effects, or refused with none."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import ClassVar
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from .context import Context
 from .entity import WRONG_KIND, Entity
 from .game import Game
 from .machine_runner import MachineRunner
-from .routing import Call
+from .routing import Call, CommandPlan
 from .savepoint import Savepoint
 from .simulation import Simulation
 
@@ -40,89 +40,80 @@ class Dispatcher:
     through a handler that logs nothing but refused triggers.
     """
 
-    def __init__(self, game: Game, context: Context, sim: Simulation) -> None:
+    def __init__(
+        self, game: Game, context: Context, sim: Simulation, entities: dict[str, Entity]
+    ) -> None:
         self._game = game
+        self._plans = game.plans
         self._context = context
         self._step = context.step
         self._sim = sim
+        self._entities = entities
         self._root = sim.root
-        self._builtin: dict[type[Command], Callable[[Any], Refused | None]] = {
-            Spawn: self._spawn,
-            Despawn: self._despawn,
-            Move: self._move,
-            MoveMany: self._move_many,
-            ReloadContent: self._reload_content,
-        }
 
     def attempt(self, command: Command) -> Verdict:
         """Carry the command out. If it is refused, undo what it did and log the refusal."""
-        step, kind = self._step, command.__class__
-        handlers, outer = self._game.handlers[kind], step.savepoint
+        step, plan = self._step, self._plans[command.__class__]
+        outer, savepoint = step.savepoint, None
         verdict: Verdict
         try:
-            actor = self.check(command)
-            # Table rows decide before they change anything, but methods and the engine go first.
-            if (
-                handlers.has_methods
-                or kind is Spawn
-                or (handlers.components and kind in self._builtin)
-            ):
-                step.savepoint = Savepoint(step, actor, self._root)
-            verdict = self._handle(command, actor)
+            actor = self._entities.get(command.entity) if plan.has_actor else self._root
+            if actor is None or plan.checks.has_methods:
+                actor = self.check(command)
+            if plan.can_refuse_late:
+                savepoint = step.savepoint = Savepoint({step: step.backup()})
+            verdict = self._handle(plan, command, actor)
         except Refusal as refusal:
             verdict = Refused(command.entity, None, refusal.reason, refusal.margin)
-        if (savepoint := step.savepoint) is not outer and savepoint is not None:
+        if savepoint is not None:
             step.savepoint = None
-            savepoint.close(outer, is_refused=isinstance(verdict, Refused))
+            savepoint.close(outer, is_refused=verdict.__class__ is Refused)
             step.savepoint = outer
-        if isinstance(verdict, Refused) and verdict.command is None:
+        if verdict is not None and isinstance(verdict, Refused) and verdict.command is None:
             verdict = replace(verdict, command=(step.command or command).type)
             step.emit(verdict)
         return verdict
 
     def check(self, command: Command) -> Entity:
         """Run the command's checks, which may raise `Refusal`. Return the entity that acts."""
-        kind = command.__class__
-        is_acting = command.entity and kind is not Spawn
-        actor = self._sim.entity(command.entity) if is_acting else self._root
-        systems, components, has_checks = self._game.checks[kind]
-        if has_checks:
-            calls = components.on(actor) if components else []
-            for check, _, runner in calls + systems.on(self._root) if systems else calls:
-                check(runner.component, command)  # type: ignore[misc]
+        plan = self._plans[command.__class__]
+        actor = self._sim.entity(command.entity) if plan.has_actor else self._root
+        systems, components = plan.checks.systems, plan.checks.components
+        calls = components.on(actor) if components else []
+        for check, _, runner in calls + systems.on(self._root) if systems else calls:
+            check(runner.component, command)  # type: ignore[misc]
         return actor
 
-    def _handle(self, command: Command, actor: Entity) -> Verdict:
-        step, kind = self._step, command.__class__
-        systems, components, _ = self._game.handlers[kind]
-        start, builtin = step.seq, self._builtin.get(kind)
-        if builtin and (refused := builtin(command)):
+    def _handle(self, plan: CommandPlan, command: Command, actor: Entity) -> Verdict:
+        step, route, verdict = self._step, plan.handlers, None
+        start, is_handled = step.seq, plan.is_builtin
+        if is_handled and (refused := self._BUILTIN[command.__class__](self, command)):
             return refused
-        by_systems = systems.on(self._root) if systems else None
-        verdict = self._call(by_systems, command) if by_systems else None
-        if components and (calls := components.on(actor)):
-            verdict = _first_of(verdict, self._call(calls, command))
-        elif not (builtin or by_systems):
+        if route.systems and (calls := route.systems.on(self._root)):
+            verdict, is_handled = self._call(calls, command, None), True
+        if route.components and (calls := route.components.on(actor)):
+            verdict = self._call(calls, command, verdict)
+        elif not is_handled:
             raise Refusal(WRONG_KIND)
-        if verdict and any(
-            isinstance(entry, Transitioned) and entry.cause == step.cause
-            for entry in step.since(start)
-        ):
-            return None
-        return verdict
+        return None if verdict is None or self._has_moved_a_machine(start) else verdict
 
-    def _call(self, calls: list[Call], command: Command) -> Verdict:
-        step, verdict = self._step, None
+    def _call(self, calls: list[Call], command: Command, verdict: Verdict) -> Verdict:
+        step = self._step
         for method, trigger, runner in calls:
             start = step.seq
             if step.savepoint is not None:
                 step.savepoint.keep(runner)
             if method is not None:
                 method(runner.component, command)
-                verdict = _first_of(verdict, self._verdict_in_log(start))
+                if step.seq > start:
+                    verdict = _first_of(verdict, self._verdict_in_log(start))
             elif (result := runner.run(trigger, ((command,), {}), _BUFFER_OR_REFUSE)) is not True:
                 verdict = _first_of(verdict, result or self._verdict_in_log(start))
         return verdict
+
+    def _has_moved_a_machine(self, start: int) -> bool:
+        cause, entries = self._step.cause, self._step.since(start)
+        return any(isinstance(entry, Transitioned) and entry.cause == cause for entry in entries)
 
     def _verdict_in_log(self, start: int) -> Verdict:
         """Return what became of a handler's triggers, unless it logged anything besides."""
@@ -137,10 +128,10 @@ class Dispatcher:
         self._sim.spawn(command.entity, command.kind, command.position)
 
     def _despawn(self, command: Despawn) -> None:
-        self._sim.entity(command.entity).remove()
+        self._entities[command.entity].remove()
 
     def _move(self, command: Move) -> None:
-        self._sim.entity(command.entity).position = command.position
+        self._entities[command.entity].position = command.position
 
     def _move_many(self, command: MoveMany) -> Refused | None:
         """Each move is accepted or refused by itself. The batch is refused only if all are."""
@@ -158,6 +149,14 @@ class Dispatcher:
         new = context.content = self._game.overlay(old, command.content)
         changed = tuple(f"{section}.{name}" for section, name, _ in new.unlike(old))
         self._step.emit(ContentReloaded("", new.hash, changed))
+
+    _BUILTIN: ClassVar[dict[type[Command], Callable[..., Refused | None]]] = {
+        Spawn: _spawn,
+        Despawn: _despawn,
+        Move: _move,
+        MoveMany: _move_many,
+        ReloadContent: _reload_content,
+    }
 
 
 def _first_of(earlier: Verdict, later: Verdict) -> Verdict:

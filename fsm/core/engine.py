@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...base.exact import ORIGIN
 from ...channels.core.builtin import Despawned, Faulted, MachineStopped, Refused
+from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry
 from ...channels.core.outcome import BUFFERED, Outcome, Refusal
 from ...content.core.content import Content
@@ -39,7 +40,8 @@ class Engine:
         self.root = self.sim.root
         self.fault: Faulted | None = None
         self._queue = self.context.queue
-        self._dispatcher = Dispatcher(game, self.context, self.sim)
+        self._changeable = game.registry.changeable
+        self._dispatcher = Dispatcher(game, self.context, self.sim, self.entities)
         if not is_empty:
             self.add_missing_systems()
 
@@ -57,7 +59,8 @@ class Engine:
         try:
             step.begin_command(command)
             # A rule may keep a command's list and change it, so it must not be the log's.
-            verdict = self._dispatcher.attempt(self.game.registry.detached(command))
+            is_shared = command.__class__ in self._changeable
+            verdict = self._dispatcher.attempt(copy_of(command) if is_shared else command)
             if step.events or step.removals or step.retries or self._queue.immediate:
                 self._settle()
         except BaseException as error:
@@ -154,12 +157,12 @@ class Engine:
 
     def _deliver(self, event: Entry) -> None:
         self.step.follow(event.seq)
-        systems, components, _ = self.game.handlers[event.__class__]
-        if systems:
-            for method, _, runner in systems.on(self.root):
+        route = self.game.handlers[event.__class__]
+        if route.systems:
+            for method, _, runner in route.systems.on(self.root):
                 method(runner.component, event)  # type: ignore[misc]
-        if components and (entity := self.entities.get(event.entity)):
-            for method, trigger, runner in components.on(entity):
+        if route.components and (entity := self.entities.get(event.entity)):
+            for method, trigger, runner in route.components.on(entity):
                 if method is not None:
                     method(runner.component, event)
                 else:

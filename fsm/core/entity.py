@@ -42,10 +42,10 @@ _END_CLOCK_CHANGE = "end_clock_change"
 
 
 class Entity:
-    """One thing in the world. Its `id`, `kind` and `position` are plain attributes."""
+    """One thing in the world. Its `id` and `kind` are plain attributes."""
 
     __slots__ = (
-        "_context", "_step", "born", "clock", "id", "kind", "lookups", "position", "rolls",
+        "_context", "_position", "_step", "born", "clock", "id", "kind", "lookups", "rolls",
         "runners", "section", "sim",
     )  # fmt: skip
 
@@ -64,7 +64,7 @@ class Entity:
         self.id = id
         self.kind = kind
         self.section = section
-        self.position = position
+        self._position = position
         self.born = context.step.flicks
         # A clock is replaced and never changed, so entities and copies can share one.
         self.clock = _NEW_CLOCK
@@ -76,6 +76,17 @@ class Entity:
 
     def __repr__(self) -> str:
         return f"<Entity {self.id!r}: {self.kind}>"
+
+    @property
+    def position(self) -> Position:
+        """Where it is. Rules can set it."""
+        return self._position
+
+    @position.setter
+    def position(self, position: Position) -> None:
+        if (savepoint := self._step.savepoint) is not None:
+            savepoint.keep(self)
+        self._position = position
 
     def __getitem__(self, kind: type[C]) -> C:
         """Return the component. If there is none, the running command is refused: `wrong_kind`."""
@@ -113,7 +124,11 @@ class Entity:
         """
         step = self._step
         step.require_running()
+        if (savepoint := step.savepoint) is not None:
+            savepoint.keep(self)
         runner, cause = attach(self, self._context, component, key), step.cause
+        if savepoint is not None:
+            savepoint.skip(runner)
         if isinstance(runner, MachineRunner):
             table = runner.blueprint.table
             runner.start(table.resolve(table.initial if state is None else state).innermost)
@@ -192,10 +207,10 @@ class Entity:
 
     def backup(self) -> Undo:
         """Return a call that puts back the position, the clock and the list of components."""
-        position, clock, count = self.position, self.clock, len(self.runners)
+        position, clock, count = self._position, self.clock, len(self.runners)
 
         def undo() -> None:
-            self.position, self.clock = position, clock
+            self._position, self.clock = position, clock
             while len(self.runners) > count:
                 release(self, self._context, next(reversed(self.runners.values())))
 
@@ -210,6 +225,8 @@ class Entity:
     def _change_clock(self, event: ClockEvent) -> None:
         step, old = self._step, self.clock
         step.emit(event)
+        if step.savepoint is not None:
+            step.savepoint.keep(self)
         new = self.clock = copy_of(old)
         new.apply(replace(event, flicks=step.flicks))
         timers = [timer for runner in self.runners.values() for timer in runner.timers.values()]

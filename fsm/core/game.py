@@ -21,7 +21,7 @@ from .blueprint import Blueprint
 from .component import Component
 from .context import Declarations, SystemMethod
 from .machine import Machine
-from .routing import Route
+from .routing import CommandPlan, Route
 from .stage import Stage
 from .system import PLUGIN, SPAWNS, System
 from .table.diagram import mermaid
@@ -66,8 +66,13 @@ class Game:
         self.registry = Registry((*COMMANDS, *types))
         self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
         self.handlers = {kind: Route.of_handlers(kind, every) for kind in self.registry}
-        self.checks = {kind: Route.of_checks(kind, every) for kind in self.commands.values()}
-        self.heard = frozenset(kind for kind, route in self.handlers.items() if any(route))
+        self.plans = {
+            kind: CommandPlan.of(kind, self.handlers[kind], every)
+            for kind in self.commands.values()
+        }
+        self.heard = frozenset(
+            kind for kind, to in self.handlers.items() if to.systems or to.components
+        )
         """The types that some rule handles."""
         self.spawners: dict[str, list[SystemMethod]] = {}
         self.plugins: dict[str, dict[str, SystemMethod]] = {}

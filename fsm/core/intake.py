@@ -5,7 +5,7 @@ from typing import TypeVar
 from ...base.errors import InputError, did_you_mean
 from ...channels.core.builtin import ReloadContent
 from ...channels.core.entry import Command, WorldCommand
-from ...channels.core.written import with_defined_ids
+from ...channels.core.written import names_content, with_defined_ids
 from ...content.core.content import Content
 from ...content.core.findings import ContentError, Finding, invalid_value
 from .game import Game
@@ -17,13 +17,20 @@ def admit(command: C, game: Game, content: Content, last_seq: int | None) -> C:
     """Return a copy of the command that is fit for the log, or raise `InputError`."""
     if not isinstance(command, Command):
         raise InputError(f"expected a command, got {command!r}")
-    command = with_defined_ids(game.registry.checked(command), content)
-    if isinstance(command, WorldCommand) != (not command.entity):
+    command = game.registry.checked(command)
+    if (not command.entity) is not isinstance(command, WorldCommand):
         cause = "no entity acts in this command" if command.entity else "an id cannot be empty"
         raise ContentError([invalid_value((command.type, "entity"), command.entity, cause)])
     if command.answers is not None and last_seq is not None and command.answers > last_seq:
         cause = f"the log only goes up to seq {last_seq}"
         raise ContentError([invalid_value((command.type, "answers"), command.answers, cause)])
+    if names_content(command.__class__):
+        command = with_defined_ids(command, content)
+        _require_known_content(command, game, content)
+    return command.quantised()
+
+
+def _require_known_content(command: Command, game: Game, content: Content) -> None:
     for field, section in game.registry.references[command.__class__]:
         name, known = getattr(command, field), content.names.get(section, ())
         if name is not None and name not in known:
@@ -31,4 +38,3 @@ def admit(command: C, game: Game, content: Content, last_seq: int | None) -> C:
             raise ContentError([Finding("unknown_id", cause, did_you_mean(name, known), path)])
     if isinstance(command, ReloadContent):
         game.overlay(content, command.content)
-    return command.quantised()

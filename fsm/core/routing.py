@@ -3,8 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, Self
 
+from msgspec import Struct
+
+from ...channels.core.builtin import COMMANDS, Spawn
 from ...channels.core.codec import tag_of
-from ...channels.core.entry import Command, Entry
+from ...channels.core.entry import Command, Entry, WorldCommand
 from ...channels.core.handlers import CHECKS, handlers_for
 from .blueprint import Blueprint
 from .entity import Entity
@@ -41,7 +44,7 @@ class Receivers:
         return calls
 
 
-class Route(NamedTuple):
+class Route(Struct, frozen=True):
     """Systems get every entry of a type, and components get those of their own entity."""
 
     systems: Receivers | None
@@ -75,3 +78,27 @@ class Route(NamedTuple):
             Receivers(others) if others else None,
             has_methods,
         )
+
+
+class CommandPlan(Struct, frozen=True):
+    """All that a game works out ahead about one type of command."""
+
+    checks: Route
+    handlers: Route
+    has_actor: bool
+    """Whether its `entity` must exist."""
+    is_builtin: bool
+    can_refuse_late: bool
+    """Whether it may change something first. Table rows decide before they change anything."""
+
+    @classmethod
+    def of(cls, kind: type[Command], handlers: Route, blueprints: Collection[Blueprint]) -> Self:
+        """Return the plan for a type with these handlers."""
+        has_actor, is_builtin = (
+            kind is not Spawn and not issubclass(kind, WorldCommand),
+            kind in COMMANDS,
+        )
+        is_late = (
+            handlers.has_methods or kind is Spawn or (is_builtin and bool(handlers.components))
+        )
+        return cls(Route.of_checks(kind, blueprints), handlers, has_actor, is_builtin, is_late)

@@ -20,21 +20,22 @@ class Undoable(Protocol):
 class Savepoint(dict[object, Undo]):
     """Backs each thing up as rules first reach it, so its cost does not grow with the world."""
 
-    def __init__(self, *things: Undoable) -> None:
-        for thing in things:
-            self[thing] = thing.backup()
-        self._lasting: list[tuple[Any, str, Any]] = []
+    _lasting: tuple[tuple[Any, str, Any], ...] = ()
 
     def keep(self, thing: Undoable) -> None:
         """Back the thing up, unless that has been done."""
         if thing not in self:
             self[thing] = thing.backup()
 
+    def skip(self, thing: Undoable) -> None:
+        """Never back the thing up, as a refusal would remove it altogether."""
+        self[thing] = _nothing
+
     def keep_changes(self, before: Any, component: Any) -> None:
         """Let the fields in which a component differs from `before` outlast a refusal."""
         for name, value in asdict(component).items():
             if value != getattr(before, name):
-                self._lasting.append((component, name, copy_of(value)))
+                self._lasting += ((component, name, copy_of(value)),)
 
     def close(self, outer: "Savepoint | None", *, is_refused: bool) -> None:
         """Undo it all, or else leave the backups to the savepoint around this one."""
@@ -46,3 +47,7 @@ class Savepoint(dict[object, Undo]):
         elif outer is not None:
             for thing, undo in self.items():
                 outer.setdefault(thing, undo)
+
+
+def _nothing() -> None:
+    pass

@@ -1,7 +1,8 @@
 """The world as rules see it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
 from ...base.exact import ORIGIN, Position, quantise
@@ -31,12 +32,12 @@ class Simulation:
     @property
     def root(self) -> Entity:
         """The entity that stands for the world as a whole. The systems are its components."""
-        return self._reach(self._root)
+        return self._root
 
     @property
     def entities(self) -> Mapping[str, Entity]:
         """Every entity by its id, in the order spawned."""
-        return _Entities(self._entities, self._reach)
+        return MappingProxyType(self._entities)
 
     @property
     def content(self) -> Content:
@@ -55,14 +56,13 @@ class Simulation:
 
     def find(self, entity: str | None) -> Entity | None:
         """Return the entity with this id, or None if there is none."""
-        found = self._entities.get(entity or "")
-        return found and self._reach(found)
+        return self._entities.get(entity or "")
 
     def entity(self, entity: str) -> Entity:
         """Return the entity with this id. If there is none, the running command is refused."""
         if (found := self._entities.get(entity)) is None:
             raise Refusal("unknown_entity", detail=f"there is no {entity!r}")
-        return self._reach(found)
+        return found
 
     def all(self, kind: type[C]) -> list[C]:
         """Return every component of this class and then of each subclass, in the order added."""
@@ -72,12 +72,11 @@ class Simulation:
         if (savepoint := self._step.savepoint) is not None:
             for runner in runners:
                 savepoint.keep(runner)
-                savepoint.keep(runner.component.entity)
         return [runner.component for runner in runners]
 
     def system(self, kind: type[C]) -> C:
         """Return the world's instance of a system."""
-        return self.root[kind]
+        return self._root[kind]
 
     def plugin(self, socket: str, name: str) -> Callable[..., Any]:
         """Return the method that a system has marked with `@plugin(socket)` under this name."""
@@ -108,7 +107,7 @@ class Simulation:
         self._entities[entity] = created
         if (savepoint := self._step.savepoint) is not None:
             savepoint[entity] = lambda: self._entities.__delitem__(entity)
-        return self._reach(created)
+        return created
 
     def free_id(self, prefix: str, after: int) -> tuple[int, str]:
         """Return the first number past `after` for which `prefix` + number is free, and that id."""
@@ -128,22 +127,3 @@ class Simulation:
     def answer(self, seq: int) -> None:
         """Note that the running command is a reaction to this event, so a fork moves it with it."""
         self._step.answer(seq)
-
-    def _reach(self, entity: Entity) -> Entity:
-        if (savepoint := self._step.savepoint) is not None:
-            savepoint.keep(entity)
-        return entity
-
-
-class _Entities(Mapping[str, Entity]):
-    def __init__(self, entities: dict[str, Entity], reach: Callable[[Entity], Entity]) -> None:
-        self._entities, self._reach = entities, reach
-
-    def __getitem__(self, entity: str) -> Entity:
-        return self._reach(self._entities[entity])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entities)
-
-    def __len__(self) -> int:
-        return len(self._entities)

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import force_setattr
 
 from ...channels.core.builtin import Faulted, Transitioned
+from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry, Event
 from ...channels.core.registry import Registry
 from .errors import RunawayError, WorldError
@@ -86,11 +87,11 @@ class Step:
 
     def log(self, entry: Entry, cause: int | None) -> None:
         """Stamp an entry and add it to the log. No rule hears it."""
-        force_setattr(entry, "seq", self.seq + 1)
+        self.seq = seq = self.seq + 1
+        force_setattr(entry, "seq", seq)
         force_setattr(entry, "flicks", self.flicks)
         force_setattr(entry, "cause", cause)
         self.entries.append(entry)
-        self.seq += 1
 
     def emit(self, event: Event) -> int:
         """Log a checked copy of the event, queue it for the rules, and return its `seq`."""
@@ -101,7 +102,9 @@ class Step:
         self.log(event := self._registry.checked(event), self.cause)
         if event.__class__ in self._heard:
             # A rule may keep an entry's list and change it, so it must not be the log's.
-            self.events.append(self._registry.detached(event))
+            self.events.append(
+                copy_of(event) if event.__class__ in self._registry.changeable else event
+            )
         if self.seq > self._last_allowed:
             raise self._too_many_entries()
         return self.seq

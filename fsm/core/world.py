@@ -165,8 +165,10 @@ class World(Feed):
 
     def _advance_to(self, flicks: int) -> None:
         engine = self._engine
-        self._require_outside_delivery("advance")
-        self._require_running()
+        if self._delivering or self._catching_up:
+            self._require_outside_delivery("advance")
+        if engine.fault or self._closed or engine.step.is_running:
+            self._require_running()
         if flicks < engine.step.flicks:
             raise InputError(f"time cannot go back from {self.now} to {Time.from_flicks(flicks)}")
         try:
