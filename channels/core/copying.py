@@ -4,7 +4,6 @@ from collections.abc import Callable, Sized
 from copy import deepcopy
 from enum import Enum
 from fractions import Fraction
-from functools import cache
 from types import NoneType
 from typing import Any, TypeVar
 
@@ -13,11 +12,11 @@ from msgspec.structs import force_setattr
 
 from ...base.timing import Time
 from ...content.core.schema import Schema
-from .declared import changeable_fields
+from .declared import can_change, changeable_fields
 
 T = TypeVar("T")
 
-_ATOMS = frozenset((NoneType, bool, int, float, str, bytes, Fraction, Time))
+_SHARED = (NoneType, int, float, str, bytes, Fraction, Time, Enum, Schema)
 
 
 class CopyBudget:
@@ -44,49 +43,57 @@ Copier = Callable[[Any, CopyBudget | None], Any]
 
 def copy_of(value: T, budget: CopyBudget | None = None) -> T:
     """Return an equal value through which this one cannot be changed. Content items are shared."""
-    kind: type = value.__class__
-    return value if kind in _ATOMS else copier_for(kind)(value, budget)
+    copy = _COPIERS[value.__class__]
+    return value if copy is None else copy(value, budget)
 
 
-@cache
-def copier_for(kind: type) -> Copier:
-    """Return the function that `copy_of` uses for values of this class."""
-    if kind in (list, tuple):
-        return _copy_sequence
-    if kind is dict:
-        return _copy_dict
-    if issubclass(kind, Struct):
-        return _struct_copier(kind)
-    if issubclass(kind, (Enum, Schema)):
-        return lambda value, _: value
-    return lambda value, _: deepcopy(value)
-
-
-def _copy_sequence(items: Any, budget: CopyBudget | None) -> Any:
-    if budget and items and not budget.fits(items):
-        return items
-    if not items or _ATOMS.issuperset(map(type, items)):
-        return items[:]
-    return items.__class__([copy_of(item, budget) for item in items])
-
-
-def _copy_dict(items: dict[Any, Any], budget: CopyBudget | None) -> dict[Any, Any]:
-    if budget and items and not budget.fits(items):
-        return items
-    if not items or _ATOMS.issuperset(map(type, items.values())):
-        return items.copy()
-    return {key: copy_of(item, budget) for key, item in items.items()}
-
-
-def _struct_copier(kind: Any) -> Copier:
+def struct_copier(kind: Any) -> Copier:
+    """Return the function that copies the instances of a struct class."""
     names = changeable_fields(kind)
     shallow_copy = kind.__copy__
 
     def copy_struct(value: Any, budget: CopyBudget | None) -> Any:
         twin = shallow_copy(value)
         for name in names:
-            if (member := getattr(value, name)).__class__ not in _ATOMS:
-                force_setattr(twin, name, copier_for(member.__class__)(member, budget))
+            if copy := _COPIERS[(member := getattr(value, name)).__class__]:
+                force_setattr(twin, name, copy(member, budget))
         return twin
 
     return copy_struct
+
+
+def _copy_sequence(items: Any, budget: CopyBudget | None) -> Any:
+    if budget and items and not budget.fits(items):
+        return items
+    if items and any(map(_copier_of, map(type, items))):
+        return items.__class__([copy_of(item, budget) for item in items])
+    return items[:]
+
+
+def _copy_dict(items: dict[Any, Any], budget: CopyBudget | None) -> dict[Any, Any]:
+    if budget and items and not budget.fits(items):
+        return items
+    if items and any(map(_copier_of, map(type, items.values()))):
+        return {key: copy_of(item, budget) for key, item in items.items()}
+    return items.copy()
+
+
+def _copy_other(value: Any, _: CopyBudget | None) -> Any:
+    return deepcopy(value)
+
+
+class _Copiers(dict[type, Copier | None]):
+    """By class, how to copy a value. None if it can be shared."""
+
+    def __missing__(self, kind: type) -> Copier | None:
+        copy: Copier | None = _copy_other
+        if issubclass(kind, _SHARED):
+            copy = None
+        elif issubclass(kind, Struct):
+            copy = struct_copier(kind) if can_change(kind) else None
+        self[kind] = copy
+        return copy
+
+
+_COPIERS = _Copiers({list: _copy_sequence, tuple: _copy_sequence, dict: _copy_dict})
+_copier_of = _COPIERS.__getitem__

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from ...base.errors import DeclarationError
 from ...channels.core.codec import decoder, tag_of
-from ...channels.core.copying import copier_for
-from ...channels.core.declared import holds_floats, require_declared
+from ...channels.core.copying import struct_copier
+from ...channels.core.declared import changeable_fields, holds_floats, require_declared
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import ON, marked
 from .table.callbacks import TimerAction, resolve_callback
@@ -33,7 +33,9 @@ class Blueprint:
         _require_own_names(kind, base)
         self.is_machine = hasattr(base, "states")
         self.table = compile_table(kind, base) if self.is_machine else StateTable(kind.__name__)
-        self.copy = copier_for(kind)
+        self.copy = struct_copier(kind)
+        self.is_flat = not changeable_fields(kind)
+        """Whether a shallow copy of an instance is a whole one."""
         self.has_floats = holds_floats(kind)
         self._base = base
         self._actions = dict(self.table.timeouts)

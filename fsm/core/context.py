@@ -1,6 +1,6 @@
 """What all the entities of one world share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...base.errors import DeclarationError
@@ -50,7 +50,10 @@ class Context:
         self.queue = TimerQueue()
         self.by_class: dict[type[Any], dict[Runner, None]] = {}
 
-    def backup(self) -> Callable[[], None]:
-        """Return a call that puts the content back."""
-        content = self.content
-        return lambda: setattr(self, "content", content)
+    def backup(self) -> Content:
+        """Return the content."""
+        return self.content
+
+    def restore(self, content: Content) -> None:
+        """Put the content back."""
+        self.content = content

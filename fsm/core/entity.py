@@ -26,7 +26,6 @@ from .component import Component, bind
 from .context import Context
 from .machine_runner import MachineRunner
 from .runner import Runner
-from .savepoint import Undo
 from .timers import Timer
 
 if TYPE_CHECKING:
@@ -205,16 +204,15 @@ class Entity:
         if self.clock.scales.get(group, []).count(exact) > self._count_timed(group, str(exact)):
             self._change_clock(TimeScaleEnded(self.id, group, exact))
 
-    def backup(self) -> Undo:
-        """Return a call that puts back the position, the clock and the list of components."""
-        position, clock, count = self._position, self.clock, len(self.runners)
+    def backup(self) -> tuple[Position, Clock, int]:
+        """For the engine: return the position, the clock and the number of components."""
+        return self._position, self.clock, len(self.runners)
 
-        def undo() -> None:
-            self._position, self.clock = position, clock
-            while len(self.runners) > count:
-                release(self, self._context, next(reversed(self.runners.values())))
-
-        return undo
+    def restore(self, backup: tuple[Position, Clock, int]) -> None:
+        """For the engine: put them back."""
+        self._position, self.clock, count = backup
+        while len(self.runners) > count:
+            release(self, self._context, next(reversed(self.runners.values())))
 
     def _find(self, kind: type[Component], key: str | None) -> Runner | None:
         for each in (kind, *self._context.declared.subclasses.get(kind, ())):

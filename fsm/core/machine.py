@@ -58,8 +58,8 @@ class Machine(Component):
         runner = self._runner
         if runner.step.is_running:
             return runner.may_run(name, (args, kwargs))
-        put_back = runner.backup()
+        backup = runner.backup()
         try:
             return runner.may_run(name, (args, kwargs))
         finally:
-            put_back()
+            runner.restore(backup)

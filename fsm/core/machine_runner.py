@@ -15,7 +15,6 @@ from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
 from ...channels.core.outcome import Refusal
 from .runner import Owner, Runner, require_plain
-from .savepoint import Undo
 from .step import Step
 from .table.callbacks import NO_ARGUMENTS, Arguments, Callback, TimerAction
 from .table.table import StateNode, Transition
@@ -76,14 +75,12 @@ class MachineRunner(Runner):
         self.buffered = ()
         super().stop()
 
-    def backup(self) -> Undo:
-        restore_fields, node, buffered = super().backup(), self.node, self.buffered
+    def backup(self) -> tuple[Any, ...]:
+        return Runner.backup(self), self.node, self.buffered
 
-        def undo() -> None:
-            restore_fields()
-            self.node, self.buffered = node, buffered
-
-        return undo
+    def restore(self, backup: tuple[Any, ...]) -> None:
+        fields, self.node, self.buffered = backup
+        super().restore(fields)
 
     def fire(self, trigger: str, arguments: Arguments) -> bool | None:
         """Fire a trigger. Return True if it ran, False if refused, None if it waits."""

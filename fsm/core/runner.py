@@ -10,7 +10,6 @@ from ...channels.core.clock import Clock
 from ...channels.core.codec import plain
 from ...channels.core.copying import CopyBudget
 from .blueprint import Blueprint
-from .savepoint import Undo
 from .step import Step
 from .table.callbacks import Arguments, TimerAction
 from .timers import Timer, TimerQueue
@@ -104,21 +103,23 @@ class Runner(Struct, eq=False):
         indexed = self.queue.by_subject.get((self, action.name, args[0]), ())
         return [timer for timer in indexed if timer.arguments[0][: len(args)] == args]
 
-    def backup(self) -> Undo:
-        """Return a call that puts the component's fields back as they are now."""
-        component, budget = self.component, CopyBudget(MAX_ITEMS_BACKED_UP)
-        saved = self.blueprint.copy(component, budget)
+    def backup(self) -> tuple[Any, ...]:
+        """Return a copy of the component, and the lists and dicts that were too long to copy."""
+        if self.blueprint.is_flat:
+            return self.component.__copy__(), ()
+        budget = CopyBudget(MAX_ITEMS_BACKED_UP)
+        return self.blueprint.copy(self.component, budget), budget.shared
 
-        def undo() -> None:
-            if any(len(container) != size for container, size in budget.shared):
-                raise RuntimeError(
-                    f"{self.label}: too late to refuse: a list or dict has changed, and only "
-                    f"{MAX_ITEMS_BACKED_UP} items of a component can be put back. Refuse earlier"
-                )
-            for name in saved.__struct_fields__:
-                force_setattr(component, name, getattr(saved, name))
-
-        return undo
+    def restore(self, backup: tuple[Any, ...]) -> None:
+        """Put the component's fields back."""
+        saved, shared = backup
+        if any(len(container) != size for container, size in shared):
+            raise RuntimeError(
+                f"{self.label}: too late to refuse: a list or dict has changed, and only "
+                f"{MAX_ITEMS_BACKED_UP} items of a component can be put back. Refuse earlier"
+            )
+        for name in saved.__struct_fields__:
+            force_setattr(self.component, name, getattr(saved, name))
 
 
 def require_plain(values: tuple[Any, ...], what: str) -> None:

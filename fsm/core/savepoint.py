@@ -1,23 +1,23 @@
 """What it takes to undo a command that is refused part way."""
 
-from collections.abc import Callable
 from typing import Any, Protocol
 
 from msgspec.structs import asdict, force_setattr
 
 from ...channels.core.copying import copy_of
 
-Undo = Callable[[], None]
-
 
 class Undoable(Protocol):
     """An entity, a runner, a timer, or anything else that a command can change."""
 
-    def backup(self) -> Undo:
-        """Return a call that puts it back as it is now."""
+    def backup(self) -> Any:
+        """Return all that `restore` needs to put it back as it is now."""
+
+    def restore(self, backup: Any, /) -> None:
+        """Put it back."""
 
 
-class Savepoint(dict[object, Undo]):
+class Savepoint(dict[Undoable, Any]):
     """Backs each thing up as rules first reach it, so its cost does not grow with the world."""
 
     _lasting: tuple[tuple[Any, str, Any], ...] = ()
@@ -29,7 +29,7 @@ class Savepoint(dict[object, Undo]):
 
     def skip(self, thing: Undoable) -> None:
         """Never back the thing up, as a refusal would remove it altogether."""
-        self[thing] = _nothing
+        self[thing] = None
 
     def keep_changes(self, before: Any, component: Any) -> None:
         """Let the fields in which a component differs from `before` outlast a refusal."""
@@ -40,14 +40,11 @@ class Savepoint(dict[object, Undo]):
     def close(self, outer: "Savepoint | None", *, is_refused: bool) -> None:
         """Undo it all, or else leave the backups to the savepoint around this one."""
         if is_refused:
-            for undo in reversed(self.values()):
-                undo()
+            for thing, backup in reversed(self.items()):
+                if backup is not None:
+                    thing.restore(backup)
             for component, name, value in self._lasting:
                 force_setattr(component, name, value)
         elif outer is not None:
-            for thing, undo in self.items():
-                outer.setdefault(thing, undo)
-
-
-def _nothing() -> None:
-    pass
+            for thing, backup in self.items():
+                outer.setdefault(thing, backup)

@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager
 from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
+from msgspec import Struct
+
 from ...base.exact import ORIGIN, Position, quantise
 from ...channels.core.builtin import Spawned
 from ...channels.core.entry import Event
@@ -106,7 +108,7 @@ class Simulation:
         created = Entity(self, self._context, entity, kind, section, position)
         self._entities[entity] = created
         if (savepoint := self._step.savepoint) is not None:
-            savepoint[entity] = lambda: self._entities.__delitem__(entity)
+            savepoint.keep(_Creation(self._entities, entity))
         return created
 
     def free_id(self, prefix: str, after: int) -> tuple[int, str]:
@@ -127,3 +129,16 @@ class Simulation:
     def answer(self, seq: int) -> None:
         """Note that the running command is a reaction to this event, so a fork moves it with it."""
         self._step.answer(seq)
+
+
+class _Creation(Struct, eq=False):
+    """What a refusal takes back of a new entity, besides its components."""
+
+    entities: dict[str, Entity]
+    id: str
+
+    def backup(self) -> str:
+        return self.id
+
+    def restore(self, entity: str) -> None:
+        del self.entities[entity]

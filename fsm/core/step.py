@@ -12,7 +12,7 @@ from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry, Event
 from ...channels.core.registry import Registry
 from .errors import RunawayError, WorldError
-from .savepoint import Savepoint, Undo
+from .savepoint import Savepoint
 
 MAX_EVENTS_IN_A_STEP = 100_000
 
@@ -149,19 +149,18 @@ class Step:
         entries, self.entries = self.entries, []
         return entries
 
-    def backup(self) -> Undo:
-        """Return a call that takes back what is logged and queued from now on."""
-        seq, cause, removals = self.seq, self.cause, len(self.removals)
+    def backup(self) -> tuple[int, int | None, int]:
+        """Return the place that the step has come to."""
+        return self.seq, self.cause, len(self.removals)
 
-        def undo() -> None:
-            self._truncate(seq)
-            self.cause = cause
-            while self.events and self.events[-1].seq > seq:
-                self.events.pop()
-            while len(self.removals) > removals:
-                self.removals.popitem()
-
-        return undo
+    def restore(self, backup: tuple[int, int | None, int]) -> None:
+        """Take back what was logged and queued since then."""
+        seq, self.cause, removals = backup
+        self._truncate(seq)
+        while self.events and self.events[-1].seq > seq:
+            self.events.pop()
+        while len(self.removals) > removals:
+            self.removals.popitem()
 
     def _truncate(self, last_seq: int) -> None:
         while self.entries and self.entries[-1].seq > last_seq:

@@ -9,7 +9,6 @@ from typing import Any
 from msgspec import Struct
 
 from ...channels.core.clock import Clock, Rational
-from .savepoint import Undo
 from .table.callbacks import Arguments, TimerAction
 
 Subject = tuple[Any, str, Any]
@@ -54,30 +53,27 @@ class Timer(Struct, eq=False):
             return (self.due or now) - now
         return max(self.target - clock.exact(self.group, now), 0)
 
-    def backup(self) -> Undo:
-        """Return a call that puts it back as it is now: set, or not yet."""
-        owner, queue, due, target, turn = (
-            self.owner,
-            self.owner.queue,
-            self.due,
-            self.target,
-            self.turn,
+    def backup(self) -> tuple[Any, ...]:
+        """Return whether the timer is set, and for when."""
+        is_set, is_immediate = (
+            self.owner.timers.get(self.key) is self,
+            self.owner.queue.is_immediate(self),
         )
-        was_set, was_immediate = owner.timers.get(self.key) is self, queue.is_immediate(self)
+        return is_set, is_immediate, self.due, self.target, self.turn
 
-        def undo() -> None:
-            if owner.timers.get(self.key) is self:
-                owner.drop_timer(self.key)
-            if not was_set:
-                return
-            self.due, self.target, self.turn = None if was_immediate else due, target, turn
-            owner.adopt(self)
-            if was_immediate:
-                queue.schedule_now(self, due)
-            elif due is not None:
-                queue.sort_instant(due)
-
-        return undo
+    def restore(self, backup: tuple[Any, ...]) -> None:
+        """Set the timer as it was, or drop it if it was not yet set."""
+        owner, (was_set, was_immediate, due, self.target, self.turn) = self.owner, backup
+        if owner.timers.get(self.key) is self:
+            owner.drop_timer(self.key)
+        if not was_set:
+            return
+        self.due = None if was_immediate else due
+        owner.adopt(self)
+        if was_immediate:
+            owner.queue.schedule_now(self, due)
+        elif due is not None:
+            owner.queue.sort_instant(due)
 
 
 class TimerQueue:
