@@ -11,7 +11,7 @@ demo: $(VENV)/.run
 	$(BIN)/hitstop demo
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
 
 # A smoke test on the lowest version of each dependency that pyproject.toml allows.
 test-lowest: $(VENV)/.test
