@@ -20,7 +20,7 @@ TimerTarget = Callable[..., Any] | str
 """What rules set a timer for: one of the component's own methods, or a trigger's name."""
 
 _METHOD = "self."
-_MAY_BE_FIELDS = ("buffers", "may_trigger", "renamed", "schema_version", "upcast")
+_MAY_BE_FIELDS = ("buffers", "has_tag", "may_trigger", "renamed", "schema_version", "upcast")
 """The names of the base classes that a component can also do without."""
 
 

@@ -14,11 +14,17 @@ class Machine(Component):
     """Declare one with `class Door(Machine, tag="door")`, and a table as `transitions` takes it."""
 
     states: ClassVar[Any] = ()
-    """The states: names, dicts, `State` objects or an enum."""
+    """The states: names, dicts, `State` objects, an enum, or machines to reuse."""
     transitions: ClassVar[Sequence[Any]] = ()
     """The rows. A trigger is a name, a `Command` class or an `Event` class."""
     initial: ClassVar[str | Enum | None] = None
     """The first of `states`, unless you name another."""
+    prepare_event: ClassVar[Any] = None
+    """Callbacks that run before the rows of any trigger are tried."""
+    finalize_event: ClassVar[Any] = None
+    """Callbacks that run after every trigger, whether or not a transition ran."""
+    on_final: ClassVar[Any] = None
+    """Callbacks that run when the machine has entered a final state."""
     refusals: ClassVar[Mapping[str, str]] = {}
     """By trigger, the reason to give in a state that has no transition for it."""
     buffers: ClassVar[Mapping[Any, TimeLike]] = {}
@@ -36,7 +42,18 @@ class Machine(Component):
 
     def is_in(self, state: str | Enum) -> bool:
         """Say whether the machine is in this state, or in one that is nested in it."""
-        return self._runner.blueprint.table.resolve(state) in self._runner.node.lineage
+        node, lineage = self._runner.blueprint.table.resolve(state), self._runner.node.lineage
+        # One enum can give several states their children.
+        return node in lineage or (
+            node.member is state and any(each.member is state for each in lineage)
+        )
+
+    def has_tag(self, tag: str) -> bool:
+        """Say whether the current state, or one that holds it, lists this among its `tags`."""
+        runner = self._runner
+        if tag not in (known := runner.blueprint.table.tags):
+            raise ValueError(f"{self.label} has no tag {tag!r}. {did_you_mean(tag, known)}")
+        return tag in runner.node.tags
 
     def trigger(self, name: str, /, *args: Any, **kwargs: Any) -> bool | None:
         """Fire a trigger. Return True if a transition ran, and False if it was refused.

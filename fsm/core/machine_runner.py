@@ -25,6 +25,7 @@ OnRefusal = Callable[["MachineRunner", str, Arguments, Refusal | None], T]
 """What to do when a trigger runs no transition. The refusal is None if the state has no row."""
 
 WRONG_STATE = "wrong_state"
+_TOO_LATE = "too late to refuse: use a guard"
 
 
 class BufferedTrigger(Struct, frozen=True):
@@ -110,7 +111,7 @@ class MachineRunner(Runner):
         """Run the trigger's `prepare` callbacks and guards, and say whether one row passes."""
         hooks = self.blueprint.table.prepare_event
         return any(
-            self._objection((*hooks, *each.prepare), each, arguments) is None
+            self._objection((*hooks, *each.own_prepare), each, arguments) is None
             for each in self.node.transitions.get(trigger, ())
         )
 
@@ -136,9 +137,16 @@ class MachineRunner(Runner):
                     callback(self, arguments)
             except Refusal as error:
                 # Were it passed on, the machine would be left with its transition half done.
-                raise RuntimeError(f"{self.label}: too late to refuse: use a guard") from error
+                raise RuntimeError(f"{self.label}: {_TOO_LATE}") from error
             return True
-        return on_refusal(self, trigger, arguments, refusal)
+        result = on_refusal(self, trigger, arguments, refusal)
+        # A buffered trigger is tried again at every step, which is no news to the rules.
+        if self.blueprint.table.finalize_event and on_refusal is not _the_refusal:
+            try:
+                self._run_for_good(self.blueprint.table.finalize_event, arguments)
+            except Refusal as error:
+                raise RuntimeError(f"{self.label}: {_TOO_LATE}") from error
+        return result
 
     def _objection(
         self, prepare: tuple[Callback, ...], transition: Transition, arguments: Arguments

@@ -10,6 +10,9 @@ class Stage(System, tag="stage"):
     """Declares the events of every game, and holds the timers that end pauses and time scales."""
 
     events = EVENTS
+    vocabulary = {
+        "refused.reason": ["duplicate_entity", "unknown_entity", "wrong_kind", "wrong_state"]
+    }
 
     def end_clock_change(self, entity: str, group: str, factor: str | None) -> None:
         """End a pause, or with a factor a time scale, whose duration is over."""

@@ -15,6 +15,7 @@ from ...content.core.loader import is_scenario, read_content
 from ...fsm.core.game import Game
 from ..app import load_game
 from ..design.json_schemas import SCHEMAS
+from ..design.table_lint import lint_tables
 from ..scenario.reader import ScenarioReader
 from .options import App, AsJson
 from .output import counted, print_json, say
@@ -23,12 +24,17 @@ _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit"
 
 
 def check(
-    path: Annotated[Path, Argument(help="A content file, a scenario, or a folder of them.")],
+    path: Annotated[
+        Path | None, Argument(help="A content file, a scenario, or a folder of them.")
+    ] = None,
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Apply the design rules. Exits with 1 on any error, and with 0 on warnings alone."""
-    findings = _findings_in(load_game(app), path)
+    """Apply the design rules, and with --app lint the tables. Exits with 0 on warnings alone."""
+    if path is None and app is None:
+        raise InputError("give a PATH to check, or --app to check a game's tables, or both")
+    game = load_game(app)
+    findings = [*(_findings_in(game, path) if path else ()), *(lint_tables(game) if app else ())]
     errors = sum(finding.severity == "error" for finding in findings)
     is_unreadable = any(finding.rule in _UNREADABLE for finding in findings)
     if as_json:
@@ -39,7 +45,7 @@ def check(
         for finding in findings:
             say(str(finding), "red" if finding.severity == "error" else "yellow")
         tally = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
-        say(f"{path}: {tally}.", "bold" if findings else "green")
+        say(f"{path or app}: {tally}.", "bold" if findings else "green")
     raise Exit(2 if is_unreadable else 1 if errors else 0)
 
 

@@ -20,8 +20,6 @@ from ...fsm.core.game import Game
 from ..slips import slip_of
 from .texts import texts_in
 
-ENGINE_REASONS = ("duplicate_entity", "unknown_entity", "wrong_kind", "wrong_state")
-
 
 class Domain(NamedTuple):
     """The texts that one field can hold."""
@@ -64,7 +62,7 @@ class Vocabulary:
         self._script = script
         self._listed = listed_texts(game)
         self.is_complete = not game.bare and all(
-            vars(system).get("vocabulary") is not None for system in game.systems[1:]
+            vars(system).get("vocabulary") is not None for system in game.systems
         )
         """Whether all of the game's rules say which texts they log."""
         self.domain = cache(self._domain)
@@ -95,7 +93,9 @@ class Vocabulary:
         ids = [list(items) for sections in data for items in sections.values()]
         written = texts_in([ids, data, list(self._script)], with_keys=False)
         groups = {group for kind in self.game.registry for _, group in _groups_of(kind)}
-        return Domain(set(written).union(*map(self._members, groups)), False, self._id_parts)
+        # A component's tag is also the name of its timers' group.
+        names = set(written).union(self.game.blueprints, *map(self._members, groups))
+        return Domain(names, False, self._id_parts)
 
     @cached_property
     def _id_parts(self) -> set[str]:
@@ -125,7 +125,7 @@ class Vocabulary:
 
 def listed_texts(game: Game) -> dict[str, set[str]]:
     """Return what the game's systems and tables say that they log, by `type.field`."""
-    listed = defaultdict(set, {"refused.reason": set(ENGINE_REASONS)})
+    listed: defaultdict[str, set[str]] = defaultdict(set)
     keys = {f"{tag_of(kind)}.{field}" for kind in game.registry for field in fields_of(kind)}
     keys |= {"entity", "id_parts"}
     for system in game.systems:

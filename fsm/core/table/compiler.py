@@ -1,7 +1,6 @@
-"""Has `transitions` read a machine's table, and compiles what it read.
+"""Compiles a machine's table, once `transitions` has read it.
 
-Wildcards, lists of sources, enums and nesting are the library's to interpret. The order of
-callbacks is its order too, and a property test holds the two equal.
+The order of callbacks is the library's, and a property test holds the two equal.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,13 +10,11 @@ from inspect import isfunction
 from typing import Any, NamedTuple
 
 from transitions.core import listify
-from transitions.extensions.nesting import HierarchicalMachine, NestedEvent, NestedState
 
 from ....base.errors import DeclarationError, did_you_mean
 from ....base.timing import Time, to_flicks
 from ....channels.core.codec import tag_of
 from ....channels.core.declared import declared
-from ....channels.core.entry import Entry
 from ....channels.core.handlers import is_marked
 from .callbacks import (
     NO_ARGUMENTS,
@@ -28,46 +25,9 @@ from .callbacks import (
     name_of,
     resolve_callback,
 )
+from .left_out import STATE_HOOKS
+from .reader import PARALLEL, Reader, name_or_member, rows_in
 from .table import SEPARATOR, Condition, Edge, StateNode, StateTable, Transition
-
-
-class _TimedState(NestedState):
-    # An underscore would split `perfect_parry` into a parent and a child.
-    separator = SEPARATOR
-
-    def __init__(self, *args: Any, timeout: Any = None, on_timeout: Any = None, **kwargs: Any):
-        super().__init__(*args, **kwargs)
-        self.timeout = timeout
-        self.on_timeout = listify(on_timeout)
-
-
-class _ListingEvent(NestedEvent):
-    """Keeps the order of its transitions, which the library does only per spelling of a source."""
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.written: list[Any] = []
-
-    def add_transition(self, transition: Any) -> None:
-        super().add_transition(transition)
-        self.written.append(transition)
-
-
-class _Reader(HierarchicalMachine):
-    state_cls = _TimedState
-    event_cls = _ListingEvent
-
-    def __init__(self) -> None:
-        self.fired_by: dict[str, type[Entry]] = {}
-        super().__init__(model=None, initial=None, auto_transitions=False)
-
-    def add_transition(self, trigger: Any, *args: Any, **kwargs: Any) -> None:
-        if isinstance(trigger, type) and issubclass(trigger, Entry):
-            self.fired_by[tag_of(trigger)] = trigger
-            trigger = tag_of(trigger)
-        if not isinstance(trigger, str):
-            raise TypeError(f"a trigger is a name, a command class or an event class: {trigger!r}")
-        super().add_transition(trigger, *args, **kwargs)
 
 
 class _Row(NamedTuple):
@@ -80,20 +40,11 @@ class _Row(NamedTuple):
 
 def compile_table(machine: type[Any], base: type[Any]) -> StateTable:
     """Compile the table of a class that derives from the framework's `base`."""
-    reader = _Reader()
-    try:
-        reader.add_states(machine.states)
-        rows = [list(row) if isinstance(row, tuple) else row for row in machine.transitions]
-        reader.add_transitions(rows)
-    except (TypeError, ValueError, KeyError) as error:
-        raise DeclarationError(f"{machine.__name__}'s table cannot be read: {error}") from error
-    if not reader.states:
-        raise DeclarationError(f"{machine.__name__} has no states")
-    return _Compiler(machine, base, reader).compile()
+    return _Compiler(machine, base, Reader(machine, base)).compile()
 
 
 class _Compiler:
-    def __init__(self, machine: type[Any], base: type[Any], reader: _Reader) -> None:
+    def __init__(self, machine: type[Any], base: type[Any], reader: Reader) -> None:
         self.machine = machine
         self.base = base
         self.reader = reader
@@ -110,16 +61,33 @@ class _Compiler:
         table.triggers = {name: self.reader.fired_by.get(name) for name in names}
         for node, state in self.written.items():
             self._fill(node, state)
-        rows = [row for node, scope in scopes for row in self._rows(node, scope.events)]
+        rows = [row for node, scope in scopes for row in self._rows(node, scope)]
         table.edges = [row.edge for row in rows]
+        table.prepare_event = self._callbacks(self._hook("prepare_event"))
+        table.on_final = self._callbacks(self._hook("on_final"))
+        table.finalize_event = self._callbacks(self._hook("finalize_event"))
         for node in self.written:
             self._link(node, rows)
         self._require_hooks_spelt_right()
-        initial = self.machine.initial
-        table.initial = table.resolve(next(iter(table.nodes)) if initial is None else initial).name
+        table.initial = self._initial(None, self.machine.initial).name
         table.refusals = dict(self.machine.refusals)
         table.buffers = self._buffers()
         return table
+
+    def _initial(self, parent: StateNode | None, written: Any) -> StateNode:
+        names = [name_or_member(each) for each in listify(written)] or [*self.table.nodes][:1]
+        where = self.machine.__name__ + (f", state {parent.name!r}" if parent else "")
+        if len(names) > 1:
+            raise DeclarationError(f"{where}: {PARALLEL}")
+        if not isinstance(name := names[0], (str, Enum)):
+            raise DeclarationError(f"{where}: initial is a state's name, not {name!r}")
+        if parent is None:
+            return self.table.resolve(name)
+        return self.table.resolve(_within(parent, name.name if isinstance(name, Enum) else name))
+
+    def _hook(self, name: str) -> list[Any]:
+        """Return the callbacks that the class names for every trigger or transition."""
+        return list(listify(getattr(self.machine, name, None)))
 
     def _buffers(self) -> dict[str, int]:
         buffers, triggers = {}, self.table.triggers
@@ -137,6 +105,8 @@ class _Compiler:
             node = StateNode(_within(parent, name), is_final=state.final)
             node.member = state.value if isinstance(state.value, Enum) else None
             node.lineage = (*(parent.lineage if parent else ()), node)
+            node.tags = state.tags | (parent.tags if parent else frozenset())
+            self.table.tags |= node.tags
             self.table.nodes[node.name], self.written[node] = node, state
             if parent:
                 parent.children.append(node)
@@ -144,16 +114,12 @@ class _Compiler:
 
     def _fill(self, node: StateNode, state: Any) -> None:
         where = f"{self.machine.__name__}, state {node.name!r}"
-        initial = [getattr(name, "name", name) for name in listify(state.initial)]
-        if len(initial) > 1:
-            raise DeclarationError(f"{where}: in place of parallel states, use several machines")
-        if state.on_final:
-            raise DeclarationError(f"{where}: in place of on_final, use the final state's on_enter")
         if (state.timeout is None) != (not state.on_timeout):
             raise DeclarationError(f"{where}: timeout and on_timeout go together")
-        node.initial = self.table.resolve(_within(node, initial[0])) if initial else None
+        node.initial = self._initial(node, state.initial) if _is_set(state.initial) else None
         node.on_enter = self._callbacks(self._with_method(state.on_enter, "on_enter", node))
         node.on_exit = self._callbacks(self._with_method(state.on_exit, "on_exit", node))
+        node.on_final = self._callbacks(self._with_method(state.on_final, "on_final", node))
         if state.timeout is not None:
             self._add_timeout(node, state)
 
@@ -170,7 +136,7 @@ class _Compiler:
         used = self.used | called
         for name, member in members.items():
             is_idle = name not in used and not is_marked(member)
-            if is_idle and name.startswith(("on_enter_", "on_exit_")):
+            if is_idle and name.startswith(STATE_HOOKS):
                 for meant in get_close_matches(name, self.unwritten_hooks, n=1, cutoff=0.9):
                     raise DeclarationError(
                         f"{self.machine.__name__}.{name} names no state. Did you mean {meant!r}?"
@@ -208,29 +174,30 @@ class _Compiler:
             return 0, resolve_callback(written, self.machine, self.base, ())
         return _flicks(written, f"{self.machine.__name__}'s timeout"), None
 
-    def _rows(self, scope: StateNode | None, events: Mapping[str, Any]) -> Iterator[_Row]:
-        for trigger, event in events.items():
-            for written in event.written:
-                source = self.table.resolve(_within(scope, written.source))
-                dest = written.dest and self.table.resolve(_within(scope, written.dest))
-                guards = tuple(
-                    Condition(
-                        name_of(guard.func, "guard"), self._callbacks([guard.func])[0], guard.target
-                    )
-                    for guard in written.conditions
-                )
-                edge = Edge(trigger, source, dest or None, guards)
-                yield _Row(edge, len(scope.lineage) if scope else 0, written)
+    def _rows(self, scope: StateNode | None, holder: Any) -> Iterator[_Row]:
+        for trigger, written in rows_in(holder):
+            source = self.table.resolve(_within(scope, written.source))
+            dest = written.dest and self.table.resolve(_within(scope, written.dest))
+            guards = tuple(
+                Condition(name_of(each.func, "guard"), self._callbacks([each.func])[0], each.target)
+                for each in written.conditions
+            )
+            edge = Edge(trigger, source, dest or None, guards)
+            yield _Row(edge, len(scope.lineage) if scope else 0, written)
 
     def _link(self, node: StateNode, rows: list[_Row]) -> None:
         mine = [row for row in rows if row.edge.source in node.lineage]
         # Inner tables go before outer ones, and within a table, inner states do.
         mine.sort(key=lambda row: (-row.depth, -len(row.edge.source.lineage)))
+        prepared = set()
         for row in mine:
-            trigger = row.edge.trigger
-            node.transitions[trigger] = (*node.transitions.get(trigger, ()), self._move(node, row))
+            trigger, group = row.edge.trigger, (row.depth, row.edge.source, row.edge.trigger)
+            # `prepare_event` runs once for each state whose rows are tried.
+            move = self._move(node, row, () if group in prepared else self.table.prepare_event)
+            node.transitions[trigger] = (*node.transitions.get(trigger, ()), move)
+            prepared.add(group)
 
-    def _move(self, node: StateNode, row: _Row) -> Transition:
+    def _move(self, node: StateNode, row: _Row, prepare_event: tuple[Callback, ...]) -> Transition:
         left: tuple[StateNode, ...] = ()
         entered: tuple[StateNode, ...] = ()
         if dest := row.edge.dest:
@@ -238,23 +205,31 @@ class _Compiler:
             # An inner table leaves everything below the state that holds it.
             kept = row.depth or shared
             left, entered = node.lineage[kept:][::-1], dest.innermost.lineage[kept:]
-        machine, written = self.machine, row.written
-        before = [*listify(getattr(machine, "before_state_change", None)), *written.before]
-        after = [*written.after, *listify(getattr(machine, "after_state_change", None))]
+        written = row.written
+        own_prepare = self._callbacks(written.prepare)
+        before = [*self._hook("before_state_change"), *written.before]
+        after = [*written.after, *self._hook("after_state_change")]
         exits = (callback for state in left for callback in state.on_exit)
         # A timeout starts after on_enter, which may have set its length.
         entries = (c for state in entered for c in (*state.on_enter, state.start_timeout) if c)
+        finals = self._on_final(entered[-1]) if entered and entered[-1].is_final else ()
         return Transition(
             dest=entered[-1] if entered else node,
             is_internal=not entered,
-            is_guarded=bool(written.prepare or row.edge.conditions),
-            prepare=self._callbacks(written.prepare),
+            is_guarded=bool(prepare_event or own_prepare or row.edge.conditions),
+            prepare=(*prepare_event, *own_prepare),
+            own_prepare=own_prepare,
             conditions=row.edge.conditions,
             leaving=(*self._callbacks(before), *exits),
             exits=frozenset(state.name for state in left),
             timeouts_ended=tuple(state.name for state in left if state.start_timeout),
-            arriving=(*entries, *self._callbacks(after)),
+            arriving=(*entries, *finals, *self._callbacks(after), *self.table.finalize_event),
         )
+
+    def _on_final(self, node: StateNode) -> tuple[Callback, ...]:
+        """A final state finishes each state that holds it, and then the machine."""
+        own = (callback for state in reversed(node.lineage) for callback in state.on_final)
+        return (*own, *self.table.on_final)
 
     def _callbacks(self, written: list[Any]) -> tuple[Callback, ...]:
         self.used.update(name_of(one, "") for one in written)
@@ -271,6 +246,11 @@ def _flicks(written: Any, where: str) -> int:
     if flicks < 0:
         raise DeclarationError(f"{where}: {written!r} is negative")
     return flicks
+
+
+def _is_set(initial: Any) -> bool:
+    """An enum's member may be worth 0. `False` keeps a reused machine from setting its own."""
+    return isinstance(initial, Enum) or bool(initial)
 
 
 def _within(scope: StateNode | None, name: str) -> str:

@@ -28,10 +28,13 @@ class StateNode:
     initial: "StateNode | None" = None
     on_enter: tuple[Callback, ...] = ()
     on_exit: tuple[Callback, ...] = ()
+    on_final: tuple[Callback, ...] = ()
     start_timeout: Callback | None = None
     has_fixed_timeout: bool = False
     timeout_label: str = ""
     is_final: bool = False
+    tags: frozenset[str] = frozenset()
+    """Its own, and those of its ancestors."""
     member: Enum | None = None
     transitions: dict[str, tuple["Transition", ...]] = field(default_factory=dict)
     """By trigger, the transitions to try from here, its ancestors' included."""
@@ -50,6 +53,8 @@ class Transition:
     is_internal: bool
     is_guarded: bool
     prepare: tuple[Callback, ...]
+    own_prepare: tuple[Callback, ...]
+    """The same without `prepare_event`, which only a state's first row has."""
     conditions: tuple[Condition, ...]
     leaving: tuple[Callback, ...]
     exits: frozenset[str]
@@ -80,6 +85,9 @@ class StateTable:
     buffers: dict[str, int] = field(default_factory=dict)
     """By trigger, how many flicks it waits."""
     prepare_event: tuple[Callback, ...] = ()
+    finalize_event: tuple[Callback, ...] = ()
+    on_final: tuple[Callback, ...] = ()
+    tags: frozenset[str] = frozenset()
 
     def resolve(self, name: str | Enum) -> StateNode:
         """Find a state by its dotted name, or by the underscored one that `transitions` uses."""
