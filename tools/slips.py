@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from os.path import commonprefix
 
 MIN_LETTERS = 4
@@ -19,6 +20,7 @@ def slip_of(text: str, known: Iterable[str]) -> str | None:
     return min((each for each in known if each != text and _is_near(words, each)), default=None)
 
 
+@lru_cache(maxsize=2**16)
 def _words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
