@@ -82,14 +82,15 @@ def tables(draw, depth):
     written, names = draw(states("s", depth, is_nested=depth > 0))
     written.append({"name": "all", "tags": TAGS, "form": "dict"})
     table = draw(st.lists(rows(names), min_size=2, max_size=10))
-    table += [
-        {"trigger": t, "source": names[0], "dest": None, "conditions": "no"} for t in TRIGGERS
+    # A row that always fails goes first, so that most triggers try more than one.
+    table[:0] = [
+        {"trigger": t, "source": names[0], "dest": None, "unless": "yes"} for t in TRIGGERS
     ]
     return {
         "states": written,
         "transitions": table,
         "initial": draw(st.sampled_from(written))["name"],
-        **draw(st.fixed_dictionaries({}, optional=dict.fromkeys(HOOKS, callbacks))),
+        **({hook: ["note1", *draw(callbacks)] for hook in HOOKS} if draw(st.booleans()) else {}),
     }
 
 
