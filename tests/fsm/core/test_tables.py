@@ -49,7 +49,9 @@ class Swing(Machine, tag="swing"):
 
 
 def stock_swing(kind):
-    rows = [["step", "up", "strike"], ["step", "strike", "done"]]
+    barred = {"trigger": "step", "source": "up", "dest": "done"}
+    rows = [barred | {"unless": lambda: True}, barred | {"conditions": lambda: False}]
+    rows += [["step", "up", "strike"], ["step", "strike", "done"]]
     return kind(states=["up", "strike", "done"], transitions=rows, initial="up")
 
 
