@@ -329,7 +329,7 @@ class SummonDefeated(Event, tag="summon_defeated"):
     sentence = "loses {summon}"
 
 
-class _ArenaNews(Event):
+class _ArenaChange(Event):
     event_type: ArenaEventType
     target: Annotated[str | None, Names(ARENA_OBJECTS)]
     """An arena object's id. None means all of them."""
@@ -345,7 +345,7 @@ class _ArenaNews(Event):
         return f"{self.event_type} on {self.target or 'the arena'}"
 
 
-class ArenaEvent(_ArenaNews, tag="arena_event"):
+class ArenaEvent(_ArenaChange, tag="arena_event"):
     """A skill changes the arena. The host carries the change out."""
 
     traits = [Identity("{event_type}", scope="skill")]
@@ -354,7 +354,7 @@ class ArenaEvent(_ArenaNews, tag="arena_event"):
         return f"sets off {self.subject}"
 
 
-class ArenaEventReverted(_ArenaNews, tag="arena_event_reverted"):
+class ArenaEventReverted(_ArenaChange, tag="arena_event_reverted"):
     """A temporary arena change has ended."""
 
     traits = [Identity("{event_type}")]

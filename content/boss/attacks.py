@@ -15,7 +15,9 @@ PatternId = Annotated[Text, Ref("patterns")]
 _WrittenPosition = Annotated[
     tuple[Number, ...], Field(min_length=2, max_length=3), AfterValidator(lambda axes: axes[:2])
 ]
-OnPlane = Annotated[tuple[float, float], GetPydanticSchema(lambda _, read: read(_WrittenPosition))]
+PlanePosition = Annotated[
+    tuple[float, float], GetPydanticSchema(lambda _, read: read(_WrittenPosition))
+]
 """A position. Its height is dropped, because areas lie on the plane."""
 
 
@@ -25,39 +27,63 @@ class Pattern(Schema):
     section = "patterns"
 
     windup_duration: Time = ZERO
+    """The time before the hitbox comes on."""
     active_duration: Time = ZERO
+    """The time for which the hitbox is on."""
     recovery_duration: Time = ZERO
+    """The time after the hitbox goes off."""
     damage: Whole = 0
+    """The damage of the swing, or of each projectile."""
     knockback_force: Number = 0.0
+    """Reaches the host on `damaged`."""
     knockback_angle: Number = 0.0
+    """In degrees. Reaches the host on `damaged`."""
     projectile_prefab: Annotated[Text, Names(KINDS)] = ""
+    """The kind of projectile that it fires, if any."""
     projectile_count: Annotated[Whole, Field(le=MAX_PROJECTILES)] = 1
+    """How many it fires at once."""
     spread_angle: Exact = Fraction(0)
+    """The degrees across which they are spread."""
     projectile_speed: Size = 8.0
+    """How fast the host moves them."""
     projectile_lifetime: Time = Time(5)
+    """How long each lasts if it hits nothing."""
     aoe_radius: Size = 0.0
-    aoe_offset: OnPlane = (0.0, 0.0)
+    """The radius of the area that it hits."""
+    aoe_offset: PlanePosition = (0.0, 0.0)
+    """Where that area lies, from the boss."""
 
     @property
     def duration(self) -> Time:
+        """The windup, the active time and the recovery together."""
         return self.windup_duration + self.active_duration + self.recovery_duration
 
 
 class Step(Schema):
+    """One swing of a sequence."""
+
     pattern: PatternId
+    """The pattern that it runs."""
     delay_before_step: Time = ZERO
+    """The wait before its windup."""
 
 
 class Sequence(Schema):
+    """Swings that run one after another, and perhaps repeat."""
+
     section = "sequences"
 
     steps: tuple[Step, ...] = ()
+    """One pass, in order."""
     repeat_if_player_in_range: bool = False
+    """Whether it goes again while a player is within the boss's `repeat_range`."""
     repeat_delay: Time = ZERO
+    """The wait after every pass."""
     max_repeat_count: Integer = 0
     """The most passes that it makes. 0 means no limit."""
 
     def pass_duration(self, content: Content) -> Time:
+        """Return the length of one pass, with its `repeat_delay`."""
         patterns = content[Pattern]
         steps = (step.delay_before_step + patterns[step.pattern].duration for step in self.steps)
         return sum(steps, self.repeat_delay)

@@ -6,6 +6,8 @@ from ..core.schema import Choice
 
 
 class Category(Choice):
+    """A skill's label, for the HUD and the host."""
+
     MELEE = auto()
     RANGED = auto()
     CHARGE = auto()
@@ -20,6 +22,8 @@ class Category(Choice):
 
 
 class SkillType(Choice):
+    """How the host moves a skill's hitbox. Some types have a rule of their own."""
+
     MELEE_SLASH = auto()
     CHARGE_ATTACK = auto()
     LEAP_SLAM = auto()
@@ -33,6 +37,8 @@ class SkillType(Choice):
 
 
 class Tag(Choice):
+    """What a player can do about a skill."""
+
     NONE = auto()
     PARRYABLE = auto()
     PERFECT_PARRY_ONLY = auto()
@@ -46,6 +52,8 @@ class Tag(Choice):
 
 
 class WindowTrigger(Choice):
+    """What arms a vulnerability window."""
+
     ON_ATTACK_RECOVERY = auto()
     ON_PARRIED_SUCCESS = auto()
     ON_COUNTER_SKILL_HIT = auto()
@@ -56,6 +64,8 @@ class WindowTrigger(Choice):
 
 
 class WeakPoint(Choice):
+    """The part of the boss that a window covers."""
+
     FULL_BODY = auto()
     HEAD_ONLY = auto()
     BACK_ONLY = auto()
@@ -64,6 +74,8 @@ class WeakPoint(Choice):
 
 
 class CounterType(Choice):
+    """What a player does to set off a counter response."""
+
     PARRY = auto()
     PERFECT_PARRY = auto()
     DODGE_THROUGH = auto()
@@ -74,6 +86,8 @@ class CounterType(Choice):
 
 
 class ArenaEventType(Choice):
+    """A change that the host makes to the arena."""
+
     DESTROY_PLATFORM = auto()
     ACTIVATE_HAZARD = auto()
     DEACTIVATE_HAZARD = auto()
@@ -85,3 +99,4 @@ class ArenaEventType(Choice):
 
 
 PARRY_TAGS = (Tag.PARRYABLE, Tag.PERFECT_PARRY_ONLY)
+"""A blow with one of these can be parried."""

@@ -19,6 +19,7 @@ MAX_REPEATS = 10
 
 @rule(Skill)
 def skill_without_window(skill: Skill, content: Content) -> Iterator[Objection]:
+    """Every skill gives the player an opening."""
     if not skill.vulnerability_windows:
         yield Objection(
             "the skill has no vulnerability window",
@@ -28,6 +29,7 @@ def skill_without_window(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Skill)
 def no_fair_opening(skill: Skill, content: Content) -> Iterator[Objection]:
+    """One of a skill's windows is long enough to use, or has a weak point."""
     windows = skill.vulnerability_windows
     if windows and all(
         window.weak_point_type is WeakPoint.FULL_BODY and window.duration < FAIR_OPENING
@@ -42,6 +44,7 @@ def no_fair_opening(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Skill)
 def window_too_short(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A window lasts long enough to be hit."""
     for index, window in enumerate(skill.vulnerability_windows):
         if window.duration < SHORTEST_WINDOW:
             yield Objection(
@@ -53,6 +56,7 @@ def window_too_short(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Skill)
 def multiplier_too_low(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A hit on a window does some damage."""
     for index, window in enumerate(skill.vulnerability_windows):
         if window.damage_multiplier < LOWEST_MULTIPLIER:
             yield Objection(
@@ -64,6 +68,7 @@ def multiplier_too_low(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Skill)
 def damaging_transition(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A phase transition does no damage."""
     if skill.skill_type is SkillType.PHASE_TRANSITION:
         for name, pattern in skill.patterns(content).items():
             if pattern.damage:
@@ -76,6 +81,7 @@ def damaging_transition(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Sequence)
 def repeat_count_out_of_range(sequence: Sequence, content: Content) -> Iterator[Objection]:
+    """A sequence repeats only a few times, or without limit."""
     if not 0 <= sequence.max_repeat_count <= MAX_REPEATS:
         yield Objection(
             f"max_repeat_count is {sequence.max_repeat_count}",

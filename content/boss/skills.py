@@ -28,23 +28,36 @@ SequenceId = Annotated[Text, Ref("sequences")]
 ResourceId = Annotated[Text, Ref("resources")]
 
 ARENA_OBJECTS = "(arena objects)"
+"""The objects that arena events name. No section defines them."""
 
 _PARTS = {WeakPoint.HEAD_ONLY: "head", WeakPoint.BACK_ONLY: "back", WeakPoint.CORE_EXPOSED: "core"}
 
 
 class VulnerabilityWindow(Schema):
+    """A time in which damage to the boss is multiplied."""
+
     duration: Time
+    """How long it stays open."""
     trigger_type: WindowTrigger = WindowTrigger.ON_ATTACK_RECOVERY
+    """What arms it."""
     trigger_delay: Time = ZERO
+    """The time from arming to opening."""
     weak_point_type: WeakPoint = WeakPoint.FULL_BODY
+    """The part that it covers."""
     part: Text = ""
     """The part that a `custom_point` covers."""
     damage_multiplier: Exact = Fraction(1)
+    """Multiplies the damage of an attack that hits it."""
     force_stagger: bool = False
+    """Whether its first hit staggers the boss."""
     stagger_duration: Time = ZERO
+    """The length of that stagger."""
     open_feedback: Text = ""
+    """A cue as it opens."""
     close_feedback: Text = ""
+    """A cue as it closes."""
     highlight_color: Text = ""
+    """A cue as it opens."""
 
     @property
     def covered_part(self) -> str | None:
@@ -55,44 +68,75 @@ class VulnerabilityWindow(Schema):
 
 
 class CounterResponse(Schema):
+    """What happens when a player counters the skill in one way."""
+
     counter_type: CounterType
+    """What the player must do."""
     required_skill_id: Annotated[Text, Names(ATTACK_SKILLS)] = ""
+    """For `specific_skill`, the `skill` that the attack must have."""
     boss_stagger_duration: Time = ZERO
+    """How long it staggers the boss."""
     boss_damage_bonus: Quantity = Fraction(0)
+    """Multiplies damage by 1 + bonus, for the countering attack and during that stagger."""
     open_vuln_window: bool = False
+    """Whether it arms the skill's `manual` windows."""
     interrupt_skill: bool = False
+    """Whether it ends the skill."""
     soul_power_grant: Whole = 0
+    """The soul power that the player gains."""
     spirit_power_grant: Whole = 0
+    """The spirit power that the player gains."""
     counter_feedback: Text = ""
+    """A cue."""
 
 
 class ArenaParameters(Schema):
+    """How strong an arena event is, and when it is reverted."""
+
     duration: Time = ZERO
     """How long until it is reverted. 0 means never."""
     intensity: Number = 0.0
+    """A number for the host."""
     reverts_on_phase_end: bool = False
+    """Whether the next phase reverts it."""
 
 
 class ArenaTrigger(Schema):
+    """A change that a skill makes to the arena."""
+
     event_type: ArenaEventType
+    """What the host is to do."""
     target_arena_object_id: Annotated[Text, Names(ARENA_OBJECTS)] = ""
+    """The object that it changes. Left out, every object."""
     delay: Time = ZERO
+    """How long after the skill's start it fires."""
     parameters: ArenaParameters = ArenaParameters.model_construct()
+    """Its strength and its end."""
 
 
 class ResourceCost(Schema):
+    """What a skill needs and spends of one resource."""
+
     resource_id: ResourceId
+    """The resource."""
     cost: Quantity = Fraction(0)
+    """What the skill pays as it starts."""
     min_required: Quantity = Fraction(0)
+    """What the boss must have, even if the cost is less."""
 
     @property
     def needed(self) -> Fraction:
+        """The least value with which the skill can start."""
         return max(self.cost, self.min_required)
 
 
 class PoiseWindow(Schema):
+    """The part of a skill in which poise damage does not interrupt it at once."""
+
     start: Time = ZERO
+    """From the skill's start, not counting staggers."""
     end: Time = ZERO
+    """From the skill's start, not counting staggers."""
     poise: Quantity | None = None
     """The poise damage that breaks it. Left out, nothing does."""
 
@@ -104,6 +148,8 @@ class PoiseWindow(Schema):
 
 
 class Skill(Schema):
+    """One move of a boss, and all that a player can do about it."""
+
     section = "skills"
     id_field = "skill_id"
     misplaced = dict.fromkeys(
@@ -112,43 +158,68 @@ class Skill(Schema):
     )
 
     display_name: Text = ""
+    """The name on the HUD."""
     design_note: Text = ""
+    """For designers. It has no effect."""
     category: Category = Category.MELEE
+    """A label for the HUD and the host."""
     skill_type: SkillType = SkillType.MELEE_SLASH
+    """How the host moves the hitbox. Some types have a rule of their own."""
     available_phase_indices: tuple[Natural, ...] = ()
+    """The phases in which it can start, counted from 1. Empty means all."""
     attack_patterns: tuple[PatternId, ...] = ()
+    """The body: the patterns that it runs, in order."""
     cast_duration: Time = ZERO
+    """How long a skill without patterns takes."""
     vulnerability_windows: tuple[VulnerabilityWindow, ...] = ()
+    """The openings that it gives. It needs at least one."""
     interaction_tags: tuple[Tag, ...] = ()
+    """What a player can do about it."""
     sequence_on_hit: SequenceId | None = None
+    """The follow-up if one of its windows was hit."""
     sequence_on_miss: SequenceId | None = None
+    """The follow-up if none was. With no `attack_patterns`, it is the body."""
     counter_responses: tuple[CounterResponse, ...] = ()
+    """What happens when a player counters it."""
     arena_events: tuple[ArenaTrigger, ...] = ()
+    """The changes that it makes to the arena."""
     summons: tuple[Annotated[Text, Ref("enemies")], ...] = ()
+    """The enemies that a `summon_minion` skill spawns."""
     resource_cost: ResourceCost | None = None
+    """What it needs and spends."""
     builds_rage: bool = False
+    """Whether starting it adds each resource's `on_skill_use_gain`."""
     poise_window: PoiseWindow | None = None
+    """When poise damage does not interrupt it at once."""
     skill_animation: Text = ""
+    """A cue as it starts."""
     cooldown: Time = ZERO
+    """How long after its end it cannot start again."""
     weight: Quantity = Fraction(1)
+    """How likely the default `ai` is to pick it."""
 
     def is_available_in(self, phase: int) -> bool:
+        """Say whether the skill can start in this phase."""
         return not self.available_phase_indices or phase in self.available_phase_indices
 
     @property
     def can_be_parried(self) -> bool:
+        """True if a parry or a perfect parry works against it."""
         return any(tag in self.interaction_tags for tag in PARRY_TAGS)
 
     @property
     def is_phase_gate(self) -> bool:
+        """True if the boss must complete it before health can end the phase."""
         return Tag.PHASE_GATE in self.interaction_tags
 
     @property
     def summons_minions(self) -> bool:
+        """True if it spawns anything."""
         return self.skill_type is SkillType.SUMMON_MINION and bool(self.summons)
 
     @property
     def sequences(self) -> list[str]:
+        """The ids of the sequences that it names."""
         return [name for name in (self.sequence_on_hit, self.sequence_on_miss) if name]
 
     def body(self, content: Content) -> Sequence | None:
@@ -158,6 +229,7 @@ class Skill(Schema):
         return _sequence(self.sequence_on_miss, content)
 
     def follow_up(self, content: Content, *, was_hit: bool) -> Sequence | None:
+        """Return what runs after the body and its windows, or None."""
         if was_hit:
             return _sequence(self.sequence_on_hit, content)
         return _sequence(self.sequence_on_miss, content) if self.attack_patterns else None

@@ -9,8 +9,8 @@ from ..core.rules import Objection, rule
 from .attacks import Pattern
 from .bosses import Boss, ResourceKind
 from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
-from .idle_fields import IDLE_FIELD_RULES
 from .skills import Skill
+from .unused_fields import UNUSED_FIELD_RULES
 
 REACTION_TIME = Time(0.2)
 
@@ -19,6 +19,7 @@ _PARRY_FIX = "Add parryable or perfect_parry_only to interaction_tags."
 
 @rule(Skill, "warning")
 def window_short_for_skill(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A window is shorter than a tenth of the skill's body."""
     body = skill.body_duration(content)
     for index, window in enumerate(skill.vulnerability_windows):
         if window.duration * 10 < body:
@@ -31,6 +32,7 @@ def window_short_for_skill(skill: Skill, content: Content) -> Iterator[Objection
 
 @rule(Skill, "warning")
 def window_never_armed(skill: Skill, content: Content) -> Iterator[Objection]:
+    """Nothing can arm a window."""
     for index, window in enumerate(skill.vulnerability_windows):
         if fix := _how_to_arm(window.trigger_type, skill, content):
             yield Objection(
@@ -59,22 +61,24 @@ def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str |
         ):
             return "Name the skill as a phase's transition_skill."
         case WindowTrigger.ON_SUMMON_DEFEATED if not skill.summons_minions and not any(
-            any(other is skill for other in kit) and any(other.summons_minions for other in kit)
-            for kit in (_kit(boss, content) for boss in bosses)
+            any(other is skill for other in skills_of_boss)
+            and any(other.summons_minions for other in skills_of_boss)
+            for skills_of_boss in (_all_skills(boss, content) for boss in bosses)
         ):
             return "Give its boss a summon_minion skill with summons."
     return None
 
 
-def _kit(boss: Boss, content: Content) -> list[Skill]:
+def _all_skills(boss: Boss, content: Content) -> list[Skill]:
     """Return every skill that the boss can come to run."""
-    entrances = (phase.transition_skill for phase in boss.phases)
-    releases = (content[ResourceKind][name].full_trigger_skill for name in boss.resources)
-    return [content[Skill][name] for name in (*boss.skills, *entrances, *releases) if name]
+    transitions = (phase.transition_skill for phase in boss.phases)
+    triggered = (content[ResourceKind][name].full_trigger_skill for name in boss.resources)
+    return [content[Skill][name] for name in (*boss.skills, *transitions, *triggered) if name]
 
 
 @rule(Skill, "warning")
 def parry_response_unreachable(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A skill that cannot be parried has a parry response."""
     for index, response in enumerate(skill.counter_responses):
         is_parry = response.counter_type in (CounterType.PARRY, CounterType.PERFECT_PARRY)
         if is_parry and not skill.can_be_parried:
@@ -87,6 +91,7 @@ def parry_response_unreachable(skill: Skill, content: Content) -> Iterator[Objec
 
 @rule(Skill, "warning")
 def no_weak_point_exposed(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A skill is tagged `exposes_weak_point`, and has none."""
     if Tag.EXPOSES_WEAK_POINT in skill.interaction_tags and all(
         window.weak_point_type is WeakPoint.FULL_BODY for window in skill.vulnerability_windows
     ):
@@ -99,6 +104,7 @@ def no_weak_point_exposed(skill: Skill, content: Content) -> Iterator[Objection]
 
 @rule(Skill, "warning")
 def hazard_without_arena_event(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A skill is tagged `arena_hazard`, and has no arena event."""
     if Tag.ARENA_HAZARD in skill.interaction_tags and not skill.arena_events:
         yield Objection(
             "the skill is tagged arena_hazard, but has no arena event",
@@ -109,6 +115,7 @@ def hazard_without_arena_event(skill: Skill, content: Content) -> Iterator[Objec
 
 @rule(Skill, "warning")
 def cost_above_maximum(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A skill needs more than its resource can hold."""
     if cost := skill.resource_cost:
         most = content[ResourceKind][cost.resource_id].max_value
         if cost.needed > most:
@@ -122,6 +129,7 @@ def cost_above_maximum(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Boss, "warning")
 def phase_without_skill(boss: Boss, content: Content) -> Iterator[Objection]:
+    """A boss can use no skill in one of its phases."""
     skills = [content[Skill][name] for name in boss.skills]
     affordable = [skill for skill in skills if _can_ever_pay(boss, skill, content)]
     for phase in range(1, boss.last_phase + 1):
@@ -143,6 +151,7 @@ def _can_ever_pay(boss: Boss, skill: Skill, content: Content) -> bool:
 
 @rule(Boss, "warning")
 def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
+    """A boss's skill costs a resource that the boss does not have."""
     for index, name in enumerate(boss.skills):
         cost = content[Skill][name].resource_cost
         if cost and cost.needed and cost.resource_id not in boss.resources:
@@ -155,6 +164,7 @@ def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
 
 @rule(Boss, "warning")
 def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
+    """A phase lasts no time."""
     is_gated = any(content[Skill][name].is_phase_gate for name in boss.skills)
     if boss.phases and boss.phases[0].health_fraction == 1 and not is_gated:
         yield Objection(
@@ -173,6 +183,7 @@ def phases_out_of_order(boss: Boss, content: Content) -> Iterator[Objection]:
 
 @rule(Boss, "warning")
 def transition_in_rotation(boss: Boss, content: Content) -> Iterator[Objection]:
+    """The `ai` can pick a phase transition like any other skill."""
     for index, name in enumerate(boss.skills if boss.ai else ()):
         skill = content[Skill][name]
         if (
@@ -189,6 +200,7 @@ def transition_in_rotation(boss: Boss, content: Content) -> Iterator[Objection]:
 
 @rule(ResourceKind, "warning")
 def resource_overfull(resource: ResourceKind, content: Content) -> Iterator[Objection]:
+    """A resource starts above its maximum, or is reset to full."""
     if resource.start_value > resource.max_value:
         yield Objection("it starts above its maximum", "Lower start_value.", ("start_value",))
     if resource.auto_trigger_on_full and resource.reset_value_after_trigger >= resource.max_value:
@@ -201,6 +213,7 @@ def resource_overfull(resource: ResourceKind, content: Content) -> Iterator[Obje
 
 @rule(Pattern, "warning")
 def windup_too_short(pattern: Pattern, content: Content) -> Iterator[Objection]:
+    """A player has no time to react to a damaging swing."""
     if pattern.damage and pattern.windup_duration < REACTION_TIME:
         yield Objection(
             f"a damaging windup of {pattern.windup_duration} is too short to react to",
@@ -216,7 +229,7 @@ WARNINGS = (
     no_weak_point_exposed,
     hazard_without_arena_event,
     cost_above_maximum,
-    *IDLE_FIELD_RULES,
+    *UNUSED_FIELD_RULES,
     transition_in_rotation,
     phase_without_skill,
     resource_not_held,

@@ -13,26 +13,41 @@ from .avatar import Avatar
 
 
 class Hit(Struct, frozen=True):
+    """One attack on its way to a target."""
+
     source: str | None
+    """The attacker's id, or None for a hazard."""
     damage: int
+    """The damage before any defence or multiplier."""
     part: str = "body"
+    """The part of the target that was hit."""
     skill: str | None = None
+    """The skill with which the attack was made."""
     poise_damage: int = 0
+    """Can interrupt a boss's skill."""
     via: str | None = None
+    """The pattern, projectile, lantern or skill that `damaged` names."""
 
 
 class Health(Component, tag="health"):
+    """An entity's health, which stays between 0 and `maximum`."""
+
     maximum: int
+    """The health that it spawns and revives with."""
     current: int
+    """The health that is left."""
     name: str = ""
+    """The name on the HUD. Default: the entity's kind."""
 
     events = [Damaged, Died, Healed, HealthSet, Revived]
 
     @property
     def is_dead(self) -> bool:
+        """True if no health is left."""
         return self.current == 0
 
     def setup(self) -> None:
+        """Log the starting health."""
         self.emit(HealthSet(self.id, self.current, self.maximum, self.name or self.entity.kind))
 
     def damage(
@@ -42,28 +57,31 @@ class Health(Component, tag="health"):
         via: str | None = None,
         knockback: tuple[float, float] = (0.0, 0.0),
     ) -> None:
-        """Take exactly this much, past any window or shield."""
+        """Lose this much health, and die at 0. No defence, window or `HitTaker` is asked."""
         if (lost := min(amount, self.current)) <= 0:
             return
         self.current -= lost
-        blow = self.emit(Damaged(self.id, lost, self.current, source, via, *knockback))
+        damaged = self.emit(Damaged(self.id, lost, self.current, source, via, *knockback))
         if self.is_dead:
-            with self.sim.because(blow):
+            with self.sim.because(damaged):
                 self.emit(Died(self.id, source))
 
     @checks(Command)
-    def must_live(self, command: Command) -> None:
+    def refuse_if_dead(self, command: Command) -> None:
+        """Refuse a dead entity's commands with `dead`."""
         if self.is_dead and not isinstance(command, (Despawn, Revive)):
             raise Refusal("dead")
 
     @on(Heal)
     def heal(self, command: Heal) -> None:
+        """Gain health, up to the maximum."""
         if gained := min(command.amount, self.maximum - self.current):
             self.current += gained
             self.emit(Healed(self.id, gained, self.current))
 
     @on(Revive)
     def revive(self, command: Revive) -> None:
+        """Bring a dead player back at full health."""
         if not self.is_dead:
             raise Refusal("not_dead")
         if Avatar not in self.entity:
@@ -76,6 +94,7 @@ class HitTaker(Component):
     """Subclass it to decide what attacks do to an entity, in place of plain damage."""
 
     def take(self, hit: Hit) -> None:
+        """Decide what the hit does. Call `self.entity[Health].damage(...)` to let it hurt."""
         raise NotImplementedError
 
 
@@ -87,6 +106,7 @@ def living(entity: Entity) -> Entity:
 
 
 def land(hit: Hit, target: Entity) -> None:
+    """Give the hit to the target's newest `HitTaker`. With none, it is plain damage."""
     if takers := target.all(HitTaker):
         takers[-1].take(hit)
     else:

@@ -15,6 +15,7 @@ from .health import Health, Hit, land, living
 
 
 def give_health(entity: Entity, actor: Actor) -> None:
+    """Add a full `Health` to a new entity."""
     entity.add(Health(actor.max_health, actor.max_health, actor.display_name))
 
 
@@ -31,13 +32,15 @@ class Actors(System, tag="actors"):
     saves = [SaveGame]
 
     @spawns(Player, Enemy)
-    def embody(self, entity: Entity, actor: Actor) -> None:
+    def equip(self, entity: Entity, actor: Actor) -> None:
+        """Give a new player or enemy its components."""
         give_health(entity, actor)
         if isinstance(actor, Player):
             entity.add(Avatar())
 
     @on(Attack)
     def attack(self, command: Attack) -> None:
+        """Land the attack on its target."""
         hit = Hit(
             source=command.entity,
             damage=command.damage,
@@ -50,6 +53,7 @@ class Actors(System, tag="actors"):
 
     @on(LoadLevel)
     def load_level(self, command: LoadLevel) -> None:
+        """End all that runs, and remove every entity but the players."""
         self.emit(LevelLoaded("", command.level))
         # Players first, or each would select one vanishing target after another.
         for avatar in self.sim.all(Avatar):
@@ -61,6 +65,7 @@ class Actors(System, tag="actors"):
 
     @on(LoadSave)
     def load_save(self, command: LoadSave) -> None:
+        """Hand the save to the systems, unless something has been spawned."""
         if self.sim.entities:
             raise Refusal("already_playing")
         self.emit(SaveLoaded("", command.collected, command.backpack, command.doors, command.score))

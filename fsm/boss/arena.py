@@ -9,6 +9,8 @@ from ..core.machine import Machine
 
 
 class ArenaChange(Machine, tag="arena"):
+    """One of a skill's `arena_events`, from its delay until it is reverted."""
+
     skill: str
     spec: ArenaTrigger
 
@@ -17,7 +19,7 @@ class ArenaChange(Machine, tag="arena"):
         {"name": "scheduled", "timeout": "spec.delay", "on_timeout": "fire"},
         {"name": "standing", "timeout": "duration", "on_timeout": "revert"},
         {"name": "permanent", "on_enter": "detach", "final": True},
-        {"name": "reverted", "on_enter": ["announce_undoing", "detach"], "final": True},
+        {"name": "reverted", "on_enter": ["emit_reverted", "detach"], "final": True},
         {"name": "dropped", "on_enter": "detach", "final": True},
     ]
     transitions = [
@@ -26,47 +28,58 @@ class ArenaChange(Machine, tag="arena"):
             "source": "scheduled",
             "dest": "standing",
             "conditions": "is_temporary",
-            "before": "announce",
+            "before": "emit_started",
         },
-        {"trigger": "fire", "source": "scheduled", "dest": "permanent", "before": "announce"},
+        {"trigger": "fire", "source": "scheduled", "dest": "permanent", "before": "emit_started"},
         {"trigger": SkillEnded, "source": "scheduled", "dest": "dropped", "unless": "is_due"},
         ["revert", "standing", "reverted"],
         [PhaseChanged, "standing", "reverted", "ends_with_phase"],
     ]
 
     def duration(self) -> Time | None:
+        """Return how long the change lasts, or None if time does not end it."""
         return self.spec.parameters.duration or None
 
     def is_due(self) -> bool:
+        """Say whether the delay ends at this very instant."""
         return self.time_left() == 0
 
     def ends_with_phase(self) -> bool:
+        """Say whether the next phase reverts the change."""
         return self.spec.parameters.reverts_on_phase_end
 
     def is_temporary(self) -> bool:
+        """Say whether anything will revert the change."""
         return self.duration() is not None or self.ends_with_phase()
 
-    def announce(self) -> None:
-        self._tell(ArenaEvent)
+    def emit_started(self) -> None:
+        """Tell the host to make the change."""
+        self._emit_change(ArenaEvent)
 
-    def announce_undoing(self) -> None:
-        self._tell(ArenaEventReverted)
+    def emit_reverted(self) -> None:
+        """Tell the host to undo the change."""
+        self._emit_change(ArenaEventReverted)
 
     def halt(self) -> None:
+        """Revert a temporary change."""
         if self.state == "standing":
             self.trigger("revert")
 
-    def _tell(self, news: type[ArenaEvent | ArenaEventReverted]) -> None:
+    def _emit_change(self, kind: type[ArenaEvent | ArenaEventReverted]) -> None:
         spec = self.spec
         target, parameters = spec.target_arena_object_id or None, spec.parameters.model_dump()
-        self.emit(news(self.id, spec.event_type, target, parameters, self.skill))
+        self.emit(kind(self.id, spec.event_type, target, parameters, self.skill))
 
 
-class Arena(Component, tag="arena_schedule"):
+class ArenaSchedule(Component, tag="arena_schedule"):
+    """Starts an `ArenaChange` for each arena event of a boss's skills."""
+
     changes: int = 0
+    """How many it has started. The count is each one's key."""
 
     @on(SkillStarted)
     def schedule(self, event: SkillStarted) -> None:
+        """Start the skill's arena events."""
         for spec in self.content[Skill][event.skill].arena_events:
             self.changes += 1
             self.entity.add(ArenaChange(event.skill, spec), str(self.changes))

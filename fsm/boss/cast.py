@@ -28,6 +28,7 @@ class Cast(Struct):
 
     @classmethod
     def of(cls, name: str, content: Content, began: Time) -> Self:
+        """Look up the skill and all that it can run."""
         skill = content[Skill][name]
         return cls(
             name=name,
@@ -41,26 +42,32 @@ class Cast(Struct):
 
     @property
     def steps(self) -> tuple[Step, ...]:
+        """The steps of the running sequence."""
         return self.sequence.steps if self.sequence else ()
 
     @property
     def step(self) -> Step:
+        """The running step."""
         return self.steps[self.index]
 
     @property
     def pattern(self) -> Pattern:
+        """The running step's pattern."""
         return self.patterns[self.step.pattern]
 
     @property
     def is_on_last_step(self) -> bool:
+        """True if no step follows in this pass."""
         return self.index == len(self.steps) - 1
 
     @property
     def may_repeat(self) -> bool:
+        """True if the sequence repeats, and has passes left."""
         if not (self.sequence and self.sequence.repeat_if_player_in_range):
             return False
         return not self.sequence.max_repeat_count or self.passes < self.sequence.max_repeat_count
 
-    def turn_to_follow_up(self) -> None:
+    def start_follow_up(self) -> None:
+        """Go from the body to `sequence_on_hit` or `sequence_on_miss`."""
         self.sequence = self.on_hit if self.window_was_hit else self.on_miss
         self.index, self.passes, self.is_following_up = -1, 0, True

@@ -12,8 +12,11 @@ _FREE = ["ready", "block"]
 _ENGAGED = ["perfect_parry", "parry", "dodge", "block", "recovery"]
 
 
-class Guard(Machine, tag="defense"):
+class PlayerDefense(Machine, tag="defense"):
+    """A player's parry, dodge and block, and the recovery after them."""
+
     timing: Player
+    """The player's content, as it was at the last press."""
 
     states = [
         "ready",
@@ -35,10 +38,12 @@ class Guard(Machine, tag="defense"):
 
     @property
     def defense(self) -> Defense:
+        """The defence that a blow would meet now."""
         return Defense.NONE if self.state in ("ready", "recovery") else Defense(self.state)
 
     @on(Defend)
     def defend(self, command: Defend) -> None:
+        """Start the defence, or refuse with `busy` and the time that is left."""
         if self.state not in _FREE:
             raise Refusal("busy", -self._time_to_ready())
         self.timing = self.content[Player][self.entity.kind]
@@ -46,6 +51,7 @@ class Guard(Machine, tag="defense"):
             self.trigger("relax" if command.defense == "none" else command.defense)
 
     def halt(self) -> None:
+        """Drop any defence."""
         if self.state != "ready":
             self.trigger("relax")
 

@@ -27,20 +27,29 @@ from .hitbox import Hitbox
 from .window import Window
 
 Origin = Literal["command", "choice", "phase", "resource"]
+"""What started a skill."""
 
 _BEFORE_A_STEP = ["idle", "recovery", "resting", "waiting"]
 
 
 class Executor(Machine, tag="skill"):
+    """Runs a boss's skill, one swing after another."""
+
     cast: Cast | None = None
+    """The running skill, if there is one."""
     is_paused: bool = False
+    """True while a stagger holds the skill."""
     held_follow_up: int | None = None
     """The cause of a follow-up that waits for a stagger to end."""
 
     events = [BodySpent, SkillEnded, SkillStarted, WindupStarted]
     states = [
         "idle",
-        {"name": "casting", "timeout": "running.skill.cast_duration", "on_timeout": "conclude"},
+        {
+            "name": "casting",
+            "timeout": "running.skill.cast_duration",
+            "on_timeout": "finish_sequence",
+        },
         {"name": "delay", "timeout": "running.step.delay_before_step", "on_timeout": "swing"},
         {"name": "windup", "timeout": "running.pattern.windup_duration", "on_timeout": "release"},
         {"name": "active", "timeout": "running.pattern.active_duration", "on_timeout": "recover"},
@@ -65,14 +74,17 @@ class Executor(Machine, tag="skill"):
 
     @property
     def skill(self) -> Skill | None:
+        """The running skill's content, or None."""
         return self.cast.skill if self.cast else None
 
     @property
     def running(self) -> Cast:
+        """The running skill. Read it only when there is one."""
         assert self.cast is not None
         return self.cast
 
     def start(self, name: str, origin: Origin, *, forced: bool = False) -> None:
+        """Start a skill. The caller has checked that it may start."""
         cast = self.cast = Cast.of(name, self.content, self.own_time)
         skill = cast.skill
         started = SkillStarted(
@@ -104,6 +116,7 @@ class Executor(Machine, tag="skill"):
             self.emit(SkillEnded(self.id, cast.name, reason, cast.skill.cooldown))
 
     def next_step(self) -> None:
+        """Start the sequence's next swing, or end the pass."""
         cast = self.running
         if not cast.is_on_last_step:
             cast.index += 1
@@ -114,15 +127,17 @@ class Executor(Machine, tag="skill"):
             self.repeat()
 
     def repeat(self) -> None:
+        """Start another pass if the sequence repeats and a player is near, or else finish it."""
         cast = self.running
         cast.passes += 1
         if cast.may_repeat and self._player_is_near():
             cast.index = -1
             self.next_step()
         else:
-            self.conclude()
+            self.finish_sequence()
 
-    def conclude(self) -> None:
+    def finish_sequence(self) -> None:
+        """After the body, wait for the windows. After the follow-up, end the skill."""
         cast = self.running
         if cast.is_following_up:
             self.stop("completed")
@@ -134,40 +149,47 @@ class Executor(Machine, tag="skill"):
         self.after(0, self.follow_up)
 
     def follow_up(self) -> None:
+        """Start the follow-up, once none of the skill's windows is pending or open."""
         if self.is_paused:
             self.held_follow_up = self.held_follow_up or self.sim.cause
             return
         cast = self.running
         windows = (window for window in self.entity.all(Window) if window.skill == cast.name)
         if self.state == "waiting" and all(window.state == "closed" for window in windows):
-            cast.turn_to_follow_up()
+            cast.start_follow_up()
             self.next_step()
 
     def on_enter_windup(self) -> None:
+        """Announce the swing."""
         name, pattern = self.running.step.pattern, self.running.pattern
         shots = pattern.projectile_count if pattern.projectile_prefab else 0
         area = (pattern.aoe_radius, pattern.aoe_offset)
         self.emit(WindupStarted(self.id, name, pattern.windup_duration, *area, shots))
 
     def on_enter_active(self) -> None:
+        """Switch the hitbox on."""
         cast = self.running
         self.entity[Hitbox].switch_on(cast.step.pattern, cast.pattern)
 
     def on_exit_active(self) -> None:
+        """Switch the hitbox off."""
         self.entity[Hitbox].switch_off()
 
     def on_enter_recovery(self) -> None:
+        """After the body's last swing, announce that the body is over."""
         cast = self.running
         if cast.is_on_last_step and not cast.is_following_up:
             self.emit(BodySpent(self.id, cast.name))
 
     @on(VulnerabilityClosed)
     def stop_waiting(self, event: VulnerabilityClosed) -> None:
+        """See whether that was the last window."""
         if self.state == "waiting":
             self.after(0, self.follow_up)
 
     @on(StaggerStarted)
     def pause(self, event: StaggerStarted) -> None:
+        """Pause the skill, with its hitbox off."""
         if self.cast:
             self.is_paused = True
             self.entity.pause(self.label)
@@ -175,16 +197,19 @@ class Executor(Machine, tag="skill"):
 
     @on(StaggerEnded)
     def resume(self, event: StaggerEnded) -> None:
+        """Carry on from where the stagger paused the skill."""
         if self.is_paused and self.state == "active":
             cast = self.running
             self.entity[Hitbox].switch_on(cast.step.pattern, cast.pattern, resumed=True)
         self._unpause()
 
     @on(PhaseChanged, Died)
-    def break_off(self, event: PhaseChanged | Died) -> None:
+    def interrupt(self, event: PhaseChanged | Died) -> None:
+        """End the skill."""
         self.stop("died" if isinstance(event, Died) else "phase_change")
 
     def halt(self) -> None:
+        """End the skill."""
         self.stop("removed")
 
     def _unpause(self) -> None:

@@ -8,7 +8,6 @@ from ...channels.core.handlers import on
 from ...content.boss.choices import CounterType, SkillType, Tag, WindowTrigger
 from ..actors.avatar import Avatar
 from ..actors.health import Health, Hit, HitTaker
-from .arming import Arming
 from .counters import Counters
 from .executor import Executor
 from .hitbox import Hitbox
@@ -16,10 +15,14 @@ from .phases import Phases
 from .poise import Poise
 from .stagger import Stagger
 from .window import Window
+from .window_triggers import WindowTriggers
 
 
-class Hits(HitTaker, tag="hits"):
+class BossHitTaker(HitTaker, tag="hits"):
+    """Applies a boss's windows, counters, poise and stagger to the attacks on it."""
+
     def take(self, hit: Hit) -> None:
+        """Multiply the damage and deal it, and then set off counters, poise and stagger."""
         entity, counters = self.entity, self.entity[Counters]
         windows = [window for window in entity.all(Window) if window.covers(hit.part)]
         by_skill = counters.responses_to(CounterType.SPECIFIC_SKILL, hit.skill)
@@ -28,27 +31,28 @@ class Hits(HitTaker, tag="hits"):
         staggers = [
             w.spec.stagger_duration for w in windows if w.spec.force_stagger and not w.was_hit
         ]
-        self._mark(windows)
-        self._reward(hit)
+        self._mark_as_hit(windows)
+        self._grant_power(hit)
         scale = self._multiplier(windows) * (1 + counters.bonus(responses))
-        if not self.stands_after(round_half_up(hit.damage * scale), hit.source, hit.via):
+        if not self.deal_damage(round_half_up(hit.damage * scale), hit.source, hit.via):
             return
         if by_skill:
-            entity[Arming].arm(WindowTrigger.ON_COUNTER_SKILL_HIT)
+            entity[WindowTriggers].arm(WindowTrigger.ON_COUNTER_SKILL_HIT)
         counters.respond(responses, hit.source)
-        entity[Poise].wear(hit.poise_damage)
+        entity[Poise].take_damage(hit.poise_damage)
         if staggers:
             entity[Stagger].stagger_for(max(staggers))
 
     @on(HazardHit)
-    def backfire(self, command: HazardHit) -> None:
-        if command.damage and self.stands_after(command.damage, None, None):
+    def on_hazard_hit(self, command: HazardHit) -> None:
+        """Deal a hazard's damage, and set off what waits for a backfire."""
+        if command.damage and self.deal_damage(command.damage, None, None):
             counters = self.entity[Counters]
-            self.entity[Arming].arm(WindowTrigger.ON_HAZARD_BACKFIRE)
+            self.entity[WindowTriggers].arm(WindowTrigger.ON_HAZARD_BACKFIRE)
             counters.respond(counters.responses_to(CounterType.HAZARD_BACKFIRE), None)
 
-    def stands_after(self, damage: int, source: str | None, via: str | None) -> bool:
-        """Deal damage as it is. Return False if that kills the boss or ends its phase."""
+    def deal_damage(self, damage: int, source: str | None, via: str | None) -> bool:
+        """Deal damage with no multiplier. Return False if that kills the boss or ends its phase."""
         health = self.entity[Health]
         health.damage(damage, source, via)
         return not health.is_dead and not self.entity[Phases].is_due
@@ -61,15 +65,15 @@ class Hits(HitTaker, tag="hits"):
         unexposed = Fraction(0 if skill_type is SkillType.DEFENSIVE_SHELL else 1)
         return max((window.spec.damage_multiplier for window in windows), default=unexposed)
 
-    def _mark(self, windows: list[Window]) -> None:
+    def _mark_as_hit(self, windows: list[Window]) -> None:
         cast = self.entity[Executor].cast
         for window in windows:
             window.was_hit = True
             if cast and window.skill == cast.name:
                 cast.window_was_hit = True
 
-    def _reward(self, hit: Hit) -> None:
+    def _grant_power(self, hit: Hit) -> None:
         skill, attacker = self.entity[Executor].skill, self.sim.find(hit.source)
-        is_generous = skill and Tag.GRANTS_PLAYER_RESO in skill.interaction_tags
-        if is_generous and attacker and (avatar := attacker.get(Avatar)):
+        grants_power = skill and Tag.GRANTS_PLAYER_RESO in skill.interaction_tags
+        if grants_power and attacker and (avatar := attacker.get(Avatar)):
             avatar.grant(soul_power=1)

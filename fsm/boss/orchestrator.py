@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec import field
+
 from ...base.timing import ZERO, Time
 from ...channels.actors import Damaged
 from ...channels.boss import (
@@ -27,12 +29,16 @@ from .stagger import Stagger
 
 
 class Orchestrator(Component, tag="orchestrator"):
+    """Chooses a boss's skills, and starts its phases."""
+
     ready_at: dict[str, Time] = {}
-    entrance: str | None = None
+    """By skill, the time at which its cooldown ends."""
+    transition_skill: str | None = field(default=None, name="entrance")
     """The new phase's transition skill, until it has started."""
 
     @property
     def boss(self) -> Boss:
+        """The boss's content, as it is now."""
         return self.content[Boss][self.entity.kind]
 
     def setup(self) -> None:
@@ -44,35 +50,39 @@ class Orchestrator(Component, tag="orchestrator"):
 
     @on(UseSkill)
     def use_skill(self, command: UseSkill) -> None:
+        """Start the skill, or refuse with the first reason why it cannot start."""
         if command.skill not in self.boss.skills:
             raise Refusal("unknown_skill")
-        for _, reason, margin in self._objections([command.skill], force=command.force):
+        for _, reason, margin in self._refusals([command.skill], force=command.force):
             raise Refusal(reason, margin)
         self.entity[Executor].stop("forced")
         self._start(command.skill, "command", forced=command.force)
 
     @on(SkillEnded)
-    def cool_down(self, event: SkillEnded) -> None:
+    def start_cooldown(self, event: SkillEnded) -> None:
+        """Start the skill's cooldown."""
         self.ready_at[event.skill] = self.own_time + event.cooldown
 
     @on(SkillStarted, StaggerStarted)
-    def lose_the_thought(self, event: Entry) -> None:
+    def cancel_thinking(self, event: Entry) -> None:
+        """Stop the `think_interval`, which counts only while the boss is free."""
         self.cancel(self.think)
 
     @on(Damaged, EnterPhase, ResourceFilled, SkillEnded, SkillStarted, StaggerEnded)
-    def reconsider(self, entry: Entry) -> None:
+    def on_change(self, entry: Entry) -> None:
+        """Decide again, once the other components have heard of the change."""
         self._decide_soon()
 
     def decide(self) -> None:
-        """Take the one most pressing step. The other parts react to it before the next."""
+        """Do the most urgent thing: change phase, spend a full resource, or start to think."""
         phases, ai = self.entity[Phases], self.boss.ai
         if self.entity[Health].is_dead:
             self.cancel(self.think)
-        elif self.entrance:
-            name, self.entrance = self.entrance, None
+        elif self.transition_skill:
+            name, self.transition_skill = self.transition_skill, None
             self._start(name, "phase")
         elif phases.is_due:
-            self.entrance = phases.advance()
+            self.transition_skill = phases.advance()
             self._decide_soon()
         elif self.entity[Executor].cast or self.entity[Stagger].is_staggered:
             return
@@ -83,10 +93,11 @@ class Orchestrator(Component, tag="orchestrator"):
             self.after(ai.think_interval, self.think)
 
     def think(self) -> None:
+        """Let the `ai` pick among the skills that can start now."""
         if (ai := self.boss.ai) is None:
             return
         skills, names = self.content[Skill], self.boss.skills
-        barred = {name for name, _, _ in self._objections(names)}
+        barred = {name for name, _, _ in self._refusals(names)}
         usable = {name: skills[name] for name in names if name not in barred}
         choice = self.sim.plugin(POLICIES, ai.policy)(self.entity, usable) if usable else None
         if choice is None:
@@ -96,7 +107,7 @@ class Orchestrator(Component, tag="orchestrator"):
         else:
             raise ValueError(f"the policy {ai.policy!r} chose {choice!r}, which is not usable")
 
-    def _objections(
+    def _refusals(
         self, names: Iterable[str], *, force: bool = False
     ) -> Iterator[tuple[str, str, Time | None]]:
         """Yield each of these skills that cannot start now, with the first reason and a margin."""

@@ -7,13 +7,18 @@ from .executor import Executor
 
 
 class Poise(Component, tag="poise"):
+    """Counts the poise damage that the running skill has taken."""
+
     taken: int = 0
+    """The sum within the skill's `poise_window`."""
 
     @on(SkillStarted)
-    def refill(self, event: SkillStarted) -> None:
+    def reset(self, event: SkillStarted) -> None:
+        """Count from 0 for the new skill."""
         self.taken = 0
 
-    def wear(self, poise_damage: int) -> None:
+    def take_damage(self, poise_damage: int) -> None:
+        """Interrupt the running skill, unless its `poise_window` holds."""
         executor = self.entity[Executor]
         if not poise_damage or (cast := executor.cast) is None:
             return

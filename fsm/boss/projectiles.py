@@ -25,38 +25,50 @@ class Blow(Struct, frozen=True):
 
     @classmethod
     def of(cls, cast: Cast) -> Self:
+        """Return the blow of the running step."""
         pattern = cast.pattern
         knockback = (pattern.knockback_force, pattern.knockback_angle)
         return cls(cast.step.pattern, pattern.damage, knockback, cast.skill.interaction_tags)
 
 
 class Projectile(Machine, tag="projectile"):
+    """One shot in flight. The host moves it, and reports its contact with a `strike`."""
+
     boss: str
+    """The id of the boss that fired it."""
     blow: Blow
     lifetime: Time
     fired: int
+    """The `seq` of its `projectile_fired`."""
 
     states = [
         {"name": "airborne", "timeout": "lifetime", "on_timeout": "expire"},
-        {"name": "spent", "on_enter": "vanish", "final": True},
+        {"name": "spent", "on_enter": "remove_entity", "final": True},
     ]
     transitions = [["hit", "airborne", "spent"], ["expire", "airborne", "spent"]]
 
-    def vanish(self) -> None:
+    def remove_entity(self) -> None:
+        """Remove the shot from the world."""
         self.entity.remove()
 
     def halt(self) -> None:
+        """Leave the boss's list of shots."""
         del self.sim.entity(self.boss)[Launcher].airborne[self.id]
 
 
 class Launcher(Component, tag="launcher"):
+    """Fires a boss's projectiles, and keeps track of them."""
+
     shots: int = 0
+    """The number in the latest shot's id."""
     airborne: dict[str, None] = {}
+    """The ids of the shots in flight."""
 
     events = [ProjectileFired]
 
     @on(HitboxActivated)
     def fire(self, event: HitboxActivated) -> None:
+        """Fire the pattern's projectiles, spread evenly across its `spread_angle`."""
         cast = self.entity[Executor].cast
         if cast is None or event.resumed or not cast.pattern.projectile_prefab:
             return
@@ -66,6 +78,7 @@ class Launcher(Component, tag="launcher"):
             self._fire_one(cast, float(cast.pattern.spread_angle * share))
 
     def halt(self) -> None:
+        """Remove the shots in flight."""
         for name in list(self.airborne):
             self.sim.entity(name).remove()
 

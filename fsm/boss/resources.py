@@ -13,6 +13,8 @@ _SECOND = Time(1)
 
 
 class Resource(Component, tag="resource"):
+    """One of a boss's resources. Its key is the resource's id."""
+
     kind: ResourceKind
     rate: Fraction = Fraction(0)
     base: Fraction = Fraction(0)
@@ -23,31 +25,38 @@ class Resource(Component, tag="resource"):
 
     @property
     def value(self) -> Fraction:
+        """The value now."""
         return self._bounded(self.base + self.rate * ((self.own_time - self.since) / _SECOND))
 
     def setup(self) -> None:
+        """Start at the `start_value`."""
         self.rate = self.kind.passive_rate
         self._set(self.kind.start_value)
 
     def add(self, amount: Fraction) -> None:
+        """Change the value, within 0 and the maximum."""
         if amount:
             self._set(self.value + amount)
 
     def discharge(self) -> None:
+        """Reset the value, after its skill has started."""
         self.is_due = False
         self._set(self.kind.reset_value_after_trigger)
 
     def fill(self) -> None:
+        """Make the `full_trigger_skill` due."""
         if not self.is_due:
             self.is_due = True
             self.emit(ResourceFilled(self.id, str(self.key), str(self.kind.full_trigger_skill)))
 
     @on(Damaged)
     def feed(self, event: Damaged) -> None:
+        """Gain for the health that the boss has lost."""
         self.add(self.kind.on_take_damage_gain * event.amount)
 
     @on(Died)
     def freeze(self, event: Died) -> None:
+        """Stop changing with time."""
         value, self.rate = self.value, Fraction(0)
         self._set(value)
 

@@ -1,4 +1,4 @@
-"""A boss that is reeling starts nothing, and its skill stands still."""
+"""A staggered boss starts no skill, and its running skill is paused."""
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Died
@@ -7,16 +7,19 @@ from ..core.machine import Machine
 
 
 class Stagger(Machine, tag="stagger"):
+    """Whether a boss is staggered, and for how long."""
+
     duration: Time = ZERO
+    """The length of the latest stagger."""
 
     events = [StaggerEnded, StaggerExtended, StaggerStarted]
     states = [
-        {"name": "steady", "on_enter": "announce_end"},
+        {"name": "steady", "on_enter": "emit_ended"},
         {"name": "staggered", "timeout": "duration", "on_timeout": "steady_up"},
     ]
     transitions = [
-        {"trigger": "reel", "source": "steady", "dest": "staggered", "after": "announce_start"},
-        {"trigger": "reel", "source": "staggered", "dest": "=", "after": "announce_extension"},
+        {"trigger": "reel", "source": "steady", "dest": "staggered", "after": "emit_started"},
+        {"trigger": "reel", "source": "staggered", "dest": "=", "after": "emit_extended"},
         ["steady_up", "staggered", "steady"],
         [PhaseChanged, "staggered", "steady"],
         [Died, "staggered", "steady"],
@@ -24,22 +27,28 @@ class Stagger(Machine, tag="stagger"):
 
     @property
     def is_staggered(self) -> bool:
+        """True during a stagger."""
         return self.state == "staggered"
 
     def stagger_for(self, duration: Time) -> None:
+        """Stagger the boss, unless a stagger that ends later is running."""
         if duration > (self.time_left() or ZERO):
             self.duration = duration
             self.trigger("reel")
 
-    def announce_start(self) -> None:
+    def emit_started(self) -> None:
+        """Announce the stagger."""
         self.emit(StaggerStarted(self.id, self.duration))
 
-    def announce_extension(self) -> None:
+    def emit_extended(self) -> None:
+        """Announce its new end."""
         self.emit(StaggerExtended(self.id, self.duration))
 
-    def announce_end(self) -> None:
+    def emit_ended(self) -> None:
+        """Announce that it is over."""
         self.emit(StaggerEnded(self.id))
 
     def halt(self) -> None:
+        """End the stagger."""
         if self.is_staggered:
             self.trigger("steady_up")

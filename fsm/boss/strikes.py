@@ -16,18 +16,18 @@ from ...channels.core.outcome import Refusal
 from ...content.boss.choices import CounterType, Tag, WindowTrigger
 from ..actors.health import Health, living
 from ..core.component import Component
-from .arming import Arming
 from .counters import Counters
-from .defense import Guard
+from .defense import PlayerDefense
 from .executor import Executor
 from .hitbox import Hitbox
-from .hits import Hits
+from .hits import BossHitTaker
 from .projectiles import Blow, Projectile
+from .window_triggers import WindowTriggers
 
 _PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
 
 
-def flaw_in(defense: Defense, tags: Collection[Tag]) -> DefenseFlaw | None:
+def defense_flaw(defense: Defense, tags: Collection[Tag]) -> DefenseFlaw | None:
     """Return why the defence fails against a skill with these tags, if it does."""
     if defense is Defense.BLOCK and Tag.UNBLOCKABLE in tags:
         return "unblockable"
@@ -37,19 +37,22 @@ def flaw_in(defense: Defense, tags: Collection[Tag]) -> DefenseFlaw | None:
 
 
 class Strikes(Component, tag="strikes"):
+    """Settles the contacts that the host reports for a boss's hitbox and projectiles."""
+
     events = [DefenseFailed, DefenseSucceeded, ProjectileReflected]
 
     @on(Strike)
     def strike(self, command: Strike) -> None:
+        """Deal the blow, unless the target's defence stops it."""
         target = living(self.sim.entity(command.target))
         blow = self._shot(command.projectile) if command.projectile else self._swing(target.id)
-        guard = target.get(Guard)
-        defense = command.defense or (guard.defense if guard else Defense.NONE)
-        if flaw := flaw_in(defense, blow.tags):
+        machine = target.get(PlayerDefense)
+        defense = command.defense or (machine.defense if machine else Defense.NONE)
+        if flaw := defense_flaw(defense, blow.tags):
             self.emit(DefenseFailed(target.id, defense, self.id, flaw))
         elif defense is not Defense.NONE:
             with self.sim.because(self.emit(DefenseSucceeded(target.id, defense, self.id))):
-                self._answer(defense, blow, target.id, command.projectile)
+                self._counter(defense, blow, target.id, command.projectile)
             return
         target[Health].damage(
             blow.damage, self.id, command.projectile or blow.pattern, blow.knockback
@@ -60,9 +63,9 @@ class Strikes(Component, tag="strikes"):
         if hitbox.pattern is None:
             raise Refusal("hitbox_off", self._margin())
         self.sim.answer(hitbox.activation)
-        if target in hitbox.met:
+        if target in hitbox.touched:
             raise Refusal("already_hit")
-        hitbox.met.append(target)
+        hitbox.touched.append(target)
         return Blow.of(self.entity[Executor].running)
 
     def _shot(self, name: str) -> Blow:
@@ -81,7 +84,7 @@ class Strikes(Component, tag="strikes"):
             margins.append(-left)
         return min(margins, key=abs, default=None)
 
-    def _answer(self, defense: Defense, blow: Blow, player: str, projectile: str | None) -> None:
+    def _counter(self, defense: Defense, blow: Blow, player: str, projectile: str | None) -> None:
         counters = self.entity[Counters]
         if defense is Defense.DODGE and Tag.DODGE_WINDOW in blow.tags:
             counters.respond(counters.responses_to(CounterType.DODGE_THROUGH), player)
@@ -89,8 +92,8 @@ class Strikes(Component, tag="strikes"):
             return
         if projectile and Tag.CAN_BE_REFLECTED in blow.tags:
             self.emit(ProjectileReflected(self.id, projectile, player))
-            if not self.entity[Hits].stands_after(blow.damage, player, projectile):
+            if not self.entity[BossHitTaker].deal_damage(blow.damage, player, projectile):
                 return
-        self.entity[Arming].arm(WindowTrigger.ON_PARRIED_SUCCESS)
+        self.entity[WindowTriggers].arm(WindowTrigger.ON_PARRIED_SUCCESS)
         exact = counters.responses_to(CounterType(defense))
         counters.respond(exact or counters.responses_to(CounterType.PARRY), player)

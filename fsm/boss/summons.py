@@ -1,4 +1,4 @@
-"""A boss's summons, and the news of their deaths."""
+"""A boss's summons, and the event that tells the boss when one dies."""
 
 from ...channels.actors import Died
 from ...channels.boss import SkillStarted, SummonDefeated, Summoned
@@ -10,14 +10,18 @@ from ..core.component import Component
 
 
 class Minion(Component, tag="minion"):
+    """Marks an enemy as a boss's summon."""
+
     boss: str
+    """The id of the boss that summoned it."""
     summoning: int
     """The `seq` of its `summoned` event."""
 
     events = [SummonDefeated]
 
     @on(Died)
-    def report(self, event: Died) -> None:
+    def on_died(self, event: Died) -> None:
+        """Tell the boss, if it lives."""
         boss = self.sim.find(self.boss)
         summoner = boss.get(Summoner) if boss else None
         # A later boss with the same id did not summon it.
@@ -26,16 +30,22 @@ class Minion(Component, tag="minion"):
 
 
 class Summoner(Component, tag="summoner"):
+    """Spawns the `summons` of a boss's skills."""
+
     since: int = 0
+    """The `seq` at which the boss spawned."""
     counts: dict[str, int] = {}
+    """By kind, the number in the latest summon's id."""
 
     events = [Summoned]
 
     def setup(self) -> None:
+        """Note when the boss spawned."""
         self.since = self.sim.seq
 
     @on(SkillStarted)
     def summon(self, event: SkillStarted) -> None:
+        """Spawn the skill's summons where the boss stands."""
         if event.skill_type is not SkillType.SUMMON_MINION:
             return
         for kind in self.content[Skill][event.skill].summons:

@@ -20,13 +20,12 @@ from ...projections.boss.report import WindowTallies
 from ..actors.system import Actors, give_health
 from ..core.entity import Entity
 from ..core.system import System, plugin, spawns
-from .arena import Arena, ArenaChange
-from .arming import Arming
+from .arena import ArenaChange, ArenaSchedule
 from .counters import Counters
-from .defense import Guard
+from .defense import PlayerDefense
 from .executor import Executor
 from .hitbox import Hitbox
-from .hits import Hits
+from .hits import BossHitTaker
 from .orchestrator import Orchestrator
 from .phases import Phases
 from .poise import Poise
@@ -36,11 +35,12 @@ from .stagger import Stagger
 from .strikes import Strikes
 from .summons import Minion, Summoner
 from .window import Window
+from .window_triggers import WindowTriggers
 
 # The parts of every boss, in the order in which they hear an event.
 _PARTS = (
-    Executor, Hitbox, Stagger, Phases, Arming, Counters, Poise,
-    Hits, Strikes, Launcher, Summoner, Arena, Orchestrator,
+    Executor, Hitbox, Stagger, Phases, WindowTriggers, Counters, Poise,
+    BossHitTaker, Strikes, Launcher, Summoner, ArenaSchedule, Orchestrator,
 )  # fmt: skip
 
 
@@ -50,7 +50,7 @@ class Bosses(System, tag="bosses"):
     requires = [Actors]
     sections = [Pattern, Sequence, Skill, ResourceKind, Boss]
     rules = [*ERRORS, *WARNINGS]
-    components = [*_PARTS, Window, ArenaChange, Resource, Projectile, Minion, Guard]
+    components = [*_PARTS, Window, ArenaChange, Resource, Projectile, Minion, PlayerDefense]
     vocabulary = {
         "refused.reason": [
             "already_hit", "busy", "cooldown", "hitbox_off", "no_window", "resource", "staggered",
@@ -76,19 +76,23 @@ class Bosses(System, tag="bosses"):
 
     @spawns(Boss)
     def assemble(self, entity: Entity, boss: Boss) -> None:
+        """Give a new boss its components."""
         give_health(entity, boss)
         for part in _PARTS:
             entity.add(part())
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:
-        entity.add(Guard(player))
+        """Give a new player its defence."""
+        entity.add(PlayerDefense(player))
 
     @on(ContentReloaded)
-    def retune(self, event: ContentReloaded) -> None:
+    def on_content_reloaded(self, event: ContentReloaded) -> None:
+        """Let each boss take up its new resources and `ai`."""
         for orchestrator in self.sim.all(Orchestrator):
             orchestrator.setup()
 
     @plugin(POLICIES)
     def weighted(self, boss: Entity, usable: dict[str, Skill]) -> str | None:
+        """Pick a skill at random, by its `weight`."""
         return boss.choose("skill", {name: skill.weight for name, skill in usable.items()})

@@ -10,9 +10,12 @@ _ARMED = ["pending", "open"]
 
 
 class Window(Machine, tag="window"):
+    """One vulnerability window. Its key is the skill's id and its index, as in `cleave.0`."""
+
     skill: str
     spec: VulnerabilityWindow
     was_hit: bool = False
+    """True if an attack has hit it since it opened."""
 
     events = [VulnerabilityClosed, VulnerabilityOpened]
     states = [
@@ -30,12 +33,15 @@ class Window(Machine, tag="window"):
     ]
 
     def covers(self, part: str) -> bool:
+        """Say whether an attack on this part would hit the window now."""
         return self.state == "open" and self.spec.covered_part in (None, part)
 
     def was_forced(self, event: SkillStarted) -> bool:
+        """Say whether the new skill was forced."""
         return event.forced
 
     def on_enter_open(self) -> None:
+        """Announce the opening, with its cues."""
         spec = self.spec
         self.was_hit = False
         self.emit(
@@ -52,10 +58,12 @@ class Window(Machine, tag="window"):
         self._cue("color", spec.highlight_color)
 
     def on_exit_open(self) -> None:
+        """Announce the close, with its cue."""
         self.emit(VulnerabilityClosed(self.id, self.was_hit, str(self.key)))
         self._cue("feedback", self.spec.close_feedback)
 
     def halt(self) -> None:
+        """Close the window."""
         if self.state != "closed":
             self.trigger("close")
 

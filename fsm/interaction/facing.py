@@ -8,6 +8,8 @@ from ..core.component import Component
 
 
 class Facing(Component, tag="facing"):
+    """A player's latest turn: by `turn` degrees from `start`, over `duration`."""
+
     start: float = 0.0
     turn: float = 0.0
     began: Time = ZERO
@@ -17,20 +19,24 @@ class Facing(Component, tag="facing"):
 
     @property
     def angle(self) -> float:
+        """Degrees from the x axis towards the y axis, now."""
         passed = self.own_time - self.began
         done = float(passed / self.duration) if passed < self.duration else 1.0
         return round((self.start + self.turn * done) % 360, 3)
 
     @on(InteractionEnded)
-    def break_off(self, event: InteractionEnded) -> None:
+    def on_interaction_ended(self, event: InteractionEnded) -> None:
+        """Stop turning, if the effect was cut short."""
         if event.reason != "completed":
             self.halt()
 
     def halt(self) -> None:
+        """Stop turning."""
         if self.own_time - self.began < self.duration:
             self.turn_to(self.entity.position, ZERO)
 
     def turn_to(self, position: Position, duration: Time) -> None:
+        """Turn the short way round, to face the position."""
         start, wanted = self.angle, bearing(self.entity.position, position)
         turn = 0.0 if wanted is None else round(180 - (start - wanted + 180) % 360, 3)
         self.start, self.turn, self.began, self.duration = start, turn, self.own_time, duration

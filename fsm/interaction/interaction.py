@@ -28,11 +28,17 @@ class Use(Struct):
     """A running effect. It keeps what it needs of its target, which may be consumed part-way."""
 
     player: str
+    """The id of the player who runs the effect."""
     target: str
+    """The id of the interactable."""
     position: Position
+    """Where the interactable stood when the effect began."""
     kind: InteractableKind
+    """The interactable's content."""
     effect: Effect
+    """The effect's content."""
     is_consumed: bool = False
+    """True once the `consume` action has removed the target."""
 
 
 def _ending(reason: InteractionEnd) -> dict[str, Any]:
@@ -40,7 +46,10 @@ def _ending(reason: InteractionEnd) -> dict[str, Any]:
 
 
 class Interaction(Machine, tag="interaction"):
+    """Runs the effect of the target that a player has selected."""
+
     use: Use | None = None
+    """The running effect, if there is one."""
 
     events = [InteractionEnded, InteractionStarted]
     states = [
@@ -61,18 +70,22 @@ class Interaction(Machine, tag="interaction"):
         {"trigger": "interrupt", **_ending("removed")},
     ]
     refusals = {"interact": "busy", "cancel_interaction": "not_cancellable"}
+    renamed = {"act": "run_action"}
 
     @property
     def running(self) -> Use:
+        """The running effect. Read it only when there is one."""
         assert self.use is not None
         return self.use
 
     @checks(Move, SwitchTarget)
-    def must_be_free(self, command: Command) -> None:
+    def refuse_if_busy(self, command: Command) -> None:
+        """Refuse with `busy` while an effect runs."""
         if self.use is not None:
             raise Refusal("busy")
 
     def has_target(self) -> bool:
+        """Refuse with `no_target` or `in_use` unless the selected target is free."""
         if (target := self.entity[Targets].selected) is None:
             raise Refusal("no_target")
         if self.sim.entity(target)[Interactable].user is not None:
@@ -80,11 +93,13 @@ class Interaction(Machine, tag="interaction"):
         return True
 
     def is_cancellable(self) -> bool:
+        """Refuse with `not_cancellable` unless the effect allows it."""
         if not self.running.effect.cancellable:
             raise Refusal("not_cancellable")
         return True
 
     def begin(self) -> None:
+        """Take the target, and set a timer for each of the effect's actions."""
         target = self.sim.entity(self.entity[Targets].selected or "")
         kind = self.content[InteractableKind][target.kind]
         effect = self.content[Effect][kind.effect]
@@ -93,25 +108,28 @@ class Interaction(Machine, tag="interaction"):
         names = tuple(action.action for action in effect.actions)
         self.emit(InteractionStarted(self.id, target.id, kind.effect, effect.total_duration, names))
         for index, action in enumerate(effect.actions):
-            self.after(action.trigger_time, self.act, index)
+            self.after(action.trigger_time, self.run_action, index)
 
-    def act(self, index: int) -> None:
+    def run_action(self, index: int) -> None:
+        """Run one of the effect's actions."""
         action = self.running.effect.actions[index]
         self.sim.plugin(ACTIONS, action.action)(self.running, action)
 
     def end(self, reason: InteractionEnd) -> None:
+        """Drop the actions to come, and free the target."""
         use = self.running
         for index, action in enumerate(use.effect.actions):
-            is_pending = self.time_left(self.act, index) is not None
+            is_pending = self.time_left(self.run_action, index) is not None
             # A consumed item is never lost.
             if is_pending and use.is_consumed and action.action == "add_to_backpack":
-                self.act(index)
-        self.cancel(self.act)
+                self.run_action(index)
+        self.cancel(self.run_action)
         if not use.is_consumed:
             self.sim.entity(use.target)[Interactable].user = None
         self.use = None
         self.emit(InteractionEnded(self.id, use.target, reason))
 
     def halt(self) -> None:
+        """Interrupt the effect."""
         if self.use is not None:
             self.trigger("interrupt")

@@ -11,7 +11,7 @@ from ...projections.interaction.panel import Prompt
 from ..actors.system import Actors
 from ..core.entity import Entity
 from ..core.system import System, spawns
-from .actions import Actions
+from .actions import EffectActions
 from .facing import Facing
 from .interaction import Interaction
 from .targets import Interactable, Targets
@@ -20,7 +20,7 @@ from .targets import Interactable, Targets
 class Interactions(System, tag="interactions"):
     """Things that a player selects, picks up and opens."""
 
-    requires = [Actors, Actions]
+    requires = [Actors, EffectActions]
     sections = [Effect, InteractableKind]
     rules = [action_after_end]
     components = [Interactable, Interaction, Targets]
@@ -33,19 +33,22 @@ class Interactions(System, tag="interactions"):
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:
+        """Give a new player the components with which it uses things."""
         entity.add(Interaction())
         entity.add(Targets())
         entity.add(Facing())
 
     @checks(Spawn)
-    def must_not_be_collected(self, command: Spawn) -> None:
+    def refuse_if_collected(self, command: Spawn) -> None:
+        """Refuse to spawn an item that has been collected."""
         is_item = command.kind in self.content[InteractableKind]
-        if is_item and command.entity in self.sim.system(Actions).collected:
+        if is_item and command.entity in self.sim.system(EffectActions).collected:
             raise Refusal("already_collected")
 
     @spawns(InteractableKind)
     def place(self, entity: Entity, kind: InteractableKind) -> None:
+        """Announce a new interactable. A door stands as it was left."""
         entity.add(Interactable())
         is_door = self.content[Effect][kind.effect].does("toggle_door")
-        is_open = self.sim.system(Actions).doors.get(entity.id, False) if is_door else None
+        is_open = self.sim.system(EffectActions).doors.get(entity.id, False) if is_door else None
         self.emit(InteractablePlaced(entity.id, kind.name, kind.trigger_radius, is_open))

@@ -1,5 +1,7 @@
 """What is within a player's reach, and which of it is selected."""
 
+from msgspec import field
+
 from ...base.exact import distance_squared
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
@@ -15,13 +17,17 @@ from ..core.component import Component
 
 
 class Interactable(Component, tag="interactable"):
+    """Marks an entity that players can select and use."""
+
     watchers: list[str] = []
     """The players who have it in range."""
     user: str | None = None
+    """The player whose effect is running on it."""
 
     events = [TargetLost]
 
     def halt(self) -> None:
+        """Leave every player's list, and end the user's effect."""
         for player in list(self.watchers):
             self.sim.entity(player)[Targets].forget(self.id)
         if self.user is not None:
@@ -29,51 +35,61 @@ class Interactable(Component, tag="interactable"):
 
 
 class Targets(Component, tag="targets"):
-    arrivals: list[str] = []
+    """The interactables in a player's range, and the one that is selected."""
+
+    in_range: list[str] = field(default_factory=list, name="arrivals")
+    """Their ids, in the order in which they came into range."""
     by_distance: list[str] = []
+    """The same ids, nearest first, as they were last sorted."""
     selected: str | None = None
+    """The one that `interact` would use."""
 
     events = [SelectionChanged]
 
     @on(EnterRange)
     def enter(self, command: EnterRange) -> None:
+        """Add the target, and select the nearest."""
         target = self.sim.entity(command.target)[Interactable]
-        if command.target not in self.arrivals:
+        if command.target not in self.in_range:
             target.watchers.append(self.id)
-            self.arrivals.append(command.target)
+            self.in_range.append(command.target)
             self._select_nearest()
 
     @on(LeaveRange)
     def leave(self, command: LeaveRange) -> None:
+        """Remove the target."""
         self.forget(self.sim.entity(command.target).id)
 
     @on(SwitchTarget)
     def switch(self, command: SwitchTarget) -> None:
+        """Select the next target, and wrap round."""
         if self.selected is None:
             raise Refusal("no_target")
         following = self.by_distance.index(self.selected) + 1
         self._select(self.by_distance[following % len(self.by_distance)])
 
     def forget(self, target: str) -> None:
-        if target in self.arrivals:
+        """Remove the target. If it was selected, select the nearest."""
+        if target in self.in_range:
             self._unwatch(target)
             self.by_distance.remove(target)
             if target == self.selected:
                 self._select_nearest()
 
     def halt(self) -> None:
-        for target in list(self.arrivals):
+        """Remove every target."""
+        for target in list(self.in_range):
             self._unwatch(target)
         self._select_nearest()
 
     def _unwatch(self, target: str) -> None:
-        self.arrivals.remove(target)
+        self.in_range.remove(target)
         self.sim.entity(target)[Interactable].watchers.remove(self.id)
 
     def _select_nearest(self) -> None:
         here, entity = self.entity.position, self.sim.entity
         self.by_distance = sorted(
-            self.arrivals, key=lambda target: distance_squared(here, entity(target).position)
+            self.in_range, key=lambda target: distance_squared(here, entity(target).position)
         )
         self._select(self.by_distance[0] if self.by_distance else None)
 

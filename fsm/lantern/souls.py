@@ -11,13 +11,17 @@ from ..core.machine import Machine
 
 
 class Purse(Component, tag="purse"):
+    """A player's score."""
+
     score: int = 0
+    """The worth of all the souls that have arrived."""
     drops: int = 0
+    """How many kills have dropped souls for this player."""
 
     events = [SoulsDropped]
 
-    def reap(self, victim: Entity, kind: LanternKind) -> None:
-        """Drop the souls of one whom this player's lantern has killed."""
+    def drop_souls(self, victim: Entity, kind: LanternKind) -> None:
+        """Drop the souls of an enemy that this player's lantern has killed."""
         count = victim[Health].maximum * victim.roll("souls", *kind.soul_multiplier)
         self.drops += 1
         if kind.vanish_cue:
@@ -53,11 +57,13 @@ class SoulDrop(Machine, tag="souls"):
     transitions = [["arrive", "flying", "collected"]]
 
     def credit(self) -> None:
+        """Add the souls' worth to the score."""
         purse = self.entity[Purse]
         purse.score += self.worth
         self.emit(SoulsCollected(self.id, self.count, purse.score, self.number))
         self.detach()
 
     def halt(self) -> None:
+        """Let the souls arrive at once."""
         if self.state == "flying":
             self.trigger("arrive")

@@ -12,7 +12,7 @@ from ...projections.lantern.report import SoulTallies
 from ..actors.system import Actors
 from ..core.entity import Entity
 from ..core.system import System, spawns
-from .lantern import Lantern, Slots
+from .lantern import Lantern, LanternSlots
 from .souls import Purse, SoulDrop
 
 
@@ -24,7 +24,7 @@ class Lanterns(System, tag="lanterns"):
 
     requires = [Actors]
     sections = [LanternKind]
-    components = [Lantern, Purse, Slots, SoulDrop]
+    components = [Lantern, Purse, LanternSlots, SoulDrop]
     vocabulary = {"refused.reason": ["ignored", "no_slot"], "cue.kind": ["effect"]}
     panels = [Score, FreeSlots, Light]
     reports = [SoulTallies]
@@ -33,13 +33,15 @@ class Lanterns(System, tag="lanterns"):
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:
-        entity.add(Slots(player.lantern_slots))
+        """Give a new player its lantern slots and its score."""
+        entity.add(LanternSlots(player.lantern_slots))
         entity.add(Purse(self.scores.get(entity.id, 0)))
 
     @on(PlaceLantern)
     def place(self, command: PlaceLantern) -> None:
-        slots = self.sim.entity(command.entity)[Slots]
-        # A taken id is the graver fault, and `create` refuses it.
+        """Create the lantern, or refuse with `no_slot`."""
+        slots = self.sim.entity(command.entity)[LanternSlots]
+        # If the id is taken too, `create` refuses the command for that.
         if not slots.free and not self.sim.find(command.lantern):
             raise Refusal("no_slot")
         entity = self.sim.create(command.lantern, command.kind, command.position, "lanterns")
@@ -47,8 +49,10 @@ class Lanterns(System, tag="lanterns"):
 
     @on(SoulsCollected)
     def keep_score(self, event: SoulsCollected) -> None:
+        """Remember the player's new score."""
         self.scores[event.entity] = event.score
 
     @on(SaveLoaded)
     def load(self, save: SaveLoaded) -> None:
+        """Take the scores from the save."""
         self.scores = dict(save.score)

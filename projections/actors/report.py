@@ -15,7 +15,7 @@ from ..core.report import ReportSection, ReportTable
 LAST_HITS = 5
 
 
-class Blow(Struct, frozen=True):
+class HitRecord(Struct, frozen=True):
     """One hit, and the health that it left."""
 
     seq: int
@@ -36,7 +36,7 @@ class Death(Struct, frozen=True):
     at: Time
     entity: str
     killer: str
-    last_hits: list[Blow]
+    last_hits: list[HitRecord]
 
 
 class Damage(ReportSection, tag="damage"):
@@ -47,7 +47,7 @@ class Damage(ReportSection, tag="damage"):
     phases: dict[str, int] = {}
     skills: dict[str, str] = {}
     """By boss, its latest skill. By projectile or lantern, what its damage counts as."""
-    recent: dict[str, list[Blow]] = {}
+    recent: dict[str, list[HitRecord]] = {}
     strike: boss.Strike | None = None
     spawned: builtin.Spawned | None = None
 
@@ -112,7 +112,7 @@ class Damage(ReportSection, tag="damage"):
         for name, side in ((source, "dealt"), (target, "taken")):
             if name in self.phases:
                 self._add("phase", event.amount, boss=name, phase=self.phases[name], side=side)
-        blow = Blow(event.seq, event.time, source, skill, event.amount, event.health)
+        blow = HitRecord(event.seq, event.time, source, skill, event.amount, event.health)
         self.recent[target] = [*self.recent.get(target, ()), blow][-LAST_HITS:]
 
     @on(actors.Died)

@@ -15,7 +15,7 @@ from ....fsm.core.world import World
 STAND_IN = "(sequence)"
 """The id under which the skill is run."""
 _BOSS, _PLAYER = "(boss)", "(player)"
-_MOST_PASSES = 100
+_MAX_PASSES = 100
 
 
 def rehearse(game: Game, content: Content, skill: Skill, *, hit: bool) -> list[Entry]:
@@ -29,7 +29,9 @@ def rehearse(game: Game, content: Content, skill: Skill, *, hit: bool) -> list[E
         )
     world.send(Spawn(_PLAYER, _PLAYER))
     world.send(Spawn(_BOSS, _BOSS))
-    world.send(boss.EnterPhase(_BOSS, 2) if _is_entrance(skill) else boss.UseSkill(_BOSS, STAND_IN))
+    world.send(
+        boss.EnterPhase(_BOSS, 2) if _is_phase_transition(skill) else boss.UseSkill(_BOSS, STAND_IN)
+    )
     world.flush()
     while (due := world.next_due) is not None:
         world.advance_to(due)
@@ -43,11 +45,11 @@ def endless_in(skill: Skill, content: Content) -> dict[str, Sequence]:
         name: sequence
         for name in skill.sequences
         if (sequence := content[Sequence][name]).repeat_if_player_in_range
-        and not 0 < sequence.max_repeat_count <= _MOST_PASSES
+        and not 0 < sequence.max_repeat_count <= _MAX_PASSES
     }
 
 
-def _is_entrance(skill: Skill) -> bool:
+def _is_phase_transition(skill: Skill) -> bool:
     triggers = (window.trigger_type for window in skill.vulnerability_windows)
     return WindowTrigger.ON_PHASE_TRANSITION in triggers
 

@@ -11,6 +11,7 @@ from .skills import CounterResponse, Skill, VulnerabilityWindow
 
 @rule(Skill, "warning")
 def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A field of a skill needs another field to do anything."""
     if skill.summons and not skill.summons_minions:
         yield Objection("these are never summoned", "Set skill_type: summon_minion.", ("summons",))
     if skill.cast_duration and skill.body(content):
@@ -19,14 +20,14 @@ def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
     if skill.poise_window and skill.poise_window.start == skill.poise_window.end:
         yield Objection("the poise window lasts no time", "Give it an end.", ("poise_window",))
     for index, window in enumerate(skill.vulnerability_windows):
-        for message, fix in _idle_in_window(window):
+        for message, fix in _unused_in_window(window):
             yield Objection(message, fix, ("vulnerability_windows", index))
     for index, response in enumerate(skill.counter_responses):
-        for message, fix in _idle_in_response(response, skill):
+        for message, fix in _unused_in_response(response, skill):
             yield Objection(message, fix, ("counter_responses", index))
 
 
-def _idle_in_window(window: VulnerabilityWindow) -> Iterator[tuple[str, str]]:
+def _unused_in_window(window: VulnerabilityWindow) -> Iterator[tuple[str, str]]:
     if (window.weak_point_type is WeakPoint.CUSTOM_POINT) != bool(window.part):
         yield (
             "custom_point and part work only together",
@@ -36,7 +37,7 @@ def _idle_in_window(window: VulnerabilityWindow) -> Iterator[tuple[str, str]]:
         yield "force_stagger and stagger_duration work only together", "Write both, or neither."
 
 
-def _idle_in_response(response: CounterResponse, skill: Skill) -> Iterator[tuple[str, str]]:
+def _unused_in_response(response: CounterResponse, skill: Skill) -> Iterator[tuple[str, str]]:
     counter = response.counter_type
     if counter is CounterType.SPECIFIC_SKILL and not response.required_skill_id:
         yield (
@@ -52,6 +53,7 @@ def _idle_in_response(response: CounterResponse, skill: Skill) -> Iterator[tuple
 
 @rule(Skill, "warning")
 def arena_event_too_late(skill: Skill, content: Content) -> Iterator[Objection]:
+    """An arena event is due after its skill has ended."""
     if skill.sequences or not skill.arena_events:
         return
     waits = (window.trigger_delay + window.duration for window in skill.vulnerability_windows)
@@ -67,6 +69,7 @@ def arena_event_too_late(skill: Skill, content: Content) -> Iterator[Objection]:
 
 @rule(Pattern, "warning")
 def pattern_cannot_hit(pattern: Pattern, content: Content) -> Iterator[Objection]:
+    """A pattern has damage or projectiles that can never hit."""
     if pattern.projectile_prefab:
         return
     if pattern.projectile_count > 1:
@@ -77,4 +80,4 @@ def pattern_cannot_hit(pattern: Pattern, content: Content) -> Iterator[Objection
         yield Objection("it has damage, but its hitbox is never on", fix, ("active_duration",))
 
 
-IDLE_FIELD_RULES = (field_has_no_effect, arena_event_too_late, pattern_cannot_hit)
+UNUSED_FIELD_RULES = (field_has_no_effect, arena_event_too_late, pattern_cannot_hit)

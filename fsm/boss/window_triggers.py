@@ -9,9 +9,11 @@ from .executor import Executor
 from .window import Window
 
 
-class Arming(Component, tag="arming"):
+class WindowTriggers(Component, tag="arming"):
+    """Arms a skill's vulnerability windows when their `trigger_type` happens."""
+
     def arm(self, trigger: WindowTrigger) -> bool:
-        """Say whether the running skill has any window with this trigger."""
+        """Arm the running skill's windows that have this trigger. Return False if it has none."""
         if (cast := self.entity[Executor].cast) is None:
             return False
         specs = enumerate(cast.skill.vulnerability_windows)
@@ -24,15 +26,18 @@ class Arming(Component, tag="arming"):
         return bool(matching)
 
     @on(BodySpent)
-    def after_body(self, event: BodySpent) -> None:
+    def on_body_spent(self, event: BodySpent) -> None:
+        """Arm the `on_attack_recovery` windows."""
         self.arm(WindowTrigger.ON_ATTACK_RECOVERY)
 
     @on(SkillStarted)
-    def on_entrance(self, event: SkillStarted) -> None:
+    def on_skill_started(self, event: SkillStarted) -> None:
+        """Arm the `on_phase_transition` windows, if a phase change started the skill."""
         if event.origin == "phase":
             self.arm(WindowTrigger.ON_PHASE_TRANSITION)
 
     @on(OpenWindow)
-    def by_hand(self, command: OpenWindow) -> None:
+    def open_manually(self, command: OpenWindow) -> None:
+        """Arm the `manual` windows."""
         if not self.arm(WindowTrigger.MANUAL):
             raise Refusal("no_window")
