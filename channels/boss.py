@@ -184,7 +184,7 @@ class VulnerabilityOpened(Event, tag="vulnerability_opened"):
     """The skill's id and the window's index in it, as in `cleave.0`."""
     sentence = "is vulnerable for {duration}: {weak_point}, damage x{multiplier:g}"
     traits = [
-        Mark("good", "opening"),
+        Mark("notable", "opening"),
         Starts("window", "{window}", "vulnerable: {summary}", "good", over="skill", ends_by=Died),
         Lasts("window", "duration", "{window}"),
         Identity("{window}", scope="skill"),

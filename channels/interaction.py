@@ -126,7 +126,7 @@ class ItemAdded(Event, tag="item_added"):
     item: EntityId
     name: str
     sentence = "puts {name} ({item}) in the backpack"
-    traits = [Mark("good", "pickup")]
+    traits = [Mark("notable", "pickup")]
 
 
 class DoorToggled(Event, tag="door_toggled"):

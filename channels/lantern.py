@@ -85,4 +85,4 @@ class SoulsCollected(Event, tag="souls_collected"):
     score: int
     drop: int
     sentence = "collects {count} souls: score {score}"
-    traits = [Mark("good", "pickup"), Plots("score", "score", tone="quiet")]
+    traits = [Mark("notable", "pickup"), Plots("score", "score", tone="quiet")]

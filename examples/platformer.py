@@ -53,7 +53,10 @@ class Jumped(Event, tag="jumped"):
     duration: Time
     is_late: bool
     sentence = "jumps for {duration}"
-    traits = [Starts("jump", label="{duration}"), Lasts("jump", "duration", group="runner")]
+    traits = [
+        Starts("jump", label="{duration}", tone="notable"),
+        Lasts("jump", "duration", group="runner"),
+    ]
 
 
 class Landed(Event, tag="landed"):
@@ -115,6 +118,8 @@ class Runner(Machine, tag="runner"):
 class RunnerPanel(Panel, tag="runner"):
     coins: int = 0
     jump: Ramp | None = None
+
+    section = "runners"
 
     def show(self, at: Time) -> dict:
         air = self.jump.at(self.clock.read("runner", at.flicks)) if self.jump else 0.0

@@ -5,7 +5,7 @@ numbers and times are the bare names of fields.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from string import Formatter
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, get_args
@@ -198,19 +198,17 @@ def names_in(template: str) -> Iterator[str]:
             yield re.split(r"[.\[]", used)[0]
 
 
-class _Attributes:
-    def __init__(self, entry: object) -> None:
-        self._entry = entry
-
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self._entry, name)
+@lru_cache(maxsize=4096)
+def _formatter(template: str) -> Callable[[object], str]:
+    """Turn each `{name}` into `{0.name}`, which also finds properties."""
+    return re.sub(r"\{\{|\{", lambda brace: "{0." if brace[0] == "{" else "{{", template).format
 
 
 def filled(template: str, entry: object) -> str:
     """Return a trait's text with the entry's values in it."""
-    return template.format_map(_Attributes(entry)) if "{" in template else template
+    return _formatter(template)(entry) if "{" in template else template
 
 
 def keyed(name: str, key: str, entry: object) -> str:
     """Return `name`, or `name[key]`, which is also how the log names a machine."""
-    return f"{filled(name, entry)}[{filled(key, entry)}]" if key else filled(name, entry)
+    return filled(f"{name}[{key}]" if key else name, entry)

@@ -17,6 +17,8 @@ def is_player(row: HudRow[Any]) -> bool:
 class PlayerPanel(Panel):
     """A panel that every player has from the start."""
 
+    section = "players"
+
     @classmethod
     def fits(cls, row: HudRow[Any]) -> bool:
         return is_player(row)

@@ -22,6 +22,8 @@ class BossPanel(Panel, tag="boss_status"):
     windows: dict[str, boss.VulnerabilityOpened] = {}
     resources: dict[str, tuple[boss.ResourceChanged, Ramp]] = {}
 
+    section = "bosses"
+
     @classmethod
     def fits(cls, row: HudRow[Any]) -> bool:
         return boss.is_boss(row.section, row.states)

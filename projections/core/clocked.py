@@ -4,7 +4,8 @@ from ...channels.core.builtin import ClockEvent, Despawned
 from ...channels.core.clock import Clock
 from ...channels.core.handlers import on
 
-_WORLD_PACE = Clock()
+WORLD_PACE = Clock()
+"""The clock of an entity that was never paused or scaled. Nothing may change it."""
 
 
 class Clocked:
@@ -16,7 +17,7 @@ class Clocked:
 
     def clock_of(self, entity: str) -> Clock:
         """Return an entity's clock, for reading only."""
-        return self.clocks.get(entity, _WORLD_PACE)
+        return self.clocks.get(entity, WORLD_PACE)
 
     @on(ClockEvent)
     def _on_clock_event(self, event: ClockEvent) -> None:

@@ -1,18 +1,19 @@
 """The HUD: a row for each entity, with its machines' states and the panels that systems declare."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...base.timing import Time, TimeLike
+from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.core import builtin
 from ...channels.core.clock import Clock
-from ...channels.core.codec import tag_of
+from ...channels.core.codec import plain, tag_of
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import handlers_for, on
-from .clocked import Clocked
+from .clocked import WORLD_PACE, Clocked
 from .panel import Chip, HudRow, Meter, Panel
 from .projection import Composite, Handler
 
@@ -35,18 +36,16 @@ class BaseHud(Composite, Clocked, tag="hud"):
 
     def show(self, at: Time) -> dict[str, Any]:
         """Return each entity's `kind`, its panels' keys and its `states`."""
-        rows = {}
-        for entity, row in self.rows.items():
-            shown = {"kind": row.kind}
-            for panel in self._panels_of(row):
-                shown |= panel.show(at)
-            rows[entity] = shown | {"states": row.states}
-        return rows
+        return {entity: self._show_row(row, at) for entity, row in self.rows.items()}
 
     def view_of(self, entity: str, at: TimeLike | None = None) -> Any:
         """Return one row of `view` without working out the rest, or None if there is none."""
-        rows = {entity: self.rows[entity]} if entity in self.rows else {}
-        return replace(self, rows=rows).view(at).get(entity)
+        if (row := self.rows.get(entity)) is None:
+            return None
+        if type(self).show is not BaseHud.show:
+            return replace(self, rows={entity: row}).view(at).get(entity)
+        time = Time.from_flicks(self.folded_flicks if at is None else to_flicks(at))
+        return plain(self._show_row(row, time))
 
     def card(self, entity: str, at: Time, rest_states: Mapping[str, str]) -> Card:
         """Return a row's meters and chips. Beside a panel's chips, a machine at rest gets none."""
@@ -61,14 +60,25 @@ class BaseHud(Composite, Clocked, tag="hud"):
         meters = [widget for widget in widgets if isinstance(widget, Meter)]
         return Card(entity, row.kind, meters, [*chips, *states])
 
-    def _panels_of(self, row: HudRow[Any]) -> Iterator[Panel]:
-        for part in self._part_classes:
-            panel = row.panels.get(tag := part.__struct_config__.tag)
-            if panel is None and part.fits(row):
+    def _show_row(self, row: HudRow[Any], at: Time) -> dict[str, Any]:
+        shown: dict[str, Any] = {"kind": row.kind}
+        for panel in self._panels_of(row):
+            shown |= panel.show(at)
+        shown["states"] = row.states
+        return shown
+
+    def _panels_of(self, row: HudRow[Any]) -> list[Panel]:
+        own, clock, found = row.panels, self.clocks.get(row.entity, WORLD_PACE), []
+        for tag, part, section in _described(self._part_classes):
+            if tag in own:
+                panel = own[tag]
+            elif section is not None and section == row.section and part.fits(row):
                 panel = self.shared_panels.get(tag) or part()
-            if panel is not None:
-                panel.row, panel.clock = row, self.clock_of(row.entity)
-                yield panel
+            else:
+                continue
+            panel.row, panel.clock = row, clock
+            found.append(panel)
+        return found
 
     @classmethod
     def _fields_for(cls, part: Any) -> dict[str, Any]:
@@ -79,23 +89,28 @@ class BaseHud(Composite, Clocked, tag="hud"):
         tag, methods, is_shared = tag_of(part), handlers_for(kind, part), part.is_shared
 
         def pass_on(self: BaseHud, entry: Entry) -> None:
-            entity = entry.entity
-            if (row := self.rows.get(entity)) is None:
-                # The entity is gone or not yet there, or else it is the world.
-                row = HudRow(entity, "")
-                if isinstance(entry, builtin.Spawned):
-                    row = self._new_row(entry)
-                elif not (entity or is_shared):
-                    self.rows[entity] = row
-            panels = self.shared_panels if is_shared else row.panels
-            if (panel := panels.get(tag)) is None:
-                panel = panels[tag] = part()
-            panel.row, panel.clock = row, self.clock_of(entity)
+            try:
+                row = self.rows[entry.entity]
+                panel = row.panels[tag]
+            except KeyError:
+                row = self._row_for(entry, is_shared)
+                panels = self.shared_panels if is_shared else row.panels
+                panel = panels.setdefault(tag, part())
+            panel.row, panel.clock = row, self.clocks.get(row.entity, WORLD_PACE)
             for method in methods:
                 method(panel, entry)
 
         if methods:
             yield pass_on
+
+    def _row_for(self, entry: Entry, is_shared: bool) -> HudRow[Any]:
+        """The world gets a row once it has a panel. An entity that is gone gets none."""
+        if isinstance(entry, builtin.Spawned):
+            return self._new_row(entry)
+        row = self.rows.get(entry.entity) or HudRow(entry.entity, "")
+        if not (entry.entity or is_shared):
+            self.rows[""] = row
+        return row
 
     @on(builtin.Spawned)
     def _new_row(self, event: builtin.Spawned) -> HudRow[Any]:
@@ -122,3 +137,8 @@ class BaseHud(Composite, Clocked, tag="hud"):
     def _drop_state(self, event: builtin.MachineStopped) -> None:
         if row := self.rows.get(event.entity):
             row.states.pop(event.machine, None)
+
+
+@cache
+def _described(parts: tuple[type[Panel], ...]) -> list[tuple[str, type[Panel], str | None]]:
+    return [(tag_of(part), part, part.section) for part in parts]

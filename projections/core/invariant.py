@@ -48,8 +48,9 @@ def check_log(log: Iterable[Entry], kinds: Iterable[type[Invariant]]) -> list[Vi
     instant: list[Entry] = []
 
     def read_instant() -> None:
+        now = instant[-1].time
         for invariant in invariants:
-            invariant.fold(instant).settle(instant[-1].time)
+            invariant.fold(instant).settle(now)
         instant.clear()
 
     for entry in log:

@@ -99,7 +99,8 @@ class Curve:
 
     def push(self, segment: Segment) -> None:
         """Start a segment, which lasts until the next."""
-        self._make_room(segment.flicks)
+        if self._rates and self._rates[-1] > 0:
+            self._make_room(segment.flicks)
         self._times.append(segment.flicks)
         self._values.append(segment.value)
         self._rates.append(segment.rate)

@@ -69,13 +69,15 @@ class Panel(Struct, _Context, tag="", tag_field="_panel"):
     An entity gets its own panel with the first entry of its own that the panel handles.
     """
 
+    section: ClassVar[str | None] = None
+    """The entities of this content section show the panel from the start, with its defaults."""
     is_shared: ClassVar[bool] = False
-    """If true, one panel hears the entries of all entities, and shows in each row that it fits."""
+    """If true, one panel hears the entries of all entities, and shows in its section's rows."""
 
     @classmethod
     def fits(cls, row: HudRow[Any]) -> bool:
-        """Override it to show the panel, with its defaults, in a row that has none yet."""
-        return False
+        """Override it to leave some of the section's entities out."""
+        return True
 
     def show(self, at: Time) -> dict[str, Any]:
         """Return the keys that the panel adds to its row of `view`. By default, its fields."""

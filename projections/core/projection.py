@@ -22,9 +22,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 _ON_TRAIT = "on_trait"
 
 
-def on_trait(trait: type[Trait]) -> Callable[[F], F]:
-    """Call this method of a projection with each entry that has such a trait, and the trait."""
-    return mark(_ON_TRAIT, trait)
+def on_trait(trait: type[Trait], only: Callable[[Any], bool] | None = None) -> Callable[[F], F]:
+    """Call this method of a projection with each entry that has such a trait, and the trait.
+
+    With `only`, a trait counts only if that is true of it.
+    """
+    return mark(_ON_TRAIT, (trait, only))
 
 
 class _Handlers(dict[type[Entry], list[Handler]]):
@@ -54,7 +57,18 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
     folded_flicks: int = 0
 
     def __call__(self, entry: Entry) -> None:
-        self.fold((entry,))
+        """Take in one entry, so that a projection can be a subscriber."""
+        try:
+            handlers = self._handlers
+        except AttributeError:
+            self.fold((entry,))
+            return
+        # This repeats `fold`, as a call of it for each entry would slow a replay by a tenth.
+        try:
+            for handler in handlers[entry.__class__]:
+                handler(self, entry)
+        finally:
+            self.folded_seq, self.folded_flicks = entry.seq, entry.flicks
 
     def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None:
         """Note which run the next entries are of. Raise if `folded_seq` counts in another run."""
@@ -105,8 +119,9 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
             for base in (Command, Event):
                 others = (each for each in handlers_for(base, cls) if each not in handlers)
                 handlers += [_if_command(each, base is Command) for each in others]
-        for wanted, name in marked(cls, _ON_TRAIT):
-            handlers += (_with_trait(getattr(cls, name), each) for each in traits_of(kind, wanted))
+        for (wanted, only), name in marked(cls, _ON_TRAIT):
+            traits = filter(only, traits_of(kind, wanted))
+            handlers += (_with_trait(getattr(cls, name), each) for each in traits)
         return handlers
 
 

@@ -20,12 +20,16 @@ class Paired(Invariant, tag="paired"):
     """By entity and span: the `seq` of its start, and its trait."""
     due: list[tuple[Entry, str, int]] = []
     """The spans that must end within this instant, each with the event that says so."""
+    enders: tuple[type, ...] = ()
+    """Every `ends_by` seen so far."""
 
     @on_trait(Starts)
     def on_start(self, event: Entry, trait: Starts) -> None:
         name, spans = keyed(trait.span, trait.key, event), self.open.setdefault(event.entity, {})
         self.require(name not in spans, event, f"{name} starts again before its end")
         spans[name] = (event.seq, trait)
+        if trait.ends_by and trait.ends_by not in self.enders:
+            self.enders += (trait.ends_by,)
 
     @on_trait(Ends)
     def on_end(self, event: Entry, trait: Ends) -> None:
@@ -34,9 +38,10 @@ class Paired(Invariant, tag="paired"):
 
     @on(Entry)
     def on_entry(self, event: Entry) -> None:
-        for name, (start, trait) in self.open.get(event.entity, {}).items():
-            if trait.ends_by and isinstance(event, trait.ends_by):
-                self.due.append((event, name, start))
+        if isinstance(event, self.enders):
+            for name, (start, trait) in self.open.get(event.entity, {}).items():
+                if trait.ends_by and isinstance(event, trait.ends_by):
+                    self.due.append((event, name, start))
 
     @on(Despawned)
     def on_despawned(self, event: Despawned) -> None:

@@ -14,14 +14,15 @@ EVENT = Mark("plain", "event")
 
 
 @lru_cache(maxsize=1024)
-def _declared_mark(kind: type[Entry]) -> Mark | None:
+def declared_mark(kind: type[Entry]) -> Mark | None:
+    """Return the type's own mark with its label filled in, or None if it declares none."""
     marks = traits_of(kind, Mark)
     return Mark(marks[0].tone, marks[0].label or tag_of(kind)) if marks else None
 
 
 def mark_of(entry: Entry) -> Mark:
     """Return the entry's mark, with its label filled in."""
-    return _declared_mark(entry.__class__) or (COMMAND if is_command(entry) else EVENT)
+    return declared_mark(entry.__class__) or (COMMAND if is_command(entry) else EVENT)
 
 
 def look_of(mark: Mark) -> str:

@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 from msgspec import field
 
 from ...channels.core import builtin
-from ...channels.core.entry import Entry
+from ...channels.core.entry import Command, Entry, UnknownEntry
 from ...channels.core.handlers import on
 from ...channels.core.traits import Ends, Mark, Plots, Starts, filled, keyed
 from .curves import Curves, Segment
 from .lanes import Bars, Curve, Label, Marks, Viewport
-from .projection import Projection, on_trait
-from .story import EVENT, look_of, mark_of
+from .projection import Handler, Projection, on_trait
+from .story import COMMAND, EVENT, declared_mark, look_of, mark_of
 
 Lane: TypeAlias = tuple[str, int]
 """A machine's tag or a span's heading, and which of its lanes."""
@@ -35,6 +35,8 @@ class Track:
         """By tag, a heap of the numbers of free lanes. The highest has not been used yet."""
         self.spans: dict[str, Starts] = {}
         """Those that are open."""
+        self.tones: dict[str, str] = {}
+        """By heading, the tone of a span's lane."""
         self.captions: dict[str, str] = {}
         """By machine, the note on its states."""
         self.bands: defaultdict[tuple[str, str, str], Bars] = defaultdict(Bars)
@@ -88,6 +90,7 @@ class Track:
             }
         return {
             "bars": self.lanes[lane].show(view, end) if lane in self.lanes else [],
+            "tone": self.tones.get(lane[0], "plain"),
             "bands": [
                 (tone, bars.show(view, end))
                 for (machine, tone, _), bars in self.bands.items()
@@ -102,14 +105,19 @@ def _heading(span: str) -> str:
     return f"{name} (span){bracket}{key}"
 
 
+def _is_drawn(trait: Starts | Plots) -> bool:
+    return trait.tone != "quiet"
+
+
 class Timeline(Projection, tag="timeline"):
     """It is kept in memory, at about 30 bytes an entry, and is not meant to be stored."""
 
     rest_states: dict[str, str] = {}
     """By tag, the state in which a machine with a key gives up its lane."""
-    tracks: dict[str, Any] = {}
+    tracks: dict[str, Track] = {}
     curves: Curves = field(default_factory=Curves)
     labels: dict[Label, Label] = {}
+    """One tuple for all equal labels, to save memory."""
     edges: dict[str, dict[tuple[str, str], None]] = {}
     """By machine, the transitions seen, for drawing one whose table is not at hand."""
     legend: dict[tuple[str, str, str], None] = {}
@@ -123,16 +131,25 @@ class Timeline(Projection, tag="timeline"):
                 yield from ((entity, lane) for lane in track.lanes_by_tag())
 
     def _track(self, entry: Entry) -> Track:
-        if entry.entity not in self.tracks:
-            self.tracks[entry.entity] = Track(entry.flicks)
-        return self.tracks[entry.entity]  # type: ignore[no-any-return]
+        if (track := self.tracks.get(entry.entity)) is None:
+            track = self.tracks[entry.entity] = Track(entry.flicks)
+        return track
 
-    @on(Entry)
-    def _mark(self, entry: Entry) -> None:
-        if (mark := mark_of(entry)).tone != "quiet" and not isinstance(entry, _UNMARKED):
-            self._track(entry).marks[mark].push(entry.flicks, entry.seq)
-            if mark is not EVENT:
-                self.legend["mark", mark.label, look_of(mark)] = None
+    @classmethod
+    def _handlers_for(cls, kind: type[Entry]) -> list[Handler]:
+        # The mark is worked out once for each type. That of an unknown type varies by entry.
+        handlers, mark = super()._handlers_for(kind), declared_mark(kind)
+        if kind in _UNMARKED or (mark and mark.tone == "quiet"):
+            return handlers
+        if kind is not UnknownEntry:
+            mark = mark or (COMMAND if issubclass(kind, Command) else EVENT)
+        return [lambda self, entry: self._mark(entry, mark), *handlers]
+
+    def _mark(self, entry: Entry, mark: Mark | None) -> None:
+        marks, mark = self._track(entry).marks, mark or mark_of(entry)
+        if mark not in marks and mark is not EVENT:
+            self.legend["mark", mark.label, look_of(mark)] = None
+        marks[mark].push(entry.flicks, entry.seq)
 
     @on(builtin.Spawned)
     def _on_spawned(self, event: builtin.Spawned) -> None:
@@ -169,12 +186,11 @@ class Timeline(Projection, tag="timeline"):
     def _end_span(self, event: Entry, trait: Ends) -> None:
         self._track(event).end_span(keyed(trait.span, trait.key, event), event)
 
-    @on_trait(Starts)
+    @on_trait(Starts, _is_drawn)
     def _start_span(self, event: Entry, trait: Starts) -> None:
-        if trait.tone == "quiet":
-            return
         track, name = self._track(event), keyed(trait.span, trait.key, event)
-        label = self._shared(filled(trait.span, event), filled(trait.label or trait.key, event))
+        label = filled(trait.span, event), filled(trait.label or trait.key, event)
+        label = self.labels.setdefault(label, label)
         track.spans[name] = trait
         if trait.captions:
             track.captions[trait.captions] = label[1]
@@ -183,26 +199,26 @@ class Timeline(Projection, tag="timeline"):
             self.legend["band", label[0], trait.tone] = None
         else:
             track.lane_for(_heading(name)).push(event.flicks, event.seq, label)
+            track.tones[_heading(label[0])] = trait.tone
 
     @on(builtin.ClockEvent, builtin.Despawned)
-    @on_trait(Plots)
+    @on_trait(Plots, _is_drawn)
     def _plot(self, event: Entry, _: Plots | None = None) -> None:
         for name, trait, segment in self.curves.read(event):
-            if trait.tone != "quiet":
+            if _is_drawn(trait):
                 self._track(event).curves[name, trait.tone].push(segment)
                 self.legend["curve", name, trait.tone] = None
 
     def _enter(self, machine: str, state: str, event: Entry) -> None:
-        track, (tag, has_key, key) = self._track(event), machine.partition("[")
-        if state != self.rest_states.get(tag):
-            note = key[:-1] if has_key else track.captions.get(machine, "")
-        elif has_key:
-            track.release(machine, event)
-            return
+        track = self._track(event)
+        if machine[-1] != "]":
+            note = track.captions.get(machine, "")
+            if note and state == self.rest_states.get(machine):
+                note = ""
         else:
-            note = ""
-        track.lane_for(machine).push(event.flicks, event.seq, self._shared(state, note))
-
-    def _shared(self, name: str, note: str) -> Label:
-        """Return one tuple for all equal labels, to save memory."""
-        return self.labels.setdefault((name, note), (name, note))
+            tag, _, note = machine[:-1].partition("[")
+            if state == self.rest_states.get(tag):
+                track.release(machine, event)
+                return
+        label = self.labels.setdefault((state, note), (state, note))
+        track.lane_for(machine).push(event.flicks, event.seq, label)

@@ -5,15 +5,16 @@ counter for each curve, and a track with a mark for each entry. Arrows run from 
 """
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TextIO
 
 from ...base.timing import FLICKS_PER_SECOND
 from ...channels.core import builtin
 from ...channels.core.codec import encode
 from ...channels.core.entry import Entry
-from ...channels.core.traits import Ends, Starts, filled, keyed, traits_of
+from ...channels.core.traits import Ends, Plots, Starts, filled, keyed, traits_of
 from ...fsm.core.game import Game
 from ...projections.core.curves import Curves, Segment
 from ...store.run import Run
@@ -23,6 +24,7 @@ Record = dict[str, Any]
 _MARK_MICROSECONDS = 2
 _SAMPLE_MICROSECONDS = 250_000
 _MOST_SAMPLES = 40
+_CLOCK_CHANGES = (builtin.ClockEvent, builtin.Despawned)
 
 
 def write_perfetto(game: Game, run: Run, out: TextIO) -> None:
@@ -63,9 +65,8 @@ class _Tracer:
                 yield _name("process_name", process.pid, process.pid, entry.entity or "world")
                 yield _name("thread_name", process.pid, process.pid, "entries")
             yield from self._mark(process, entry, end)
-            yield from self._states(process, entry, end)
-            yield from self._spans(process, entry, end)
-            yield from self._counters(process, entry, end)
+            for write in _writers_for(entry.__class__):
+                yield from write(self, process, entry, end)
         for process in self._processes.values():
             yield from _close_all(process, end)
 
@@ -128,6 +129,17 @@ class _Tracer:
             yield _name("thread_name", process.pid, tid, track)
         yield from _close(process, track, now)
         process.slices[track] = (category, name, now)
+
+
+@cache
+def _writers_for(kind: type[Entry]) -> list[Callable[..., Iterator[Record]]]:
+    """Return what entries of this type add to the trace, beside their marks."""
+    wanted: dict[Callable[..., Iterator[Record]], object] = {
+        _Tracer._states: kind in builtin.EVENTS,
+        _Tracer._spans: traits_of(kind, Starts) or traits_of(kind, Ends),
+        _Tracer._counters: traits_of(kind, Plots) or issubclass(kind, _CLOCK_CHANGES),
+    }
+    return [write for write, is_wanted in wanted.items() if is_wanted]
 
 
 def _name(what: str, pid: int, tid: int, name: str) -> Record:

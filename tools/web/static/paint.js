@@ -164,7 +164,7 @@ export class Painter {
         this.curve(strongColour(tone), corners, strip, place === 0);
       });
       const resting = lane.rest_state === null ? REST_STATES : [lane.rest_state];
-      for (const bar of layer.bars ?? []) this.bar(bar, strip, resting);
+      for (const bar of layer.bars ?? []) this.bar(bar, strip, resting, layer.tone ?? "plain");
       for (const [tone, bars] of layer.bands ?? []) {
         for (const bar of bars) this.band(strongColour(tone), bar, strip);
       }
@@ -183,8 +183,8 @@ export class Painter {
     return right < x ? null : { x, w: Math.max(right - x - 1, 1) };
   }
 
-  /** @type {(bar: Bar, strip: Strip, resting: string[]) => void} */
-  bar(bar, strip, resting) {
+  /** @type {(bar: Bar, strip: Strip, resting: string[], tone: Tone) => void} */
+  bar(bar, strip, resting, tone) {
     const [start, end, seq, state, note] = bar;
     const extent = this.extent(bar);
     if (!extent) return;
@@ -193,7 +193,8 @@ export class Painter {
     if (state !== null && resting.includes(state)) {
       this.box(INK.dense, box.x, box.y + box.h / 2, box.w, 1);
     } else {
-      this.pen.fillStyle = state === null ? INK.dense : colourOf(state);
+      const toned = tone === "plain" ? null : `${TONES[tone]}99`;
+      this.pen.fillStyle = state === null ? INK.dense : (toned ?? colourOf(state));
       this.pen.beginPath();
       this.pen.roundRect(box.x, box.y, box.w, box.h, 3);
       this.pen.fill();

@@ -9,6 +9,7 @@ type Corner = [time: number, share: number];
 
 interface Layer {
   bars?: Bar[];
+  tone?: Tone;
   bands?: [tone: Tone, bars: Bar[]][];
   marks?: [label: string, look: Look, marks: Mark[]][];
   curves?: [name: string, tone: Tone, corners: Corner[]][];
