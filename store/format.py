@@ -30,6 +30,8 @@ MOST_ROW_BYTES = 1 << 28
 
 
 class Header(Struct, frozen=True):
+    """A run's first row: what it began from, and how its entries are stored."""
+
     format: int
     created: datetime
     setup: Setup
@@ -94,6 +96,7 @@ def unseal_extra(row: StoredEvent) -> bytes:
 
 
 def read_header(row: StoredEvent) -> Header:
+    """Return the header in a row, of any format up to `HEADER_FORMAT`."""
     text = unseal(row, b"")
     try:
         found = msgspec.json.decode(text, type=_Versioned).format
@@ -114,6 +117,7 @@ def _upgraded(old: _Header1) -> Header:
 
 
 def require_format(found: int, what: str, newest: int = FORMAT) -> None:
+    """Raise `StoreError` if the format is newer than this version reads."""
     if found > newest:
         raise StoreError(f"{what} has format {found}, and this hitstop reads {newest}: upgrade it")
 

@@ -83,6 +83,8 @@ def join_entries(entries: Iterable[StoredEntry]) -> list[bytes]:
 
 
 class EntryReader:
+    """Decodes one run's rows into the types that it is given."""
+
     def __init__(self, layouts: Mapping[str, Layout], types: Iterable[type[Entry]]) -> None:
         self._layouts = layouts
         self._offered = tuple(types)
@@ -102,6 +104,7 @@ class EntryReader:
         return tag in self._types
 
     def read(self, text: bytes) -> list[Entry]:
+        """Return the entries in a row's text."""
         if text.startswith(b"{"):
             own, _, entries = text.partition(b"\n")
             if own not in self._amended:

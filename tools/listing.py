@@ -7,6 +7,7 @@ from ..store.store import Store
 
 
 def listing(store: Store, run_id: str) -> dict[str, Any]:
+    """Return a run's facts, or its `error` if it cannot be read."""
     try:
         run = store.run(run_id)
         summary = run.summary()

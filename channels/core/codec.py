@@ -20,6 +20,7 @@ _VAST_EXPONENT = re.compile(r"[eE][-+]?[\d_]{4}")
 
 
 def encode_extra(value: Any) -> Any:
+    """Return a JSON value for a type that msgspec does not know."""
     if isinstance(value, Time):
         is_held = abs(value.flicks) < _FLICKS_IN_A_FLOAT or value == value.seconds
         return value.seconds if is_held else {"flicks": value.flicks}
@@ -31,6 +32,7 @@ def encode_extra(value: Any) -> Any:
 
 
 def decode_extra(kind: Any, value: Any) -> Any:
+    """Read back what `encode_extra` wrote."""
     if kind is Time:
         flicks = value.get("flicks") if isinstance(value, dict) else None
         is_raw = type(flicks) is int and abs(flicks) <= MOST_FLICKS
@@ -56,10 +58,12 @@ encode = msgspec.json.Encoder(enc_hook=encode_extra).encode
 
 
 def decoder(kind: Any) -> "msgspec.json.Decoder[Any]":
+    """Return a JSON decoder for a type, which may hold times, fractions and schemas."""
     return msgspec.json.Decoder(kind, dec_hook=decode_extra)
 
 
 def convert(value: Any, kind: Any, *, strict: bool = True) -> Any:
+    """Turn plain data into a type, as `decoder` does with JSON."""
     return msgspec.convert(value, kind, strict=strict, dec_hook=decode_extra)
 
 
@@ -70,8 +74,10 @@ def plain(value: Any) -> Any:
 
 @cache
 def fields_of(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    """Return a struct's fields by name."""
     return {field.name: field for field in msgspec.structs.fields(kind)}
 
 
 def tag_of(kind: type[msgspec.Struct]) -> str:
+    """Return a class's name in the log, or an empty string if it has none."""
     return str(kind.__struct_config__.tag)

@@ -27,10 +27,12 @@ C = TypeVar("C", bound=Command)
 
 
 def written_fields(kind: type[Entry]) -> dict[str, msgspec.structs.FieldInfo]:
+    """Return the fields that a person writes, which are all but those that a world fills in."""
     return {name: field for name, field in fields_of(kind).items() if name not in STAMP}
 
 
 def read_value(value: Any, annotation: Any, path: KeyPath) -> Any:
+    """Convert a written value to a field's type, or raise `ContentError`."""
     choices = choices_of(annotation)
     if isinstance(value, str) and value not in choices:
         value = respelt(value, choices) or value

@@ -8,6 +8,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    """Run the command that `sys.argv` names."""
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if name in ("--help", "-h"):
         print(usage())

@@ -10,7 +10,7 @@ from ..app import DEFAULT_STORE, load_game
 from ..replay import why as explaining
 from ..tables import report_tables
 from .options import App, AsJson, RunId, StorePath, open_run
-from .output import MOST_ROWS, print_json, say, show_tables
+from .output import MAX_ROWS, print_json, say, show_tables
 from .timeline import line_of, style_of
 
 _GAP = f"{'...':>6}"
@@ -87,6 +87,6 @@ def report(
             print_json({"run": run.id} | run.fold(game.views.report(), game=game).view())
             return
         say(f"Run {run.id}, {run.summary().duration}\n")
-        show_tables(tables := report_tables(game, run, MOST_ROWS))
+        show_tables(tables := report_tables(game, run, MAX_ROWS))
         if not tables:
             say("There is nothing to report.")

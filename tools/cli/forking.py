@@ -13,7 +13,7 @@ from ..replay import diff as diffing
 from ..replay import fork as forking
 from ..tables import diff_tables
 from .options import App, AsJson, RunId, StorePath, read_time
-from .output import MOST_ROWS, counted, print_json, say, show_tables
+from .output import MAX_ROWS, counted, print_json, say, show_tables
 
 
 def fork(
@@ -84,7 +84,7 @@ def diff(
     if as_json:
         print_json({"first": one.id, "second": two.id} | _as_data(found))
     else:
-        show_tables(diff_tables(found, one.id, two.id, MOST_ROWS))
+        show_tables(diff_tables(found, one.id, two.id, MAX_ROWS))
 
 
 def _as_data(found: diffing.Diff) -> dict[str, Any]:

@@ -39,6 +39,7 @@ MODULES = {name: module for commands in MENU.values() for name, module, _ in com
 
 
 def usage() -> str:
+    """Return the text of `hitstop --help`."""
     lines = ["Usage: hitstop COMMAND [OPTIONS]", ""]
     lines.append("Deterministic, event-sourced gameplay: run fights, then audit and replay them.")
     for heading, commands in MENU.items():

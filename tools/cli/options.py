@@ -38,11 +38,13 @@ ClusterTimeout = Annotated[
 
 @contextmanager
 def open_run(path: str, run_id: str | None) -> Iterator[Run]:
+    """Give a run of a store, by default its newest, and close the store afterwards."""
     with open_store(path) as store:
         yield store.run(run_id)
 
 
 def read_time(option: str, text: str | None) -> Time | None:
+    """Return an option's time, or None if it was not given. An error names the option."""
     if text is None:
         return None
     try:

@@ -15,7 +15,7 @@ from ..scenario.scenario import Result, Scenario
 from .options import App, AsJson, StorePath
 from .output import counted, print_json, say
 
-MOST_REFUSALS = 5
+MAX_REFUSALS = 5
 
 
 def run(
@@ -71,9 +71,9 @@ def result_data(result: Result) -> dict[str, Any]:
 
 def _list_refusals(scenario: Scenario, result: Result) -> None:
     """A script may mean them, but a slip in an id looks just the same."""
-    for line, reason in result.refused[:MOST_REFUSALS]:
+    for line, reason in result.refused[:MAX_REFUSALS]:
         say(f"{scenario.file}:{line.line}: {line.command.type} is refused: {reason}", "yellow")
-    if more := len(result.refused[MOST_REFUSALS:]):
+    if more := len(result.refused[MAX_REFUSALS:]):
         say(f"... and {more:,} more: hitstop log --type refused", "yellow")
 
 

@@ -19,6 +19,7 @@ def style_of(entry: Entry) -> str:
 
 
 def line_of(entry: Entry, *, with_cause: bool = False, depth: int = 0) -> str:
+    """Return an entry as one line, indented by `depth`."""
     entity = printable(entry.entity)
     entity += " " * (ENTITY_COLUMN - cell_len(entity))
     cause = f"  <- {entry.cause}" if with_cause and entry.cause else ""

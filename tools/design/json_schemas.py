@@ -32,6 +32,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def content_schema(game: Game) -> Json:
+    """Return the JSON Schema of the game's content files."""
     schemas = game.catalog.schemas
     references, shared = models_json_schema(
         [(schema, "validation") for schema in schemas.values()], schema_generator=_Generator
@@ -48,6 +49,7 @@ def content_schema(game: Game) -> Json:
 
 
 def scenario_schema(game: Game) -> Json:
+    """Return the JSON Schema of the game's scenarios."""
     content = content_schema(game)
     schema = Outline.model_json_schema(schema_generator=_Generator)
     definitions = schema["$defs"] | content["$defs"]

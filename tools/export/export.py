@@ -27,6 +27,7 @@ FORMATS = (*WRITERS, "store")
 
 
 def require_format(format: str) -> None:
+    """Raise `InputError` unless this is one of `FORMATS`."""
     if format not in FORMATS:
         raise InputError(f"there is no format {format!r}. {did_you_mean(format, FORMATS)}")
 

@@ -15,15 +15,16 @@ from ..web.files import STATIC
 from ..web.viewer import drawing
 from ..web.viewer.open_run import as_shown
 
-MOST_LANES = 300
-MOST_ENTRIES = 20_000
-MOST_ROWS = 500
-PIXELS_IN_ALL = 600_000
+MAX_LANES = 300
+MAX_ENTRIES = 20_000
+MAX_ROWS = 500
+MAX_PIXELS = 600_000
 
 _MODULES = ("shared", "dom", "inspector", "paint", "palette", "tables", "timeline")
 
 
 def write_html(game: Game, run: Run, out: TextIO) -> None:
+    """Write the run as one web page."""
     imports = {f"hitstop/{name}.js": _as_url(_module(name), "text/javascript") for name in _MODULES}
     parts = {
         "title": escape(f"Run {run.id} of {run.setup.game}"),
@@ -38,9 +39,9 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
     timeline = Timeline(rest_states=game.views.rest_states).fold(run.entries(game))
     end = timeline.folded_flicks
     keys = drawing.lane_keys([timeline], Viewport(0, end, 1))
-    shown = keys[:MOST_LANES]
-    is_whole = timeline.folded_seq <= MOST_ENTRIES
-    view = Viewport(0, end, 1 if is_whole else max(end * len(shown) // PIXELS_IN_ALL, 1))
+    shown = keys[:MAX_LANES]
+    is_whole = timeline.folded_seq <= MAX_ENTRIES
+    view = Viewport(0, end, 1 if is_whole else max(end * len(shown) // MAX_PIXELS, 1))
     return {
         "duration": run.summary().duration,
         "count": timeline.folded_seq,
@@ -48,8 +49,8 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
         "looks": drawing.looks(game),
         "legend": drawing.legend([timeline]),
         "more_lanes": len(keys) - len(shown),
-        "entries": list(map(as_shown, islice(run.entries(game), MOST_ENTRIES))),
-        "report": report_tables(game, run, MOST_ROWS),
+        "entries": list(map(as_shown, islice(run.entries(game), MAX_ENTRIES))),
+        "report": report_tables(game, run, MAX_ROWS),
     }
 
 

@@ -23,11 +23,12 @@ Record = dict[str, Any]
 
 _MARK_MICROSECONDS = 2
 _SAMPLE_MICROSECONDS = 250_000
-_MOST_SAMPLES = 40
+_MAX_SAMPLES = 40
 _CLOCK_CHANGES = (builtin.ClockEvent, builtin.Despawned)
 
 
 def write_perfetto(game: Game, run: Run, out: TextIO) -> None:
+    """Write the run as a trace."""
     out.write('{"displayTimeUnit":"ms","traceEvents":[')
     for count, record in enumerate(_Tracer().trace(run.entries(game))):
         out.write((",\n" if count else "\n") + encode(record).decode())
@@ -164,7 +165,7 @@ def _samples(process: _Process, curve: str, now: int) -> Iterator[Record]:
     """Sample a curve's steady change since it was last set, as a counter only steps."""
     if (last := process.segments.pop(curve, None)) and last.rate:
         start = _microseconds(last.flicks)
-        step = max((now - start) // _MOST_SAMPLES, _SAMPLE_MICROSECONDS)
+        step = max((now - start) // _MAX_SAMPLES, _SAMPLE_MICROSECONDS)
         for time in range(start + step, now, step):
             yield _counter(process, curve, last.at(time * FLICKS_PER_SECOND // 1_000_000), time)
 

@@ -13,6 +13,7 @@ _FIRST_COLUMNS = ("seq", "t", "type", "entity", "cause", "description")
 
 
 def write_jsonl(game: Game, run: Run, out: TextIO) -> None:
+    """Write one line of JSON for each entry."""
     out.writelines(encode(entry.to_dict()).decode() + "\n" for entry in run.entries(game))
 
 

@@ -38,6 +38,8 @@ class Lost(NamedTuple):
 
 
 class Fork(NamedTuple):
+    """The new run, and how its commands differ from the original's."""
+
     run: Run
     moved: int
     """How many commands moved with the events that they answer."""

@@ -43,10 +43,12 @@ class Replay(Feed):
 
     @property
     def run_id(self) -> str:
+        """The id of the run that it plays."""
         return self.run.id
 
     @property
     def now(self) -> Time:
+        """How far it has played."""
         return self._now
 
     @property
@@ -61,6 +63,7 @@ class Replay(Feed):
         entity: str | None = None,
         after: int | None = None,
     ) -> S:
+        """Subscribe, as on a world. A projection also follows `seek`."""
         if not isinstance(subscriber, Projection):
             return super().subscribe(subscriber, *types, entity=entity, after=after)
         start = type(subscriber)() if subscriber.folded_seq else deepcopy(subscriber)
@@ -69,6 +72,7 @@ class Replay(Feed):
         return subscriber
 
     def unsubscribe(self, subscriber: object) -> None:
+        """Stop passing entries to a subscriber."""
         self._projections = [
             each for each in self._projections if each.projection is not subscriber
         ]
@@ -109,6 +113,7 @@ class Replay(Feed):
         return REPLAYING
 
     def advance(self, duration: TimeLike) -> None:
+        """Play on for this long."""
         self.advance_to(self._now + duration)
 
     def advance_to(self, time: TimeLike) -> None:

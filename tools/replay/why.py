@@ -13,16 +13,20 @@ from ...projections.core.story import in_ms_and_frames
 from ...store.links import Links
 from ...store.run import Run, require_run
 
-MOST_CAUSES = 12
-MOST_EFFECTS = 24
+MAX_CAUSES = 12
+MAX_EFFECTS = 24
 
 
 class Effect(NamedTuple):
+    """An entry that followed. A direct effect has a `depth` of 1."""
+
     depth: int
     entry: Entry
 
 
 class Explanation(NamedTuple):
+    """An entry with its causes and effects, and what decided it."""
+
     entry: Entry
     causes: list[Entry]
     """From the command down to the entry's own cause."""
@@ -62,12 +66,12 @@ def why(game: Game, run: Run, seq: int, *, most: int | None = None) -> Explanati
     """Explain an entry, with up to `most` of its nearest causes and as many of its effects."""
     entry, links = require_run(run).entry(seq, game), run.links()
     causes, last = list[Entry](), entry
-    while last.cause and last.cause < last.seq and len(causes) < (most or MOST_CAUSES):
+    while last.cause and last.cause < last.seq and len(causes) < (most or MAX_CAUSES):
         causes.append(last := run.entry(last.cause, game))
     root = links.root(seq)
     if last.seq != root:
         causes.append(run.entry(root, game))
-    tree, is_cut = _effects(links, seq, most or MOST_EFFECTS)
+    tree, is_cut = _effects(links, seq, most or MAX_EFFECTS)
     effects = [Effect(depth, run.entry(each, game)) for depth, each in tree]
     near = [entry, *(effect.entry for effect in effects if effect.depth == 1)]
     refusal = next((each for each in near if isinstance(each, Refused)), None)

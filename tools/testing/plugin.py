@@ -20,17 +20,19 @@ from ..scenario.reader import load_scenario
 from .timelines import describe_divergence, describe_failures
 
 _OUTLINE = {"content", "duration", "script", "expect"}
-_DEEDS = {"do", "times", "equals"}
-_KEY = re.compile(rb'\b(%s)"?\s*:' % "|".join(_OUTLINE | _DEEDS).encode())
+_SCRIPT_KEYS = {"do", "times", "equals"}
+_KEY = re.compile(rb'\b(%s)"?\s*:' % "|".join(_OUTLINE | _SCRIPT_KEYS).encode())
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add the option and the setting that name the game."""
     what = "module:name of the Game with which scenarios and recorded runs are tested"
     parser.addini("hitstop_app", what)
     parser.addoption("--hitstop-app", help=what)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Collect a file if it is a scenario or a store."""
     suffix = file_path.suffix.lower()
     if suffix in SUFFIXES and _looks_like_a_scenario(file_path):
         return ScenarioFile.from_parent(parent, path=file_path)
@@ -46,7 +48,7 @@ def _looks_like_a_scenario(path: Path) -> bool:
     with path.open("rb") as file:
         raw = file.read(MOST_BYTES).replace(b"\0", b"")
     keys = {key.decode() for key in _KEY.findall(raw)}
-    if len(keys & _OUTLINE) < 2 or not keys & _DEEDS:
+    if len(keys & _OUTLINE) < 2 or not keys & _SCRIPT_KEYS:
         return False
     try:
         data = read_document(path).data
@@ -71,7 +73,10 @@ class _Item(pytest.Item):
 
 
 class ScenarioItem(_Item):
+    """The test of one scenario."""
+
     def runtest(self) -> None:
+        """Play the scenario, and fail unless its expectations hold."""
         scenario = load_scenario(self.game, self.path)
         for line in scenario.late:
             self.warn(UserWarning(f"line {line.line} is never run: it is after the duration"))
@@ -81,7 +86,10 @@ class ScenarioItem(_Item):
 
 
 class RunItem(_Item):
+    """The test of one recorded run."""
+
     def runtest(self) -> None:
+        """Verify and audit the run."""
         with Store(self.path) as store:
             game, run = self.game, store.run(self.name)
             if not (verdict := verify(game, run)):
@@ -91,11 +99,17 @@ class RunItem(_Item):
 
 
 class ScenarioFile(pytest.File):
+    """A scenario's file."""
+
     def collect(self) -> Iterator[pytest.Item]:
+        """Yield the file's one test."""
         yield ScenarioItem.from_parent(self, name="scenario")
 
 
 class StoreFile(pytest.File):
+    """A store's file."""
+
     def collect(self) -> Iterator[pytest.Item]:
+        """Return a test for each run."""
         with Store(self.path) as store:
             return iter([RunItem.from_parent(self, name=run_id) for run_id in store.run_ids()])

@@ -17,6 +17,7 @@ CONTEXT = 6
 
 
 def describe_failures(scenario: Scenario, result: Result) -> str:
+    """Return each failed expectation, with the entries around it."""
     return "\n\n".join("\n".join(_failure(scenario, result.run, each)) for each in result.failures)
 
 
@@ -50,6 +51,7 @@ def _first_mismatch(expected: list[float], actual: list[float]) -> Time:
 
 
 def describe_divergence(game: Game, run: Run, verdict: Verdict) -> str:
+    """Return the stored and the rerun entries around the first difference."""
     if verdict.divergence is None:
         return verdict.message
     shared = min(verdict.divergence.seq - 1, CONTEXT)

@@ -14,7 +14,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class OriginGuard:
     """Refuses a foreign Host, which is how DNS rebinding shows, and a foreign Origin."""
 
     def __init__(self, app: ASGIApp, port: int, origins: Collection[str], policy: str) -> None:

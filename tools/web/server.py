@@ -8,7 +8,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ...base.errors import InputError
-from .guard import Guard
+from .guard import OriginGuard
 
 MAX_MESSAGE_BYTES = 1024 * 1024
 OWN_FILES_ONLY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
@@ -36,7 +36,7 @@ class Server:
     ) -> None:
         """Serve until Ctrl-C."""
         config = uvicorn.Config(
-            Guard(app, self.port, origins, policy),
+            OriginGuard(app, self.port, origins, policy),
             log_level="warning",
             ws="websockets-sansio",
             ws_max_size=MAX_MESSAGE_BYTES,

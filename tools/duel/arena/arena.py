@@ -19,7 +19,7 @@ from .scene import RUSHES, SHOT_RADIUS, Figure, Scene
 
 SPEEDS = {"players": 4.0, "bosses": 2.0, "enemies": 1.6}
 DODGE_SPEED, RUSH_SPEED, LEAP_SPEED = 8.0, 9.0, 7.0
-BOSS_KEEPS_OFF = 1.7
+BOSS_STOP_DISTANCE = 1.7
 KNOCKBACK_PER_FORCE = 0.1
 ENEMY_DAMAGE, HAZARD_DAMAGE, BACKFIRE_DAMAGE = 3, 3, 10
 
@@ -28,25 +28,28 @@ _SECOND = FLICKS_PER_SECOND
 
 @dataclass(slots=True)
 class Body:
+    """An entity as the arena moves it, between its reports to the world."""
+
     id: str
     figure: Figure
     place: complex
     radius: float
-    wish: complex = 0j
+    steering: complex = 0j
     """The way that a player is steering."""
     is_held: bool = False
     stance: str = "ready"
     cooldowns: dict[str, int] = field(default_factory=dict)
     touching: dict[str, None] = field(default_factory=dict)
 
-    def is_ready_to(self, deed: str, now: int, rest: int) -> bool:
-        if is_ready := now >= self.cooldowns.get(deed, 0):
-            self.cooldowns[deed] = now + rest
+    def is_ready_to(self, action: str, now: int, rest: int) -> bool:
+        """Say whether an action is off cooldown. If it is, start a cooldown of `rest` flicks."""
+        if is_ready := now >= self.cooldowns.get(action, 0):
+            self.cooldowns[action] = now + rest
         return is_ready
 
 
 class Arena:
-    """It reports positions every `report_interval`, and by default on every step."""
+    """Hosts a duel. It reports positions every `report_interval` (default: each step)."""
 
     def __init__(self, world: World, report_interval: TimeLike = 0) -> None:
         self.world = world
@@ -56,17 +59,18 @@ class Arena:
         self.windows: dict[str, dict[str, boss.VulnerabilityOpened]] = {}
         self._report_interval = to_flicks(report_interval)
         self._next_report = 0
-        self._has_news = False
+        self._has_sent = False
         world.subscribe(self, after=0)
 
     def send(self, command: Command) -> Outcome:
-        self._has_news = True
+        """Send a command to the world. Its entries are delivered in the next step."""
+        self._has_sent = True
         return self.world.send(command)
 
     def advance_to(self, flicks: int) -> None:
         """Stop at each timer on the way, so that a long step jumps over no hitbox."""
         world = self.world
-        if self._has_news:
+        if self._has_sent:
             self._settle()
         while self.now < flicks:
             due = world.next_due
@@ -76,10 +80,11 @@ class Arena:
             if self.now >= self._next_report:
                 self.report()
             self._collide(before)
-            if self._has_news:
+            if self._has_sent:
                 self._settle()
 
     def report(self) -> None:
+        """Tell the world where each body that has moved now is."""
         self._next_report = self.now + self._report_interval
         moved: dict[str, Position] = {
             body.id: (body.place.real, body.place.imag)
@@ -91,7 +96,7 @@ class Arena:
             self.send(builtin.MoveMany(positions=moved))
 
     def _settle(self) -> None:
-        self._has_news = False
+        self._has_sent = False
         self.world.advance(0)
 
     def _move(self, seconds: float) -> None:
@@ -102,13 +107,13 @@ class Arena:
     def _velocity(self, body: Body) -> complex:
         role = body.figure.role
         if role == "players":
-            return body.wish * (DODGE_SPEED if body.stance == "dodge" else SPEEDS[role])
+            return body.steering * (DODGE_SPEED if body.stance == "dodge" else SPEEDS[role])
         if role not in SPEEDS or body.stance == "staggered":
             return 0j
         if body.id not in self.scene.skills:
             player = self.scene.nearest(body.place, "players")
             gap = self.bodies[player].place - body.place if player else 0j
-            is_near = length(gap) < (BOSS_KEEPS_OFF if role == "bosses" else body.radius)
+            is_near = length(gap) < (BOSS_STOP_DISTANCE if role == "bosses" else body.radius)
             return 0j if is_near else unit(gap) * SPEEDS[role]
         if swing := self.scene.swings.get(body.id):
             skill_type, gap = swing.skill.skill_type, swing.target - body.place
@@ -126,11 +131,11 @@ class Arena:
                 case "bosses":
                     self._swing(body, players)
                 case "enemies":
-                    self._bite(body, players)
+                    self._report_enemy_attack(body, players)
                 case "lanterns":
-                    self._shine(body, living)
+                    self._report_lantern_contact(body, living)
                 case "interactables":
-                    self._beckon(body, players)
+                    self._report_range(body, players)
         for name, shot in self.scene.shots.items():
             path = Capsule(shot.at(before), shot.at(self.now), SHOT_RADIUS)
             hit = next((each for each in players if path.touches(each.place, each.radius)), None)
@@ -138,7 +143,7 @@ class Arena:
                 self.send(boss.Strike(shot.boss, hit.id, projectile=name))
         for change in self.scene.changes:
             if change.area and not self.scene.figures[change.event.entity].is_dead:
-                self._burn(change.area, change.event, living)
+                self._report_hazard(change.area, change.event, living)
 
     def _swing(self, body: Body, players: list[Body]) -> None:
         swing = self.scene.swings.get(body.id)
@@ -148,20 +153,20 @@ class Arena:
                     body.touching[player.id] = None
                     self.send(boss.Strike(body.id, player.id))
 
-    def _bite(self, enemy: Body, players: list[Body]) -> None:
+    def _report_enemy_attack(self, enemy: Body, players: list[Body]) -> None:
         for player in players:
             is_near = length(player.place - enemy.place) < player.radius + enemy.radius
             if is_near and enemy.is_ready_to("bite", self.now, 2 * _SECOND):
                 self.send(actors.Attack(enemy.id, player.id, ENEMY_DAMAGE))
 
-    def _shine(self, light: Body, living: list[Body]) -> None:
+    def _report_lantern_contact(self, light: Body, living: list[Body]) -> None:
         for other in () if light.is_held else living:
             is_foe = other.figure.role in ("bosses", "enemies")
             if is_foe and length(other.place - light.place) < other.radius + light.radius:
                 self.send(lantern.LanternContact(light.id, other.id))
                 return
 
-    def _beckon(self, thing: Body, players: list[Body]) -> None:
+    def _report_range(self, thing: Body, players: list[Body]) -> None:
         for player in players:
             is_near = length(player.place - thing.place) < thing.figure.reach
             if is_near and player.id not in thing.touching:
@@ -171,7 +176,7 @@ class Arena:
             elif not is_near and thing.touching.pop(player.id, True) is None:
                 self.send(interaction.LeaveRange(player.id, thing.id))
 
-    def _burn(self, area: Capsule, cause: boss.ArenaEvent, living: list[Body]) -> None:
+    def _report_hazard(self, area: Capsule, cause: boss.ArenaEvent, living: list[Body]) -> None:
         for body in living:
             role = body.figure.role
             if not area.touches(body.place, 0) or self.now < cause.flicks + _SECOND // 2:

@@ -49,6 +49,7 @@ def counter_skill(content: Content, boss_skill: str) -> str | None:
 
 
 def begin_duel(arena: Arena, player: str, boss_kind: str) -> "Controls":
+    """Spawn the player and the boss, and return the player's controls."""
     arena.send(builtin.Spawn(HERO, player, (-4, 0)))
     arena.send(builtin.Spawn(BOSS, boss_kind, (4, 0)))
     arena.advance_to(arena.now)
@@ -56,6 +57,8 @@ def begin_duel(arena: Arena, player: str, boss_kind: str) -> "Controls":
 
 
 class Controls:
+    """One player's buttons."""
+
     def __init__(self, arena: Arena, player: str) -> None:
         self.arena = arena
         self.body = arena.bodies[player]
@@ -63,13 +66,16 @@ class Controls:
         self._lanterns = 0
 
     def steer(self, direction: complex) -> None:
-        self.body.wish = unit(direction) if direction else 0j
-        self._facing = self.body.wish or self._facing
+        """Walk in a direction, or with 0, stand still."""
+        self.body.steering = unit(direction) if direction else 0j
+        self._facing = self.body.steering or self._facing
 
     def defend(self, defense: Literal["parry", "dodge", "block", "none"]) -> None:
+        """Press a defence button."""
         self.arena.send(boss.Defend(self.body.id, defense))
 
     def foe_in_reach(self) -> Body | None:
+        """Return the nearest boss or enemy, if an attack would reach it."""
         name = self.arena.scene.nearest(self.body.place, "bosses", "enemies")
         foe = self.arena.bodies[name] if name else None
         return (
@@ -77,7 +83,7 @@ class Controls:
         )
 
     def attack(self, skill: str | None = None, *, misses: bool = False) -> bool:
-        """Swing, if rested. With a skill it is heavy: twice the damage, for thrice the rest."""
+        """Attack, unless on cooldown. A `skill` doubles the damage and triples the cooldown."""
         body, arena = self.body, self.arena
         is_free = body.stance == "ready" and not (body.is_held or body.figure.is_dead)
         if not (
@@ -96,6 +102,7 @@ class Controls:
         self.attack(counter or HEAVY_SKILL)
 
     def place_lantern(self) -> None:
+        """Place a lantern of the content's first kind in front of the player."""
         if kind := next(iter(self.arena.world.content.sections.get(LanternKind.section, ())), None):
             self._lanterns += 1
             name, spot = (
@@ -105,15 +112,17 @@ class Controls:
             self.arena.send(lantern.PlaceLantern(self.body.id, kind, name, (spot.real, spot.imag)))
 
     def interact(self) -> None:
+        """Use the selected interactable."""
         # The world holds the player still from here on, so it has to know where.
         self.arena.report()
         self.arena.send(interaction.Interact(self.body.id))
 
     def switch_target(self) -> None:
+        """Select the next interactable in range."""
         self.arena.send(interaction.SwitchTarget(self.body.id))
 
     def _part(self, foe: Body) -> str:
-        """From behind it is the back. From above, there is no aiming, so else it is what glows."""
+        """Return the back from behind. Otherwise there is no aiming, so an open weak point."""
         swing = self.arena.scene.swings.get(foe.id)
         if swing and dot(self.body.place - foe.place, swing.aim) < 0:
             return "back"

@@ -7,27 +7,31 @@ HALF_WIDTH, HALF_HEIGHT = 10.0, 5.5
 
 
 class Capsule(NamedTuple):
-    """Every shape: all within a radius of a line, which may be a point."""
+    """All points within a radius of a line. With `start == end`, it is a circle."""
 
     start: complex
     end: complex
     radius: float
 
     def touches(self, centre: complex, radius: float) -> bool:
+        """Say whether it overlaps a circle."""
         line, offset = self.end - self.start, centre - self.start
         along = dot(offset, line) / dot(line, line) if line else 0.0
         return length(offset - line * min(max(along, 0.0), 1.0)) < self.radius + radius
 
 
 def dot(one: complex, other: complex) -> float:
+    """Return the dot product."""
     return one.real * other.real + one.imag * other.imag
 
 
 def length(vector: complex) -> float:
+    """Return a vector's length."""
     return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
 
 
 def unit(vector: complex) -> complex:
+    """Return a vector of length 1 in the same direction. For 0, that is along the x axis."""
     size = length(vector)
     return complex(vector.real / size, vector.imag / size) if size else 1 + 0j
 
@@ -40,12 +44,14 @@ def turned(vector: complex, by: complex) -> complex:
 
 
 def heading(degrees: float) -> complex:
+    """Return the unit vector at an angle from the x axis."""
     angle = math.radians(degrees)
     # Rounding hides the last bit, in which platforms' sine and cosine may differ.
     return complex(round(math.cos(angle), 6), round(math.sin(angle), 6))
 
 
 def inside(point: complex, radius: float) -> complex:
+    """Return the nearest point at which a circle of this radius is inside the arena."""
     across, up = HALF_WIDTH - radius, HALF_HEIGHT - radius
     if -across <= point.real <= across and -up <= point.imag <= up:
         return point

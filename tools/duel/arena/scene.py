@@ -19,6 +19,8 @@ RUSHES = (SkillType.CHARGE_ATTACK, SkillType.SPEED_BURST)
 
 
 class Figure(Struct):
+    """An entity in the scene. Its `role` is its content section."""
+
     role: str
     place: complex
     was_at: complex = 0j
@@ -28,10 +30,13 @@ class Figure(Struct):
 
     @property
     def radius(self) -> float:
+        """The radius of its body."""
         return RADII.get(self.role, 0.4)
 
 
 class Swing(Struct):
+    """A boss's attack, from its windup on."""
+
     tell: boss.WindupStarted
     skill: boss.SkillStarted
     aim: complex
@@ -40,6 +45,7 @@ class Swing(Struct):
     has_begun: bool = False
 
     def shape(self, place: complex) -> Capsule | None:
+        """Return the hitbox for a boss at `place`, or None if the attack fires projectiles."""
         tell, skill_type = self.tell, self.skill.skill_type
         if tell.projectiles:
             return None
@@ -53,6 +59,8 @@ class Swing(Struct):
 
 
 class Shot(Struct):
+    """A projectile, which flies in a straight line."""
+
     boss: str
     origin: complex
     velocity: complex
@@ -60,11 +68,12 @@ class Shot(Struct):
     tags: tuple[Tag, ...]
 
     def at(self, flicks: int) -> complex:
+        """Return where it is at a time."""
         return self.origin + self.velocity * (max(flicks - self.fired, 0) / FLICKS_PER_SECOND)
 
 
 class Change(Struct):
-    """An arena event that stands. An area lies where the nearest player then stood."""
+    """An arena event that is in force. Its area is where the nearest player stood at its start."""
 
     event: boss.ArenaEvent
     area: Capsule | None
@@ -75,6 +84,8 @@ def _point(position: Position) -> complex:
 
 
 class Scene(Projection, tag="scene"):
+    """The figures, attacks, projectiles and arena changes that there are now."""
+
     figures: dict[str, Figure] = {}
     skills: dict[str, boss.SkillStarted] = {}
     swings: dict[str, Swing] = {}
@@ -91,7 +102,7 @@ class Scene(Projection, tag="scene"):
                     best, least = name, distance
         return best
 
-    def _quarry(self, hunter: str) -> complex:
+    def _nearest_player_place(self, hunter: str) -> complex:
         place = self.figures[hunter].place
         player = self.nearest(place, "players")
         return self.figures[player].place if player else place
@@ -120,7 +131,7 @@ class Scene(Projection, tag="scene"):
             figure.place = figure.was_at
 
     @on(actors.Died, actors.Revived)
-    def live_or_die(self, event: actors.Died | actors.Revived) -> None:
+    def on_died_or_revived(self, event: actors.Died | actors.Revived) -> None:
         self.figures[event.entity].is_dead = isinstance(event, actors.Died)
 
     @on(interaction.InteractablePlaced)
@@ -138,7 +149,7 @@ class Scene(Projection, tag="scene"):
 
     @on(boss.WindupStarted)
     def take_aim(self, event: boss.WindupStarted) -> None:
-        target = self._quarry(event.entity)
+        target = self._nearest_player_place(event.entity)
         aim = unit(target - self.figures[event.entity].place)
         self.swings[event.entity] = Swing(event, self.skills[event.entity], aim, target)
 
@@ -159,7 +170,7 @@ class Scene(Projection, tag="scene"):
     def change(self, event: boss.ArenaEvent) -> None:
         area = None
         if event.event_type is ArenaEventType.SPAWN_HAZARD_AREA:
-            centre = self._quarry(event.entity)
+            centre = self._nearest_player_place(event.entity)
             area = Capsule(centre, centre, event.parameters["intensity"] or 1.0)
         self.changes.append(Change(event, area))
 

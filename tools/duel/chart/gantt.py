@@ -21,6 +21,8 @@ _SWING = ("windup", "active", "recovery")
 
 
 class Bar(NamedTuple):
+    """One stretch of time in a chart."""
+
     kind: str
     """delay, windup, active, recovery, cast, wait, window, stagger, poise or arena."""
     label: str
@@ -34,6 +36,8 @@ class Bar(NamedTuple):
 
 
 class Chart(NamedTuple):
+    """The timeline of one skill or sequence."""
+
     name: str
     duration: Time
     bars: list[Bar]
@@ -43,6 +47,7 @@ class Chart(NamedTuple):
 
 
 def require_skills(game: Game) -> None:
+    """Raise `InputError` unless the game has boss skills."""
     if Skill.section not in game.catalog.schemas:
         raise InputError(f"the game {game.name!r} has no boss skills to chart")
 

@@ -12,6 +12,7 @@ BAR_CELLS = 24
 
 
 def show_batch(summary: dict[str, Any]) -> None:
+    """Print the summary of many fights."""
     counts = "{wins} won, {losses} lost and {timeouts} timed out, of {fights}"
     say(f"Win rate {_rate(summary)}: {counts.format_map(summary)}", "bold")
     if kill := summary["time_to_kill"]:
@@ -37,6 +38,7 @@ def show_batch(summary: dict[str, Any]) -> None:
 
 
 def show_sweep(path: str, values: list[Any], summaries: list[dict[str, Any]]) -> None:
+    """Print the win rate for each value of the content at `path`."""
     axis = f"{'0%':<{PLOT_CELLS // 2 - 1}}{'50%':<{PLOT_CELLS // 2 - 2}}100%"
     rows = [
         (encode(value).decode(), _rate(each), _plot(each), _kill(each))

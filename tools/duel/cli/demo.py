@@ -8,7 +8,7 @@ from ....standard import standard_game
 from ...app import DEFAULT_STORE, open_store
 from ...cli.hud_view import projections_view
 from ...cli.options import AsJson, StorePath
-from ...cli.output import MOST_ROWS, print_json, say, show, show_tables
+from ...cli.output import MAX_ROWS, print_json, say, show, show_tables
 from ...cli.playing import result_data, summarise
 from ...cli.reading import projections_at
 from ...cli.timeline import print_timeline
@@ -40,7 +40,7 @@ def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
             say("\nThe HUD and the save game, rebuilt from the log:\n")
             show(projections_view(game, folded, end))
             say()
-            show_tables(report_tables(game, result.run, MOST_ROWS))
+            show_tables(report_tables(game, result.run, MAX_ROWS))
             say()
             summarise(scenario, result, opened.name)
             say(_WHAT_NEXT, "dim")

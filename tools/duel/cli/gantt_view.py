@@ -22,14 +22,15 @@ _LOOKS = {
     "arena": ("▒", "magenta"),
 }
 _NUMBERS = len("  0.000  0.000   000.0  ")
-_FEWEST_CELLS = 20
+_MIN_CELLS = 20
 _WIDEST_LABEL = 30
 
 
 def gantt_view(chart: Chart, width: int) -> Group:
+    """Draw a chart for a terminal that is `width` cells wide."""
     timed = [bar for bar in chart.bars if bar.start is not None]
     label_cells = min(max((_label(bar).cell_len for bar in timed), default=0), _WIDEST_LABEL)
-    cells = max(width - label_cells - _NUMBERS - 4, _FEWEST_CELLS)
+    cells = max(width - label_cells - _NUMBERS - 4, _MIN_CELLS)
     span = max([chart.duration, *(bar.end or bar.start or chart.duration for bar in timed)])
     scale = cells / (span.seconds or 1)
     title = f"{chart.name}: {chart.duration}, {chart.duration.frames:g} frames at 60 Hz"

@@ -16,6 +16,7 @@ PlayerKind = Annotated[str | None, Option("--player", metavar="ID", help="Defaul
 
 
 def content_or_bundled(path: Path | None, *, quietly: bool = False) -> Path:
+    """Return the path, or with none, the bundled pack. Unless `quietly`, say so."""
     if path is None and not quietly:
         say("This is the bundled pack. Name your own with --content PATH.", "dim", stderr=True)
     return path or BUNDLED

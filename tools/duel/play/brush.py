@@ -15,10 +15,12 @@ Colour = tuple[int, int, int]
 
 
 def on_screen(point: complex) -> tuple[float, float]:
+    """Return the pixel of a point in the arena."""
     return SIZE[0] / 2 + point.real * PIXELS, SIZE[1] / 2 + 16 - point.imag * PIXELS
 
 
 def in_arena(x: float, y: float) -> complex:
+    """Return the point in the arena of a pixel."""
     return complex(x - SIZE[0] / 2, SIZE[1] / 2 + 16 - y) / PIXELS
 
 
@@ -34,12 +36,15 @@ def _glow(radius: int, colour: Colour) -> pygame.Surface:
 
 
 class Brush:
+    """Draws shapes and text on the screen."""
+
     def __init__(self, screen: pygame.Surface) -> None:
         self.screen = screen
         found = pygame.font.match_font(_FONTS)
         self._fonts = {size: pygame.Font(found, size) for size in (13, 16, 22, 40)}
 
     def glow(self, centre: complex, radius: float, colour: Colour, strength: float = 1.0) -> None:
+        """Add a soft light."""
         level, size = round(min(strength, 1) * 16) / 16, max(int(radius * PIXELS), 2)
         sprite = _glow(
             size, (int(colour[0] * level), int(colour[1] * level), int(colour[2] * level))
@@ -49,6 +54,7 @@ class Brush:
     def disc(
         self, centre: complex, radius: float, colour: Colour, alpha: float = 1, width: int = 0
     ) -> None:
+        """Draw a filled circle, or with a `width`, a ring."""
         size = int(min(radius, 2 * HALF_WIDTH) * PIXELS) + 2
         layer = pygame.Surface((2 * size, 2 * size), pygame.SRCALPHA)
         pygame.draw.aacircle(layer, colour, (size, size), size - 2, width)
@@ -56,6 +62,7 @@ class Brush:
         self.screen.blit(layer, layer.get_rect(center=on_screen(centre)))
 
     def capsule(self, shape: Capsule, colour: Colour, alpha: float, width: int = 0) -> None:
+        """Draw a filled capsule, or with a `width`, its outline."""
         if shape.start == shape.end:
             self.disc(shape.start, shape.radius, colour, alpha, width)
             return
@@ -68,6 +75,7 @@ class Brush:
         self.screen.blit(layer, (0, 0))
 
     def line(self, start: complex, end: complex, colour: Colour, width: int = 3) -> None:
+        """Draw a line."""
         pygame.draw.line(self.screen, colour, on_screen(start), on_screen(end), width)
 
     def text(
@@ -79,12 +87,14 @@ class Brush:
         anchor: str = "center",
         alpha: float = 1,
     ) -> None:
+        """Write one line of text at a pixel."""
         shown = "".join(letter if letter.isprintable() else " " for letter in words[:120])
         sprite = self._fonts[size].render(shown, True, colour)
         sprite.set_alpha(int(255 * alpha))
         self.screen.blit(sprite, sprite.get_rect(**{anchor: at}))
 
     def bar(self, box: tuple[int, int, int, int], share: float, colour: Colour, label: str) -> None:
+        """Draw a meter that is filled to `share`. `box` is in pixels."""
         left, top, width, height = box
         pygame.draw.rect(self.screen, (34, 40, 51), box, border_radius=4)
         pygame.draw.rect(self.screen, colour, (left, top, width * share, height), border_radius=4)

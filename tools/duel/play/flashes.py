@@ -1,4 +1,4 @@
-"""The passing things on screen. They are a fold too, so that a replay has them."""
+"""Short effects, such as damage numbers. They are a projection, so a replay has them too."""
 
 from msgspec import Struct
 
@@ -13,6 +13,8 @@ LONGEST = Time(2)
 
 
 class Flash(Struct, frozen=True):
+    """One short effect. `lasts` is in seconds."""
+
     kind: str
     entity: str
     text: str
@@ -21,6 +23,8 @@ class Flash(Struct, frozen=True):
 
 
 class Flashes(Projection, tag="flashes"):
+    """The recent effects, and which doors are open and which entities hidden."""
+
     recent: list[Flash] = []
     doors: dict[str, bool] = {}
     hidden: dict[str, None] = {}
@@ -39,11 +43,11 @@ class Flashes(Projection, tag="flashes"):
         self._add(command, "slash", command.target, 0.18)
 
     @on(boss.DefenseSucceeded)
-    def ward(self, event: boss.DefenseSucceeded) -> None:
+    def on_defense(self, event: boss.DefenseSucceeded) -> None:
         self._add(event, "defense", event.defense.replace("_", " "), 0.9)
 
     @on(boss.PhaseChanged)
-    def herald(self, event: boss.PhaseChanged) -> None:
+    def on_phase(self, event: boss.PhaseChanged) -> None:
         self._add(event, "banner", f"Phase {event.phase}", 1.6)
 
     @on(builtin.Cue)

@@ -24,7 +24,7 @@ TELL: Colour = (255, 160, 60)
 SOUL: Colour = (130, 225, 255)
 GREEN: Colour = (70, 214, 140)
 SOUL_ICON = (330, 26)
-MOST_SOULS_DRAWN = 120
+MAX_SOULS_DRAWN = 120
 
 _STANCES: dict[str, Colour] = {"perfect_parry": (255, 255, 255), "parry": SOUL, "block": DIM}
 _FIRES = (ArenaEventType.ACTIVATE_HAZARD, ArenaEventType.SPAWN_PLATFORM)
@@ -37,12 +37,15 @@ def _caption(event: ArenaEvent) -> str:
 
 
 class Picture:
+    """Subscribes to a world or a replay, and draws it."""
+
     def __init__(self, feed: Feed, brush: Brush) -> None:
         self._brush = brush
         self.hud, self.scene = feed.subscribe(Hud()), feed.subscribe(Scene())
         self._souls, self._flashes = feed.subscribe(Souls()), feed.subscribe(Flashes())
 
     def draw(self, now: Time, caption: str) -> None:
+        """Draw one frame, with a caption below it."""
         rows: dict[str, Row] = self.hud.view(now)
         self._floor(now)
         for name, swing in self.scene.swings.items():
@@ -59,7 +62,7 @@ class Picture:
         for flash, age in self._flashes.showing(now):
             self._flash(flash, age)
         icon = in_arena(*SOUL_ICON)
-        for soul in self._souls.sprites(now, (icon.real, icon.imag), MOST_SOULS_DRAWN):
+        for soul in self._souls.sprites(now, (icon.real, icon.imag), MAX_SOULS_DRAWN):
             self._soul(complex(soul.x, soul.y + soul.height), soul.scale)
 
     def _floor(self, now: Time) -> None:
@@ -103,11 +106,11 @@ class Picture:
             brush.capsule(shape, RED, 0.3)
             brush.capsule(shape, RED, 1, 3)
         elif not swing.has_begun:
-            ripe = min(float((now - swing.tell.time) / (swing.tell.duration or Time(1))), 1)
+            progress = min(float((now - swing.tell.time) / (swing.tell.duration or Time(1))), 1)
             if shape:
                 brush.capsule(shape, TELL, 0.8, 2)
-                brush.capsule(shape._replace(radius=shape.radius * ripe), TELL, 0.3)
-            brush.line(place, place + swing.aim * (1 + 1.5 * ripe), TELL)
+                brush.capsule(shape._replace(radius=shape.radius * progress), TELL, 0.3)
+            brush.line(place, place + swing.aim * (1 + 1.5 * progress), TELL)
 
     def _figure(self, name: str, figure: Figure, row: Row, now: Time) -> None:
         brush, place, radius = self._brush, figure.place, figure.radius

@@ -21,7 +21,7 @@ from ..arena.controls import BOSS, HERO, Controls, begin_duel
 from .brush import SIZE, Brush
 from .picture import Picture
 
-MOST_FRAMES_CAUGHT_UP = 6
+MAX_FRAMES_CAUGHT_UP = 6
 SKIP = Time(5)
 
 _MOVES = {
@@ -43,6 +43,8 @@ _KEYS = "WASD move   J attack   U heavy   K parry   Space dodge   L lantern   E 
 
 
 class Window:
+    """The game's window and its keyboard."""
+
     def __init__(self) -> None:
         self._brush = Brush(pygame.display.set_mode(SIZE))
         self._clock = pygame.Clock()
@@ -54,7 +56,7 @@ class Window:
         """Play until the window closes, or R asks for the replay."""
         arena, picture = Arena(world), Picture(world, self._brush)
         controls = begin_duel(arena, player, boss)
-        _furnish(arena)
+        _add_props(arena)
         for pressed, frames in self._frames():
             if pygame.K_r in pressed:
                 return
@@ -69,6 +71,7 @@ class Window:
             picture.draw(world.now, f"{verdict}{_KEYS}   R watch again")
 
     def watch(self, game: Game, run: Run) -> None:
+        """Play a stored run back until the window closes."""
         replay, is_playing = Replay(game, run), True
         picture = Picture(replay, self._brush)
         jumps = {pygame.K_LEFT: -SKIP, pygame.K_RIGHT: SKIP, pygame.K_r: -replay.duration}
@@ -82,9 +85,9 @@ class Window:
             picture.draw(replay.now, f"{where}   Space pause   Left and Right skip   R restart")
 
     def _frames(self) -> Iterator[tuple[list[int], int]]:
-        """Yield the keys newly pressed, and how many steps of 1/60 s the wall clock is owed."""
+        """Yield the keys newly pressed, and how many steps of 1/60 s are due."""
         while self.is_open:
-            self._owed = min(self._owed + self._clock.tick(60) * 0.06, MOST_FRAMES_CAUGHT_UP)
+            self._owed = min(self._owed + self._clock.tick(60) * 0.06, MAX_FRAMES_CAUGHT_UP)
             frames, self._owed = int(self._owed), self._owed % 1
             pressed = []
             for event in pygame.event.get():
@@ -98,7 +101,7 @@ class Window:
             pygame.display.flip()
 
 
-def _furnish(arena: Arena) -> None:
+def _add_props(arena: Arena) -> None:
     """Add things to pick up, and two enemies for the lantern."""
     sections = arena.world.content.sections
     for index, kind in enumerate(islice(sections.get(InteractableKind.section, ()), 6)):
@@ -110,6 +113,7 @@ def _furnish(arena: Arena) -> None:
 
 @contextmanager
 def open_window() -> Iterator[Window]:
+    """Give a window, and close it afterwards."""
     try:
         pygame.display.init()
         # With no screen, SDL would go on to play unseen.

@@ -8,7 +8,7 @@ from ...workers import Workers
 from .fight import Matchup, fight_many
 from .summary import summarise
 
-FIGHTS_IN_A_JOB = 5
+FIGHTS_PER_JOB = 5
 
 
 def seeds_from(seed: int, fights: int) -> list[int]:
@@ -23,7 +23,7 @@ def run_batch(
     progress: Callable[[int], object] = lambda fights: None,
 ) -> list[dict[str, Any]]:
     """Return a summary for each matchup. It depends on the seeds alone, not on the workers."""
-    chunks = [seeds[i : i + FIGHTS_IN_A_JOB] for i in range(0, len(seeds), FIGHTS_IN_A_JOB)]
+    chunks = [seeds[i : i + FIGHTS_PER_JOB] for i in range(0, len(seeds), FIGHTS_PER_JOB)]
     jobs = [(matchup, chunk) for matchup in matchups for chunk in chunks]
     results = []
     for fought in workers.map(fight_many, jobs):

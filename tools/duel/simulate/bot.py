@@ -22,6 +22,8 @@ STEADY_ERROR, FUMBLED_ERROR = Time(0.03).flicks, Time(0.4).flicks
 
 
 class Bot:
+    """Plays through `Controls`. Subscribe it to the world, and call `act` at each step."""
+
     def __init__(self, controls: Controls, reaction: Time, accuracy: float, seed: int) -> None:
         self._controls = controls
         self._arena = controls.arena
@@ -35,9 +37,11 @@ class Bot:
 
     @property
     def next_press(self) -> int | None:
+        """When it plans to press a defence button next, in flicks."""
         return self._presses[0][0] if self._presses else None
 
     def act(self) -> None:
+        """Press the buttons that are due, steer, and attack if it is safe."""
         controls, arena = self._controls, self._arena
         while self._presses and self._presses[0][0] <= arena.now:
             controls.defend(heappop(self._presses)[1])
@@ -62,11 +66,11 @@ class Bot:
         return BOSS not in arena.scene.swings or arena.bodies[BOSS].stance == "staggered"
 
     @on(boss.SkillStarted)
-    def recall_its_counter(self, event: boss.SkillStarted) -> None:
+    def on_skill_started(self, event: boss.SkillStarted) -> None:
         self._special = counter_skill(self._arena.world.content, event.skill)
 
     @on(boss.WindupStarted)
-    def read_the_tell(self, event: boss.WindupStarted) -> None:
+    def on_windup(self, event: boss.WindupStarted) -> None:
         arena = self._arena
         if not (swing := arena.scene.swings.get(event.entity)) or event.projectiles:
             return
@@ -76,7 +80,7 @@ class Bot:
         self._plan(event.flicks, blow, swing.skill.tags)
 
     @on(boss.HitboxActivated)
-    def watch_the_shots(self, event: boss.HitboxActivated) -> None:
+    def on_hitbox(self, event: boss.HitboxActivated) -> None:
         swing = self._arena.scene.swings.get(event.entity)
         shot = next(reversed(self._arena.scene.shots.values()), None)
         if swing and shot and shot.fired == event.flicks and (speed := length(shot.velocity)):

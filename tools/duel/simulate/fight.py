@@ -34,6 +34,8 @@ class Matchup(Struct, frozen=True):
 
 
 class FightResult(Struct, frozen=True):
+    """How one fight went."""
+
     seed: int
     outcome: Literal["win", "loss", "timeout"]
     seconds: float
@@ -53,6 +55,7 @@ def _loaded(app: str | None, content: bytes) -> tuple[Game, Content]:
 def fight(
     matchup: Matchup, seed: int, store: Store | None = None, commit_interval: float = 1
 ) -> FightResult:
+    """Have the bot fight once. With a `store`, the run is recorded."""
     game, content = _loaded(matchup.app, matchup.content)
     limit = Time(matchup.time_limit).flicks
     with World(game, content, store=store, seed=seed, commit_interval=commit_interval) as world:
@@ -79,4 +82,5 @@ def fight(
 
 
 def fight_many(matchup: Matchup, seeds: list[int]) -> list[FightResult]:
+    """Fight once for each seed, and record nothing."""
     return [fight(matchup, seed) for seed in seeds]

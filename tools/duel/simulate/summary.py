@@ -1,4 +1,4 @@
-"""What many fights come to."""
+"""Statistics over many fights."""
 
 import math
 from collections import Counter
@@ -19,6 +19,7 @@ def wilson(wins: int, fights: int) -> tuple[float, float]:
 
 
 def summarise(results: Sequence[FightResult]) -> dict[str, Any]:
+    """Return the win rate, time to kill, damage and windows of many fights."""
     fights, outcomes = len(results), Counter(result.outcome for result in results)
     kills = sorted(result.seconds for result in results if result.outcome == "win")
     damage, opened, hit = Counter[str](), Counter[str](), Counter[str]()

@@ -6,7 +6,7 @@ import { looks } from "./palette.js";
 import { tablesView } from "./tables.js";
 import { legend, Timeline } from "./timeline.js";
 
-const MOST_CAUSES = 12;
+const MAX_CAUSES = 12;
 
 /**
  * @type {{duration: number, count: number, lanes: Lane[], more_lanes: number, entries: Entry[],
@@ -32,7 +32,7 @@ function pick(entry) {
   /** @type {(effect: Entry) => Entry | undefined} */
   const causeOf = (effect) => run.entries[(effect.fields.cause ?? 0) - 1];
   const causes = [];
-  for (let cause = causeOf(entry); cause && causes.length < MOST_CAUSES; cause = causeOf(cause)) {
+  for (let cause = causeOf(entry); cause && causes.length < MAX_CAUSES; cause = causeOf(cause)) {
     causes.unshift(cause);
   }
   const effects = run.entries.filter((each) => each.fields.cause === seq);

@@ -26,12 +26,14 @@ from . import drawing
 from .open_run import OpenRun, as_shown
 from .queries import Lanes, Moment, Nothing, OfRun, One, Search
 
-MOST_OPEN_RUNS = 4
-MOST_HUD_ROWS = 12
-MOST_ROWS = 500
+MAX_OPEN_RUNS = 4
+MAX_HUD_ROWS = 12
+MAX_ROWS = 500
 
 
 class Viewer:
+    """Each public method answers the route `/api/<its name>`."""
+
     def __init__(self, game: Game, store: Store, pages: Sequence[Page]) -> None:
         self._game = game
         self._store = store
@@ -44,13 +46,16 @@ class Viewer:
         return {"pages": pages, "looks": drawing.looks(self._game)}
 
     def runs(self, query: Nothing) -> Any:
-        newest = self._store.run_ids()[-MOST_ROWS:]
+        """List the newest runs, newest first."""
+        newest = self._store.run_ids()[-MAX_ROWS:]
         return [listing(self._store, run_id) for run_id in reversed(newest)]
 
     def status(self, query: OfRun) -> Any:
+        """Read on in each run, and say how far that got."""
         return [each.read_on() for each in self._runs(query)]
 
     def lanes(self, query: Lanes) -> Any:
+        """Return the lanes in view, and their legend."""
         timelines = [each.timeline for each in self._runs(query)]
         start, end = query.start.flicks, query.end.flicks
         view = Viewport(start, end, max((end - start) // query.pixels, 1))
@@ -65,22 +70,24 @@ class Viewer:
         }
 
     def moment(self, query: Moment) -> Any:
+        """Return the HUD and the chosen machine's diagram at a time."""
         opened = self._run(query.run)
         at = max(min(query.at, opened.run.summary().duration), ZERO)
         views, wanted = self._game.views, query.filter.casefold()
         hud = opened.run.seek(views.hud, at, game=self._game)
         rows = hud.rows.items()
         names = [name for name, row in rows if wanted in f"{name or 'world'} {row.kind}".casefold()]
-        if query.entity in names[MOST_HUD_ROWS:]:
+        if query.entity in names[MAX_HUD_ROWS:]:
             names = list(dict.fromkeys([query.entity, *names]))
         key = (query.entity, (query.machine, query.number))
         return {
-            "hud": [hud.card(name, at, views.rest_states) for name in names[:MOST_HUD_ROWS]],
-            "more": max(len(names) - MOST_HUD_ROWS, 0),
+            "hud": [hud.card(name, at, views.rest_states) for name in names[:MAX_HUD_ROWS]],
+            "more": max(len(names) - MAX_HUD_ROWS, 0),
             "diagram": drawing.diagram(self._game, opened.timeline, key, at.flicks),
         }
 
     def entries(self, query: Search) -> Any:
+        """Return the next entries that fit a search."""
         opened, after = self._run(query.run), query.after
         if after is None:
             after = opened.run.chain.count_before(query.at.flicks + 1)
@@ -91,6 +98,7 @@ class Viewer:
         return {"entries": list(map(as_shown, found)), "next": following}
 
     def why(self, query: One) -> Any:
+        """Explain one entry."""
         found = why(self._game, self._run(query.run).run, query.seq)
         return {
             "entry": as_shown(found.entry),
@@ -100,11 +108,13 @@ class Viewer:
         }
 
     def report(self, query: OfRun) -> Any:
-        return report_tables(self._game, self._run(query.run).run, MOST_ROWS)
+        """Return the report's tables."""
+        return report_tables(self._game, self._run(query.run).run, MAX_ROWS)
 
     def diff(self, query: OfRun) -> Any:
+        """Return the tables of differences from `versus`."""
         first, second = (self._run(run_id).run for run_id in (query.versus, query.run))
-        return diff_tables(diff(self._game, first, second), first.id, second.id, MOST_ROWS)
+        return diff_tables(diff(self._game, first, second), first.id, second.id, MAX_ROWS)
 
     def _runs(self, query: OfRun) -> list[OpenRun]:
         return [self._run(run_id) for run_id in (query.run, query.versus) if run_id]
@@ -112,7 +122,7 @@ class Viewer:
     def _run(self, run_id: str) -> OpenRun:
         opened = self._open.pop(run_id, None) or OpenRun(self._game, self._store.run(run_id))
         self._open[run_id] = opened
-        if len(self._open) > MOST_OPEN_RUNS:
+        if len(self._open) > MAX_OPEN_RUNS:
             del self._open[next(iter(self._open))]
         return opened
 
@@ -143,6 +153,7 @@ async def _limited_body(request: Request) -> bytes:
 
 
 def viewer_app(game: Game, store: Store, pages: Sequence[Page]) -> Starlette:
+    """Return the viewer, with any pages that systems add."""
     viewer = Viewer(game, store, pages)
     answers: Sequence[Callable[..., Any]] = (
         viewer.setup, viewer.runs, viewer.status, viewer.lanes, viewer.moment, viewer.entries,

@@ -10,7 +10,7 @@ from ....projections.core.timeline import Timeline
 from ....store.run import Run
 
 BATCH_SIZE = 50_000
-ENTRIES_SEARCHED_AT_ONCE = 20_000
+MAX_SEARCHED = 20_000
 
 
 def as_shown(entry: Entry) -> dict[str, Any]:
@@ -19,6 +19,8 @@ def as_shown(entry: Entry) -> dict[str, Any]:
 
 
 class OpenRun:
+    """A run, with its timeline as far as that has been read."""
+
     def __init__(self, game: Game, run: Run) -> None:
         self.game = game
         self.run = run
@@ -47,7 +49,7 @@ class OpenRun:
         """
         found: list[Entry] = []
         total, reach, searched = self.run.summary().entries, 4 * most, 0
-        while len(found) < most and searched < ENTRIES_SEARCHED_AT_ONCE:
+        while len(found) < most and searched < MAX_SEARCHED:
             after = min(after, total)
             if after == (0 if backward else total):
                 return found, None
@@ -60,7 +62,7 @@ class OpenRun:
                     found.append(entry)
                     if len(found) == most:
                         break
-            searched, reach = searched + count, min(4 * reach, ENTRIES_SEARCHED_AT_ONCE // 2)
+            searched, reach = searched + count, min(4 * reach, MAX_SEARCHED // 2)
         return found, after
 
 

@@ -10,11 +10,15 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 
 
 class OfRun(Struct, kw_only=True):
+    """Names a run, and perhaps another to compare it with."""
+
     run: str
     versus: str = ""
 
 
 class Lanes(OfRun):
+    """A stretch of time, its width in pixels, and a range of lanes."""
+
     start: Time
     end: Time
     pixels: Annotated[int, Meta(ge=1, le=20_000)]
@@ -24,6 +28,8 @@ class Lanes(OfRun):
 
 
 class Moment(OfRun):
+    """A time, and the lane whose diagram to show."""
+
     at: Time
     entity: str = ""
     machine: str = ""
@@ -32,6 +38,8 @@ class Moment(OfRun):
 
 
 class Search(OfRun):
+    """Where to start in the log, and the words that an entry must hold."""
+
     after: Count | None = None
     at: Time = ZERO
     backward: bool = False
@@ -41,8 +49,10 @@ class Search(OfRun):
 
 
 class One(OfRun):
+    """One entry."""
+
     seq: Count
 
 
 class Nothing(Struct):
-    pass
+    """For a route with no parameters."""
