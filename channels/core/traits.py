@@ -147,18 +147,20 @@ class Reported(Trait, frozen=True):
 R = TypeVar("R", bound=Trait)
 
 
-def declared(owner: type, name: str, base: type, *, classes: bool = False) -> tuple[Any, ...]:
+def declared(
+    owner: type, name: str, base: type, *, classes: bool = False, kin: tuple[type, ...] = ()
+) -> tuple[Any, ...]:
     """Return the instances of `base` that a class lists under this name, or else its subclasses.
 
     A field, a method or a list of other things with that name is the class's own, and declares
-    nothing.
+    nothing. A list with one of the `kin` classes, though, is a slip.
     """
     value = getattr(owner, name, ())
     items = tuple(value) if isinstance(value, (list, tuple)) else (value,)
-    related = [each for each in items if issubclass(_class_of(each), base)]
-    if not related:
+    kinds = list(map(_class_of, items))
+    if not any(issubclass(kind, (base, *kin)) for kind in kinds):
         return ()
-    is_listed = isinstance(value, (list, tuple)) and len(related) == len(items)
+    is_listed = isinstance(value, (list, tuple)) and all(issubclass(kind, base) for kind in kinds)
     if not is_listed or any(isinstance(each, type) != classes for each in items):
         what = f"{base.__name__} {'classes' if classes else 'objects'}"
         raise DeclarationError(f"{owner.__name__}.{name} is a list of {what}, not {value!r}")

@@ -16,6 +16,8 @@ from .report import BaseReport, ReportSection
 from .save import Save
 from .span_invariants import Paired, Punctual
 
+_PARTS = (Explainer, Invariant, Panel, ReportSection, Save)
+
 
 class Views:
     """A game's HUD, report, saves, explainers and invariants. `game.views` is one."""
@@ -58,7 +60,7 @@ class Views:
         return found
 
     def _listed(self, name: str, base: type) -> tuple[Any, ...]:
-        lists = (declared(system, name, base, classes=True) for system in self._systems)
+        lists = (declared(system, name, base, classes=True, kin=_PARTS) for system in self._systems)
         kinds = tuple(dict.fromkeys(kind for listed in lists for kind in listed))
         for kind in kinds:
             require_declared(kind)

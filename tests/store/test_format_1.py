@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from hitstop import Hud, SaveGame, Store
+from hitstop import Hud, SaveGame, Store, audit, fork, standard_game, verify
 from hitstop.events import UnknownEntry
 
 HERE = Path(__file__).parent
@@ -25,3 +25,14 @@ def test_it_opens_whole_and_folds_to_the_same_result(tmp_path):
         views = {"hud": run.seek(Hud, 7.5).view(7.5), "save": run.fold(SaveGame()).view()}
     assert (len(log), any(isinstance(entry, UnknownEntry) for entry in log)) == (203, False)
     assert within(expected, views)
+
+
+def test_its_run_still_verifies_beside_a_fork_in_todays_format(tmp_path):
+    game = standard_game()
+    with Store(shutil.copy(HERE / "format-1.store", tmp_path)) as store:
+        old = store.run()
+        new = fork(game, old, store).run
+        assert (old.header.format, new.header.format) == (1, 2)
+        assert old.header.layouts["attack"] == new.header.layouts["attack"]
+        assert list(old.entries()) == list(new.entries())
+        assert (verify(game, old).status, audit(game, old)) == ("verified", [])
