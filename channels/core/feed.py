@@ -35,6 +35,9 @@ class Feed(ABC):
     @abstractmethod
     def _shares_history(self, other_id: str, seq: int) -> bool: ...
 
+    def _fill(self, subscriber: object) -> None:  # noqa: B027
+        """Bring a new subscriber up to date without the history, if there is a way to."""
+
     def channel(self, kind: type[E]) -> Channel[E]:
         """Return the blinker signal that carries one type of entry."""
         require_entry_types((kind,))
@@ -55,6 +58,8 @@ class Feed(ABC):
         follows that `seq`. A projection always catches up from where it stands.
         """
         wanted = self._listeners_of(subscriber, types)
+        if after is None and entity is None and not types:
+            self._fill(subscriber)
         if bind := getattr(subscriber, "bind_to_run", None):
             # `after=` overrides the projection's `folded_seq`.
             bind(self.run_id, self._shares_history if after is None else lambda *_: True)

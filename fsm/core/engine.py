@@ -175,7 +175,7 @@ class Engine:
             (waiting, runner)
             for runner in retries
             for waiting in runner.buffered
-            if waiting.trigger in runner.node.transitions
+            if waiting.trigger in runner.node.transitions and runner.time_to_wait(waiting) >= 0
         ]
         retries.clear()
         retries.update((runner, None) for _, runner in allowed)

@@ -74,6 +74,12 @@ class Game:
             kind for kind, to in self.handlers.items() if to.systems or to.components
         )
         """The types that some rule handles."""
+        self.folded = frozenset(
+            kind
+            for kind in self.registry
+            if any(p.handles(kind) for p in self.projections.values())
+        )
+        """The types that some projection handles."""
         self.spawners: dict[str, list[SystemMethod]] = {}
         self.plugins: dict[str, dict[str, SystemMethod]] = {}
         self.catalog = self._catalog()

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from math import ceil
+from math import floor
 from typing import Any, Self, TypeVar
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ...base.timing import FLICKS_PER_FRAME, Time
 from ...channels.core.builtin import MachineStarted, Refused, TriggerBuffered
+from ...channels.core.clock import Rational
 from ...channels.core.codec import tag_of
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
@@ -221,6 +222,10 @@ class MachineRunner(Runner):
             TriggerBuffered(self.entity.id, self.label, trigger, reason, Time.from_flicks(flicks))
         )
 
+    def time_to_wait(self, waiting: BufferedTrigger) -> Rational:
+        """Return the flicks until its last instant. Below 0, it is about to expire."""
+        return self.timers[waiting.number].left(self.entity.clock, self.step.flicks) - 1
+
     def retry(self, waiting: BufferedTrigger) -> bool:
         """Run a buffered trigger if it can run now, with its press as the cause."""
         self.step.follow(waiting.cause)
@@ -236,10 +241,10 @@ class MachineRunner(Runner):
 
         A refusal's margin says when to ask again. Without one, ask each frame of the buffer.
         """
-        key, clock = f"retry {waiting.number}", self.entity.clock
+        key = f"retry {waiting.number}"
         if refusal.margin is not None and refusal.margin < 0:
             delay = -refusal.margin.flicks
-        elif left := max(ceil(self.timers[waiting.number].left(clock, self.step.flicks)) - 1, 0):
+        elif left := floor(self.time_to_wait(waiting)):
             delay = left % FLICKS_PER_FRAME or FLICKS_PER_FRAME
         else:
             return

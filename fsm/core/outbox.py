@@ -3,10 +3,12 @@
 from ...channels.core.entry import Entry
 from ...channels.core.journal import Journal
 from ...channels.core.registry import Registry
+from .folds import Folds
 
 
 class Outbox:
-    def __init__(self, registry: Registry, commit_interval: int, now: int) -> None:
+    def __init__(self, registry: Registry, commit_interval: int, now: int, folds: Folds) -> None:
+        self.folds = folds
         self.journal: Journal | None = None
         self.unstored: list[Entry] = []
         self.undelivered: list[Entry] = []
@@ -16,6 +18,7 @@ class Outbox:
 
     def add(self, entries: list[Entry]) -> None:
         self.undelivered += entries
+        self.folds.add(entries, self.journal)
         if self.journal:
             # Subscribers may hear these first, and could change a list in one.
             is_exposed = self._interval and self._registry.changeable

@@ -16,10 +16,12 @@ from ...channels.core.journal import Archive, Journal, Setup
 from ...channels.core.outcome import QUEUED, REPLAYING, Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
+from ...projections.core.projection import Projection
 from .checksum import checksum
 from .engine import Engine
 from .entity import Entity
 from .errors import WorldError
+from .folds import Folds
 from .game import Game
 from .intake import admit
 from .outbox import Outbox
@@ -53,16 +55,18 @@ class World(Feed):
             content = game.load_content({} if content is None else content)
         elif content.sections.keys() != game.catalog.schemas.keys():
             content = game.load_content(content.data())
-        self._start(Engine(game, content, seed), commit_interval)
+        self._start(Engine(game, content, seed), commit_interval, Folds(game))
         if store is not None:
             setup = Setup(game.name, game.version, seed, content.data(), content.hash)
             self._outbox.journal = store.begin(setup, game)
 
-    def _start(self, engine: Engine, commit_interval: TimeLike) -> None:
+    def _start(self, engine: Engine, commit_interval: TimeLike, folds: Folds) -> None:
         super().__init__(engine.game.registry)
         self.game = engine.game
         self._engine = engine
-        self._outbox = Outbox(engine.game.registry, to_flicks(commit_interval), engine.step.flicks)
+        self._outbox = Outbox(
+            engine.game.registry, to_flicks(commit_interval), engine.step.flicks, folds
+        )
         self._delivered = engine.step.seq
         self._queued: deque[Command] = deque()
         self._closed = False
@@ -82,7 +86,7 @@ class World(Feed):
         """
         engine, snapshot = restore(game, saved)
         world = cls.__new__(cls)
-        world._start(engine, commit_interval)
+        world._start(engine, commit_interval, Folds(game, snapshot.projections))
         if store is not None:
             if snapshot.run is None:
                 raise InputError(
@@ -98,7 +102,7 @@ class World(Feed):
         """Carry on recording a run that was cut off, by default the newest, from its last entry."""
         journal = store.reopen(run_id, game)
         world = cls.__new__(cls)
-        world._start(rebuilt(game, journal), commit_interval)
+        world._start(rebuilt(game, journal), commit_interval, Folds(game, ()))
         world._outbox.journal = journal
         world._finish_instant(journal)
         return world
@@ -191,10 +195,11 @@ class World(Feed):
             self._outbox.journal.add_note(data)
 
     def snapshot(self) -> bytes:
-        """Save everything: entities, machines, timers and random streams."""
+        """Return all of the state as bytes: entities, timers, rolls and the game's projections."""
         self._require_sound()
         self._commit()
-        return save(self._engine, self.run_id)
+        projections = self._outbox.folds.save(self._delivered, self._outbox.journal)
+        return save(self._engine, self.run_id, projections)
 
     def copy(self) -> Self:
         """Return an independent world in the same state, with no store and no subscribers.
@@ -203,7 +208,7 @@ class World(Feed):
         """
         self._require_sound()
         twin = self.__class__.__new__(self.__class__)
-        twin._start(self._engine.copy(), 0)
+        twin._start(self._engine.copy(), 0, Folds(self.game, ()))
         twin._delivered, twin._queued = self._delivered, deque(map(copy_of, self._queued))
         twin._outbox.undelivered = copy_of([*self._undelivered(), *self._engine.step.entries])
         return twin
@@ -302,11 +307,16 @@ class World(Feed):
     def _shares_history(self, other_id: str, seq: int) -> bool:
         return bool(self._outbox.journal and self._outbox.journal.shares_history(other_id, seq))
 
+    def _fill(self, subscriber: object) -> None:
+        if self._outbox.journal is None and isinstance(subscriber, Projection):
+            self._outbox.folds.fill(subscriber, self._delivered)
+
     def _history(self, after: int) -> Iterable[Entry]:
         if self._outbox.journal is None:
             raise WorldError(
-                "catching up needs a world with a store. Store() is one in memory, and a restored "
-                "world needs the one that recorded it"
+                "catching up needs a world with a store, such as Store() in memory. Without one, "
+                "only a new instance of a projection that the Game lists can catch up, and not in "
+                "a copy. To hear only what comes next, pass after=world.seq"
             )
         self._commit()
         return self._outbox.journal.read(after)

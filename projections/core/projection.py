@@ -107,6 +107,11 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
         return {name: value for name, value in fields if name not in Projection.__struct_fields__}
 
     @classmethod
+    def handles(cls, kind: type[Entry]) -> bool:
+        """Say whether an entry of this type can change the projection."""
+        return bool(_handlers_of(cls)[kind]) or cls.fold is not Projection.fold
+
+    @classmethod
     def entry_types(cls) -> list[type[Entry]]:
         """Return the types and base classes that its `@on` methods name."""
         return [kind for kind, _ in marked(cls, ON)]

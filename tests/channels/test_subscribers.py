@@ -203,3 +203,32 @@ def test_an_entry_type_that_the_log_could_not_tell_apart_is_refused(kind, compla
 
     with pytest.raises(DeclarationError, match=complaint):
         Game("test", [Clashing])
+
+
+def test_subscribers_hear_through_send(monkeypatch):
+    probe, sent = Probe(), []
+    channel = probe.world.channel(Said)
+    monkeypatch.setattr(channel, "send", sent.append)
+    say(probe, "word")
+    assert (probe.heard(), [event.word for event in sent]) == ([], ["word"])
+
+
+@pytest.mark.parametrize("senders", [["a"], [blinker.ANY], ["a", "b"], ["a", blinker.ANY]])
+def test_a_channel_answers_as_a_plain_signal_does(senders):
+    def answers(signal):
+        def ask():
+            return [(list(signal.receivers_for(s)), signal.has_receivers_for(s)) for s in "abc"]
+
+        for sender in senders:
+            signal.connect(print, sender, weak=False)
+        found = [ask(), bool(signal.receivers)]
+        with signal.connected_to(repr, "c"):
+            found.append([set(receivers) for receivers, _ in ask()])
+        with signal.muted():
+            found.append(signal.send("a"))
+        signal.disconnect(print)
+        return [*found, ask(), bool(signal.receivers)]
+
+    probe = Probe()
+    probe.world.unsubscribe(probe.log.append)
+    assert answers(probe.world.channel(Said)) == answers(blinker.Signal())

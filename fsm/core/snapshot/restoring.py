@@ -1,15 +1,14 @@
 """Builds a world from a snapshot, under rules that may have changed since."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
 import msgspec
 
 from ....base.errors import InputError
-from ....channels.core.codec import decoder, encode
-from ....channels.core.declared import declared
+from ....channels.core.codec import decoder
 from ..blueprint import Blueprint
 from ..engine import Engine
 from ..entity import attach
@@ -20,10 +19,9 @@ from ..table.callbacks import NO_ARGUMENTS, TimerAction
 from ..table.table import StateNode
 from ..timers import Timer
 from .format import FORMAT, SavedComponent, SavedObject, SavedTimer, SavedTrigger, Snapshot
-from .upgrading import renamed, upgraded
+from .upgrading import MISFITS, renamed, upgraded
 
 _BUFFER_ACTIONS = {action.name: action for action in (EXPIRE, RETRY)}
-_MISFITS = (msgspec.MsgspecError, LookupError, TypeError, ValueError, ZeroDivisionError)
 
 
 class _Format(msgspec.Struct):
@@ -39,7 +37,7 @@ def restore(game: Game, data: bytes) -> tuple[Engine, Snapshot]:
         if snapshot.game != game.name:
             raise ValueError(f"it is of the game {snapshot.game!r}, not {game.name!r}")
         return _rebuild(game, snapshot), snapshot
-    except _MISFITS as error:
+    except MISFITS as error:
         raise InputError(f"the snapshot cannot be restored: {_cause(error)}") from None
 
 
@@ -51,7 +49,7 @@ def _cause(error: Exception) -> str:
 def _naming(saved: SavedComponent) -> Iterator[None]:
     try:
         yield
-    except _MISFITS as error:
+    except MISFITS as error:
         where = f"{saved.tag} of {saved.entity!r}" if saved.entity else saved.tag
         raise ValueError(f"{where}: {_cause(error)}") from None
 
@@ -99,22 +97,14 @@ def _component(engine: Engine, saved: SavedComponent) -> Runner:
     if (blueprint := engine.game.blueprints.get(saved.tag)) is None:
         raise ValueError("the game has no such component any more")
     entity = engine.entities[saved.entity] if saved.entity else engine.root
-    runner = attach(entity, engine.context, _fields(blueprint, saved), saved.key)
+    component = upgraded(blueprint.kind, saved.fields, saved.version)
+    runner = attach(entity, engine.context, component, saved.key)
     state = saved.state and renamed(blueprint.kind, saved.state)
     if isinstance(runner, MachineRunner):
         runner.node = _state(blueprint, state or blueprint.table.initial).innermost
     elif state:
         raise ValueError(f"it was in the state {state!r}, and is no longer a machine")
     return runner
-
-
-def _fields(blueprint: Blueprint, saved: SavedComponent) -> Any:
-    if saved.version == declared(blueprint.kind, "schema_version", 1):
-        with suppress(msgspec.ValidationError):
-            # The usual case, and a quick one: the class has not changed.
-            if encode(component := blueprint.decode(saved.fields)) == bytes(saved.fields):
-                return component
-    return upgraded(blueprint.kind, saved.fields, saved.version)
 
 
 def _state(blueprint: Blueprint, name: str) -> StateNode:

@@ -27,9 +27,10 @@ from .format import (
     SavedTrigger,
     Snapshot,
 )
+from .upgrading import upgraded
 
 
-def save(engine: Engine, run: str | None = None, projections: Iterable[Struct] = ()) -> bytes:
+def save(engine: Engine, run: str | None = None, projections: Iterable[SavedObject] = ()) -> bytes:
     """Return the snapshot of a world that is recorded in this run, with these projections."""
     context, now = engine.context, engine.step.flicks
     entities = [engine.root, *engine.entities.values()]
@@ -52,9 +53,19 @@ def save(engine: Engine, run: str | None = None, projections: Iterable[Struct] =
         components=[_component(runner, ranks[runner], owners) for runner in runners],
         timers=[_timer(timer, places[timer.owner], now) for timer in engine.timers()],
         timers_set=context.queue.count,
-        projections=list(map(_object, projections)),
+        projections=list(projections),
     )
     return encode(snapshot)
+
+
+def saved_projection(projection: Struct) -> SavedObject:
+    """Return a projection's part of a snapshot. Raise if it would not come back as it is."""
+    kind = type(projection)
+    saved = SavedObject(tag_of(kind), declared(kind, "schema_version", 1), Raw(encode(projection)))
+    require_plain_dicts(projection)
+    if asdict(upgraded(kind, saved.fields, saved.version)) != asdict(projection):
+        raise TypeError("its fields do not hold the types that they declare")
+    return saved
 
 
 def _component(runner: Runner, rank: int, owners: dict[int, str]) -> SavedComponent:
@@ -116,10 +127,6 @@ def _trigger(waiting: BufferedTrigger) -> SavedTrigger:
 
 
 def _argument(value: Any) -> Any:
-    return _object(value) if isinstance(value, Entry) else value
-
-
-def _object(value: Struct) -> SavedObject:
-    kind = type(value)
-    version = declared(kind, "schema_version", 1)
-    return SavedObject(tag_of(kind), version, Raw(encode(asdict(value))))
+    if not isinstance(value, Entry):
+        return value
+    return SavedObject(value.type, value.schema_version, Raw(encode(asdict(value))))

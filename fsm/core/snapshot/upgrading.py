@@ -1,7 +1,9 @@
 """Fits saved fields and names to today's classes, and refuses to lose any."""
 
-from collections.abc import Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import Raw, Struct
@@ -13,11 +15,21 @@ from ..table.table import SEPARATOR
 
 S = TypeVar("S", bound=Struct)
 
+MISFITS = (msgspec.MsgspecError, LookupError, TypeError, ValueError, ZeroDivisionError)
+"""What is raised for saved data that does not fit today's classes."""
+
+_decoder: Callable[[Any], Any] = lru_cache(maxsize=512)(decoder)
+
 
 def upgraded(kind: type[S], saved: Raw, version: int) -> S:
     """Return an instance from the JSON object of its fields. Raise `ValueError` if any is lost."""
     if version > (today := declared(kind, "schema_version", 1)):
         raise ValueError(f"it was saved with schema_version {version}, and is {today} in this game")
+    if version == today:
+        with suppress(msgspec.ValidationError):
+            # The usual case, and a quick one: the class has not changed.
+            if encode(same := _decoder(kind).decode(saved)) == bytes(saved):
+                return cast("S", same)
     fields = msgspec.json.decode(saved)
     if not kind.__struct_config__.array_like:
         fields.pop(kind.__struct_config__.tag_field, None)

@@ -314,3 +314,15 @@ def test_a_diagram_shows_nesting_timeouts_and_guards_and_escapes_names():
         "    s0 --> end: go [not tired]",
         "    end --> [*]",
     ]
+
+
+@pytest.mark.parametrize("name", ["halt", "setup", "detach", "cancel"])
+def test_a_trigger_may_share_its_name_with_a_method_of_the_base_class(name):
+    class Dash(Machine, tag="dash"):
+        states = [{"name": "dash", "timeout": 0.1, "on_timeout": name}, "idle"]
+        transitions = [[name, "dash", "idle"]]
+
+    probe = Probe(Dash)
+    probe.do(lambda e: e.add(Dash()))
+    probe.world.advance(1)
+    assert probe.world.find("e")[Dash].state == "idle"

@@ -268,3 +268,21 @@ def test_a_run_outlives_a_field_of_its_content_but_names_itself_if_one_is_missin
     assert verify(Game("test", []), store.run())
     with pytest.raises(ContentError, match=r"the stored content: .*things\.a\.weight"):
         verify(game(weight=int), store.run())
+
+
+def test_one_subscriber_cannot_change_what_the_next_hears():
+    class Dealt(Event, tag="dealt"):
+        cards: list[str]
+
+    class Dealer(Component, tag="dealer"):
+        events = [Dealt]
+
+        def setup(self):
+            self.emit(Dealt(self.id, ["ace"]))
+
+    world, heard = World(Game("cards", [Dealer])), []
+    world.subscribe(lambda event: event.cards.append("joker"), Dealt)
+    world.subscribe(heard.append, Dealt)
+    world.send(Spawn("e", "dealer"))
+    world.flush()
+    assert heard[0].cards == ["ace"]

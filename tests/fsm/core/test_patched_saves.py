@@ -1,0 +1,212 @@
+"""Snapshots that are restored under changed rules, and the projections that they hold."""
+
+import json
+import types
+from dataclasses import make_dataclass
+from pathlib import Path
+
+import pytest
+
+from hitstop import (
+    Command,
+    Game,
+    Hud,
+    Machine,
+    Projection,
+    SaveGame,
+    Store,
+    World,
+    on,
+    standard_game,
+)
+from hitstop.commands import Attack, Spawn, UseSkill
+from hitstop.errors import InputError, WorldError
+from hitstop.events import Transitioned
+from hitstop.fsm.core import folds
+from hitstop.schemas import BUNDLED
+
+HERE = Path(__file__).parent
+
+
+class Poke(Command, tag="poke"):
+    pass
+
+
+def shop(fields=None, **members):
+    """Return a game of one machine. `fields` has each field's type and default."""
+    fields = fields or {}
+    members = {
+        "states": ["open"],
+        **{name: default for name, (_, default) in fields.items()},
+        **members,
+    }
+    members["__annotations__"] = {name: kind for name, (kind, _) in fields.items()}
+    return Game(
+        "shop", [types.new_class("Till", (Machine,), {"tag": "till"}, lambda n: n.update(members))]
+    )
+
+
+def saved(game, *commands, seconds=0.5):
+    world = World(game)
+    for command in (Spawn("e", "till"), *commands):
+        world.send(command)
+    world.advance(seconds)
+    return world.snapshot()
+
+
+def restored(game, data, seconds=0):
+    world = World.restore(game, data)
+    world.advance(seconds)
+    return world.find("e")[Machine]
+
+
+def timed(name, trigger="close"):
+    return {"name": name, "timeout": 1, "on_timeout": trigger}
+
+
+GOLD = saved(shop({"gold": (int, 50)}))
+
+
+def test_a_new_field_takes_its_default():
+    till = restored(shop({"gems": (int, 3), "gold": (int, 0)}), GOLD)
+    assert (till.gold, till.gems) == (50, 3)
+
+
+def test_upcast_moves_a_field():
+    upcast = classmethod(lambda cls, fields, version: {"coins": fields["gold"] * 10 * version})
+    assert restored(shop({"coins": (int, 0)}, schema_version=2, upcast=upcast), GOLD).coins == 500
+
+
+def purse(*names):
+    kind = make_dataclass("Purse", [(name, int, 1) for name in names], frozen=True)
+    return shop({"purse": (kind, kind())})
+
+
+RINGING = {"ring": lambda self: None, "setup": lambda self: self.after(1, "ring")}
+
+
+@pytest.mark.parametrize(
+    ("game", "data", "complaint"),
+    [
+        (shop({"coins": (int, 0)}), GOLD, "till of 'e': its saved gold would be lost"),
+        (shop({"coins": (int, 0)}, schema_version=2), GOLD, "gold would be lost"),
+        (shop({"gold": (str, "")}), GOLD, "gold does not fit"),
+        (purse("gold"), saved(purse("gold", "gems")), "purse.gems would be lost"),
+        (shop(), saved(shop(schema_version=2)), "schema_version 2"),
+        (shop(states=["trading"]), saved(shop()), "state 'open' is gone"),
+        (shop(), saved(shop(**RINGING)), "'ring' is gone"),
+        (Game("shop", []), GOLD, "till of 'e': the game has no such component"),
+    ],
+)
+def test_what_cannot_be_carried_over_is_refused_by_name(game, data, complaint):
+    with pytest.raises(InputError, match=complaint):
+        World.restore(game, data)
+
+
+def closing(state):
+    return {"states": [timed(state), "shut"], "transitions": [["close", state, "shut"]]}
+
+
+def test_a_renamed_state_keeps_its_running_timeout():
+    data, game = (
+        saved(shop(**closing("open"))),
+        shop(**closing("trading"), renamed={"open": "trading"}),
+    )
+    assert [restored(game, data, seconds).state for seconds in (0.49, 0.5)] == ["trading", "shut"]
+
+
+def test_a_renamed_parent_takes_its_children_along():
+    data = saved(shop(states=[{"name": "open", "children": ["a", "b"], "initial": "b"}]))
+    game = shop(states=[{"name": "trading", "children": ["a", "b"]}], renamed={"open": "trading"})
+    assert restored(game, data).state == "trading.b"
+
+
+@pytest.mark.parametrize(("name", "rings"), [("chime", 1), (None, 0)])
+def test_a_timer_can_be_renamed_or_dropped(name, rings):
+    game = shop(
+        {"rings": (int, 0)}, chime=lambda self: setattr(self, "rings", 1), renamed={"ring": name}
+    )
+    assert restored(game, saved(shop(**RINGING)), 1).rings == rings
+
+
+def as_format_1(data):
+    snapshot = json.loads(data)
+    del snapshot["projections"]
+    return json.dumps(
+        snapshot | {"format": 1, "components": [c[:6] for c in snapshot["components"]]}
+    )
+
+
+@pytest.mark.parametrize("form", [bytes, as_format_1])
+def test_a_timeout_that_a_state_has_gained_starts_at_the_restore(form):
+    data, game = form(saved(shop())), shop(**closing("open"))
+    assert [restored(game, data, seconds).state for seconds in (0.99, 1)] == ["open", "shut"]
+
+
+@pytest.mark.parametrize("form", [bytes, as_format_1])
+def test_a_timeout_that_has_fired_does_not_start_again(form):
+    def ring(self):
+        self.rings += 1
+
+    game = shop({"rings": (int, 0)}, states=[timed("open", "ring")], ring=ring)
+    assert restored(game, form(saved(game, seconds=2)), 5).rings == 1
+
+
+def test_a_timeout_that_a_state_has_lost_is_dropped():
+    assert restored(shop(), saved(shop(**closing("open"))), 5).state == "open"
+
+
+def test_a_snapshot_of_the_first_version_carries_on_as_it_did_then():
+    """It was taken with a boss staggered. Never write these two files anew."""
+    world, log = World.restore(standard_game(), (HERE / "format-1.snapshot").read_bytes()), []
+    world.subscribe(log.append)
+    world.advance(4)
+    lines = [f"{e.seq} {e.flicks} {e.cause} {e.entity} {e.type}" for e in log]
+    assert lines == (HERE / "format-1.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("window", [4096, 8])
+@pytest.mark.parametrize("busy", [0, folds.BUSY])
+@pytest.mark.parametrize("has_store", [False, True])
+def test_projections_work_after_a_restore_without_the_store(monkeypatch, has_store, window, busy):
+    monkeypatch.setattr(folds, "WINDOW", window)
+    monkeypatch.setattr(folds, "BUSY", busy)
+    monkeypatch.setattr(folds, "BATCH_SIZE", 2)
+    game = standard_game()
+    with Store() as store:
+        world = World(game, BUNDLED, store=store if has_store else None)
+        live = [world.subscribe(kind()) for kind in (Hud, SaveGame)]
+        world.send(Spawn("hero", "keeper"))
+        world.send(Spawn("boss", "ash_warden"))
+        for _ in range(3):
+            world.advance(2)
+            world.send(UseSkill("boss", "cleave"))
+            world.send(Attack("hero", "boss", 10))
+            other = World.restore(game, World.restore(game, world.snapshot()).snapshot())
+            late = [other.subscribe(kind()) for kind in (Hud, SaveGame)]
+            for each in (world, other):
+                each.advance(0.3)
+            assert [each.view() for each in late] == [each.view() for each in live]
+
+
+def counting(field, **members):
+    def count(self, event):
+        setattr(self, field, getattr(self, field) + 1)
+
+    members |= {"__annotations__": {field: int}, field: 0, "count": on(Transitioned)(count)}
+    kind = types.new_class("Moves", (Projection,), {"tag": "moves"}, lambda n: n.update(members))
+    return shop(**closing("open")).extend("shop", projections=[kind]), kind
+
+
+def test_a_changed_projection_is_upcast_or_else_refused_by_name():
+    data = saved(counting("moves")[0], seconds=2)
+    game, kind = counting("total")
+    with pytest.raises(WorldError, match="moves would be lost"):
+        World.restore(game, data).subscribe(kind())
+    game, kind = counting("total", schema_version=2, upcast=classmethod(_moved))
+    assert World.restore(game, data).subscribe(kind()).total == 1
+
+
+def _moved(cls, fields, version):
+    fields["total"] = fields.pop("moves")
+    return fields

@@ -1,0 +1,127 @@
+"""A command is accepted and has its effects, or is refused and has none."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hitstop import Command, Component, Game, Machine, Refusal, World, on
+from hitstop.commands import Move, MoveMany, Spawn
+from tests.fsm.core.probe import Probe, Talker
+
+
+class Purse(Machine, tag="purse"):
+    coins: list[int] = []
+    states = ["shut", {"name": "open", "timeout": 1, "on_timeout": "toggle"}]
+    transitions = [["toggle", "shut", "open"], ["toggle", "open", "shut"]]
+
+
+CHANGES = [
+    lambda e: e[Talker].say("hello"),
+    lambda e: e[Talker].after(1, "say", "later"),
+    lambda e: e[Talker].after(0, "say", "at once"),
+    lambda e: e[Talker].cancel("say"),
+    lambda e: e[Purse].coins.append(1),
+    lambda e: e[Purse].trigger("toggle"),
+    lambda e: e.pause(duration=0.5),
+    lambda e: e.pause("purse"),
+    lambda e: e.resume("purse"),
+    lambda e: e.scale_time(2, 3),
+    lambda e: e.halt(),
+    lambda e: setattr(e, "position", (e.position[0] + 1, 0.0)),
+    lambda e: e.add(Purse(), str(len(e.all(Purse)))),
+    lambda e: e.sim.spawn(e.sim.free_id("p", 0)[1], "purse")[Purse].trigger("toggle"),
+    lambda e: [other.remove() for other in e.sim.entities.values() if other is not e],
+]
+changes = st.lists(st.sampled_from(CHANGES), max_size=6)
+
+
+@given(changes, changes)
+def test_a_handler_that_refuses_late_leaves_no_trace(earlier, undone):
+    def change_and_refuse(entity):
+        for change in undone:
+            change(entity)
+        raise Refusal("too_late")
+
+    def refuse(entity):
+        raise Refusal("too_late")
+
+    results = []
+    for deed in (change_and_refuse, refuse):
+        probe = Probe(Purse)
+        probe.do(lambda e: [e.add(Purse()), *(change(e) for change in earlier)])
+        probe.world.advance(0.25)
+        assert probe.do(deed).reason == "too_late"
+        checksum = probe.world.checksum()
+        probe.world.advance(9)
+        results.append((checksum, probe.log))
+    assert results[0] == results[1]
+
+
+def test_a_spawn_that_setup_refuses_is_refused():
+    class Door(Machine, tag="door"):
+        states = ["shut"]
+
+        def setup(self):
+            raise Refusal("no_room")
+
+    world = World(Game("doors", [Door]))
+    assert world.send(Spawn("door", "door")).reason == "no_room"
+    assert world.find("door") is None
+
+
+def test_a_move_that_a_machine_refuses_does_not_move():
+    class Gait(Machine, tag="gait"):
+        states = ["still", "walking"]
+        transitions = [[Move, "still", "walking"]]
+
+    world = World(Game("walk", [Gait]))
+    world.send(Spawn("a", "gait"))
+    assert world.send(Move("a", (1, 0)))
+    assert world.send(Move("a", (5, 0))).reason == "wrong_state"
+    assert world.find("a").position == (1, 0)
+
+
+def test_each_move_of_a_batch_has_its_time():
+    times = []
+
+    class Feet(Component, tag="feet"):
+        @on(Move)
+        def step(self, command):
+            times.append(command.time)
+
+    world = World(Game("walk", [Feet]))
+    world.send(Spawn("a", "feet"))
+    world.advance(3)
+    world.send(MoveMany(positions={"a": (2, 0)}))
+    assert times == [3]
+
+
+def test_a_command_that_fails_by_chance_can_succeed_later():
+    class Pick(Command, tag="pick"):
+        pass
+
+    class Lock(Component, tag="lock"):
+        @on(Pick)
+        def pick(self, command):
+            if self.entity.roll("pick", 1, 4) > 1:
+                raise Refusal("slipped")
+
+    world = World(Game("locks", [Lock]))
+    world.send(Spawn("a", "lock"))
+    assert {world.send(Pick("a")).reason for _ in range(40)} == {None, "slipped"}
+
+
+def test_a_change_too_large_to_put_back_is_a_fault():
+    def spend(entity):
+        entity[Purse].coins.pop()
+        raise Refusal("too_late")
+
+    probe = Probe(Purse)
+    probe.do(lambda e: e.add(Purse(list(range(1000)))))
+    with pytest.raises(RuntimeError, match="purse: too late to refuse"):
+        probe.do(spend)
+
+
+@pytest.mark.parametrize("name", ["apply", "advance_to", "attempt", "take", "timers"])
+def test_rules_cannot_drive_the_world(name):
+    assert not hasattr(Probe().world.find("e").sim, name)
