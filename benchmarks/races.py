@@ -103,6 +103,12 @@ RACES = {
     "frame_idle": _growth("µs/frame", worlds.idle_frame, 10),
     "spawn": _growth("µs/entity", worlds.spawn_time, 250),
     "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 250),
+    "copy": Race(
+        "ms",
+        lambda _, frames: worlds.copy_time(frames),
+        lambda _, frames: worlds.save_and_restore_time(frames),
+        "a snapshot and a restore",
+    ),
     "slow_disk": Race(
         "ms at p99",
         slow_stores.slow_disk,

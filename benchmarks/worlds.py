@@ -98,3 +98,32 @@ def spawn_memory(path: Path, entities: int) -> float:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1000
+
+
+def _duels(count: int = 50) -> World:
+    """Return bosses and players in mid-fight. It is a copy, so that it keeps no projections."""
+    world = World(GAME, CONTENT)
+    for duel in range(count):
+        world.send(Spawn(f"hero{duel}", "keeper", (20 * duel, 0)))
+        world.send(Spawn(f"boss{duel}", "ash_warden", (20 * duel + 2, 0)))
+        world.advance("1f")
+    world.advance(2)
+    return world.copy()
+
+
+def _milliseconds(work: Callable[[], object], times: int) -> float:
+    start = time.perf_counter()
+    for _ in range(times):
+        work()
+    return (time.perf_counter() - start) / times * 1000
+
+
+def copy_time(frames: int) -> float:
+    """Return the mean ms to copy a world of 100 bosses and players."""
+    return _milliseconds(_duels().copy, 1 + frames // 4)
+
+
+def save_and_restore_time(frames: int) -> float:
+    """Return the mean ms to snapshot and restore the same world."""
+    world = _duels()
+    return _milliseconds(lambda: World.restore(GAME, world.snapshot()), 1 + frames // 40)

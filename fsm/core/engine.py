@@ -7,6 +7,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from ...base.exact import ORIGIN
+from ...base.garbage import collector_paused
 from ...channels.core.builtin import Despawned, Faulted, MachineStopped, Refused
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry
@@ -101,6 +102,7 @@ class Engine:
             step.end()
         return None
 
+    @collector_paused()
     def copy(self) -> Self:
         """Return an independent engine in the same state, between two steps."""
         twin = type(self)(self.game, self.context.content, self.context.seed, is_empty=True)

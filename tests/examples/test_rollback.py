@@ -19,6 +19,6 @@ def test_two_peers_seven_frames_apart_agree_and_play_each_sound_once():
         assert len(set(red.checksums)) == 300
         for peer in (red, blue):
             run = store.run(peer.confirmed.run_id)
-            assert peer.sounds == [e for e in run.entries() if isinstance(e, Landed)] != []
+            assert peer.sounds == [e for e in run.entries(game) if isinstance(e, Landed)] != []
             assert peer.sounds == local.sounds
             assert verify(game, run)

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from ....base.errors import InputError
+from ....base.garbage import collector_paused
 from ....channels.core.codec import decoder
 from ..blueprint import Blueprint
 from ..engine import Engine
@@ -28,6 +29,7 @@ class _Format(msgspec.Struct):
     format: int
 
 
+@collector_paused()
 def restore(game: Game, data: bytes) -> tuple[Engine, Snapshot]:
     """Return the world's engine, and the snapshot as it was read. Raises `InputError`."""
     try:

@@ -1,0 +1,17 @@
+"""Keeps Python's garbage collector out of work that makes many objects at once."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Objects that live through a few collections count as old, and then cost a full one."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
