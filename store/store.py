@@ -117,7 +117,9 @@ class Store:
         run = self.run(run_id)
         wait_for_run(run.id)
         if (summary := run.summary()).is_closed:
-            raise StoreError(f"run {run.id} is closed: start a new one from its save game")
+            raise StoreError(
+                f"run {run.id} is closed: carry on from a snapshot, or start a new run"
+            )
         self._games[run.setup.game] = game
         last_row = run.chain.row_at(summary.entries)
         stored = Commit(summary.entries, count_notes(self._database, run.id), last_row)
