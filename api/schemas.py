@@ -8,7 +8,7 @@ from .content.boss.skills import Skill
 from .content.core.findings import Finding
 from .content.core.loader import BUNDLED
 from .content.core.rules import Objection, rule
-from .content.core.schema import Choice, Exact, Natural, Ref, Text, Whole
+from .content.core.schema import Choice, Exact, Natural, Ref, Text, Whole, added_later
 from .content.interaction import Action, Effect, InteractableKind
 from .content.lantern import LanternKind
 
@@ -34,6 +34,7 @@ __all__ = [
     "Skill",
     "Text",
     "Whole",
+    "added_later",
     "distance_squared",
     "round_half_up",
     "rule",

@@ -1,6 +1,6 @@
 """Health, levels and the save."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from ..content.actors import ATTACK_SKILLS
 from ..content.core.schema import ENTITIES, Names
@@ -24,6 +24,10 @@ class Attack(Command, tag="attack"):
     part: Name = "body"
     skill: Annotated[str | None, Names(ATTACK_SKILLS)] = None
     poise_damage: Amount = 0
+    tags: tuple[Literal["parryable", "perfect_parry_only", "unblockable", "undodgeable"], ...] = (
+        "parryable",
+    )
+    """Which of a player's defences work against it, as for a boss's blow."""
     traits = [Identity("{target}")]
 
     def describe(self) -> str:

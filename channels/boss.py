@@ -1,6 +1,6 @@
 """Bosses, and the player's defence against them."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 from enum import auto
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -17,7 +17,9 @@ ENTRY_NAMESPACE = "hitstop"
 EndReason: TypeAlias = Literal[
     "completed", "phase_change", "forced", "countered", "poise_broken", "died", "removed"
 ]
-DefenseFlaw: TypeAlias = Literal["unblockable", "not_parryable", "perfect_parry_only"]
+DefenseFlaw: TypeAlias = Literal[
+    "unblockable", "undodgeable", "not_parryable", "perfect_parry_only"
+]
 
 _SkillId: TypeAlias = Annotated[str, Names("skills")]
 _PatternId: TypeAlias = Annotated[str, Names("patterns")]
@@ -33,6 +35,20 @@ class Defense(Choice):
     PARRY = auto()
     PERFECT_PARRY = auto()
     DODGE = auto()
+
+
+PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
+
+
+def defense_flaw(defense: Defense, tags: Collection[str]) -> DefenseFlaw | None:
+    """Return why the defence fails against a blow with these tags, if it does."""
+    if defense is Defense.BLOCK:
+        return "unblockable" if Tag.UNBLOCKABLE in tags else None
+    if defense is Defense.DODGE:
+        return "undodgeable" if Tag.UNDODGEABLE in tags else None
+    if Tag.PERFECT_PARRY_ONLY in tags:
+        return "perfect_parry_only" if defense is Defense.PARRY else None
+    return None if Tag.PARRYABLE in tags else "not_parryable"
 
 
 def is_boss(section: str | None, machines: Container[str]) -> bool:
@@ -211,19 +227,25 @@ class DefenseSucceeded(Event, tag="defense_succeeded"):
     """A player's defence has stopped a blow."""
 
     defense: Defense
-    source: EntityId
-    sentence = "avoids the blow from {source} ({defense})"
+    source: EntityId | None
+    """Who dealt it. None for a hazard."""
     traits = [Mark("good", "defence"), Decides("defense", "is avoided ({defense})", rank=1)]
+
+    def describe(self) -> str:
+        return f"avoids the blow from {self.source or 'a hazard'} ({self.defense})"
 
 
 class DefenseFailed(Event, tag="defense_failed"):
     """A player's defence does not work against this skill, so the blow lands."""
 
     defense: Defense
-    source: EntityId
+    source: EntityId | None
+    """Who dealt it. None for a hazard."""
     reason: DefenseFlaw
-    sentence = "fails to {defense} the blow from {source} ({reason})"
     traits = [Mark("bad", "failed defence"), Decides("defense", "lands ({defense} fails)", rank=1)]
+
+    def describe(self) -> str:
+        return f"fails to {self.defense} the blow from {self.source or 'a hazard'} ({self.reason})"
 
 
 class Countered(Event, tag="countered"):

@@ -74,6 +74,9 @@ class SoulsDropped(Event, tag="souls_dropped"):
     """The number from which each soul's offset is drawn."""
     fly_duration: Time
     arc_height: float
+    worth: int | None = None
+    """What they will add to the score. None in a run that was recorded without this field."""
+    added_later = ("worth",)
     sentence = "drops {count} souls, which fly to {player}"
     traits = [Lasts("souls", "fly_duration", "{drop}", entity="player")]
 

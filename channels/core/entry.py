@@ -42,6 +42,8 @@ class Entry(_Stamped):
     # It has no value here, so that a subclass may still have a field of this name.
     traits: ClassVar[Sequence[Trait]]
     """What tools know of the type: how it looks, and how it is matched with another run."""
+    added_later: ClassVar[Sequence[str]]
+    """Fields that older runs lack, each with the default None. A rerun may fill those in."""
 
     @property
     def type(self) -> str:

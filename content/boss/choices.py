@@ -44,6 +44,7 @@ class Tag(Choice):
     PERFECT_PARRY_ONLY = auto()
     DODGE_WINDOW = auto()
     UNBLOCKABLE = auto()
+    UNDODGEABLE = auto()
     CAN_BE_REFLECTED = auto()
     EXPOSES_WEAK_POINT = auto()
     GRANTS_PLAYER_RESO = auto()

@@ -10,7 +10,18 @@ from pydantic import model_validator
 from ...base.timing import ZERO, Time
 from ..actors import ATTACK_SKILLS
 from ..core.content import Content
-from ..core.schema import Exact, Names, Natural, Number, Quantity, Ref, Schema, Text, Whole
+from ..core.schema import (
+    Exact,
+    Names,
+    Natural,
+    Number,
+    Quantity,
+    Ref,
+    Schema,
+    Text,
+    Whole,
+    added_later,
+)
 from .attacks import Pattern, PatternId, Sequence, Step
 from .choices import (
     PARRY_TAGS,
@@ -185,6 +196,8 @@ class Skill(Schema):
     """The changes that it makes to the arena."""
     summons: tuple[Annotated[Text, Ref("enemies")], ...] = ()
     """The enemies that a `summon_minion` skill spawns."""
+    summons_die_with_owner: bool = added_later(False)
+    """Whether they die when the boss dies, and are removed when it is removed."""
     resource_cost: ResourceCost | None = None
     """What it needs and spends."""
     builds_rage: bool = False

@@ -13,6 +13,7 @@ from .skills import Skill
 from .unused_fields import UNUSED_FIELD_RULES
 
 REACTION_TIME = Time(0.2)
+MAX_IDLE_TIME = Time(1)
 
 _PARRY_FIX = "Add parryable or perfect_parry_only to interaction_tags."
 
@@ -28,6 +29,45 @@ def window_short_for_skill(skill: Skill, content: Content) -> Iterator[Objection
                 f"Lengthen it to {body * 0.1}, or shorten the skill.",
                 ("vulnerability_windows", index, "duration"),
             )
+
+
+@rule(Skill, "warning")
+def no_recovery(skill: Skill, content: Content) -> Iterator[Objection]:
+    """After a skill's last blow, the boss has no recovery, no window and no weak point."""
+    last = _last_pattern(skill, content)
+    is_open = any(
+        window.trigger_type is WindowTrigger.ON_ATTACK_RECOVERY or window.covered_part
+        for window in skill.vulnerability_windows
+    )
+    if last and last.damage and not last.recovery_duration and not is_open:
+        yield Objection(
+            "the last blow has no recovery, and the skill has no weak point",
+            "Give the pattern a recovery_duration, or add an on_attack_recovery window.",
+            ("vulnerability_windows",),
+        )
+
+
+@rule(Skill, "warning")
+def window_keeps_boss_idle(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A skill waits for its windows, so one that far outlasts the recovery leaves the boss idle."""
+    if (last := _last_pattern(skill, content)) is None:
+        return
+    recovery = last.recovery_duration
+    for index, window in enumerate(skill.vulnerability_windows):
+        idle = window.trigger_delay + window.duration - recovery
+        is_awaited = window.trigger_type is WindowTrigger.ON_ATTACK_RECOVERY
+        if is_awaited and idle > max(MAX_IDLE_TIME, recovery):
+            yield Objection(
+                f"the boss stands idle for {idle} after its {recovery} recovery, "
+                "because a skill waits for its windows to close",
+                "Shorten the window, or lengthen the last pattern's recovery_duration.",
+                ("vulnerability_windows", index, "duration"),
+            )
+
+
+def _last_pattern(skill: Skill, content: Content) -> Pattern | None:
+    body = skill.body(content)
+    return content[Pattern][body.steps[-1].pattern] if body and body.steps else None
 
 
 @rule(Skill, "warning")
@@ -224,6 +264,8 @@ def windup_too_short(pattern: Pattern, content: Content) -> Iterator[Objection]:
 
 WARNINGS = (
     window_short_for_skill,
+    no_recovery,
+    window_keeps_boss_idle,
     window_never_armed,
     parry_response_unreachable,
     no_weak_point_exposed,

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from ...base.timing import Time
 from ..core.content import Content
 from ..core.rules import Objection, rule
-from .attacks import Pattern
-from .choices import CounterType, Tag, WeakPoint, WindowTrigger
+from .attacks import Pattern, Sequence
+from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
 from .skills import CounterResponse, Skill, VulnerabilityWindow
+
+_ATTACKS = (CounterType.SPECIFIC_SKILL, CounterType.WEAK_POINT_HIT)
 
 
 @rule(Skill, "warning")
@@ -19,12 +22,33 @@ def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
         yield Objection("only a skill without patterns casts", fix, ("cast_duration",))
     if skill.poise_window and skill.poise_window.start == skill.poise_window.end:
         yield Objection("the poise window lasts no time", "Give it an end.", ("poise_window",))
+    if skill.summons_die_with_owner and not skill.summons:
+        fix = "Write it on the skill that has the summons."
+        yield Objection("the skill summons nothing", fix, ("summons_die_with_owner",))
+    is_ever_active = any(each.active_duration for each in skill.patterns(content).values())
+    if skill.skill_type is SkillType.SPEED_BURST and not is_ever_active:
+        yield Objection(
+            "a speed_burst is immune only while its hitbox is on, and that never is",
+            "Give it a pattern with an active_duration.",
+            ("skill_type",),
+        )
+    for message, fix in _unused_reflection(skill, content):
+        yield Objection(message, fix, ("interaction_tags",))
     for index, window in enumerate(skill.vulnerability_windows):
         for message, fix in _unused_in_window(window):
             yield Objection(message, fix, ("vulnerability_windows", index))
     for index, response in enumerate(skill.counter_responses):
         for message, fix in _unused_in_response(response, skill):
             yield Objection(message, fix, ("counter_responses", index))
+
+
+def _unused_reflection(skill: Skill, content: Content) -> Iterator[tuple[str, str]]:
+    if Tag.CAN_BE_REFLECTED not in skill.interaction_tags:
+        return
+    if not any(each.projectile_prefab for each in skill.patterns(content).values()):
+        yield "there is no projectile to reflect", "Name a projectile_prefab, or drop the tag."
+    elif not skill.can_be_parried:
+        yield "only a parry reflects, and this cannot be parried", "Add parryable."
 
 
 def _unused_in_window(window: VulnerabilityWindow) -> Iterator[tuple[str, str]]:
@@ -46,6 +70,11 @@ def _unused_in_response(response: CounterResponse, skill: Skill) -> Iterator[tup
         )
     if counter is CounterType.DODGE_THROUGH and Tag.DODGE_WINDOW not in skill.interaction_tags:
         yield "no dodge can match this response", "Add dodge_window to interaction_tags."
+    if response.boss_damage_bonus and not (response.boss_stagger_duration or counter in _ATTACKS):
+        yield (
+            f"boss_damage_bonus never applies: a {counter} does no damage, and nothing staggers",
+            "Give the response a boss_stagger_duration, for which the bonus lasts.",
+        )
     triggers = [window.trigger_type for window in skill.vulnerability_windows]
     if response.open_vuln_window and WindowTrigger.MANUAL not in triggers:
         yield "open_vuln_window finds no window to arm", "Add one with trigger_type: manual."
@@ -54,10 +83,8 @@ def _unused_in_response(response: CounterResponse, skill: Skill) -> Iterator[tup
 @rule(Skill, "warning")
 def arena_event_too_late(skill: Skill, content: Content) -> Iterator[Objection]:
     """An arena event is due after its skill has ended."""
-    if skill.sequences or not skill.arena_events:
+    if not skill.arena_events or (longest := _longest(skill, content)) is None:
         return
-    waits = (window.trigger_delay + window.duration for window in skill.vulnerability_windows)
-    longest = sum(waits, skill.body_duration(content))
     for index, event in enumerate(skill.arena_events):
         if event.delay > longest:
             yield Objection(
@@ -65,6 +92,30 @@ def arena_event_too_late(skill: Skill, content: Content) -> Iterator[Objection]:
                 "Shorten the delay, or lengthen the skill.",
                 ("arena_events", index, "delay"),
             )
+
+
+@rule(Skill, "warning")
+def poise_past_the_end(skill: Skill, content: Content) -> Iterator[Objection]:
+    """A poise window ends after its skill has."""
+    poise = skill.poise_window
+    if poise and (longest := _longest(skill, content)) is not None and poise.end > longest:
+        yield Objection(
+            f"the poise window ends at {poise.end}, and the skill by {longest}",
+            "End it earlier, or lengthen the skill.",
+            ("poise_window", "end"),
+        )
+
+
+def _longest(skill: Skill, content: Content) -> Time | None:
+    """Return a time by which the skill has ended, or None if a sequence can repeat for ever."""
+    waits = (window.trigger_delay + window.duration for window in skill.vulnerability_windows)
+    total = sum(waits, skill.body_duration(content))
+    for sequence in (content[Sequence][name] for name in skill.sequences):
+        passes = sequence.max_repeat_count if sequence.repeat_if_player_in_range else 1
+        if passes <= 0:
+            return None
+        total += sequence.pass_duration(content) * passes
+    return total
 
 
 @rule(Pattern, "warning")
@@ -80,4 +131,9 @@ def pattern_cannot_hit(pattern: Pattern, content: Content) -> Iterator[Objection
         yield Objection("it has damage, but its hitbox is never on", fix, ("active_duration",))
 
 
-UNUSED_FIELD_RULES = (field_has_no_effect, arena_event_too_late, pattern_cannot_hit)
+UNUSED_FIELD_RULES = (
+    field_has_no_effect,
+    arena_event_too_late,
+    poise_past_the_end,
+    pattern_cannot_hit,
+)

@@ -63,6 +63,14 @@ def as_data(item: BaseModel) -> dict[str, Any]:
     return item.model_dump(mode="json", by_alias=True, round_trip=True)
 
 
+def added_later(default: Any) -> Any:
+    """Return a field that is not stored while it has its default: `armor: Whole = added_later(0)`.
+
+    Content that does not use the field keeps its hash, so its stored runs still verify.
+    """
+    return Field(default=default, exclude_if=lambda value: value == default)
+
+
 def _takes_null(annotation: Any) -> bool:
     return annotation is Any or type(None) in getattr(annotation, "__args__", ())
 

@@ -7,9 +7,12 @@ from ...channels.core.builtin import Despawn
 from ...channels.core.entry import Command
 from ...channels.core.handlers import checks, on
 from ...channels.core.outcome import Refusal
+from ...channels.interaction import EnterRange, LeaveRange
 from ..core.component import Component
 from ..core.entity import Entity
 from .avatar import Avatar
+
+_ALLOWED_WHEN_DEAD = (Despawn, Revive, EnterRange, LeaveRange)
 
 
 class Hit(Struct, frozen=True):
@@ -27,6 +30,10 @@ class Hit(Struct, frozen=True):
     """Can interrupt a boss's skill."""
     via: str | None = None
     """The pattern, projectile, lantern or skill that `damaged` names."""
+    knockback: tuple[float, float] = (0.0, 0.0)
+    """The force and the angle that `damaged` carries."""
+    tags: tuple[str, ...] = ("parryable",)
+    """Which of a player's defences work against it. By default, all do."""
 
 
 class Health(Component, tag="health"):
@@ -68,8 +75,8 @@ class Health(Component, tag="health"):
 
     @checks(Command)
     def refuse_if_dead(self, command: Command) -> None:
-        """Refuse a dead entity's commands with `dead`."""
-        if self.is_dead and not isinstance(command, (Despawn, Revive)):
+        """Refuse a dead entity's commands with `dead`, but for those that need no life."""
+        if self.is_dead and not isinstance(command, _ALLOWED_WHEN_DEAD):
             raise Refusal("dead")
 
     @on(Heal)
@@ -90,6 +97,14 @@ class Health(Component, tag="health"):
         self.emit(Revived(self.id, self.current))
 
 
+class Defender(Component):
+    """Something that can stop a hit before it reaches a `HitTaker`, as a player's defence can."""
+
+    def stops(self, hit: Hit) -> bool:
+        """Meet the hit. Return True if it is to do nothing."""
+        raise NotImplementedError
+
+
 class HitTaker(Component):
     """Subclass it to decide what attacks do to an entity, in place of plain damage."""
 
@@ -106,8 +121,14 @@ def living(entity: Entity) -> Entity:
 
 
 def land(hit: Hit, target: Entity) -> None:
+    """Deal a hit. It meets the target's defence, and then its `HitTaker` or its `Health`."""
+    if not ((defender := target.get(Defender)) and defender.stops(hit)):
+        land_undefended(hit, target)
+
+
+def land_undefended(hit: Hit, target: Entity) -> None:
     """Give the hit to the target's newest `HitTaker`. With none, it is plain damage."""
     if takers := target.all(HitTaker):
         takers[-1].take(hit)
     else:
-        target[Health].damage(hit.damage, hit.source, hit.via)
+        target[Health].damage(hit.damage, hit.source, hit.via, hit.knockback)

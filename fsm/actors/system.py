@@ -48,6 +48,7 @@ class Actors(System, tag="actors"):
             skill=command.skill,
             poise_damage=command.poise_damage,
             via=command.skill,
+            tags=command.tags,
         )
         land(hit, living(self.sim.entity(command.target)))
 

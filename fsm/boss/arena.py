@@ -1,6 +1,7 @@
 """What skills do to the arena, and when it is undone."""
 
-from ...base.timing import Time
+from ...base.timing import ZERO, Time
+from ...channels.actors import Died
 from ...channels.boss import ArenaEvent, ArenaEventReverted, PhaseChanged, SkillEnded, SkillStarted
 from ...channels.core.handlers import on
 from ...content.boss.skills import ArenaTrigger, Skill
@@ -13,6 +14,8 @@ class ArenaChange(Machine, tag="arena"):
 
     skill: str
     spec: ArenaTrigger
+    is_of_transition: bool = False
+    """True if a phase change started its skill."""
 
     events = [ArenaEvent, ArenaEventReverted]
     states = [
@@ -32,7 +35,9 @@ class ArenaChange(Machine, tag="arena"):
         },
         {"trigger": "fire", "source": "scheduled", "dest": "permanent", "before": "emit_started"},
         {"trigger": SkillEnded, "source": "scheduled", "dest": "dropped", "unless": "is_due"},
+        [Died, "scheduled", "dropped", "is_due"],
         ["revert", "standing", "reverted"],
+        [Died, "standing", "reverted"],
         [PhaseChanged, "standing", "reverted", "ends_with_phase"],
     ]
 
@@ -82,4 +87,14 @@ class ArenaSchedule(Component, tag="arena_schedule"):
         """Start the skill's arena events."""
         for spec in self.content[Skill][event.skill].arena_events:
             self.changes += 1
-            self.entity.add(ArenaChange(event.skill, spec), str(self.changes))
+            change = ArenaChange(event.skill, spec, is_of_transition=event.origin == "phase")
+            self.entity.add(change, str(self.changes))
+
+    @on(SkillEnded)
+    def finish_transition(self, event: SkillEnded) -> None:
+        """If the next phase cuts a transition skill short, make its permanent changes now."""
+        if event.reason == "phase_change":
+            waiting = (each for each in self.entity.all(ArenaChange) if each.state == "scheduled")
+            for change in sorted(waiting, key=lambda each: each.time_left() or ZERO):
+                if change.is_of_transition and not change.is_temporary():
+                    change.trigger("fire")

@@ -10,8 +10,17 @@ from ...content.boss.skills import Skill
 from ...content.core.content import Content
 
 
+class SkillUse(Struct, frozen=True):
+    """Names one use of a skill. Its projectiles and summons keep this after the skill has ended."""
+
+    skill: str
+    """The skill's id."""
+    number: int
+    """Counts the skills that the boss has started."""
+
+
 class Cast(Struct):
-    """One use of a skill, and how far it has come."""
+    """The running use of a skill, and how far it has come."""
 
     name: str
     skill: Skill
@@ -25,13 +34,15 @@ class Cast(Struct):
     passes: int = 0
     is_following_up: bool = False
     window_was_hit: bool = False
+    number: int = 0
 
     @classmethod
-    def of(cls, name: str, content: Content, began: Time) -> Self:
+    def of(cls, use: SkillUse, content: Content, began: Time) -> Self:
         """Look up the skill and all that it can run."""
-        skill = content[Skill][name]
+        skill = content[Skill][use.skill]
         return cls(
-            name=name,
+            name=use.skill,
+            number=use.number,
             skill=skill,
             patterns=skill.patterns(content),
             on_hit=skill.follow_up(content, was_hit=True),
@@ -39,6 +50,11 @@ class Cast(Struct):
             sequence=skill.body(content),
             began=began,
         )
+
+    @property
+    def use(self) -> SkillUse:
+        """Which use this is."""
+        return SkillUse(self.name, self.number)
 
     @property
     def steps(self) -> tuple[Step, ...]:

@@ -22,7 +22,7 @@ from ...content.boss.skills import Skill
 from ..actors.avatar import Avatar
 from ..actors.health import Health
 from ..core.machine import Machine
-from .cast import Cast
+from .cast import Cast, SkillUse
 from .hitbox import Hitbox
 from .window import Window
 
@@ -41,6 +41,8 @@ class Executor(Machine, tag="skill"):
     """True while a stagger holds the skill."""
     held_follow_up: int | None = None
     """The cause of a follow-up that waits for a stagger to end."""
+    latest: SkillUse | None = None
+    """The last use that has started, even if it has ended."""
 
     events = [BodySpent, SkillEnded, SkillStarted, WindupStarted]
     states = [
@@ -78,6 +80,15 @@ class Executor(Machine, tag="skill"):
         return self.cast.skill if self.cast else None
 
     @property
+    def use(self) -> SkillUse | None:
+        """The running use, or None."""
+        return self.cast.use if self.cast else None
+
+    def skill_of(self, use: SkillUse) -> Skill:
+        """Return the skill's content: as it was when it started, if the use is still running."""
+        return self.running.skill if use == self.use else self.content[Skill][use.skill]
+
+    @property
     def running(self) -> Cast:
         """The running skill. Read it only when there is one."""
         assert self.cast is not None
@@ -85,7 +96,8 @@ class Executor(Machine, tag="skill"):
 
     def start(self, name: str, origin: Origin, *, forced: bool = False) -> None:
         """Start a skill. The caller has checked that it may start."""
-        cast = self.cast = Cast.of(name, self.content, self.own_time)
+        self.latest = SkillUse(name, self.latest.number + 1 if self.latest else 1)
+        cast = self.cast = Cast.of(self.latest, self.content, self.own_time)
         skill = cast.skill
         started = SkillStarted(
             self.id,

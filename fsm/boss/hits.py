@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from ...base.exact import round_half_up
 from ...channels.boss import HazardHit
 from ...channels.core.handlers import on
@@ -23,21 +25,21 @@ class BossHitTaker(HitTaker, tag="hits"):
 
     def take(self, hit: Hit) -> None:
         """Multiply the damage and deal it, and then set off counters, poise and stagger."""
-        entity, counters = self.entity, self.entity[Counters]
+        entity, counters, use = self.entity, self.entity[Counters], self.entity[Executor].use
         windows = [window for window in entity.all(Window) if window.covers(hit.part)]
-        by_skill = counters.responses_to(CounterType.SPECIFIC_SKILL, hit.skill)
-        by_window = counters.responses_to(CounterType.WEAK_POINT_HIT) if windows else {}
-        responses = by_skill | by_window
+        by_skill = counters.responses_to(CounterType.SPECIFIC_SKILL, use, hit.skill)
+        by_window = counters.responses_to(CounterType.WEAK_POINT_HIT, use) if windows else []
+        responses = by_skill + by_window
         staggers = [
             w.spec.stagger_duration for w in windows if w.spec.force_stagger and not w.was_hit
         ]
         self._mark_as_hit(windows)
         self._grant_power(hit)
         scale = self._multiplier(windows) * (1 + counters.bonus(responses))
-        if not self.deal_damage(round_half_up(hit.damage * scale), hit.source, hit.via):
+        if not self.deal_damage(replace(hit, damage=round_half_up(hit.damage * scale))):
             return
         if by_skill:
-            entity[WindowTriggers].arm(WindowTrigger.ON_COUNTER_SKILL_HIT)
+            entity[WindowTriggers].arm(WindowTrigger.ON_COUNTER_SKILL_HIT, use)
         counters.respond(responses, hit.source)
         entity[Poise].take_damage(hit.poise_damage)
         if staggers:
@@ -46,15 +48,15 @@ class BossHitTaker(HitTaker, tag="hits"):
     @on(HazardHit)
     def on_hazard_hit(self, command: HazardHit) -> None:
         """Deal a hazard's damage, and set off what waits for a backfire."""
-        if command.damage and self.deal_damage(command.damage, None, None):
-            counters = self.entity[Counters]
-            self.entity[WindowTriggers].arm(WindowTrigger.ON_HAZARD_BACKFIRE)
-            counters.respond(counters.responses_to(CounterType.HAZARD_BACKFIRE), None)
+        if command.damage and self.deal_damage(Hit(None, command.damage)):
+            counters, use = self.entity[Counters], self.entity[Executor].use
+            self.entity[WindowTriggers].arm(WindowTrigger.ON_HAZARD_BACKFIRE, use)
+            counters.respond(counters.responses_to(CounterType.HAZARD_BACKFIRE, use), None)
 
-    def deal_damage(self, damage: int, source: str | None, via: str | None) -> bool:
+    def deal_damage(self, hit: Hit) -> bool:
         """Deal damage with no multiplier. Return False if that kills the boss or ends its phase."""
         health = self.entity[Health]
-        health.damage(damage, source, via)
+        health.damage(hit.damage, hit.source, hit.via, hit.knockback)
         return not health.is_dead and not self.entity[Phases].is_due
 
     def _multiplier(self, windows: list[Window]) -> Fraction:

@@ -6,12 +6,13 @@ from typing import Self
 from msgspec import Struct
 
 from ...base.timing import Time
+from ...channels.actors import Died
 from ...channels.boss import HitboxActivated, ProjectileFired
 from ...channels.core.handlers import on
 from ...content.boss.choices import Tag
 from ..core.component import Component
 from ..core.machine import Machine
-from .cast import Cast
+from .cast import Cast, SkillUse
 from .executor import Executor
 
 
@@ -22,13 +23,16 @@ class Blow(Struct, frozen=True):
     damage: int
     knockback: tuple[float, float]
     tags: tuple[Tag, ...]
+    use: SkillUse | None = None
+    """The use that it is part of. If an old snapshot does not say, it is the running one."""
 
     @classmethod
     def of(cls, cast: Cast) -> Self:
         """Return the blow of the running step."""
         pattern = cast.pattern
         knockback = (pattern.knockback_force, pattern.knockback_angle)
-        return cls(cast.step.pattern, pattern.damage, knockback, cast.skill.interaction_tags)
+        tags = cast.skill.interaction_tags
+        return cls(cast.step.pattern, pattern.damage, knockback, tags, cast.use)
 
 
 class Projectile(Machine, tag="projectile"):
@@ -77,10 +81,19 @@ class Launcher(Component, tag="launcher"):
             share = Fraction(index, gaps) - Fraction(1, 2) if gaps else 0
             self._fire_one(cast, float(cast.pattern.spread_angle * share))
 
+    def projectiles(self) -> list[Projectile]:
+        """Return the shots in flight."""
+        return [self.sim.entity(name)[Projectile] for name in self.airborne]
+
+    @on(Died)
+    def on_died(self, event: Died) -> None:
+        """A dead boss's shots end."""
+        self.halt()
+
     def halt(self) -> None:
         """Remove the shots in flight."""
-        for name in list(self.airborne):
-            self.sim.entity(name).remove()
+        for projectile in self.projectiles():
+            projectile.entity.remove()
 
     def _fire_one(self, cast: Cast, angle: float) -> None:
         pattern = cast.pattern

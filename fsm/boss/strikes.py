@@ -1,45 +1,30 @@
 """What happens when a boss's hitbox or projectile touches someone."""
 
-from collections.abc import Collection
-
 from ...base.timing import Time
 from ...channels.boss import (
+    PARRIES,
     Defense,
-    DefenseFailed,
-    DefenseFlaw,
-    DefenseSucceeded,
     ProjectileReflected,
     Strike,
 )
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.boss.choices import CounterType, Tag, WindowTrigger
-from ..actors.health import Health, living
+from ..actors.health import Hit, land_undefended, living
 from ..core.component import Component
 from .counters import Counters
-from .defense import PlayerDefense
+from .defense import PlayerDefense, try_defense
 from .executor import Executor
 from .hitbox import Hitbox
 from .hits import BossHitTaker
 from .projectiles import Blow, Projectile
 from .window_triggers import WindowTriggers
 
-_PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
-
-
-def defense_flaw(defense: Defense, tags: Collection[Tag]) -> DefenseFlaw | None:
-    """Return why the defence fails against a skill with these tags, if it does."""
-    if defense is Defense.BLOCK and Tag.UNBLOCKABLE in tags:
-        return "unblockable"
-    if defense in _PARRIES and Tag.PERFECT_PARRY_ONLY in tags:
-        return "perfect_parry_only" if defense is Defense.PARRY else None
-    return "not_parryable" if defense in _PARRIES and Tag.PARRYABLE not in tags else None
-
 
 class Strikes(Component, tag="strikes"):
     """Settles the contacts that the host reports for a boss's hitbox and projectiles."""
 
-    events = [DefenseFailed, DefenseSucceeded, ProjectileReflected]
+    events = [ProjectileReflected]
 
     @on(Strike)
     def strike(self, command: Strike) -> None:
@@ -48,15 +33,19 @@ class Strikes(Component, tag="strikes"):
         blow = self._shot(command.projectile) if command.projectile else self._swing(target.id)
         machine = target.get(PlayerDefense)
         defense = command.defense or (machine.defense if machine else Defense.NONE)
-        if flaw := defense_flaw(defense, blow.tags):
-            self.emit(DefenseFailed(target.id, defense, self.id, flaw))
-        elif defense is not Defense.NONE:
-            with self.sim.because(self.emit(DefenseSucceeded(target.id, defense, self.id))):
-                self._counter(defense, blow, target.id, command.projectile)
-            return
-        target[Health].damage(
-            blow.damage, self.id, command.projectile or blow.pattern, blow.knockback
+        hit = Hit(
+            source=self.id,
+            damage=blow.damage,
+            skill=blow.use.skill if blow.use else None,
+            via=command.projectile or blow.pattern,
+            knockback=blow.knockback,
+            tags=blow.tags,
         )
+        if succeeded := try_defense(target, defense, hit):
+            with self.sim.because(succeeded):
+                self._counter(defense, blow, target.id, command.projectile)
+        else:
+            land_undefended(hit, target)
 
     def _swing(self, target: str) -> Blow:
         hitbox = self.entity[Hitbox]
@@ -85,15 +74,15 @@ class Strikes(Component, tag="strikes"):
         return min(margins, key=abs, default=None)
 
     def _counter(self, defense: Defense, blow: Blow, player: str, projectile: str | None) -> None:
-        counters = self.entity[Counters]
+        counters, use = self.entity[Counters], blow.use or self.entity[Executor].use
         if defense is Defense.DODGE and Tag.DODGE_WINDOW in blow.tags:
-            counters.respond(counters.responses_to(CounterType.DODGE_THROUGH), player)
-        if defense not in _PARRIES:
+            counters.respond(counters.responses_to(CounterType.DODGE_THROUGH, use), player)
+        if defense not in PARRIES:
             return
         if projectile and Tag.CAN_BE_REFLECTED in blow.tags:
             self.emit(ProjectileReflected(self.id, projectile, player))
-            if not self.entity[BossHitTaker].deal_damage(blow.damage, player, projectile):
+            if not self.entity[BossHitTaker].deal_damage(Hit(player, blow.damage, via=projectile)):
                 return
-        self.entity[WindowTriggers].arm(WindowTrigger.ON_PARRIED_SUCCESS)
-        exact = counters.responses_to(CounterType(defense))
-        counters.respond(exact or counters.responses_to(CounterType.PARRY), player)
+        self.entity[WindowTriggers].arm(WindowTrigger.ON_PARRIED_SUCCESS, use)
+        exact = counters.responses_to(CounterType(defense), use)
+        counters.respond(exact or counters.responses_to(CounterType.PARRY, use), player)

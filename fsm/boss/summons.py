@@ -7,6 +7,8 @@ from ...content.boss.choices import SkillType
 from ...content.boss.skills import Skill
 from ..actors.health import Health
 from ..core.component import Component
+from .cast import SkillUse
+from .executor import Executor
 
 
 class Minion(Component, tag="minion"):
@@ -16,6 +18,10 @@ class Minion(Component, tag="minion"):
     """The id of the boss that summoned it."""
     summoning: int
     """The `seq` of its `summoned` event."""
+    use: SkillUse | None = None
+    """The use of the skill that summoned it."""
+    dies_with_owner: bool = False
+    """The skill's `summons_die_with_owner`."""
 
     events = [SummonDefeated]
 
@@ -24,8 +30,7 @@ class Minion(Component, tag="minion"):
         """Tell the boss, if it lives."""
         boss = self.sim.find(self.boss)
         summoner = boss.get(Summoner) if boss else None
-        # A later boss with the same id did not summon it.
-        if summoner and summoner.since < self.summoning and not summoner.entity[Health].is_dead:
+        if summoner and summoner.owns(self) and not summoner.entity[Health].is_dead:
             self.emit(SummonDefeated(self.boss, self.id, event.source))
 
 
@@ -43,14 +48,39 @@ class Summoner(Component, tag="summoner"):
         """Note when the boss spawned."""
         self.since = self.sim.seq
 
+    def owns(self, minion: Minion) -> bool:
+        """Say whether this boss summoned it, and not an earlier boss with the same id."""
+        return minion.boss == self.id and self.since < minion.summoning
+
+    def minions(self) -> list[Minion]:
+        """Return the boss's living summons."""
+        everyones = self.sim.all(Minion) if self.counts else ()
+        return [each for each in everyones if self.owns(each) and not each.entity[Health].is_dead]
+
     @on(SkillStarted)
     def summon(self, event: SkillStarted) -> None:
         """Spawn the skill's summons where the boss stands."""
         if event.skill_type is not SkillType.SUMMON_MINION:
             return
-        for kind in self.content[Skill][event.skill].summons:
+        skill, use = self.content[Skill][event.skill], self.entity[Executor].latest
+        for kind in skill.summons:
             made = self.counts.get(kind, 0)
             self.counts[kind], name = self.sim.free_id(f"{self.id}/{kind}/", after=made)
             summoning = self.emit(Summoned(self.id, name))
             with self.sim.because(summoning):
-                self.sim.spawn(name, kind, self.entity.position).add(Minion(self.id, summoning))
+                minion = Minion(self.id, summoning, use, skill.summons_die_with_owner)
+                self.sim.spawn(name, kind, self.entity.position).add(minion)
+
+    @on(Died)
+    def on_died(self, event: Died) -> None:
+        """Kill the summons that die with their owner."""
+        for minion in self.minions():
+            if minion.dies_with_owner:
+                health = minion.entity[Health]
+                health.damage(health.current, self.id)
+
+    def halt(self) -> None:
+        """Remove the summons that die with their owner."""
+        for minion in self.minions():
+            if minion.dies_with_owner:
+                minion.entity.remove()

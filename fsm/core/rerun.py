@@ -112,7 +112,7 @@ class Rerun:
         if self.engine.step.entries:
             made += self.engine.step.take()
         while stored and made:
-            if stored[0] != made[0]:
+            if stored[0] != made[0] and stored[0] != _as_recorded(made[0], stored[0]):
                 return Divergence(made[0].seq, stored[0], made[0])
             stored.popleft()
             made.popleft()
@@ -122,6 +122,12 @@ class Rerun:
         if self._stored:
             return Divergence(self._stored[0].seq, self._stored[0], None)
         return Divergence(self.made[0].seq, None, self.made[0]) if self.made else None
+
+
+def _as_recorded(made: Entry, stored: Entry) -> Entry:
+    """Return the rerun's entry without the fields that the stored run is too old to have."""
+    fields = getattr(made, "added_later", ())
+    return replace(made, **{name: None for name in fields if getattr(stored, name, 0) is None})
 
 
 def rebuilt(game: Game, journal: Journal) -> Engine:

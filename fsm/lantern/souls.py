@@ -23,6 +23,7 @@ class Purse(Component, tag="purse"):
     def drop_souls(self, victim: Entity, kind: LanternKind) -> None:
         """Drop the souls of an enemy that this player's lantern has killed."""
         count = victim[Health].maximum * victim.roll("souls", *kind.soul_multiplier)
+        worth = count * kind.score_value
         self.drops += 1
         if kind.vanish_cue:
             self.emit(Cue(victim.id, "effect", kind.vanish_cue))
@@ -35,9 +36,10 @@ class Purse(Component, tag="purse"):
             scatter=victim.roll("scatter", 0, 2**31),
             fly_duration=kind.fly_duration,
             arc_height=kind.arc_height,
+            worth=worth,
         )
         with self.sim.because(self.emit(dropped)):
-            drop = SoulDrop(self.drops, count, count * kind.score_value, kind.fly_duration)
+            drop = SoulDrop(self.drops, count, worth, kind.fly_duration)
             self.entity.add(drop, str(self.drops))
 
 

@@ -6,18 +6,34 @@ from ...base.timing import Time
 from ...channels.actors import LoadSave, SaveLoaded
 from ...channels.core.builtin import Spawned
 from ...channels.core.handlers import on
-from ...channels.interaction import DoorToggled, InteractablePlaced, ItemAdded, ItemConsumed
-from ...channels.lantern import SoulsCollected
+from ...channels.interaction import (
+    DoorToggled,
+    InteractablePlaced,
+    InteractionStarted,
+    ItemAdded,
+    ItemConsumed,
+)
+from ...channels.lantern import SoulsCollected, SoulsDropped
 from ..core.save import Save
 
 
 class SaveGame(Save, tag="save"):
-    """The items collected, each player's backpack and score, and how each door stands."""
+    """The items collected, each player's backpack and score, and how each door stands.
+
+    What is on its way counts already: a consumed item that is yet to go into the backpack, and
+    souls in flight.
+    """
 
     collected: list[str] = []
     backpack: dict[str, list[str]] = {}
     doors: dict[str, bool] = {}
     score: dict[str, int] = {}
+    picking_up: dict[str, bool] = {}
+    """By player, whether the latest effect puts its target in the backpack."""
+    added_early: list[str] = []
+    """The items that are in `backpack` ahead of their `item_added`."""
+    flying: dict[str, dict[int, int]] = {}
+    """By player and drop, the worth of the souls that are in `score` ahead of their arrival."""
 
     def as_command(self) -> LoadSave:
         """Return the command that starts a new run from this save."""
@@ -29,8 +45,9 @@ class SaveGame(Save, tag="save"):
         )
 
     def show(self, at: Time) -> Any:
-        """Return the fields, with `collected` sorted."""
-        return super().show(at) | {"collected": sorted(self.collected)}
+        """Return what is saved, with `collected` sorted."""
+        kept = {"backpack": self.backpack, "doors": self.doors, "score": self.score}
+        return {"collected": sorted(self.collected)} | kept
 
     @on(SaveLoaded)
     def _on_loaded(self, event: SaveLoaded) -> None:
@@ -44,19 +61,38 @@ class SaveGame(Save, tag="save"):
             self.backpack.setdefault(event.entity, [])
             self.score.setdefault(event.entity, 0)
 
+    @on(InteractionStarted)
+    def _on_started(self, event: InteractionStarted) -> None:
+        self.picking_up[event.entity] = "add_to_backpack" in event.actions
+
     @on(ItemConsumed)
     def _on_consumed(self, event: ItemConsumed) -> None:
-        self.collected.append(event.entity)
+        item = event.entity
+        self.collected.append(item)
+        is_carried = any(item in items for items in self.backpack.values())
+        if self.picking_up.get(event.player) and not is_carried:
+            self.backpack.setdefault(event.player, []).append(item)
+            self.added_early.append(item)
 
     @on(ItemAdded)
     def _on_added(self, event: ItemAdded) -> None:
-        self.backpack.setdefault(event.entity, []).append(event.item)
+        if event.item in self.added_early:
+            self.added_early.remove(event.item)
+        else:
+            self.backpack.setdefault(event.entity, []).append(event.item)
 
     @on(InteractablePlaced, DoorToggled)
     def _on_door(self, event: InteractablePlaced | DoorToggled) -> None:
         if event.open is not None:
             self.doors[event.entity] = event.open
 
+    @on(SoulsDropped)
+    def _on_souls_dropped(self, event: SoulsDropped) -> None:
+        worth = self.flying.setdefault(event.player, {})[event.drop] = event.worth or 0
+        self.score[event.player] = self.score.get(event.player, 0) + worth
+
     @on(SoulsCollected)
-    def _on_souls(self, event: SoulsCollected) -> None:
-        self.score[event.entity] = event.score
+    def _on_souls_collected(self, event: SoulsCollected) -> None:
+        flying = self.flying.get(event.entity, {})
+        flying.pop(event.drop, None)
+        self.score[event.entity] = event.score + sum(flying.values())

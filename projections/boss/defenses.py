@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ...base.timing import ZERO, Time
-from ...channels.actors import Damaged, Died
+from ...channels.actors import Attack, Damaged, Died
 from ...channels.boss import Defend, Defense, DefenseFailed, DefenseSucceeded, Strike
 from ...channels.core.builtin import Refused, Transitioned
 from ...channels.core.entry import Entry
@@ -97,6 +97,11 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     @on(Strike)
     def on_strike(self, strike: Strike) -> None:
         self.strike, self.is_met = strike, False
+
+    @on(Attack)
+    def on_attack(self, attack: Attack) -> None:
+        """An attack meets a defence as a strike does."""
+        self.on_strike(Strike(attack.entity, attack.target, seq=attack.seq, flicks=attack.flicks))
 
     @on(Transitioned)
     def on_transitioned(self, event: Transitioned) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...base.timing import Time
-from ...channels import interaction
+from ...channels import actors, interaction
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
 from ..actors.panels import PlayerPanel
@@ -20,18 +20,24 @@ class Prompt(PlayerPanel, tag="interaction_prompt"):
     is_interacting: bool = False
     notification: str | None = None
     turn: Ramp | None = None
+    is_dead: bool = False
+
+    @property
+    def is_hidden(self) -> bool:
+        """True while the player cannot start to use anything."""
+        return self.is_interacting or self.is_dead
 
     def show(self, at: Time) -> dict[str, Any]:
         turn = self.turn
         return {
-            "prompt": None if self.is_interacting else self.prompt,
-            "prompt_position": None if self.is_interacting else self.position,
+            "prompt": None if self.is_hidden else self.prompt,
+            "prompt_position": None if self.is_hidden else self.position,
             "notification": self.notification,
             "facing": turn.at(self.clock.read("facing", at.flicks)) % 360 if turn else 0.0,
         }
 
     def widgets(self, at: Time) -> Iterator[Chip]:
-        if self.prompt and not self.is_interacting:
+        if self.prompt and not self.is_hidden:
             yield Chip(self.prompt, "warning")
         if self.notification:
             yield Chip(self.notification, "notable")
@@ -43,6 +49,10 @@ class Prompt(PlayerPanel, tag="interaction_prompt"):
     @on(interaction.InteractionStarted, interaction.InteractionEnded)
     def on_interaction(self, event: Entry) -> None:
         self.is_interacting = isinstance(event, interaction.InteractionStarted)
+
+    @on(actors.Died, actors.Revived)
+    def on_died_or_revived(self, event: Entry) -> None:
+        self.is_dead = isinstance(event, actors.Died)
 
     @on(interaction.NotificationShown)
     def on_notification(self, event: interaction.NotificationShown) -> None:

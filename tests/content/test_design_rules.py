@@ -141,7 +141,17 @@ ERRORS = [
     ),
     ("action_after_end", effect(1.01), effect(1)),
 ]
+NO_RECOVERY = {"attack_patterns": ["p"], "interaction_tags": ["parryable"]}
+ON_PARRY = {"duration": 1, "trigger_type": "on_parried_success"}
+REFLECTS = {"attack_patterns": ["bolts"], "interaction_tags": ["can_be_reflected", "parryable"]}
 WARNINGS = [
+    (
+        "no_recovery",
+        swing() | windows(ON_PARRY, **NO_RECOVERY),
+        swing() | windows(ON_PARRY | HEAD, **NO_RECOVERY),
+    ),
+    ("window_keeps_boss_idle", windows({"duration": 1.81}), windows({"duration": 1.8})),
+    ("poise_past_the_end", one(poise_window={"end": 2.31}), one(poise_window={"end": 1.5})),
     (
         "window_short_for_skill",
         windows({"duration": 0.14, **HEAD}),
@@ -243,6 +253,14 @@ WARNINGS = [
     *(
         ("field_has_no_effect", *pair)
         for pair in [
+            (one(**REFLECTS | {"attack_patterns": ["jab"]}), one(**REFLECTS)),
+            (one(**REFLECTS | {"interaction_tags": ["can_be_reflected"]}), one(**REFLECTS)),
+            (one(skill_type="speed_burst", attack_patterns=[]), one(skill_type="speed_burst")),
+            (one(summons_die_with_owner=True), one()),
+            (
+                one(counter_responses=[{"counter_type": "summon_kill", "boss_damage_bonus": 1}]),
+                one(counter_responses=[{"counter_type": "weak_point_hit", "boss_damage_bonus": 1}]),
+            ),
             (one(cast_duration=1), one(cast_duration=1, attack_patterns=[])),
             (one(poise_window={"poise": 9}), one(poise_window={"poise": 9, "end": 1})),
             (windows({"duration": 1, "force_stagger": True}), windows({"duration": 1, **REELS})),

@@ -2,9 +2,11 @@
 
 import pytest
 
-from hitstop import Command, Game, Hud, SaveGame, Store, System, World, on, verify
+from hitstop import Command, Event, Game, Hud, SaveGame, Schema, Store, System, World, on, verify
+from hitstop.commands import ReloadContent
 from hitstop.errors import StoreError
 from hitstop.events import UnknownEntry
+from hitstop.schemas import added_later
 from tests.support import cli
 
 
@@ -121,3 +123,37 @@ def test_a_run_is_resumed_with_new_types_and_fields_and_still_explains_itself(ad
             assert verify(game, run)
     assert cli("log", "--type", "dodge", "--store", address).status == 0
     assert cli("log", "--type", "dodg", "--store", address).status != 0
+
+
+def test_a_run_still_verifies_under_fields_that_were_added_later(store):
+    class OldCoin(Schema):
+        section = "coins"
+
+    class Coin(OldCoin):
+        shine: int = added_later(0)
+
+    class OldPaid(Event, tag="paid"):
+        count: int
+
+    class Paid(Event, tag="paid"):
+        count: int
+        worth: int | None = None
+        added_later = ("worth",)
+
+    def game(schema, event):
+        class Rules(System, tag="rules"):
+            sections, events = [schema], [type(event)]
+
+            @on(ReloadContent)
+            def pay(self, command):
+                self.emit(event)
+
+        return Game("test", [Rules])
+
+    with World(game(OldCoin, OldPaid("", 1)), store=store) as world:
+        world.send(ReloadContent(content={"coins": {"penny": {}}}))
+    assert verify(game(Coin, Paid("", 1, 5)), store.run())
+    assert not verify(game(Coin, Paid("", 2, 5)), store.run())
+    with World(game(Coin, Paid("", 1, 5)), store=store) as world:
+        world.send(ReloadContent(content={}))
+    assert not verify(game(Coin, Paid("", 1, 6)), store.run())

@@ -84,5 +84,5 @@ def test_a_far_press_or_another_kind_of_hit_has_no_margin(store, fight):
     f = fight()
     f.at(0, UseSkill("boss", "duel"))
     f.at(0.5, STRIKE)
-    f.at(1.01, Attack("boss", "hero", 1), Defend("hero", "parry"))
+    f.at(1.01, Attack("hero", "boss", 1), Defend("hero", "parry"))
     assert [why(GAME, store.run(), hit.seq).verdict for hit in f.all(Damaged)] == [None, None]

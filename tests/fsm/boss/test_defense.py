@@ -1,7 +1,16 @@
 import pytest
 
-from hitstop.commands import Attack, Defend, LoadLevel, Revive, Strike, UseSkill
-from hitstop.events import Countered, Damaged, DefenseFailed, DefenseSucceeded, Transitioned
+from hitstop import Report, System, on, standard_game
+from hitstop.commands import Attack, Defend, LoadLevel, Revive, Spawn, Strike, UseSkill
+from hitstop.events import (
+    Countered,
+    Damaged,
+    DefenseFailed,
+    DefenseSucceeded,
+    Spawned,
+    Transitioned,
+)
+from hitstop.systems import HitTaker
 from tests.support import boss_pack, skill
 
 USE = UseSkill("boss", "s")
@@ -15,6 +24,7 @@ EVERY = ["block", "parry", "perfect_parry", "dodge"]
         ([], "block dodge"),
         (["none"], "block dodge"),
         (["unblockable"], "dodge"),
+        (["undodgeable"], "block"),
         (["parryable"], "block parry perfect_parry dodge"),
         (["perfect_parry_only"], "block perfect_parry dodge"),
         (["parryable", "perfect_parry_only"], "block perfect_parry dodge"),
@@ -27,7 +37,7 @@ def test_tags_decide_which_defences_work(fight, tags, working, defense):
     works = defense in working.split()
     assert f.hud("hero")["health"] == (100 if works else 90)
     assert f.values(DefenseFailed, "defense") == ([] if works else [defense])
-    flaw = {"block": "unblockable"}.get(
+    flaw = {"block": "unblockable", "dodge": "undodgeable"}.get(
         defense, ("not_parryable", "perfect_parry_only")["perfect_parry_only" in tags]
     )
     assert set(f.values(DefenseFailed, "reason")) <= {flaw}
@@ -90,9 +100,51 @@ def test_block_lasts_until_the_next_defend_and_anything_else_is_busy(fight):
 
 
 @pytest.mark.parametrize(
-    "ending", [[Attack("boss", "hero", 100), Revive("hero")], [LoadLevel(level="yard")]]
+    "ending",
+    [
+        [Attack("boss", "hero", 100, tags=("unblockable",)), Revive("hero")],
+        [LoadLevel(level="yard")],
+    ],
 )
 def test_death_and_a_level_load_end_a_defence(fight, ending):
     f = fight()
     f.at(0, Defend("hero", "block"), *ending)
     assert f.hud("hero")["states"]["defense"] == "ready"
+
+
+@pytest.mark.parametrize("button", ["block", "parry", "dodge"])
+@pytest.mark.parametrize(
+    ("fields", "working"), [({}, "block parry dodge"), ({"tags": ("unblockable",)}, "dodge")]
+)
+def test_a_plain_attack_meets_the_defence(fight, button, fields, working):
+    f = fight()
+    report = f.world.subscribe(Report())
+    f.at(0, Spawn("wisp", "wisp"), Defend("hero", button))
+    f.at(0.15, Attack("wisp", "hero", 10, **fields))
+    works = button in working.split()
+    assert f.hud("hero")["health"] == (100 if works else 90)
+    [attempt] = report.view()["defenses"]
+    assert (attempt["source"], attempt["outcome"]) == ("wisp", "avoided" if works else "failed")
+
+
+def test_every_blow_that_gets_past_the_defence_meets_the_hit_taker(fight):
+    taken = []
+
+    class Ward(HitTaker, tag="ward"):
+        def take(self, hit):
+            taken.append((hit.damage, hit.via))
+
+    class Wards(System, tag="wards"):
+        components = [Ward]
+
+        @on(Spawned)
+        def give(self, event):
+            if event.section == "players":
+                self.sim.entity(event.entity).add(Ward())
+
+    f = fight(game=standard_game().extend("warded", [Wards]))
+    f.at(0, UseSkill("boss", "volley"))
+    f.at(0.4, Strike("boss", "hero"), Strike("boss", "hero", projectile="boss/shot/1"))
+    f.at(0.4, Attack("boss", "hero", 7), Defend("hero", "dodge"), Attack("boss", "hero", 8))
+    assert taken == [(6, "bolts"), (6, "boss/shot/1"), (7, None)]
+    assert f.hud("hero")["health"] == 100

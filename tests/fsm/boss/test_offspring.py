@@ -7,8 +7,11 @@ from hitstop.content.boss.choices import ArenaEventType
 from hitstop.events import (
     ArenaEvent,
     ArenaEventReverted,
+    Countered,
     Damaged,
+    Died,
     ProjectileFired,
+    SkillEnded,
     Summoned,
     VulnerabilityOpened,
 )
@@ -145,3 +148,83 @@ def test_a_phase_that_one_hit_passes_through_still_changes_the_arena_and_changes
         [1],
         3,
     )
+
+
+def parryable(pattern):
+    return skill(
+        attack_patterns=[pattern],
+        interaction_tags=["parryable"],
+        counter_responses=[{"counter_type": "parry", "interrupt_skill": True}],
+        vulnerability_windows=[{"trigger_type": "on_parried_success", "duration": 0.5}],
+    )
+
+
+@pytest.mark.parametrize("running", ["s", "next"])
+def test_an_old_shot_sets_off_its_own_use_once_and_leaves_the_running_one_alone(fight, running):
+    f = fight(boss_pack({"s": parryable("bolts"), "next": parryable("slash")}))
+    f.at(0, USE)
+    f.at(1, UseSkill("boss", running))
+    f.at(1.1, shot(1, "parry"), shot(2, "parry"))
+    assert f.values(Countered, "skill") == ["s"]
+    assert f.values(VulnerabilityOpened, "window") == ["s.0"]
+    assert f.values(SkillEnded, "reason") == ["completed"]
+    f.at(1.5, Strike("boss", "hero", "parry") if running == "next" else shot(4, "parry"))
+    assert f.values(SkillEnded, "reason") == ["completed", "countered"]
+    f.at(3, UseSkill("boss", "next"), shot(3, "parry"))
+    assert f.values(Countered, "skill") == ["s", running]
+
+
+def summoning(**fields):
+    return {
+        "skill_type": "summon_minion",
+        "summons": ["wisp", "wisp"],
+        "cast_duration": 1,
+        "vulnerability_windows": [{"trigger_type": "on_summon_defeated", "duration": 0.5}],
+        "counter_responses": [{"counter_type": "summon_kill"}],
+        **fields,
+    }
+
+
+def test_a_kill_sets_off_the_skill_that_summoned_after_its_end(fight):
+    f = fight(boss_pack({"s": summoning(), "next": skill()}))
+    f.at(0, USE)
+    f.at(1.5, Attack("hero", "boss/wisp/1", 3))
+    f.at(3, UseSkill("boss", "next"), Attack("hero", "boss/wisp/2", 3))
+    assert f.times(VulnerabilityOpened, window="s.0") == [1.5, 3]
+    assert f.times(Countered, skill="s") == [1.5]
+
+
+@pytest.mark.parametrize("are_bound", [False, True])
+def test_content_says_whether_summons_end_with_their_owner(fight, are_bound):
+    content = boss_pack({"s": summoning(summons_die_with_owner=are_bound)})
+    killed, removed = fight(content), fight(content)
+    killed.at(0, USE, Attack("hero", "boss", 1000))
+    assert killed.values(Died, "entity") == ["boss", *["boss/wisp/1", "boss/wisp/2"] * are_bound]
+    removed.at(0, USE, Despawn("boss"))
+    assert (removed.world.find("boss/wisp/1") is None) == are_bound
+
+
+def test_death_ends_shots_and_temporary_arena_events(fight):
+    f = fight()
+    f.at(0, UseSkill("boss", "volley"))
+    f.at(0.5, UseSkill("boss", "quake", force=True))
+    f.at(1.2, Attack("hero", "boss", 1000))
+    assert f.times(ArenaEventReverted) == [1.2, 1.2]
+    assert [f.world.find(f"boss/shot/{number}") for number in (1, 2, 3)] == [None] * 3
+
+
+@pytest.mark.parametrize("second_blow_at", [0, 0.1])
+def test_a_transition_cut_short_by_the_next_phase_makes_its_permanent_changes(
+    fight, second_blow_at
+):
+    events = [
+        {"event_type": "deactivate_hazard", "delay": 0.8},
+        {"event_type": "shake_arena", "delay": 0.5, "parameters": {"duration": 1}},
+        {"event_type": "activate_hazard", "delay": 0.2},
+    ]
+    phases = [{"health_fraction": 0.7, "transition_skill": "s"}, {"health_fraction": 0.3}]
+    f = fight(boss_pack({"s": skill(arena_events=events)}, {"phases": phases}))
+    f.at(0, Attack("hero", "boss", 400 if second_blow_at else 800))
+    f.at(second_blow_at, Attack("hero", "boss", 400 if second_blow_at else 0))
+    f.at(5)
+    assert f.values(ArenaEvent, "event_type") == ["activate_hazard", "deactivate_hazard"]

@@ -11,6 +11,7 @@ from hitstop.commands import (
     LoadLevel,
     Move,
     MoveMany,
+    Revive,
     Spawn,
     SwitchTarget,
 )
@@ -167,3 +168,27 @@ def test_a_turn_stops_when_its_effect_is_cut_short(fight, ending):
     f.at(0.05, ending)
     f.at(1)
     assert f.hud("hero")["facing"] == 22.5
+
+
+def test_the_dead_have_no_prompt_and_their_range_reports_count(fight):
+    f = fight()
+    f.at(0, Spawn("e", "eraser"), Spawn("m", "marble"), EnterRange("hero", "e"))
+    f.at(0, Attack("boss", "hero", 100))
+    assert f.hud("hero")["prompt"] is None
+    assert f.at(1, LeaveRange("hero", "e"), EnterRange("hero", "m"))
+    assert (f.hud("hero")["prompt"], f.at(1, Interact("hero")).reason) == (None, "dead")
+    f.at(2, Revive("hero"))
+    assert f.hud("hero")["prompt"] == "[E] Take Marble"
+
+
+@pytest.mark.parametrize("added_at", [0.1, 0.8])
+def test_the_save_has_a_consumed_item_once_at_every_instant(fight, added_at):
+    actions = [
+        {"action": "consume", "trigger_time": 0.3},
+        {"action": "add_to_backpack", "trigger_time": added_at},
+    ]
+    f = fight(pack(effects={"pickup": {"total_duration": 1, "actions": actions}}))
+    f.at(0, Spawn("m", "marble"), EnterRange("hero", "m"), Interact("hero"))
+    for time in (0.3, 0.5, 0.8, 1):
+        f.at(time)
+        assert f.save.view()["backpack"] == {"hero": ["m"]}

@@ -102,3 +102,12 @@ def test_an_ending_credits_souls_in_flight_and_frees_slots(fight, ending):
 
 def test_despawning_a_live_lantern_frees_its_slot(fight):
     assert fight().at(0, PLACE, Despawn("l"), PLACE)
+
+
+def test_the_save_counts_souls_in_flight_once(fight):
+    f = fight(tuned(soul_multiplier=[2, 2], score_value=10))
+    f.at(0, *KILL)
+    f.at(0.5, Spawn("v", "wisp"), PlaceLantern("hero", "spirit", "m"), LanternContact("m", "v"))
+    for time, arrived in [(0.5, 0), (0.8, 60), (1.3, 120)]:
+        f.at(time)
+        assert (f.hud("hero")["score"], f.save.as_command().score) == (arrived, {"hero": 120})
