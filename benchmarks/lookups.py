@@ -64,6 +64,8 @@ def main() -> None:
     frames = parser.parse_args().frames
     with TemporaryDirectory() as folder:
         crowd.record(path := Path(folder, "long.db"), frames, timed=True)
+        with Store(path) as store:
+            store.run().build_index(crowd.GAME)
         print(json.dumps(measure(path, frames), indent=2))
 
 

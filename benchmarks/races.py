@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import harmonic_mean
 from typing import NamedTuple
 
-from . import crowd, fight_size, huds, machines, peer, slow_stores, worlds
+from . import crowd, fight_size, huds, long_run, machines, peer, slow_stores, worlds
 from .servers import find_postgres
 
 Runner = Callable[[Path, int], float]
@@ -86,6 +86,11 @@ def _growth(unit: str, measure: Runner, entities_per_frame: int) -> Race:
     )
 
 
+def _after_an_hour(call: str) -> Race:
+    after = partial(long_run.call_time, call)
+    return Race("ms", partial(after, 1), partial(after, 0.1), "a tenth of the run")
+
+
 RACES = {
     "record": Race("transitions/s", _record, _peer_record),
     "record_commands": Race("transitions/s", _record_commands, _peer_record),
@@ -114,6 +119,14 @@ RACES = {
         slow_stores.slow_disk,
         lambda _, frames: slow_stores.p99_at_60_hz(None, frames),
         "a world with no store",
+    ),
+    "long_run": _after_an_hour("resume"),
+    **{f"long_run_{call}": _after_an_hour(call) for call in ("recover", "restore", "close")},
+    "long_run_frame": Race(
+        "ms at p99",
+        partial(long_run.frame_p99, keyframes=True),
+        partial(long_run.frame_p99, keyframes=False),
+        "no keyframes",
     ),
     "huds": Race(
         "ms a reply",

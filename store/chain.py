@@ -1,7 +1,8 @@
 """The hash chain of one run's commits, and the ways into it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, starmap, zip_longest
 from operator import attrgetter, eq
 
@@ -13,10 +14,11 @@ from ..channels.core.builtin import COMMANDS, EVENTS
 from ..channels.core.codec import MOST_FLICKS, tag_of
 from ..channels.core.entry import Command, Entry, Event, WorldCommand, namespace_of
 from ..channels.core.journal import Declares
+from .branches import BranchRows
 from .database import Database
 from .errors import DamageError
-from .format import damage, hash_of, read_header, unseal
-from .layouts import EntryReader, family_name
+from .format import damage, hash_of, read_header, seal, unseal
+from .layouts import EntryReader, family_name, join_entries, split_entries
 
 ROWS_IN_A_PAGE = 64
 _ROOTS = (Entry, Event, Command, WorldCommand)
@@ -35,6 +37,11 @@ class Chain:
             raise DamageError(f"run {run_id}: the header is missing")
         self.header_row = rows[0]
         self.header = read_header(rows[0])
+        self.origin = self.header.origin or hash_of(rows[0])
+        """The hash to which the first commit is chained."""
+        self._select: Callable[..., Sequence[StoredEvent]] = partial(database.select, run_id)
+        if self.header.origin:
+            self._select = BranchRows(database, run_id).select
         self._readers: dict[tuple[type[Entry], ...], EntryReader] = {}
 
     def reader(self, types: Iterable[type[Entry]] = ()) -> EntryReader:
@@ -63,8 +70,7 @@ class Chain:
 
     def pages(self, after: StoredEvent) -> Iterator[Sequence[StoredEvent]]:
         """Yield the rows that follow one. No transaction stays open while the caller works."""
-        select = self.database.select
-        while page := select(self.run_id, gt=after.originator_version, limit=ROWS_IN_A_PAGE):
+        while page := self._select(gt=after.originator_version, limit=ROWS_IN_A_PAGE):
             yield page
             after = page[-1]
 
@@ -98,11 +104,21 @@ class Chain:
         """Return the row that holds `seq`, or the last one if none does."""
         return self._link(seq)[1] or self.header_row
 
+    def cut_at(self, seq: int, run_id: str) -> StoredEvent:
+        """Return the row that holds `seq`, with no later entry, for another run to go on from."""
+        previous, row = self._link(seq)
+        assert row
+        entries = split_entries(unseal(row, hash_of(previous)))
+        [text] = join_entries(entries[: seq + 1 - row.originator_version])
+        return seal(run_id, row.originator_version, text, hash_of(previous))
+
     def shares_history(self, other_id: str, seq: int) -> bool:
         """Say whether this run branched off, and up to `seq` has the entries of that one."""
         if not (self.header.parent and self.database.select(other_id, lte=0)):
             return False
-        both = (self, Chain(self.database, other_id, self.known_types))
+        both = (self, other := Chain(self.database, other_id, self.known_types))
+        if self.hash_at(seq) == other.hash_at(seq):
+            return True
         logs = (islice(each.entries(each.reader(), 0), seq) for each in both)
         return all(starmap(eq, zip_longest(*logs)))
 
@@ -124,8 +140,11 @@ class Chain:
 
     def _link(self, seq: int | None) -> tuple[StoredEvent, StoredEvent | None]:
         """Return the row at `seq`, and before it the one to which it is chained."""
-        rows = self.database.select(self.run_id, gt=0, lte=seq, desc=True, limit=2)
-        return rows[1] if len(rows) == 2 else self.header_row, rows[0] if rows else None
+        rows = [*self._select(gt=0, lte=seq, desc=True, limit=2)]
+        if len(rows) == 1 and (version := rows[0].originator_version) > 1:
+            rows += self._select(gt=0, lte=version - 1, desc=True, limit=1)
+        start = StoredEvent(self.run_id, 0, "", self.origin)
+        return rows[1] if len(rows) == 2 else start, rows[0] if rows else None
 
 
 def _read(row: StoredEvent, previous: StoredEvent, reader: EntryReader) -> Commit:

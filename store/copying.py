@@ -1,19 +1,21 @@
 """Brings the copy of a run up to date. Wherever that stops, the copy is the run as it once was."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, takewhile
 
 from eventsourcing.persistence import StoredEvent
 
 from .chain import ROWS_IN_A_PAGE, Chain
 from .database import Database
-from .errors import ConflictError, StoreError
-from .format import MOST_ENTRIES_IN_A_ROW, notes_stream
+from .errors import ConflictError, DamageError, StoreError
+from .format import MOST_ENTRIES_IN_A_ROW, keyframes_stream, notes_stream
+from .history import keyframe_rows
 from .notes import count_notes, read_note
 
 
 def copy_rows(source: Chain, target: Database) -> bool:
-    """Add the commits and notes that the target's copy lacks. Return whether there were any."""
+    """Add the rows that the target's copy lacks. Return whether there were any."""
     run_id = source.run_id
     for stream in (run_id, notes_stream(run_id)):
         # A row's hash covers all the rows before it, so one row stands for a whole history.
@@ -22,12 +24,16 @@ def copy_rows(source: Chain, target: Database) -> bool:
             raise ConflictError(f"{target.name} holds run {run_id} with a different history")
     previous, is_changed = Chain(target, run_id).row_at(None), False
     notes = count_notes(target, run_id)
+    # Asked for first, so that the commits which are copied go past it.
+    keyframe = keyframe_rows(source, None, 1)
     for rows in _batches(source, previous):
         last = rows[-1] if rows else previous
         due = list(_notes_up_to(source, last, notes))
         if rows or due:
             target.insert([*rows, *due], previous)
             previous, notes, is_changed = last, notes + len(due), True
+    if is_changed and keyframe:
+        _copy_keyframes(source, target, keyframe[0].originator_version)
     if not source.database.holds(source.header_row):
         raise StoreError(f"run {run_id} was deleted from {source.database.name}")
     return is_changed
@@ -48,6 +54,18 @@ def _batches(source: Chain, after: StoredEvent) -> Iterator[list[StoredEvent]]:
             batch = []
         batch.append(row)
     yield batch
+
+
+def _copy_keyframes(source: Chain, target: Database, last: int) -> None:
+    stream = keyframes_stream(source.run_id)
+    # The run is whole without them.
+    with suppress(DamageError, ConflictError):
+        newest = target.last(stream)
+        while page := source.database.select(
+            stream, gt=newest.originator_version if newest else None, lte=last, limit=ROWS_IN_A_PAGE
+        ):
+            target.insert(page, source.header_row)
+            newest = page[-1]
 
 
 def _notes_up_to(source: Chain, last: StoredEvent, after: int) -> Iterator[StoredEvent]:

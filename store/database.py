@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar
 from eventsourcing.persistence import AggregateRecorder, StoredEvent
 
 from .errors import ConflictError, StoreError
-from .format import damage, notes_stream
+from .format import BRANCHES, branch_number, damage, keyframes_stream, notes_stream
 
 T = TypeVar("T")
 
@@ -44,8 +44,14 @@ class Session(Protocol):
         and `{keep}` after a query whose rows must not be deleted before the transaction ends.
         """
 
+    def column(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        """Run a query of one column, which is written as for `execute`."""
+
     def atomically(self) -> AbstractContextManager[object]:
         """Make one transaction of the statements inside."""
+
+    def take_turn(self) -> None:
+        """Wait for each other transaction that has called this."""
 
 
 class Database(ABC):
@@ -129,10 +135,15 @@ class Database(ABC):
 
         def write(session: Session) -> None:
             with session.atomically():
+                session.take_turn()
+                # The header goes first. That waits for a branch that is being begun.
+                session.execute(sql + _PLACE, [run_id, 0])
+                _pass_on_lent_rows(session, run_id)
                 # On PostgreSQL, a commit that was under way adds rows that one pass does not see.
                 while session.execute(sql + "originator_id = ?", [run_id]):
                     pass
-                session.execute(sql + "originator_id = ?", [notes_stream(run_id)])
+                for stream in (notes_stream(run_id), keyframes_stream(run_id)):
+                    session.execute(sql + "originator_id = ?", [stream])
                 _delete_extras(session, f"{run_id}/")
                 if session.has_table("tracking"):
                     # Older stores have the positions of checkpoints here too.
@@ -204,6 +215,32 @@ def _place(row: StoredEvent, *more: object) -> tuple[object, ...]:
 def _holds(session: Session, row: StoredEvent) -> bool:
     recorder = session.recorder(EVENTS)
     return row in recorder.select_events(row.originator_id, gt=row.originator_version - 1, limit=1)
+
+
+def _pass_on_lent_rows(session: Session, run_id: str) -> None:
+    """Put the branch that borrows the most from a run in that run's place, and end its own loan."""
+    table, lent_by = "{schema}stored_events", "originator_id = ? AND topic = ?"
+    found = session.column(f"SELECT state FROM {table} WHERE {lent_by}", [BRANCHES, run_id])
+    # A branch's first row is its header.
+    first = f"SELECT originator_version FROM {table} WHERE originator_id = ? ORDER BY 1 LIMIT 2"
+    starts = [
+        (version, branch)
+        for branch in (bytes(state).decode(errors="replace") for state in found)
+        for version in session.column(first, [branch])[1:]
+    ]
+    start, heir = max(starts, default=(0, run_id))
+    session.execute(f"DELETE FROM {table} WHERE {_PLACE}", [BRANCHES, branch_number(heir)])
+    if starts:
+        session.execute(
+            f"UPDATE {table} SET originator_id = ? "
+            "WHERE originator_id = ? AND originator_version < ?",
+            [heir, run_id, start],
+        )
+        session.execute(f"UPDATE {table} SET topic = ? WHERE {lent_by}", [heir, BRANCHES, run_id])
+        session.execute(
+            f"UPDATE {table} SET originator_version = ?, state = ? WHERE {_PLACE}",
+            [branch_number(heir), heir.encode(), BRANCHES, branch_number(run_id)],
+        )
 
 
 def _delete_extras(session: Session, prefix: str, keep: StoredEvent | None = None) -> None:

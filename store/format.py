@@ -24,6 +24,8 @@ HEADER_FORMAT = 2
 """Of a run's header, which says how its entries are stored."""
 HEADER = "header"
 COMMIT = "commit"
+BRANCHES = "branches"
+"""The stream that says from which run each branch borrows its early commits."""
 HASH_BYTES = 16
 MOST_ENTRIES_IN_A_ROW = 2000
 MOST_ROW_BYTES = 1 << 28
@@ -40,6 +42,8 @@ class Header(Struct, frozen=True):
     """The run with whose history this one begins."""
     bases: dict[str, list[str]] | None = None
     """By type, the entry classes from which it derives. Format 1 did not store them."""
+    origin: bytes | None = None
+    """If it shares commits with its parent, the hash to which the first is chained."""
 
 
 class _Header1(Struct):
@@ -84,6 +88,16 @@ def unseal(row: StoredEvent, previous: bytes) -> bytes:
 def notes_stream(run_id: str) -> str:
     """Return the `originator_id` of a run's notes."""
     return f"{run_id}/notes"
+
+
+def keyframes_stream(run_id: str) -> str:
+    """Return the `originator_id` of a run's keyframes."""
+    return f"{run_id}/keyframes"
+
+
+def branch_number(run_id: str) -> int:
+    """Return a run's place in the stream `BRANCHES`."""
+    return int.from_bytes(run_id.encode()[:8]) % 2**63
 
 
 def seal_extra(stream: str, version: int, text: bytes) -> StoredEvent:

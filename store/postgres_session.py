@@ -16,6 +16,7 @@ from .database import EXTRAS, conflict_in
 
 SCHEMA = "hitstop"
 _CREATION_LOCK = int.from_bytes(b"hitstop")
+_TURN_LOCK = _CREATION_LOCK + 1
 _SILENT = "the server does not answer"
 _MAX_WAIT_SECONDS = 1_000_000
 _IDLE = psycopg.pq.TransactionStatus.IDLE
@@ -110,14 +111,14 @@ class PostgresSession(PostgresDatastore):
 
     def has_table(self, table: str) -> bool:
         """Say whether the table exists."""
-        return self._ask("SELECT to_regclass(%s) IS NOT NULL AS answer", f"{SCHEMA}.{table}")
+        return any(self.column("SELECT to_regclass(?) IS NOT NULL", [f"{SCHEMA}.{table}"]))
 
     def create_table(self, table: str) -> None:
         """Make the table, and the schema if no administrator has."""
         try:
             self._sql.execute(f"SET lock_timeout = 0; SELECT pg_advisory_lock({_CREATION_LOCK})")
             # Even with IF NOT EXISTS, this needs a right that a schema's owner may lack.
-            if self._ask("SELECT to_regnamespace(%s) IS NULL AS answer", SCHEMA):
+            if any(self.column("SELECT to_regnamespace(?) IS NULL", [SCHEMA])):
                 self._sql.execute(f"CREATE SCHEMA {SCHEMA}")
             if not self.has_table(table):
                 self.recorder(table).create_table()
@@ -131,15 +132,23 @@ class PostgresSession(PostgresDatastore):
 
     def execute(self, sql: str, values: Sequence[Any]) -> int:
         """Run a statement in one round trip, and return how many rows it changed."""
-        text = sql.format(schema=f"{SCHEMA}.", bytewise='COLLATE "C"', keep=" FOR KEY SHARE")
         try:
-            return self._sql.execute(text.replace("?", "%s"), values).rowcount
+            return self._sql.execute(_in_dialect(sql), values).rowcount
         except psycopg.errors.UniqueViolation as error:
             raise conflict_in(self._name) from error
 
     def atomically(self) -> AbstractContextManager[object]:
         """Make one transaction of the statements inside."""
         return self._sql.transaction()
+
+    def column(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        """Run a query of one column."""
+        rows = self._sql.execute(_in_dialect(sql), values)
+        return [value for row in rows for value in row.values()]
+
+    def take_turn(self) -> None:
+        """Wait for each other transaction that has called this, however long a delete takes."""
+        self._sql.execute(f"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({_TURN_LOCK})")
 
     @property
     def _sql(self) -> _Connection:
@@ -153,9 +162,6 @@ class PostgresSession(PostgresDatastore):
         isolation = "SET default_transaction_isolation = 'read committed'"
         return f"SET lock_timeout = {self._lock_milliseconds}; {isolation}"
 
-    def _ask(self, sql: str, value: str) -> bool:
-        return any(row["answer"] for row in self._sql.execute(sql, [value]))
-
     def _open(self, attempt: Future[_Connection]) -> None:
         try:
             # Preparing a statement would cost a round trip of its own.
@@ -167,6 +173,11 @@ class PostgresSession(PostgresDatastore):
             attempt.set_exception(error)
         else:
             attempt.set_result(connection)
+
+
+def _in_dialect(sql: str) -> str:
+    text = sql.format(schema=f"{SCHEMA}.", bytewise='COLLATE "C"', keep=" FOR KEY SHARE")
+    return text.replace("?", "%s")
 
 
 def _close_unwanted(attempt: Future[_Connection]) -> None:

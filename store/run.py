@@ -18,10 +18,11 @@ from .checkpoint import Checkpoint
 from .database import Database
 from .errors import DamageError, StoreError, UnreachableError
 from .format import notes_stream
+from .history import History
 from .index import Index
-from .keyframes import Keyframes
 from .links import LinkBuilder, Links
 from .notes import read_note
+from .scrubbing import ProjectionCopies
 from .states import F
 
 POLL_SECONDS = 0.01
@@ -54,7 +55,7 @@ class Run:
         """The default game of a fold."""
         self._index = Index(self.chain)
         self._links = LinkBuilder()
-        self._keyframes = Keyframes(self.chain)
+        self._copies = ProjectionCopies(self.chain)
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.setup.game!r}>"
@@ -151,11 +152,15 @@ class Run:
         kind, flicks = _as_class(kind), to_flicks(at)
         start = self._index.state(kind, flicks)
         if not start.folded_seq:
-            start = self._keyframes.before(kind, flicks, game or self._game)
+            start = self._copies.before(kind, flicks, game or self._game)
         return self.fold(start, until=at, game=game)
 
     def checkpoint(self, kind: type[F], *, game: Declares | None = None) -> Checkpoint[F]:
         return Checkpoint(self.chain, _as_class(kind), partial(self.fold, game=game))
+
+    def history(self, game: Declares) -> History:
+        """Return the run with its keyframes, from which these rules can rebuild a world."""
+        return History(self.chain, game)
 
     def links(self) -> Links:
         """Return each entry's root cause and direct effects."""

@@ -22,6 +22,7 @@ APPLICATION_ID = int.from_bytes(b"hits")
 _SETUP_WAIT_SECONDS = 5
 _RETRY_SECONDS = 0.001
 _FREE_SHARE_TO_REWRITE = 0.25
+_DIALECT = {"schema": "", "bytewise": "", "keep": ""}
 
 
 def file_uri(path: PurePath, options: str) -> str:
@@ -95,9 +96,15 @@ class _Session(SQLiteDatastore):
 
     def execute(self, sql: str, values: Sequence[Any]) -> int:
         try:
-            return self.sql.execute(sql.format(schema="", bytewise="", keep=""), values).rowcount
+            return self.sql.execute(sql.format_map(_DIALECT), values).rowcount
         except sqlite3.IntegrityError as error:
             raise conflict_in(self.name) from error
+
+    def column(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        return [value for (value,) in self.sql.execute(sql.format_map(_DIALECT), values)]
+
+    def take_turn(self) -> None:
+        """All transactions that write take turns."""
 
     @contextmanager
     def atomically(self) -> Iterator[None]:

@@ -4,25 +4,28 @@ import re
 import secrets
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import count, islice
+from itertools import count
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Self
 
 from eventsourcing.persistence import StoredEvent
+from msgspec.structs import replace
 
 from ..base.errors import InputError, did_you_mean
 from ..base.logger import logger
 from ..channels.core.codec import encode
 from ..channels.core.entry import Entry
 from ..channels.core.journal import Declares, Setup
-from .backlog import Commit, close_backlogs, wait_for_run
+from .backlog import close_backlogs, wait_for_run
+from .branches import loan
+from .chain import Chain
 from .copying import copy_rows
 from .database import Database
 from .errors import ConflictError, StoreError
-from .format import HEADER_FORMAT, MOST_ENTRIES_IN_A_ROW, Header, seal
+from .format import HEADER_FORMAT, Header, seal
+from .history import keyframes_for_branch
 from .layouts import bases_of, layout_of
-from .notes import count_notes
 from .run import Run, require_run
 from .sqlite import APPLICATION_ID, SqliteDatabase, identify
 from .writer import Writer
@@ -102,28 +105,19 @@ class Store:
 
     def begin(self, setup: Setup, game: Declares, parent: str | None = None) -> Writer:
         """Start a run. A `World` calls this."""
-        self._games[setup.game] = game
-        types = game.registry.types.items()
-        layouts = {tag: layout_of(kind) for tag, kind in types}
-        bases = {tag: names for tag, kind in types if (names := bases_of(kind))}
-        header = Header(HEADER_FORMAT, datetime.now(UTC), setup, layouts, parent, bases)
-        fresh_ids = (secrets.token_hex(_ID_BYTES) for _ in count())
-        run_id = next(each for each in fresh_ids if not self._database.select(each, limit=1))
-        self._list(run_id, row := seal(run_id, 0, encode(header), b""))
-        return Writer(self._database, Commit(0, 0, row), header, game)
+        run_id = self._new_id()
+        self._list(run_id, seal(run_id, 0, encode(_header(setup, game, parent)), b""))
+        return self._writer(run_id, game)
 
     def reopen(self, run_id: str | None, game: Declares) -> Writer:
         """Return the writing end of an unclosed run. `World.resume` calls this."""
         run = self.run(run_id)
         wait_for_run(run.id)
-        if (summary := run.summary()).is_closed:
+        if run.summary().is_closed:
             raise StoreError(
                 f"run {run.id} is closed: carry on from a snapshot, or start a new run"
             )
-        self._games[run.setup.game] = game
-        last_row = run.chain.row_at(summary.entries)
-        stored = Commit(summary.entries, count_notes(self._database, run.id), last_row)
-        return Writer(self._database, stored, run.header, game)
+        return self._writer(run.id, game)
 
     def copy(self, run: Run) -> bool:
         """Add a run of another store, or bring an earlier copy of it up to date.
@@ -148,30 +142,38 @@ class Store:
         parent = self.run(run_id)
         if parent.summary().entries < seq:
             raise StoreError(f"run {parent.id} ends before seq {seq}")
-        writer = self.begin(parent.setup, game, parent.id)
-        history = islice(parent.entries(game), seq)
-        try:
-            while entries := list(islice(history, MOST_ENTRIES_IN_A_ROW)):
-                if unknown := next((e for e in entries if e.type not in game.registry.types), None):
-                    raise StoreError(f"run {parent.id} holds {unknown.type}, which the game lacks")
-                writer.commit(entries)
-        except StoreError:
-            self.delete(writer.run_id)
-            raise
-        return writer
+        new_id, header, rows = self._new_id(), _header(parent.setup, game, parent.id), []
+        if seq:
+            # The parent's commits are shared, and are read by the parent's layouts.
+            layouts = header.layouts | parent.header.layouts
+            bases = (parent.header.bases or {}) | (header.bases or {})
+            header = replace(header, layouts=layouts, bases=bases, origin=parent.chain.origin)
+            rows = [parent.chain.cut_at(seq, new_id), loan(new_id, parent.id)]
+            rows += keyframes_for_branch(parent.chain, seq, new_id)
+        header_row = seal(new_id, 0, encode(header), b"")
+        self._list(new_id, header_row, *rows, after=parent.chain.header_row)
+        return self._writer(new_id, game)
+
+    def _new_id(self) -> str:
+        fresh_ids = (secrets.token_hex(_ID_BYTES) for _ in count())
+        return next(each for each in fresh_ids if not self._database.select(each, limit=1))
+
+    def _writer(self, run_id: str, game: Declares) -> Writer:
+        chain = Chain(self._database, run_id, self.known_types())
+        self._games[chain.header.setup.game] = game
+        return Writer(chain, game)
 
     def _run(self, run_id: str) -> Run:
         return Run(self._database, run_id, self.known_types(), self._games)
 
-    def _list(self, run_id: str, *rows: StoredEvent) -> None:
+    def _list(self, run_id: str, *rows: StoredEvent, after: StoredEvent | None = None) -> None:
         """Add a run to the list, and store the rows with it. Writers race for the next place."""
         for _ in range(_TRIES_TO_LIST):
             newest = self._database.select(RUN_LIST, desc=True, limit=1)
             number = newest[0].originator_version + 1 if newest else 1
             try:
-                self._database.insert(
-                    [StoredEvent(RUN_LIST, number, "run", run_id.encode()), *rows]
-                )
+                listing = StoredEvent(RUN_LIST, number, "run", run_id.encode())
+                self._database.insert([listing, *rows], after)
                 return
             except ConflictError:
                 # A write whose answer was lost conflicts with itself.
@@ -210,6 +212,13 @@ class Store:
         if run_id is None or not (listed := self._listed()):
             return StoreError(f"{name} holds no runs")
         return StoreError(f"{name} holds no run {run_id!r}. {did_you_mean(run_id, listed)}")
+
+
+def _header(setup: Setup, game: Declares, parent: str | None) -> Header:
+    types = game.registry.types.items()
+    layouts = {tag: layout_of(kind) for tag, kind in types}
+    bases = {tag: names for tag, kind in types if (names := bases_of(kind))}
+    return Header(HEADER_FORMAT, datetime.now(UTC), setup, layouts, parent, bases)
 
 
 def _run_id(listing: StoredEvent) -> str:

@@ -1,33 +1,40 @@
 """The writing end of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from ..base.logger import logger
+from eventsourcing.persistence import StoredEvent
+
 from ..channels.core.entry import Entry
-from ..channels.core.journal import Declares
+from ..channels.core.journal import Declares, Keyframe
 from .backlog import Backlog, Commit, wait_for_run
-from .database import Database
-from .errors import StoreError
-from .format import MOST_ENTRIES_IN_A_ROW, Header, hash_of, seal
+from .chain import Chain
+from .format import MOST_ENTRIES_IN_A_ROW, hash_of, seal
+from .history import History, keyframe_rows
 from .layouts import EntryWriter
-from .notes import Note, seal_note
-from .run import Run
+from .notes import Note, count_notes, seal_note
 
-INDEXED_FROM = 200_000
-"""A shorter run is read whole in about a tenth of a second, and needs no index."""
+MIN_BYTES_BETWEEN_KEYFRAMES = 64 << 10
+LOG_BYTES_PER_KEYFRAME_BYTE = 15
+_MIN_BYTES_IN_AN_ENTRY = 10
 
 
-class Writer:
+class Writer(History):
     """Seals a run's entries into rows, in the host's thread, and hands them to a `Backlog`."""
 
-    def __init__(self, database: Database, stored: Commit, header: Header, game: Declares):
-        self.run_id = str(stored.last_row.originator_id)
-        self.setup = header.setup
-        self._encode = EntryWriter(header.layouts, game.registry).write
-        self._database = database
-        self._game = game
-        self._backlog = Backlog(database, stored)
+    def __init__(self, chain: Chain, game: Declares) -> None:
+        super().__init__(chain, game)
+        self._encode = EntryWriter(chain.header.layouts, game.registry).write
+        # The last row first: if another writer adds one meanwhile, the next commit collides.
+        last_row = chain.row_at(None)
+        entries = chain.holding(last_row.originator_version, chain.reader())
+        seq = entries[-1].seq if entries else 0
+        notes = count_notes(chain.database, self.run_id)
+        self._backlog = Backlog(chain.database, Commit(seq, notes, last_row))
         self._notes: list[tuple[int, bytes]] = []
+        self._keyframe: StoredEvent | None = None
+        newest = next(iter(keyframe_rows(chain, None, 1)), None)
+        since = seq - (newest.originator_version if newest else 0)
+        self._bytes_to_keyframe = _gap_after(newest) - since * _MIN_BYTES_IN_AN_ENTRY
 
     @property
     def has_failed(self) -> bool:
@@ -50,23 +57,29 @@ class Writer:
         last = self._notes[-1][0] if self._notes else self._backlog.newest.notes
         self._notes.append((last + 1, bytes(data)))
 
-    def read(self, after: int = 0) -> Iterator[Entry]:
-        """Yield the stored entries past a `seq`."""
-        return Run(self._database, self.run_id).entries(self._game, after=after)
+    def has_room_for_keyframe(self, timers: int) -> bool:
+        """Say whether the log has grown by many times the last keyframe's size.
+
+        A timer counts as a byte, because a rerun fires even those that log nothing.
+        """
+        return self._keyframe is None and timers >= self._bytes_to_keyframe
+
+    def add_keyframe(self, keyframe: Keyframe) -> None:
+        """Keep it for the next commit that has a later entry.
+
+        Its time may be past that of its last entry, and a crash must not take the run back there.
+        """
+        self._keyframe = self._seal_keyframe(keyframe)
+        self._bytes_to_keyframe = _gap_after(self._keyframe)
 
     def shares_history(self, other_id: str, seq: int) -> bool:
         """Say whether this run branched off, and up to `seq` has the entries of that one."""
         wait_for_run(self.run_id)
-        return Run(self._database, self.run_id).chain.shares_history(other_id, seq)
+        return self._chain.shares_history(other_id, seq)
 
     def finish(self) -> None:
-        """Index a long run, once `run_closed` is stored."""
+        """Let the background thread end, once `run_closed` is stored."""
         self._backlog.stop()
-        if self._backlog.newest.seq >= INDEXED_FROM:
-            try:
-                Run(self._database, self.run_id).build_index(self._game)
-            except StoreError as error:
-                logger.warning("run %s is stored whole, but has no index: %s", self.run_id, error)
 
     def _seal(self, entries: Sequence[Entry]) -> None:
         """Add the entries and notes that the backlog has not had yet, as one commit."""
@@ -79,6 +92,10 @@ class Writer:
             text = self._encode(fresh[start : start + MOST_ENTRIES_IN_A_ROW])
             rows.append(last_row := seal(self.run_id, fresh[start].seq, text, hash_of(last_row)))
         seq += len(fresh)
+        self._bytes_to_keyframe -= sum(len(row.state) for row in rows)
+        if (keyframe := self._keyframe) and fresh and keyframe.originator_version < seq:
+            self._keyframe = None
+            rows.append(keyframe)
         for number, data in self._notes:
             if number > notes:
                 rows.append(seal_note(self.run_id, notes := number, Note(seq, data)))
@@ -86,3 +103,8 @@ class Writer:
             total_bytes += sum(len(row.state) for row in rows)
             self._backlog.add(Commit(seq, notes, last_row, rows, total_bytes))
         self._notes = []
+
+
+def _gap_after(keyframe: StoredEvent | None) -> int:
+    size = len(keyframe.state) if keyframe else 0
+    return max(size * LOG_BYTES_PER_KEYFRAME_BYTE, MIN_BYTES_BETWEEN_KEYFRAMES)

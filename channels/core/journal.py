@@ -1,7 +1,7 @@
 """What a world needs of a store, and what a store needs of a game."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -28,15 +28,42 @@ class Declares(Protocol):
     @property
     def projections(self) -> Mapping[str, Any]: ...
 
+    @property
+    def version(self) -> str: ...
 
-class Journal(Protocol):
-    """The writing end of one run."""
+    @property
+    def rule_classes(self) -> tuple[type, ...]: ...
+
+
+class Keyframe(NamedTuple):
+    """A snapshot of a world whose latest entry was `seq`."""
+
+    seq: int
+    data: bytes
+
+
+class History(Protocol):
+    """One run, as a game reads it to rebuild a world."""
 
     @property
     def run_id(self) -> str: ...
 
     @property
     def setup(self) -> Setup: ...
+
+    @property
+    def added_fields(self) -> Mapping[type[Entry], Sequence[str]]:
+        """The fields that the game's types have gained since the run began."""
+
+    def read(self, after: int = 0) -> Iterator[Entry]:
+        """Yield the stored entries past a `seq`."""
+
+    def keyframes(self, before: int | None = None) -> Iterator[Keyframe]:
+        """Yield the nearest ones before a `seq` that the game's rules made, newest first."""
+
+
+class Journal(History, Protocol):
+    """The writing end of one run."""
 
     @property
     def has_failed(self) -> bool:
@@ -51,7 +78,11 @@ class Journal(Protocol):
     def add_note(self, data: bytes) -> None:
         """Keep the bytes for the next commit, which stores them in the same transaction."""
 
-    def read(self, after: int = 0) -> Iterator[Entry]: ...
+    def has_room_for_keyframe(self, timers: int) -> bool:
+        """Say whether the run has gone far enough since the last, with this many timers set."""
+
+    def add_keyframe(self, keyframe: Keyframe) -> None:
+        """Keep it for the next commit that has a later entry."""
 
     def shares_history(self, other_id: str, seq: int) -> bool:
         """Say whether this run branched off, and up to `seq` has the entries of that one."""

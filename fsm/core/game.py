@@ -114,6 +114,12 @@ class Game:
         kinds = ((tag, blueprint.kind) for tag, blueprint in self.blueprints.items())
         return {tag: kind for tag, kind in kinds if issubclass(kind, Machine)}
 
+    @property
+    def rule_classes(self) -> tuple[type[Any], ...]:
+        """The systems, components, entry types and schemas: all whose code decides a run."""
+        components = (blueprint.kind for blueprint in self.blueprints.values())
+        return (*components, *self.registry, *self.catalog.schemas.values())
+
     def load_content(self, source: Source) -> Content:
         """Load a YAML or JSON file, a folder of them, or plain data. Raises `ContentError`."""
         return inspect_content(source, self.catalog).require()

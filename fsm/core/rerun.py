@@ -1,8 +1,10 @@
 """Runs a log's commands again, and finds the first entry that comes out differently."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import count
 from operator import is_not
 from typing import NamedTuple
 
@@ -11,9 +13,8 @@ from msgspec.structs import replace
 from ...base.errors import InputError
 from ...channels.core.builtin import Faulted, RunClosed
 from ...channels.core.entry import Command, Entry
-from ...channels.core.journal import Journal, Setup
+from ...channels.core.journal import Setup
 from .engine import Engine
-from .errors import WorldError
 from .game import Game
 from .intake import admit
 from .snapshot.restoring import restore
@@ -30,31 +31,84 @@ class Divergence(NamedTuple):
 
 
 class Rerun:
-    """With `stress`, the world is saved and restored after every step."""
+    """It starts at the run's beginning, or with the world `start`.
 
-    def __init__(self, game: Game, setup: Setup, *, stress: bool = False) -> None:
-        self.engine = Engine(game, game.catalog.trust(setup.content), setup.seed)
+    With `stress`, the world is saved and restored after every step. `unlogged` names the fields
+    that types have gained since the run began, in which a rerun may differ.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        setup: Setup,
+        *,
+        stress: bool = False,
+        start: Engine | None = None,
+        unlogged: Mapping[type[Entry], Sequence[str]] | None = None,
+    ) -> None:
+        self.engine = start or Engine(game, game.catalog.trust(setup.content), setup.seed)
         self.made: deque[Entry] = deque()
         """What the rerun has logged, and is not yet compared."""
         self._stored: deque[Entry] = deque()
         self._stress = stress
+        self._unlogged = unlogged or {}
 
     def follow(self, log: Iterable[Entry]) -> Divergence | None:
         """Bring the world to the end of the log, unless the two part ways first."""
+        return self._follow(log, ends_instant=True) or self._left_over()
+
+    def follow_until(self, log: Iterable[Entry], seq: int) -> Divergence | None:
+        """Bring the world to just before the step that logged `seq`, which is in the log."""
+        last_step: list[Entry] = []
+        if divergence := self._follow(_before_step(log, seq, last_step), ends_instant=False):
+            return divergence
+        entry = last_step[0]
+        with self._faults_as_entries():
+            if isinstance(entry, Faulted):
+                self._advance_to_fault(entry)
+            elif isinstance(entry, (Command, RunClosed)):
+                self._advance_to(entry.flicks)
+            else:
+                return self._advance_to_timer(entry)
+        return self._compare() or self._left_over()
+
+    def _follow(self, log: Iterable[Entry], *, ends_instant: bool) -> Divergence | None:
         last = None
-        try:
+        with self._faults_as_entries():
             for last in log:
                 self._stored.append(last)
                 self._reach(last)
                 if divergence := self._compare():
                     return divergence
-            if last and not isinstance(last, Faulted):
+            if ends_instant and last and not isinstance(last, Faulted):
                 self._advance_to(last.flicks)
+        return self._compare()
+
+    @contextmanager
+    def _faults_as_entries(self) -> Iterator[None]:
+        """A fault in the rules is in the rerun's log, and so shows as the divergence."""
+        try:
+            yield
         except Exception:
-            # A fault in the rules is in the rerun's log, and so shows as the divergence.
             if self.engine.fault is None:
                 raise
-        return self._compare() or self._left_over()
+
+    def _advance_to_timer(self, entry: Entry) -> Divergence | None:
+        """Stop at the timer whose step logs the entry. A copy runs ahead to find out which."""
+        trial, steps = self.engine.copy(), 0
+
+        def has_logged_it(_: Timer) -> bool:
+            nonlocal steps
+            steps += trial.step.seq < entry.seq
+            return trial.step.seq >= entry.seq
+
+        with suppress(Exception):
+            trial.advance_to(entry.flicks, has_logged_it)
+        made = next((each for each in trial.step.entries if each.seq == entry.seq), None)
+        turns = count(1)
+        self._advance_to(entry.flicks, lambda _: next(turns) == steps)
+        is_repeated = made and self._as_logged(made, entry) == entry
+        return self._compare() or (None if is_repeated else Divergence(entry.seq, entry, made))
 
     def _reach(self, entry: Entry) -> None:
         if isinstance(entry, Faulted):
@@ -82,16 +136,17 @@ class Rerun:
 
     def _pass_over(self, fault: Faulted) -> None:
         """Go as far as the step that faulted, and leave it out as the world did."""
+        if (timer := self._advance_to_fault(fault)) and fault.drops_timer:
+            timer.owner.drop_timer(timer.key)
+        self.engine.step.log(replace(fault), fault.cause)
 
+    def _advance_to_fault(self, fault: Faulted) -> Timer | None:
         def is_where_it_stopped(timer: Timer) -> bool:
             is_the_one = (timer.owner.entity.id, timer.label) == (fault.entity, fault.timer)
             is_there = (timer.due, self.engine.step.seq + 1) == (fault.flicks, fault.seq)
             return is_there and (is_the_one or not fault.drops_timer)
 
-        timer = self._advance_to(fault.flicks, None if fault.command else is_where_it_stopped)
-        if timer and fault.drops_timer:
-            timer.owner.drop_timer(timer.key)
-        self.engine.step.log(replace(fault), fault.cause)
+        return self._advance_to(fault.flicks, None if fault.command else is_where_it_stopped)
 
     def _advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         if not self._stress:
@@ -112,11 +167,19 @@ class Rerun:
         if self.engine.step.entries:
             made += self.engine.step.take()
         while stored and made:
-            if stored[0] != made[0] and stored[0] != _as_recorded(made[0], stored[0]):
+            if stored[0] != made[0] and stored[0] != self._as_logged(made[0], stored[0]):
                 return Divergence(made[0].seq, stored[0], made[0])
             stored.popleft()
             made.popleft()
         return None
+
+    def _as_logged(self, made: Entry, stored: Entry) -> Entry:
+        """Return the rerun's entry without the values that the stored run is too old to have."""
+        if type(made) is not type(stored):
+            return made
+        unset = (name for name in getattr(made, "added_later", ()) if getattr(stored, name) is None)
+        names = (*unset, *self._unlogged.get(type(made), ()))
+        return replace(made, **{name: getattr(stored, name) for name in names})
 
     def _left_over(self) -> Divergence | None:
         if self._stored:
@@ -124,18 +187,16 @@ class Rerun:
         return Divergence(self.made[0].seq, None, self.made[0]) if self.made else None
 
 
-def _as_recorded(made: Entry, stored: Entry) -> Entry:
-    """Return the rerun's entry without the fields that the stored run is too old to have."""
-    fields = getattr(made, "added_later", ())
-    return replace(made, **{name: None for name in fields if getattr(stored, name, 0) is None})
-
-
-def rebuilt(game: Game, journal: Journal) -> Engine:
-    """Return the world as it stood at the end of the log."""
-    rerun = Rerun(game, journal.setup)
-    if divergence := rerun.follow(journal.read()):
-        raise WorldError(
-            f"cannot rebuild run {journal.run_id}: the rules have changed or are not "
-            f"deterministic, and part from the log at seq {divergence.seq}"
-        )
-    return rerun.engine
+def _before_step(log: Iterable[Entry], seq: int, held: list[Entry]) -> Iterator[Entry]:
+    """Yield the entries before `seq`, or before its command. `held` gets the rest, up to `seq`."""
+    for entry in log:
+        ends_step = isinstance(entry, (Command, Faulted, RunClosed))
+        if held and (ends_step or entry.flicks != held[0].flicks):
+            yield from held
+            held.clear()
+        if held or entry.seq == seq or isinstance(entry, Command):
+            held.append(entry)
+        else:
+            yield entry
+        if entry.seq == seq:
+            return

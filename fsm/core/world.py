@@ -24,8 +24,9 @@ from .errors import WorldError
 from .folds import Folds
 from .game import Game
 from .intake import admit
+from .keyframes import KeyframeMaker, copies_exactly
 from .outbox import Outbox
-from .rerun import rebuilt
+from .rebuilding import is_what_the_log_gives, rebuild
 from .snapshot.restoring import restore
 from .snapshot.saving import save
 
@@ -37,6 +38,8 @@ class World(Feed):
     come at most that often in game time and are written in the background, so no frame waits for
     the disk. Subscribers then hear entries before they are stored.
     """
+
+    _keyframes: KeyframeMaker | None
 
     def __init__(
         self,
@@ -59,6 +62,7 @@ class World(Feed):
         if store is not None:
             setup = Setup(game.name, game.version, seed, content.data(), content.hash)
             self._outbox.journal = store.begin(setup, game)
+            self._keyframes = KeyframeMaker(self._outbox.journal, self._engine)
 
     def _start(self, engine: Engine, commit_interval: TimeLike, folds: Folds) -> None:
         super().__init__(engine.game.registry)
@@ -70,6 +74,7 @@ class World(Feed):
         self._delivered = engine.step.seq
         self._queued: deque[Command] = deque()
         self._closed = False
+        self._keyframes = None
 
     @classmethod
     def restore(
@@ -92,7 +97,10 @@ class World(Feed):
                 raise InputError(
                     "the snapshot's world had no store, so it has no history to record"
                 )
-            world._outbox.journal = store.branch(snapshot.run, snapshot.seq, game)
+            world._outbox.journal = journal = store.branch(snapshot.run, snapshot.seq, game)
+            # A keyframe stands for a rerun, and an edited save or changed rules may be unlike one.
+            if is_what_the_log_gives(engine, journal):
+                world._keyframes = KeyframeMaker(journal, engine)
         return world
 
     @classmethod
@@ -102,7 +110,7 @@ class World(Feed):
         """Carry on recording a run that was cut off, by default the newest, from its last entry."""
         journal = store.reopen(run_id, game)
         world = cls.__new__(cls)
-        world._start(rebuilt(game, journal), commit_interval, Folds(game, ()))
+        world._start(rebuild(game, journal), commit_interval, Folds(game, ()))
         world._outbox.journal = journal
         world._finish_instant(journal)
         return world
@@ -182,6 +190,8 @@ class World(Feed):
             raise
         if engine.step.entries or self._outbox.has_work:
             self._publish(commit=flicks >= self._outbox.next_commit, wait=False)
+        if (keyframes := self._keyframes) and flicks >= keyframes.next_work and not engine.fault:
+            keyframes.work(engine)
 
     def flush(self) -> None:
         """Commit, wait for the store, and deliver. After a `StoreError`, this is the retry."""
@@ -225,15 +235,16 @@ class World(Feed):
             return
         if self._closed or self._outbox.journal is None:
             raise WorldError("only an open world with a store can recover. Store() is in memory")
-        self._engine = rebuilt(self.game, self._outbox.journal)
+        self._engine = rebuild(self.game, self._outbox.journal)
         self._finish_instant(self._outbox.journal)
 
     def _finish_instant(self, journal: Journal) -> None:
         """Run what was still waiting its turn. It may share the bug, and is then left out too."""
-        waiting = len(self._engine.context.queue.instants.get(self._engine.step.flicks, ())) + len(
-            self._queued
-        )
+        engine = self._engine
+        self._keyframes = self._keyframes or KeyframeMaker(journal, engine)
+        waiting = len(engine.context.queue.instants.get(engine.step.flicks, ())) + len(self._queued)
         while True:
+            spare = self._engine.copy() if waiting and copies_exactly(self._engine) else None
             try:
                 self.advance(0)
                 self._send_queued()
@@ -244,7 +255,7 @@ class World(Feed):
                     raise
                 logger.exception("while recovering, another step raised and is left out")
             self.flush()
-            self._engine = rebuilt(self.game, journal)
+            self._engine = rebuild(self.game, journal, start=spare)
 
     def close(self) -> None:
         """End the run with `run_closed`, and commit. A faulted run stays unclosed."""

@@ -12,6 +12,7 @@ from hitstop import standard_game
 from hitstop.commands import Move, Spawn
 from hitstop.errors import StoreError
 from hitstop.store.database import Database
+from hitstop.store.layouts import EntryReader
 
 GAME = standard_game()
 COMMIT = Database.commit
@@ -55,6 +56,18 @@ def stalled():
             yield go_on
         finally:
             go_on.set()
+
+
+@contextmanager
+def counting():
+    read, counts = EntryReader.read, []
+
+    def counted(self, text):
+        counts.append(len(entries := read(self, text)))
+        return entries
+
+    with patch.object(EntryReader, "read", counted):
+        yield counts
 
 
 def streams(address, table="stored_events"):

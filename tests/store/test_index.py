@@ -2,7 +2,7 @@
 
 import random
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
@@ -12,8 +12,8 @@ from hitstop.commands import Attack, Spawn
 from hitstop.errors import DamageError
 from hitstop.events import SkillStarted
 from hitstop.schemas import BUNDLED
-from hitstop.store import index, keyframes, writer
-from hitstop.store.layouts import EntryReader
+from hitstop.store import index, scrubbing
+from tests.store.support import counting
 
 GAME = standard_game()
 SECONDS = 120
@@ -21,7 +21,6 @@ SECONDS = 120
 
 def record(path, game=GAME):
     with (
-        patch.object(writer, "INDEXED_FROM", 1000),
         patch.object(index, "ENTRIES_IN_A_SEGMENT", 9000),
         patch.object(index, "FEWEST_ENTRIES_BETWEEN_STATES", 500),
         Store(path) as store,
@@ -32,6 +31,8 @@ def record(path, game=GAME):
         for tick in range(SECONDS * 4):
             world.send(Attack("boss0", f"boss{tick % 40}", 20))
             world.advance(0.25)
+        world.close()
+        store.run().build_index(game)
 
 
 @pytest.fixture(scope="module")
@@ -57,18 +58,6 @@ def answers(run):
             for name in ("boss7", "boss7/shot/9", "no")
         ],
     )
-
-
-@contextmanager
-def counting():
-    read, counts = EntryReader.read, []
-
-    def counted(self, text):
-        counts.append(len(entries := read(self, text)))
-        return entries
-
-    with patch.object(EntryReader, "read", counted):
-        yield counts
 
 
 def test_the_answers_are_the_same_with_it_without_it_and_rebuilt(path):
@@ -232,7 +221,7 @@ def test_a_replay_seeks_forward_and_back_and_then_plays_on(path):
 
 
 def test_scrubbing_a_run_without_an_index_does_not_start_over_each_time(path):
-    with Store(path) as store, patch.object(keyframes, "ENTRIES_BETWEEN_KEYFRAMES", 1000):
+    with Store(path) as store, patch.object(scrubbing, "ENTRIES_BETWEEN_COPIES", 1000):
         (run := store.run()).delete_index()
         replay = Replay(GAME, run)
         hud, one = replay.subscribe(Hud()), Replay(GAME, run)

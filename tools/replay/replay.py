@@ -14,8 +14,8 @@ from ...channels.core.feed import Feed
 from ...channels.core.outcome import REPLAYING, Outcome
 from ...fsm.core.game import Game
 from ...projections.core.projection import Projection
-from ...store.keyframes import ENTRIES_BETWEEN_KEYFRAMES
 from ...store.run import Run, require_run
+from ...store.scrubbing import ENTRIES_BETWEEN_COPIES
 
 S = TypeVar("S")
 
@@ -95,7 +95,7 @@ class Replay(Feed):
         projection, start, types, entity = subscribed
         takes_arguments = any(field.required for field in fields_of(type(start)).values())
         is_plain = not (types or entity or takes_arguments) and start == type(start)()
-        is_far = self._delivered - left_at > ENTRIES_BETWEEN_KEYFRAMES
+        is_far = self._delivered - left_at > ENTRIES_BETWEEN_COPIES
         if is_plain and (is_far or self._delivered < left_at):
             _become(projection, self.run.seek(type(start), self._now, game=self.game))
             return

@@ -1,6 +1,6 @@
 """Writes a snapshot, and refuses state that would not come back as it is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -32,12 +32,23 @@ from .upgrading import upgraded
 
 def save(engine: Engine, run: str | None = None, projections: Iterable[SavedObject] = ()) -> bytes:
     """Return the snapshot of a world that is recorded in this run, with these projections."""
+    return next(filter(None, save_in_steps(engine, run, projections)))
+
+
+def save_in_steps(
+    engine: Engine, run: str | None = None, projections: Iterable[Struct] = ()
+) -> Iterator[bytes | None]:
+    """Yield None after each component, and then the snapshot. The world must stand still."""
     context, now = engine.context, engine.step.flicks
     entities = [engine.root, *engine.entities.values()]
     runners = [runner for entity in entities for runner in entity.runners.values()]
     places = {runner: place for place, runner in enumerate(runners)}
     ranks = {each: rank for kind in context.by_class.values() for rank, each in enumerate(kind)}
     owners: dict[int, str] = {}
+    components = []
+    for runner in runners:
+        components.append(_component(runner, ranks[runner], owners))
+        yield None
     snapshot = Snapshot(
         format=FORMAT,
         game=engine.game.name,
@@ -50,12 +61,12 @@ def save(engine: Engine, run: str | None = None, projections: Iterable[SavedObje
             SavedEntity(e.id, e.kind, e.section, e.position, e.born, e.clock, e.rolls)
             for e in entities
         ],
-        components=[_component(runner, ranks[runner], owners) for runner in runners],
+        components=components,
         timers=[_timer(timer, places[timer.owner], now) for timer in engine.timers()],
         timers_set=context.queue.count,
         projections=list(projections),
     )
-    return encode(snapshot)
+    yield encode(snapshot)
 
 
 def saved_projection(projection: Struct) -> SavedObject:

@@ -84,7 +84,7 @@ class FramePlayer:
             if error := recover_or(lambda: self._step(add_note), world):
                 logger.error("a rule raised, and its step is left out", exc_info=error)
                 if world.now > self._catch_up_from:
-                    # To recover is to run the whole log again.
+                    # To recover may be to run the whole log again.
                     self._work += world.seq
         receipt.seq, receipt.next_due = world.seq, world.next_due
 

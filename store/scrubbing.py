@@ -9,10 +9,10 @@ from ..channels.core.journal import Declares
 from .chain import Chain
 from .states import F
 
-ENTRIES_BETWEEN_KEYFRAMES = 10_000
+ENTRIES_BETWEEN_COPIES = 10_000
 
 
-class Keyframes:
+class ProjectionCopies:
     def __init__(self, chain: Chain) -> None:
         self._chain = chain
         self._kept: dict[tuple[type[Any], Declares | None], list[Any]] = {}
@@ -31,8 +31,8 @@ class Keyframes:
             reader = self._chain.reader_for(kind.entry_types(), game)
             log = self._chain.entries(reader, projection.folded_seq)
             due = takewhile(lambda entry: entry.flicks <= flicks, log)
-            while batch := list(islice(due, ENTRIES_BETWEEN_KEYFRAMES)):
+            while batch := list(islice(due, ENTRIES_BETWEEN_COPIES)):
                 projection.fold(batch)
-                if len(batch) == ENTRIES_BETWEEN_KEYFRAMES:
+                if len(batch) == ENTRIES_BETWEEN_COPIES:
                     kept.append(deepcopy(projection))
         return projection

@@ -1,0 +1,87 @@
+"""Makes keyframes: snapshots that are stored beside the log, so that a rerun can start late.
+
+To save a big world takes several frames' time. So one frame copies the world, and the frames
+after it each save a few of the copy's components.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from ...base.timing import FLICKS_PER_FRAME, FLICKS_PER_SECOND
+from ...channels.core.declared import is_changeable
+from ...channels.core.journal import Journal, Keyframe
+from ...channels.core.losses import members_of
+from ...content.core.schema import Schema
+from .engine import Engine
+from .snapshot.saving import save_in_steps
+
+MIN_INTERVAL = 20 * FLICKS_PER_SECOND
+"""At 10 frames a second or more, fewer than one frame in 100 copies a world or ends a keyframe."""
+COMPONENTS_IN_A_FRAME = 3
+
+
+class KeyframeMaker:
+    """Gives a journal a keyframe as often as it has room for one."""
+
+    def __init__(self, journal: Journal, engine: Engine) -> None:
+        self.next_work = MIN_INTERVAL
+        """The time from which `work` has something to do."""
+        self._journal = journal
+        self._timers_set = engine.context.queue.count
+        self._making: Iterator[Keyframe | None] | None = None
+        self._worked_at = 0
+
+    def work(self, engine: Engine) -> None:
+        """Do the share of the time that has passed. Call it when the world has just advanced."""
+        now, timers_set = engine.step.flicks, engine.context.queue.count
+        if self._making is None:
+            if not self._journal.has_room_for_keyframe(timers_set - self._timers_set):
+                self.next_work = now + FLICKS_PER_SECOND
+                return
+            self._making, self._timers_set, self._worked_at = _make(engine), timers_set, now
+        share = 1 + (now - self._worked_at) * COMPONENTS_IN_A_FRAME // FLICKS_PER_FRAME
+        # Ctrl-C, or a world that cannot be saved, costs only this keyframe.
+        making, self._making, self.next_work = self._making, None, now + MIN_INTERVAL
+        with suppress(Exception):
+            if keyframe := next(filter(None, islice(making, share)), None):
+                self._journal.add_keyframe(keyframe)
+            else:
+                self._making, self._worked_at = making, now
+                self.next_work = now + FLICKS_PER_FRAME // 2
+
+
+def _make(engine: Engine) -> Iterator[Keyframe | None]:
+    """Yield None after each small part of the work, and then the keyframe."""
+    copy = engine.copy()
+    sharing = _find_sharing(_components(engine))
+    for data in save_in_steps(copy):
+        if any(sharing if data else islice(sharing, 1)):
+            raise ValueError("two fields hold one object")
+        yield Keyframe(copy.step.seq, data) if data else None
+
+
+def copies_exactly(engine: Engine) -> bool:
+    """Say whether a copy would act as the world does. One list in two places would become two."""
+    return not any(_find_sharing(_components(engine)))
+
+
+def _components(engine: Engine) -> list[Any]:
+    return [runner.component for runners in engine.context.by_class.values() for runner in runners]
+
+
+def _find_sharing(components: list[Any]) -> Iterator[bool]:
+    """Say for each component whether it holds a list, a dict or the like that was seen before."""
+    seen: dict[int, Any] = {}
+
+    def is_shared(value: Any) -> bool:
+        if value is None or isinstance(value, (str, int, float, Schema)):
+            return False
+        if is_changeable(value):
+            if id(value) in seen:
+                return True
+            seen[id(value)] = value
+        return any(map(is_shared, members_of(value).values()))
+
+    return map(is_shared, components)
