@@ -2,9 +2,12 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
-from hitstop import Hud, SaveGame, Store, audit, fork, standard_game, verify
+from hitstop import Hud, SaveGame, Store, World, audit, fork, standard_game, verify
+from hitstop.commands import Spawn
 from hitstop.events import UnknownEntry
 
 HERE = Path(__file__).parent
@@ -36,3 +39,17 @@ def test_its_run_still_verifies_beside_a_fork_in_todays_format(tmp_path):
         assert old.header.layouts["strike"] == new.header.layouts["strike"]
         assert list(old.entries()) == list(new.entries())
         assert (verify(game, old).status, audit(game, old)) == ("verified", [])
+
+
+def test_its_run_is_resumed_and_branched_with_all_the_types_that_came_since(tmp_path):
+    game, path = standard_game(), shutil.copy(HERE / "format-1.store", tmp_path)
+    with closing(sqlite3.connect(path)) as sql, sql:
+        last = "SELECT max(originator_version) FROM stored_events"
+        sql.execute(f"DELETE FROM stored_events WHERE originator_version = ({last})")
+    with Store(path) as store:
+        assert game.registry.types.keys() > store.run().header.layouts.keys()
+        world = World.resume(game, store)
+        for each in (world, World.restore(game, world.snapshot(), store=store)):
+            assert each.send(Spawn("late", "ash_warden"))
+            each.advance(5)
+            assert verify(game, store.run(each.run_id))

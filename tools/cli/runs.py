@@ -87,7 +87,7 @@ def index(
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Build a run's index anew. Closing a long run does this by itself."""
+    """Build a run's index, which makes look-ups in a long run quick."""
     with open_run(store, run_id) as run:
         if remove:
             run.delete_index()

@@ -36,7 +36,7 @@ def save(engine: Engine, run: str | None = None, projections: Iterable[SavedObje
 
 
 def save_in_steps(
-    engine: Engine, run: str | None = None, projections: Iterable[Struct] = ()
+    engine: Engine, run: str | None = None, projections: Iterable[SavedObject] = ()
 ) -> Iterator[bytes | None]:
     """Yield None after each component, and then the snapshot. The world must stand still."""
     context, now = engine.context, engine.step.flicks
