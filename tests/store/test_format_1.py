@@ -37,7 +37,7 @@ def test_its_run_still_verifies_beside_a_fork_in_todays_format(tmp_path):
         new = fork(game, old, store).run
         assert (old.header.format, new.header.format) == (1, 2)
         assert old.header.layouts["strike"] == new.header.layouts["strike"]
-        assert list(old.entries()) == list(new.entries())
+        assert [e.describe() for e in old.entries()] == [e.describe() for e in new.entries()]
         assert (verify(game, old).status, audit(game, old)) == ("verified", [])
 
 
