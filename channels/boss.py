@@ -15,7 +15,14 @@ from .core.traits import Decides, Ends, Identity, Lasts, Mark, Plots, Reported, 
 ENTRY_NAMESPACE = "hitstop"
 
 EndReason: TypeAlias = Literal[
-    "completed", "phase_change", "forced", "countered", "poise_broken", "died", "removed"
+    "completed",
+    "phase_change",
+    "forced",
+    "countered",
+    "poise_broken",
+    "resource_full",
+    "died",
+    "removed",
 ]
 DefenseFlaw: TypeAlias = Literal[
     "unblockable", "undodgeable", "not_parryable", "perfect_parry_only"
@@ -153,6 +160,8 @@ class WindupStarted(Event, tag="windup_started"):
     aoe_radius: float = 0.0
     aoe_offset: tuple[float, float] = (0.0, 0.0)
     projectiles: int = 0
+    tags: tuple[Tag, ...] | None = None
+    """The pattern's own tags. None if the skill's apply."""
     sentence = "winds up {pattern} for {duration}"
     traits = [Lasts("skill", "duration"), Identity("{pattern}", scope="skill")]
 
@@ -178,6 +187,18 @@ class HitboxDeactivated(Event, tag="hitbox_deactivated"):
     pattern: _PatternId
     sentence = "hitbox off: {pattern}"
     traits = [Mark("quiet"), Ends("hitbox"), Identity("{pattern}", scope="skill")]
+
+
+class SequenceBranched(Event, tag="sequence_branched"):
+    """A skill has left its sequence by a branch."""
+
+    skill: _SkillId
+    sequence: Annotated[str | None, Names("sequences")]
+    """The sequence that it goes on with. None if it only ends the one that it was in."""
+    traits = [Identity("{sequence}", scope="skill")]
+
+    def describe(self) -> str:
+        return f"branches to {self.sequence}" if self.sequence else "breaks off its sequence"
 
 
 class BodySpent(Event, tag="body_spent"):

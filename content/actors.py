@@ -1,7 +1,7 @@
 """Players and plain enemies."""
 
-from ..base.timing import Time
-from .core.schema import Natural, Schema, Text, Whole
+from ..base.timing import ZERO, Time
+from .core.schema import Natural, Schema, Text, Whole, added_later
 
 ATTACK_SKILLS = "(attack skills)"
 """The skills with which players attack. No section defines them."""
@@ -31,6 +31,10 @@ class Player(Actor):
     """How long a dodge avoids every blow."""
     defense_recovery: Time = Time(0.3)
     """How long after a parry or a dodge it has no defence."""
+    deflect_chains: bool = added_later(False)
+    """Whether a parry that stops a blow can be followed at once by a parry or a dodge."""
+    input_buffer: Time = added_later(ZERO)
+    """How long a press that comes while the player is busy waits for its chance."""
 
 
 class Enemy(Actor):

@@ -1,17 +1,34 @@
 """Attack patterns, and the sequences that string them together."""
 
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, GetPydanticSchema
+from pydantic import AfterValidator, Field, GetPydanticSchema, model_validator
 
 from ...base.timing import ZERO, Time
 from ..core.content import Content
-from ..core.schema import KINDS, Exact, Integer, Names, Number, Ref, Schema, Size, Text, Whole
+from ..core.schema import (
+    KINDS,
+    Exact,
+    Integer,
+    Names,
+    Number,
+    Quantity,
+    Ref,
+    Schema,
+    Share,
+    Size,
+    Text,
+    Whole,
+    added_later,
+)
+from .choices import Tag
 
 MAX_PROJECTILES = 1000
 
 PatternId = Annotated[Text, Ref("patterns")]
+SequenceId = Annotated[Text, Ref("sequences")]
+SwingPart = Literal["windup", "active", "recovery"]
 _WrittenPosition = Annotated[
     tuple[Number, ...], Field(min_length=2, max_length=3), AfterValidator(lambda axes: axes[:2])
 ]
@@ -52,11 +69,43 @@ class Pattern(Schema):
     """The radius of the area that it hits."""
     aoe_offset: PlanePosition = (0.0, 0.0)
     """Where that area lies, from the boss."""
+    interaction_tags: tuple[Tag, ...] | None = added_later(None)
+    """What a player can do about this swing. Left out, the skill's tags say."""
+    animation: Text = added_later("")
+    """A cue as the windup starts."""
 
     @property
     def duration(self) -> Time:
         """The windup, the active time and the recovery together."""
         return self.windup_duration + self.active_duration + self.recovery_duration
+
+
+class Ranged(Schema):
+    """Something that holds only at some distances from the boss to the nearest living player."""
+
+    min_range: Quantity = added_later(Fraction(0))
+    """The least distance."""
+    max_range: Quantity | None = added_later(None)
+    """The greatest distance. Left out, there is no limit."""
+
+    @model_validator(mode="after")
+    def _min_first(self) -> Self:
+        if self.max_range is not None and self.max_range < self.min_range:
+            raise ValueError("max_range is less than min_range")
+        return self
+
+
+class Branch(Ranged):
+    """A way out of a step into another sequence. It is taken if all its conditions hold."""
+
+    sequence: SequenceId | None = None
+    """What runs in place of the rest of this sequence. Left out, this sequence just ends."""
+    after: SwingPart = "recovery"
+    """The part of the swing at whose end it is decided. `windup` cancels the blow: a feint."""
+    landed: bool | None = None
+    """Whether the step's blow must have got past a defence, or must not. Left out, either."""
+    chance: Share = Fraction(1)
+    """How likely it is, once the other conditions hold."""
 
 
 class Step(Schema):
@@ -66,6 +115,8 @@ class Step(Schema):
     """The pattern that it runs."""
     delay_before_step: Time = ZERO
     """The wait before its windup."""
+    branches: tuple[Branch, ...] = added_later(())
+    """Ways into other sequences. The first that holds is taken."""
 
 
 class Sequence(Schema):

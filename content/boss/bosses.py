@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from ...base.timing import Time
 from ..actors import Actor
-from ..core.schema import Exact, Quantity, Ref, Schema, Share, Text
+from ..core.schema import Exact, Quantity, Ref, Schema, Share, Text, added_later
 from .skills import ResourceId, SkillId
 
 POLICIES = "policies"
@@ -21,19 +21,32 @@ class ResourceKind(Schema):
     id_field = "resource_id"
 
     max_value: Quantity
+    """The value stays between 0 and this."""
     display_name: Text = ""
+    """The name on the HUD."""
     start_value: Quantity = Fraction(0)
+    """The value as the boss spawns."""
     passive_rate: Exact = Fraction(0)
+    """The change each second, up or down."""
     on_take_damage_gain: Exact = Fraction(0)
+    """The gain for each point of health that the boss loses."""
     on_skill_use_gain: Exact = Fraction(0)
+    """The gain when a skill with `builds_rage` starts."""
     auto_trigger_on_full: bool = False
+    """Whether filling starts the `full_trigger_skill`."""
     full_trigger_skill: SkillId | None = None
+    """The skill that starts, free, when it is full."""
     reset_value_after_trigger: Quantity = Fraction(0)
+    """The value once that skill has started."""
+    interrupts_when_full: bool = added_later(False)
+    """Whether that skill cuts the running skill and any stagger short, as broken posture does."""
 
     @model_validator(mode="after")
     def _has_a_skill_to_trigger(self) -> Self:
         if self.auto_trigger_on_full and not self.full_trigger_skill:
             raise ValueError("auto_trigger_on_full needs a full_trigger_skill")
+        if self.interrupts_when_full and not self.auto_trigger_on_full:
+            raise ValueError("interrupts_when_full needs auto_trigger_on_full")
         return self
 
 

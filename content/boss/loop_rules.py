@@ -81,7 +81,10 @@ def resource_fills_too_fast(boss: Boss, content: Content) -> Iterator[Objection]
     is_fed = _fill_each_other([held[name] for name in feeding])
     for name, skill in triggered.items():
         resource = held[name]
-        refill = ZERO if is_fed and resource.on_skill_use_gain > 0 else _refill_time(resource)
+        others = (each for other, each in triggered.items() if other != name)
+        is_named = any(each.resource_gains.get(name, 0) > 0 for each in others)
+        is_refilled = is_named or (is_fed and resource.on_skill_use_gain > 0)
+        refill = ZERO if is_refilled else _refill_time(resource)
         if refill is None:
             continue
         uses = (_Round(max(use.duration, refill), use.actions) for use in _uses(skill, content))
@@ -123,7 +126,12 @@ def _runs(sequence: Sequence | None, content: Content, otherwise: Time) -> set[_
     if sequence is None:
         return {_Round(otherwise)}
     most = max(sequence.max_repeat_count, 1) if sequence.repeat_if_player_in_range else 1
-    return {_passes(sequence, content, count) for count in (1, most)}
+    runs = {_passes(sequence, content, count) for count in (1, most)}
+    if any(step.branches for step in sequence.steps):
+        # No branch leaves sooner than the end of the first windup.
+        first = sequence.steps[0]
+        runs.add(_Round(first.delay_before_step + content[Pattern][first.pattern].windup_duration))
+    return runs
 
 
 def _uses(skill: Skill, content: Content) -> Iterator[_Round]:

@@ -22,9 +22,8 @@ from ..core.schema import (
     Whole,
     added_later,
 )
-from .attacks import Pattern, PatternId, Sequence, Step
+from .attacks import Pattern, PatternId, Ranged, Sequence, SequenceId, Step
 from .choices import (
-    PARRY_TAGS,
     ArenaEventType,
     Category,
     CounterType,
@@ -33,9 +32,9 @@ from .choices import (
     WeakPoint,
     WindowTrigger,
 )
+from .color import Color
 
 SkillId = Annotated[Text, Ref("skills")]
-SequenceId = Annotated[Text, Ref("sequences")]
 ResourceId = Annotated[Text, Ref("resources")]
 
 ARENA_OBJECTS = "(arena objects)"
@@ -67,8 +66,8 @@ class VulnerabilityWindow(Schema):
     """A cue as it opens."""
     close_feedback: Text = ""
     """A cue as it closes."""
-    highlight_color: Text = ""
-    """A cue as it opens."""
+    highlight_color: Color = ""
+    """A cue as it opens: a name, hex, or `{r, g, b, a}`, which the cue gives as hex."""
 
     @property
     def covered_part(self) -> str | None:
@@ -99,6 +98,10 @@ class CounterResponse(Schema):
     """The spirit power that the player gains."""
     counter_feedback: Text = ""
     """A cue."""
+    resource_gains: dict[ResourceId, Exact] = added_later({})
+    """What it adds to the boss's resources, such as posture."""
+    repeats: bool = added_later(False)
+    """Whether every such counter sets it off, and not only the first in a use of the skill."""
 
 
 class ArenaParameters(Schema):
@@ -158,7 +161,7 @@ class PoiseWindow(Schema):
         return self
 
 
-class Skill(Schema):
+class Skill(Ranged):
     """One move of a boss, and all that a player can do about it."""
 
     section = "skills"
@@ -202,6 +205,8 @@ class Skill(Schema):
     """What it needs and spends."""
     builds_rage: bool = False
     """Whether starting it adds each resource's `on_skill_use_gain`."""
+    resource_gains: dict[ResourceId, Exact] = added_later({})
+    """What starting it adds to these resources."""
     poise_window: PoiseWindow | None = None
     """When poise damage does not interrupt it at once."""
     skill_animation: Text = ""
@@ -215,10 +220,15 @@ class Skill(Schema):
         """Say whether the skill can start in this phase."""
         return not self.available_phase_indices or phase in self.available_phase_indices
 
-    @property
-    def can_be_parried(self) -> bool:
-        """True if a parry or a perfect parry works against it."""
-        return any(tag in self.interaction_tags for tag in PARRY_TAGS)
+    def tags_of(self, pattern: Pattern) -> tuple[Tag, ...]:
+        """Return the tags of this pattern's blow: its own, or else the skill's."""
+        own = pattern.interaction_tags
+        return self.interaction_tags if own is None else own
+
+    def has_blow_tagged(self, content: Content, *tags: Tag) -> bool:
+        """Say whether any of its blows has one of these tags. With no blows, ask the skill's."""
+        written = [*map(self.tags_of, self.patterns(content).values())] or [self.interaction_tags]
+        return any(tag in each for each in written for tag in tags)
 
     @property
     def is_phase_gate(self) -> bool:
@@ -230,10 +240,14 @@ class Skill(Schema):
         """True if it spawns anything."""
         return self.skill_type is SkillType.SUMMON_MINION and bool(self.summons)
 
-    @property
-    def sequences(self) -> list[str]:
-        """The ids of the sequences that it names."""
-        return [name for name in (self.sequence_on_hit, self.sequence_on_miss) if name]
+    def sequences(self, content: Content) -> dict[str, Sequence]:
+        """Return every sequence that the skill can run, also by way of branches."""
+        found, names = {}, [self.sequence_on_hit, self.sequence_on_miss]
+        for name in names:
+            if name and name not in found:
+                found[name] = sequence = content[Sequence][name]
+                names += (branch.sequence for step in sequence.steps for branch in step.branches)
+        return found
 
     def body(self, content: Content) -> Sequence | None:
         """Return what the skill runs first, or None if it only waits out `cast_duration`."""
@@ -254,7 +268,7 @@ class Skill(Schema):
 
     def patterns(self, content: Content) -> dict[str, Pattern]:
         """Return every pattern that the skill can run, in its body or a follow-up."""
-        steps = (step for name in self.sequences for step in content[Sequence][name].steps)
+        steps = (step for sequence in self.sequences(content).values() for step in sequence.steps)
         names = (*self.attack_patterns, *(step.pattern for step in steps))
         return {name: content[Pattern][name] for name in names}
 

@@ -8,7 +8,7 @@ from ..core.content import Content
 from ..core.rules import Objection, rule
 from .attacks import Pattern
 from .bosses import Boss, ResourceKind
-from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
+from .choices import PARRY_TAGS, CounterType, SkillType, Tag, WeakPoint, WindowTrigger
 from .skills import Skill
 from .unused_fields import UNUSED_FIELD_RULES
 
@@ -85,7 +85,7 @@ def window_never_armed(skill: Skill, content: Content) -> Iterator[Objection]:
 def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str | None:
     skills, bosses = content[Skill], content[Boss].values()
     match trigger:
-        case WindowTrigger.ON_PARRIED_SUCCESS if not skill.can_be_parried:
+        case WindowTrigger.ON_PARRIED_SUCCESS if not skill.has_blow_tagged(content, *PARRY_TAGS):
             return _PARRY_FIX
         case WindowTrigger.ON_PARRIED_SUCCESS if not skill.patterns(content):
             return "Give the skill a pattern to parry."
@@ -121,7 +121,7 @@ def parry_response_unreachable(skill: Skill, content: Content) -> Iterator[Objec
     """A skill that cannot be parried has a parry response."""
     for index, response in enumerate(skill.counter_responses):
         is_parry = response.counter_type in (CounterType.PARRY, CounterType.PERFECT_PARRY)
-        if is_parry and not skill.can_be_parried:
+        if is_parry and not skill.has_blow_tagged(content, *PARRY_TAGS):
             yield Objection(
                 f"the skill has a {response.counter_type} response but cannot be parried",
                 _PARRY_FIX,
@@ -191,15 +191,20 @@ def _can_ever_pay(boss: Boss, skill: Skill, content: Content) -> bool:
 
 @rule(Boss, "warning")
 def resource_not_held(boss: Boss, content: Content) -> Iterator[Objection]:
-    """A boss's skill costs a resource that the boss does not have."""
+    """A boss's skill costs or builds a resource that the boss does not have."""
     for index, name in enumerate(boss.skills):
-        cost = content[Skill][name].resource_cost
-        if cost and cost.needed and cost.resource_id not in boss.resources:
-            yield Objection(
-                f"{name!r} costs {cost.resource_id}, which this boss does not have",
-                f"Add {cost.resource_id} to the boss's resources.",
-                ("skills", index),
-            )
+        skill = content[Skill][name]
+        gains = [skill.resource_gains, *(each.resource_gains for each in skill.counter_responses)]
+        uses = {resource: "builds" for each in gains for resource in each}
+        if (cost := skill.resource_cost) and cost.needed:
+            uses[cost.resource_id] = "costs"
+        for resource, verb in uses.items():
+            if resource not in boss.resources:
+                yield Objection(
+                    f"{name!r} {verb} {resource}, which this boss does not have",
+                    f"Add {resource} to the boss's resources.",
+                    ("skills", index),
+                )
 
 
 @rule(Boss, "warning")

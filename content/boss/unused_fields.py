@@ -6,10 +6,11 @@ from ...base.timing import Time
 from ..core.content import Content
 from ..core.rules import Objection, rule
 from .attacks import Pattern, Sequence
-from .choices import CounterType, SkillType, Tag, WeakPoint, WindowTrigger
+from .choices import PARRY_TAGS, CounterType, SkillType, Tag, WeakPoint, WindowTrigger
 from .skills import CounterResponse, Skill, VulnerabilityWindow
 
 _ATTACKS = (CounterType.SPECIFIC_SKILL, CounterType.WEAK_POINT_HIT)
+_SKILL_TAGS = (Tag.EXPOSES_WEAK_POINT, Tag.GRANTS_PLAYER_RESO, Tag.ARENA_HAZARD, Tag.PHASE_GATE)
 
 
 @rule(Skill, "warning")
@@ -38,16 +39,18 @@ def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
         for message, fix in _unused_in_window(window):
             yield Objection(message, fix, ("vulnerability_windows", index))
     for index, response in enumerate(skill.counter_responses):
-        for message, fix in _unused_in_response(response, skill):
+        for message, fix in _unused_in_response(response, skill, content):
             yield Objection(message, fix, ("counter_responses", index))
 
 
 def _unused_reflection(skill: Skill, content: Content) -> Iterator[tuple[str, str]]:
-    if Tag.CAN_BE_REFLECTED not in skill.interaction_tags:
+    if not skill.has_blow_tagged(content, Tag.CAN_BE_REFLECTED):
         return
-    if not any(each.projectile_prefab for each in skill.patterns(content).values()):
+    shots = (each for each in skill.patterns(content).values() if each.projectile_prefab)
+    tagged = [tags for tags in map(skill.tags_of, shots) if Tag.CAN_BE_REFLECTED in tags]
+    if not tagged:
         yield "there is no projectile to reflect", "Name a projectile_prefab, or drop the tag."
-    elif not skill.can_be_parried:
+    elif not all(any(tag in tags for tag in PARRY_TAGS) for tags in tagged):
         yield "only a parry reflects, and this cannot be parried", "Add parryable."
 
 
@@ -61,14 +64,18 @@ def _unused_in_window(window: VulnerabilityWindow) -> Iterator[tuple[str, str]]:
         yield "force_stagger and stagger_duration work only together", "Write both, or neither."
 
 
-def _unused_in_response(response: CounterResponse, skill: Skill) -> Iterator[tuple[str, str]]:
+def _unused_in_response(
+    response: CounterResponse, skill: Skill, content: Content
+) -> Iterator[tuple[str, str]]:
     counter = response.counter_type
     if counter is CounterType.SPECIFIC_SKILL and not response.required_skill_id:
         yield (
             "no attack can match this specific_skill response",
             "Name the player's skill in required_skill_id.",
         )
-    if counter is CounterType.DODGE_THROUGH and Tag.DODGE_WINDOW not in skill.interaction_tags:
+    if counter is CounterType.DODGE_THROUGH and not skill.has_blow_tagged(
+        content, Tag.DODGE_WINDOW
+    ):
         yield "no dodge can match this response", "Add dodge_window to interaction_tags."
     if response.boss_damage_bonus and not (response.boss_stagger_duration or counter in _ATTACKS):
         yield (
@@ -110,7 +117,7 @@ def _longest(skill: Skill, content: Content) -> Time | None:
     """Return a time by which the skill has ended, or None if a sequence can repeat for ever."""
     waits = (window.trigger_delay + window.duration for window in skill.vulnerability_windows)
     total = sum(waits, skill.body_duration(content))
-    for sequence in (content[Sequence][name] for name in skill.sequences):
+    for sequence in skill.sequences(content).values():
         passes = sequence.max_repeat_count if sequence.repeat_if_player_in_range else 1
         if passes <= 0:
             return None
@@ -131,9 +138,33 @@ def pattern_cannot_hit(pattern: Pattern, content: Content) -> Iterator[Objection
         yield Objection("it has damage, but its hitbox is never on", fix, ("active_duration",))
 
 
+@rule(Pattern, "warning")
+def skill_tag_on_pattern(pattern: Pattern, content: Content) -> Iterator[Objection]:
+    """A pattern has a tag that only a whole skill can have."""
+    for index, tag in enumerate(pattern.interaction_tags or ()):
+        if tag in _SKILL_TAGS:
+            fix = "Move it to the skill's interaction_tags."
+            yield Objection(f"{tag} does nothing on a pattern", fix, ("interaction_tags", index))
+
+
+@rule(Sequence, "warning")
+def branch_never_taken(sequence: Sequence, content: Content) -> Iterator[Objection]:
+    """A branch's conditions can never hold."""
+    for place, step in enumerate(sequence.steps):
+        for index, branch in enumerate(step.branches):
+            path = ("steps", place, "branches", index)
+            if branch.landed and branch.after == "windup":
+                fix = "Write after: active."
+                yield Objection("no blow has landed by the end of its windup", fix, path)
+            elif not branch.chance:
+                yield Objection("its chance is 0", "Raise the chance, or remove the branch.", path)
+
+
 UNUSED_FIELD_RULES = (
     field_has_no_effect,
     arena_event_too_late,
     poise_past_the_end,
     pattern_cannot_hit,
+    skill_tag_on_pattern,
+    branch_never_taken,
 )

@@ -1,6 +1,6 @@
 """A skill's patterns, looked up when it starts, so that a reload leaves a running skill alone."""
 
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct
 
@@ -8,6 +8,9 @@ from ...base.timing import Time
 from ...content.boss.attacks import Pattern, Sequence, Step
 from ...content.boss.skills import Skill
 from ...content.core.content import Content
+
+Origin = Literal["command", "choice", "phase", "resource"]
+"""What started a skill."""
 
 
 class SkillUse(Struct, frozen=True):
@@ -35,9 +38,16 @@ class Cast(Struct):
     is_following_up: bool = False
     window_was_hit: bool = False
     number: int = 0
+    origin: Origin = "command"
+    sequences: dict[str, Sequence] = {}
+    """All that a branch may lead to."""
+    branched_to: list[str] = []
+    """Each is entered once in the body and once in the follow-up, so that branches cannot loop."""
+    has_landed: bool = False
+    """True if the running step's blow has got past a defence."""
 
     @classmethod
-    def of(cls, use: SkillUse, content: Content, began: Time) -> Self:
+    def of(cls, use: SkillUse, origin: Origin, content: Content, began: Time) -> Self:
         """Look up the skill and all that it can run."""
         skill = content[Skill][use.skill]
         return cls(
@@ -49,6 +59,8 @@ class Cast(Struct):
             on_miss=skill.follow_up(content, was_hit=False),
             sequence=skill.body(content),
             began=began,
+            origin=origin,
+            sequences=skill.sequences(content),
         )
 
     @property
@@ -83,7 +95,18 @@ class Cast(Struct):
             return False
         return not self.sequence.max_repeat_count or self.passes < self.sequence.max_repeat_count
 
+    def is_in_step(self, use: SkillUse | None, pattern: str) -> bool:
+        """Say whether a blow with this use and pattern is the running step's."""
+        return use == self.use and self.index >= 0 and self.step.pattern == pattern
+
     def start_follow_up(self) -> None:
         """Go from the body to `sequence_on_hit` or `sequence_on_miss`."""
         self.sequence = self.on_hit if self.window_was_hit else self.on_miss
-        self.index, self.passes, self.is_following_up = -1, 0, True
+        self.index, self.passes, self.is_following_up, self.branched_to = -1, 0, True, []
+
+    def branch_to(self, name: str | None) -> None:
+        """Leave the running sequence for this one, or with None, for one with no steps."""
+        self.sequence = self.sequences[name] if name else Sequence()
+        self.index, self.passes = -1, 0
+        if name:
+            self.branched_to.append(name)

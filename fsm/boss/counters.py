@@ -14,6 +14,7 @@ from ..core.component import Component
 from .cast import SkillUse
 from .executor import Executor
 from .projectiles import Launcher
+from .resources import add_to_resources
 from .stagger import Stagger
 from .summons import Minion, Summoner
 from .window_triggers import WindowTriggers
@@ -29,7 +30,7 @@ class Response(NamedTuple):
 
 
 class Counters(Component, tag="counters"):
-    """Carries out a skill's `counter_responses`, each at most once per use."""
+    """Carries out a skill's `counter_responses`, each once per use unless it `repeats`."""
 
     given: dict[int, list[int]] = {}
     """By the number of a use, the indices of the responses that it has given."""
@@ -106,13 +107,15 @@ class Counters(Component, tag="counters"):
 
     def _give(self, response: Response, player: str | None) -> int:
         use, place, spec = response
-        self.given.setdefault(use.number, []).append(place)
+        if not spec.repeats:
+            self.given.setdefault(use.number, []).append(place)
         countered = self.emit(Countered(self.id, spec.counter_type, use.skill, player))
         with self.sim.because(countered):
             if spec.open_vuln_window:
                 self.entity[WindowTriggers].arm(WindowTrigger.MANUAL, use)
             if (entity := self.sim.find(player)) and (avatar := entity.get(Avatar)):
                 avatar.grant(spec.soul_power_grant, spec.spirit_power_grant)
+            add_to_resources(self.entity, spec.resource_gains)
             if spec.counter_feedback:
                 self.emit(Cue(self.id, "feedback", spec.counter_feedback))
         return countered

@@ -2,7 +2,7 @@
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Died
-from ...channels.boss import Defend, Defense, DefenseFailed, DefenseSucceeded, defense_flaw
+from ...channels.boss import PARRIES, Defend, Defense, DefenseFailed, DefenseSucceeded, defense_flaw
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.actors import Player
@@ -11,6 +11,7 @@ from ..core.entity import Entity
 from ..core.machine import Machine
 
 _FREE = ["ready", "block"]
+_AFTER_A_PARRY = ["perfect_parry", "parry", "recovery"]
 _ENGAGED = ["perfect_parry", "parry", "dodge", "block", "recovery"]
 
 
@@ -19,13 +20,25 @@ class PlayerDefense(Machine, Defender, tag="defense"):
 
     timing: Player
     """The player's content, as it was at the last press."""
+    has_deflected: bool = False
+    """True if this parry has stopped a blow, and the player has `deflect_chains`."""
 
     events = [DefenseFailed, DefenseSucceeded]
     states = [
-        "ready",
-        {"name": "perfect_parry", "timeout": "timing.perfect_parry_duration", "on_timeout": "ebb"},
+        {"name": "ready", "on_enter": "end_chain"},
+        {
+            "name": "perfect_parry",
+            "on_enter": "end_chain",
+            "timeout": "timing.perfect_parry_duration",
+            "on_timeout": "ebb",
+        },
         {"name": "parry", "timeout": "timing.parry_duration", "on_timeout": "recover"},
-        {"name": "dodge", "timeout": "timing.dodge_duration", "on_timeout": "recover"},
+        {
+            "name": "dodge",
+            "on_enter": "end_chain",
+            "timeout": "timing.dodge_duration",
+            "on_timeout": "recover",
+        },
         "block",
         {"name": "recovery", "timeout": "timing.defense_recovery", "on_timeout": "relax"},
     ]
@@ -33,11 +46,15 @@ class PlayerDefense(Machine, Defender, tag="defense"):
         ["parry", _FREE, "perfect_parry"],
         ["ebb", "perfect_parry", "parry"],
         ["dodge", _FREE, "dodge"],
+        ["parry", _AFTER_A_PARRY, "perfect_parry", "can_chain"],
+        ["dodge", _AFTER_A_PARRY, "dodge", "can_chain"],
         ["block", "ready", "block"],
         ["recover", ["parry", "dodge"], "recovery"],
         ["relax", _ENGAGED, "ready"],
         [Died, _ENGAGED, "ready"],
     ]
+    buffers = {"parry": "timing.input_buffer", "dodge": "timing.input_buffer"}
+    refusals = {"parry": "busy", "dodge": "busy"}
 
     @property
     def defense(self) -> Defense:
@@ -50,12 +67,32 @@ class PlayerDefense(Machine, Defender, tag="defense"):
 
     @on(Defend)
     def defend(self, command: Defend) -> None:
-        """Start the defence, or refuse with `busy` and the time that is left."""
-        if self.state not in _FREE:
+        """Start the defence. If the player is busy, buffer the press or refuse it."""
+        button, can_wait = command.defense, self.has_deflected or self.timing.input_buffer
+        if self.state in _FREE:
+            self.timing = self.content[Player][self.entity.kind]
+            if button == self.defense:
+                return
+        elif not (can_wait and button in self.buffers):
             raise Refusal("busy", -self._time_to_ready())
-        self.timing = self.content[Player][self.entity.kind]
-        if command.defense != self.defense:
-            self.trigger("relax" if command.defense == "none" else command.defense)
+        # With the command as its argument, a buffered press is refused if the player dies.
+        self.trigger("relax" if button == "none" else button, command)
+
+    def can_chain(self) -> bool:
+        """Refuse with `busy` unless the last parry has stopped a blow."""
+        if not self.has_deflected:
+            raise Refusal("busy", -self._time_to_ready())
+        return True
+
+    @on(DefenseSucceeded)
+    def on_succeeded(self, event: DefenseSucceeded) -> None:
+        """Let the next press through, if this was a parry and the player has `deflect_chains`."""
+        if self.defense in PARRIES and event.defense in PARRIES:
+            self.has_deflected = self.timing.deflect_chains
+
+    def end_chain(self) -> None:
+        """Each parry must earn the next press anew."""
+        self.has_deflected = False
 
     def halt(self) -> None:
         """Drop any defence."""

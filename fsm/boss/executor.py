@@ -1,13 +1,12 @@
 """Runs one skill at a time: its body, the wait for its windows, and its follow-up."""
 
-from typing import Literal
-
 from ...base.exact import near
 from ...channels.actors import Died
 from ...channels.boss import (
     BodySpent,
     EndReason,
     PhaseChanged,
+    SequenceBranched,
     SkillEnded,
     SkillStarted,
     StaggerEnded,
@@ -17,19 +16,18 @@ from ...channels.boss import (
 )
 from ...channels.core.builtin import Cue
 from ...channels.core.handlers import on
+from ...content.boss.attacks import Branch, SwingPart
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
-from ..actors.avatar import Avatar
-from ..actors.health import Health
 from ..core.machine import Machine
-from .cast import Cast, SkillUse
+from .cast import Cast, Origin, SkillUse
 from .hitbox import Hitbox
+from .ranges import is_in_range, living_players
 from .window import Window
 
-Origin = Literal["command", "choice", "phase", "resource"]
-"""What started a skill."""
-
 _BEFORE_A_STEP = ["idle", "recovery", "resting", "waiting"]
+_MID_SWING = ["windup", "active"]
+"""Only a branch leaves a swing from these."""
 
 
 class Executor(Machine, tag="skill"):
@@ -44,7 +42,7 @@ class Executor(Machine, tag="skill"):
     latest: SkillUse | None = None
     """The last use that has started, even if it has ended."""
 
-    events = [BodySpent, SkillEnded, SkillStarted, WindupStarted]
+    events = [BodySpent, SequenceBranched, SkillEnded, SkillStarted, WindupStarted]
     states = [
         "idle",
         {
@@ -53,24 +51,32 @@ class Executor(Machine, tag="skill"):
             "on_timeout": "finish_sequence",
         },
         {"name": "delay", "timeout": "running.step.delay_before_step", "on_timeout": "swing"},
-        {"name": "windup", "timeout": "running.pattern.windup_duration", "on_timeout": "release"},
-        {"name": "active", "timeout": "running.pattern.active_duration", "on_timeout": "recover"},
+        {
+            "name": "windup",
+            "timeout": "running.pattern.windup_duration",
+            "on_timeout": "end_windup",
+        },
+        {
+            "name": "active",
+            "timeout": "running.pattern.active_duration",
+            "on_timeout": "end_active",
+        },
         {
             "name": "recovery",
             "timeout": "running.pattern.recovery_duration",
-            "on_timeout": "next_step",
+            "on_timeout": "end_recovery",
         },
         {"name": "resting", "timeout": "running.sequence.repeat_delay", "on_timeout": "repeat"},
         "waiting",
     ]
     transitions = [
         ["channel", "idle", "casting"],
-        ["hold", _BEFORE_A_STEP, "delay"],
-        ["swing", [*_BEFORE_A_STEP, "delay"], "windup"],
+        ["hold", [*_BEFORE_A_STEP, *_MID_SWING], "delay"],
+        ["swing", [*_BEFORE_A_STEP, *_MID_SWING, "delay"], "windup"],
         ["release", "windup", "active"],
         ["recover", "active", "recovery"],
-        ["rest", _BEFORE_A_STEP, "resting"],
-        ["wait", ["idle", "casting", "recovery", "resting"], "waiting"],
+        ["rest", [*_BEFORE_A_STEP, *_MID_SWING], "resting"],
+        ["wait", ["idle", "casting", "recovery", "resting", *_MID_SWING], "waiting"],
         ["end", ["casting", "delay", "windup", "active", "recovery", "resting", "waiting"], "idle"],
     ]
 
@@ -97,7 +103,7 @@ class Executor(Machine, tag="skill"):
     def start(self, name: str, origin: Origin, *, forced: bool = False) -> None:
         """Start a skill. The caller has checked that it may start."""
         self.latest = SkillUse(name, self.latest.number + 1 if self.latest else 1)
-        cast = self.cast = Cast.of(self.latest, self.content, self.own_time)
+        cast = self.cast = Cast.of(self.latest, origin, self.content, self.own_time)
         skill = cast.skill
         started = SkillStarted(
             self.id,
@@ -126,6 +132,21 @@ class Executor(Machine, tag="skill"):
             self.cast = self.held_follow_up = None
             self._unpause()
             self.emit(SkillEnded(self.id, cast.name, reason, cast.skill.cooldown))
+
+    def end_windup(self) -> None:
+        """Release the blow, unless a branch cancels it."""
+        if not self._branch("windup"):
+            self.trigger("release")
+
+    def end_active(self) -> None:
+        """Go into recovery, unless a branch skips it."""
+        if not self._branch("active"):
+            self.trigger("recover")
+
+    def end_recovery(self) -> None:
+        """Go on to the next step, unless a branch leads elsewhere."""
+        if not self._branch("recovery"):
+            self.next_step()
 
     def next_step(self) -> None:
         """Start the sequence's next swing, or end the pass."""
@@ -176,7 +197,10 @@ class Executor(Machine, tag="skill"):
         name, pattern = self.running.step.pattern, self.running.pattern
         shots = pattern.projectile_count if pattern.projectile_prefab else 0
         area = (pattern.aoe_radius, pattern.aoe_offset)
-        self.emit(WindupStarted(self.id, name, pattern.windup_duration, *area, shots))
+        self.running.has_landed, tags = False, pattern.interaction_tags
+        self.emit(WindupStarted(self.id, name, pattern.windup_duration, *area, shots, tags))
+        if pattern.animation:
+            self.emit(Cue(self.id, "animation", pattern.animation))
 
     def on_enter_active(self) -> None:
         """Switch the hitbox on."""
@@ -235,7 +259,26 @@ class Executor(Machine, tag="skill"):
 
     def _player_is_near(self) -> bool:
         is_near = near(self.entity.position, self.content[Boss][self.entity.kind].repeat_range)
-        return any(
-            is_near(avatar.entity.position) and not avatar.entity[Health].is_dead
-            for avatar in self.sim.all(Avatar)
+        return any(is_near(player.position) for player in living_players(self.entity))
+
+    def _branch(self, after: SwingPart) -> bool:
+        """Take the first of the step's branches that holds now. Return False if none does."""
+        cast = self.running
+        for branch in cast.step.branches:
+            if branch.after == after and self._holds(branch):
+                cast.branch_to(branch.sequence)
+                with self.sim.because(
+                    self.emit(SequenceBranched(self.id, cast.name, branch.sequence))
+                ):
+                    self.next_step()
+                return True
+        return False
+
+    def _holds(self, branch: Branch) -> bool:
+        cast, chance = self.running, branch.chance
+        return (
+            branch.sequence not in cast.branched_to
+            and branch.landed in (None, cast.has_landed)
+            and is_in_range(self.entity, branch)
+            and self.entity.roll("branch", 1, chance.denominator) <= chance.numerator
         )

@@ -22,9 +22,11 @@ from ...content.boss.bosses import POLICIES, Boss, ResourceKind
 from ...content.boss.skills import Skill
 from ..actors.health import Health
 from ..core.component import Component
-from .executor import Executor, Origin
+from .cast import Origin
+from .executor import Executor
 from .phases import Phases
-from .resources import Resource
+from .ranges import is_in_range
+from .resources import Resource, add_to_resources
 from .stagger import Stagger
 
 
@@ -84,12 +86,12 @@ class Orchestrator(Component, tag="orchestrator"):
         elif phases.is_due:
             self.transition_skill = phases.advance()
             self._decide_soon()
-        elif self.entity[Executor].cast or self.entity[Stagger].is_staggered:
-            return
-        elif full := next((r for r in self.entity.all(Resource) if r.is_due), None):
+        elif full := next(filter(self._can_trigger, self.entity.all(Resource)), None):
+            self.entity[Executor].stop("resource_full")
+            self.entity[Stagger].halt()
             self._start(str(full.kind.full_trigger_skill), "resource")
             full.discharge()
-        elif ai and self.time_left(self.think) is None:
+        elif ai and self._is_free() and self.time_left(self.think) is None:
             self.after(ai.think_interval, self.think)
 
     def think(self) -> None:
@@ -106,6 +108,16 @@ class Orchestrator(Component, tag="orchestrator"):
             self._start(choice, "choice")
         else:
             raise ValueError(f"the policy {ai.policy!r} chose {choice!r}, which is not usable")
+
+    def _is_free(self) -> bool:
+        return not (self.entity[Executor].cast or self.entity[Stagger].is_staggered)
+
+    def _can_trigger(self, resource: Resource) -> bool:
+        if not (resource.is_due and resource.kind.interrupts_when_full):
+            return resource.is_due and self._is_free()
+        # A transition is never cut short, and a posture break does not start itself again.
+        cast = self.entity[Executor].cast
+        return cast is None or cast.origin in ("command", "choice")
 
     def _refusals(
         self, names: Iterable[str], *, force: bool = False
@@ -124,6 +136,8 @@ class Orchestrator(Component, tag="orchestrator"):
                 yield name, "busy", None
             elif name in self.ready_at and now < self.ready_at[name]:
                 yield name, "cooldown", now - self.ready_at[name]
+            elif not is_in_range(entity, skill):
+                yield name, "out_of_range", None
             elif (cost := skill.resource_cost) and (needed := cost.needed):
                 resource = entity.get(Resource, cost.resource_id)
                 if resource is None or resource.value < needed:
@@ -139,6 +153,7 @@ class Orchestrator(Component, tag="orchestrator"):
         cost = skill.resource_cost if origin in ("command", "choice") else None
         if cost and (resource := self.entity.get(Resource, cost.resource_id)):
             resource.add(-cost.cost)
+        add_to_resources(self.entity, skill.resource_gains)
         if skill.builds_rage:
             for resource in self.entity.all(Resource):
                 resource.add(resource.kind.on_skill_use_gain)

@@ -31,7 +31,7 @@ class Blow(Struct, frozen=True):
         """Return the blow of the running step."""
         pattern = cast.pattern
         knockback = (pattern.knockback_force, pattern.knockback_angle)
-        tags = cast.skill.interaction_tags
+        tags = cast.skill.tags_of(pattern)
         return cls(cast.step.pattern, pattern.damage, knockback, tags, cast.use)
 
 

@@ -1,5 +1,6 @@
 """A boss's resource: an exact value that moves at a steady rate between changes."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 from ...base.timing import ZERO, Time
@@ -8,6 +9,7 @@ from ...channels.boss import ResourceChanged, ResourceFilled
 from ...channels.core.handlers import on
 from ...content.boss.bosses import ResourceKind
 from ..core.component import Component
+from ..core.entity import Entity
 
 _SECOND = Time(1)
 
@@ -77,3 +79,10 @@ class Resource(Component, tag="resource"):
 
     def _bounded(self, value: Fraction) -> Fraction:
         return min(max(value, Fraction(0)), self.kind.max_value)
+
+
+def add_to_resources(boss: Entity, gains: Mapping[str, Fraction]) -> None:
+    """Add to each of these resources that the boss has."""
+    for name, amount in gains.items():
+        if resource := boss.get(Resource, name):
+            resource.add(amount)

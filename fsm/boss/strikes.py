@@ -45,6 +45,9 @@ class Strikes(Component, tag="strikes"):
             with self.sim.because(succeeded):
                 self._counter(defense, blow, target.id, command.projectile)
         else:
+            cast = self.entity[Executor].cast
+            if cast and cast.is_in_step(blow.use, blow.pattern):
+                cast.has_landed = True
             land_undefended(hit, target)
 
     def _swing(self, target: str) -> Blow:

@@ -53,8 +53,8 @@ class Bosses(System, tag="bosses"):
     components = [*_PARTS, Window, ArenaChange, Resource, Projectile, Minion, PlayerDefense]
     vocabulary = {
         "refused.reason": [
-            "already_hit", "busy", "cooldown", "hitbox_off", "no_window", "resource", "staggered",
-            "unknown_skill", "wrong_phase",
+            "already_hit", "busy", "cooldown", "hitbox_off", "no_window", "out_of_range",
+            "resource", "staggered", "unknown_skill", "wrong_phase",
         ],
         "cue.kind": ["animation", "color", "feedback"],
         "vulnerability_opened.part": ["back", "core", "head"],

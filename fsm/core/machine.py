@@ -28,7 +28,7 @@ class Machine(Component):
     refusals: ClassVar[Mapping[str, str]] = {}
     """By trigger, the reason to give in a state that has no transition for it."""
     buffers: ClassVar[Mapping[Any, TimeLike]] = {}
-    """By trigger, how long it waits for its chance when it cannot run at once."""
+    """By trigger, how long it waits when it cannot run at once: a time, or a field's path."""
 
     if TYPE_CHECKING:
 

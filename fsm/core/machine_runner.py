@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...base.timing import FLICKS_PER_FRAME, Time
+from ...base.timing import FLICKS_PER_FRAME, Time, to_flicks
 from ...channels.core.builtin import MachineStarted, Refused, TriggerBuffered
 from ...channels.core.clock import Rational
 from ...channels.core.codec import tag_of
@@ -198,7 +198,9 @@ class MachineRunner(Runner):
         if trigger not in table.buffers:
             margin = refusal.margin if refusal else None
             return Refused(self.entity.id, None, reason, margin, self.label, trigger)
-        self._buffer(trigger, arguments, reason, table.buffers[trigger])
+        fixed, measure = table.buffers[trigger]
+        flicks = to_flicks(measure(self, NO_ARGUMENTS)) if measure else fixed
+        self._buffer(trigger, arguments, reason, flicks)
         return None
 
     def buffer_or_ignore(self, trigger: str, arguments: Arguments, refusal: Refusal | None) -> None:

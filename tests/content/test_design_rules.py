@@ -45,6 +45,10 @@ def swing(**fields):
     return {"patterns": {"p": {"damage": 1, "windup_duration": 1, "active_duration": 1, **fields}}}
 
 
+def branching(**fields):
+    return sequence(steps=[{"pattern": "jab", "branches": [fields]}])
+
+
 def shaking(delay):
     return one(arena_events=[{"event_type": "shake_arena", "delay": delay}])
 
@@ -139,6 +143,11 @@ ERRORS = [
         instant(builds_rage=True) | holding(r=FED, r2=FED | {"full_trigger_skill": "slow"}),
         instant(builds_rage=True) | holding(r=FED),
     ),
+    (
+        "resource_fills_too_fast",
+        instant(resource_gains={"r": 10}) | holding(r={}, r2={}),
+        instant(resource_gains={"r": 10}) | holding(r={}),
+    ),
     ("action_after_end", effect(1.01), effect(1)),
 ]
 NO_RECOVERY = {"attack_patterns": ["p"], "interaction_tags": ["parryable"]}
@@ -151,6 +160,23 @@ WARNINGS = [
         swing() | windows(ON_PARRY | HEAD, **NO_RECOVERY),
     ),
     ("window_keeps_boss_idle", windows({"duration": 1.81}), windows({"duration": 1.8})),
+    (
+        "skill_tag_on_pattern",
+        swing(interaction_tags=["phase_gate"]),
+        swing(interaction_tags=["parryable"]),
+    ),
+    ("branch_never_taken", branching(chance=0), branching(chance=0.01)),
+    ("branch_never_taken", branching(landed=True, after="windup"), branching(landed=True)),
+    (
+        "resource_not_held",
+        one(resource_gains={"rage": 1}) | boss(skills=["s"]),
+        one(resource_gains={"rage": 1}) | boss(skills=["s"], resources=["rage"]),
+    ),
+    (
+        "parry_response_unreachable",
+        swing(interaction_tags=[]) | one(counter_responses=PARRY, **NO_RECOVERY),
+        swing(interaction_tags=["parryable"]) | one(counter_responses=PARRY, attack_patterns=["p"]),
+    ),
     ("poise_past_the_end", one(poise_window={"end": 2.31}), one(poise_window={"end": 1.5})),
     (
         "window_short_for_skill",

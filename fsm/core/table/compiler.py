@@ -89,7 +89,7 @@ class _Compiler:
         """Return the callbacks that the class names for every trigger or transition."""
         return list(listify(getattr(self.machine, name, None)))
 
-    def _buffers(self) -> dict[str, int]:
+    def _buffers(self) -> dict[str, tuple[int, Callback | None]]:
         buffers, triggers = {}, self.table.triggers
         for key, length in dict(declared(self.machine, "buffers", {})).items():
             trigger = tag_of(key) if isinstance(key, type) else key
@@ -97,7 +97,7 @@ class _Compiler:
             if trigger not in triggers:
                 hint = did_you_mean(trigger, triggers)
                 raise DeclarationError(f"{where}: there is no trigger {trigger!r}. {hint}")
-            buffers[trigger] = _flicks(length, where)
+            buffers[trigger] = self._length(length, where)
         return buffers
 
     def _add_nodes(self, states: Mapping[str, Any], parent: StateNode | None) -> None:
@@ -154,7 +154,7 @@ class _Compiler:
         run = callbacks[0] if len(callbacks) == 1 else run_all
         action = TimerAction(f"{name} timeout", run, names)
         self.table.timeouts[action.name] = action
-        fixed, measure = self._timeout(state.timeout)
+        fixed, measure = self._length(state.timeout, f"{self.machine.__name__}'s timeout")
 
         def start(running: Running, arguments: Arguments) -> None:
             delay = fixed
@@ -168,11 +168,11 @@ class _Compiler:
         length = name_of(state.timeout, "a time") if measure else Time.from_flicks(fixed)
         node.timeout_label = f"after {length} / {', '.join(names)}"
 
-    def _timeout(self, written: Any) -> tuple[int, Callback | None]:
-        """Return a fixed length, or else the way to measure it on entry."""
+    def _length(self, written: Any, where: str) -> tuple[int, Callback | None]:
+        """Return a fixed length, or else the way to measure it when it is needed."""
         if callable(written) or str(written).partition(".")[0].isidentifier():
             return 0, resolve_callback(written, self.machine, self.base, ())
-        return _flicks(written, f"{self.machine.__name__}'s timeout"), None
+        return _flicks(written, where), None
 
     def _rows(self, scope: StateNode | None, holder: Any) -> Iterator[_Row]:
         for trigger, written in rows_in(holder):

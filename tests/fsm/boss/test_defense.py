@@ -7,11 +7,12 @@ from hitstop.events import (
     Damaged,
     DefenseFailed,
     DefenseSucceeded,
+    Refused,
     Spawned,
     Transitioned,
 )
 from hitstop.systems import HitTaker
-from tests.support import boss_pack, skill
+from tests.support import boss_pack, pack, skill
 
 USE = UseSkill("boss", "s")
 EVERY = ["block", "parry", "perfect_parry", "dodge"]
@@ -148,3 +149,42 @@ def test_every_blow_that_gets_past_the_defence_meets_the_hit_taker(fight):
     f.at(0.4, Attack("boss", "hero", 7), Defend("hero", "dodge"), Attack("boss", "hero", 8))
     assert taken == [(6, "bolts"), (6, "boss/shot/1"), (7, None)]
     assert f.hud("hero")["health"] == 100
+
+
+def hero(**fields):
+    return pack(players={"hero": {"max_health": 100, **fields}})
+
+
+BITE = Attack("boss", "hero", 1)
+
+
+@pytest.mark.parametrize("button", ["parry", "dodge"])
+@pytest.mark.parametrize("at", [0.05, 0.2, 0.5])
+@pytest.mark.parametrize(("chains", "met"), [(True, True), (True, False), (False, True)])
+def test_only_a_parry_that_met_a_blow_can_be_followed_at_once(fight, chains, met, at, button):
+    f = fight(hero(deflect_chains=chains))
+    f.at(0, Defend("hero", "parry"), *[BITE] * met)
+    assert bool(f.at(at, Defend("hero", button))) == (chains and met)
+    assert f.at(at, Defend("hero", "parry")).reason == "busy"
+
+
+@pytest.mark.parametrize(("pressed", "parries"), [(0.499, [0]), (0.5, [0, 0.6]), (0.59, [0, 0.6])])
+def test_a_press_waits_for_the_players_input_buffer(fight, pressed, parries):
+    f = fight(hero(input_buffer=0.1))
+    f.at(0, Defend("hero", "parry"))
+    assert f.at(pressed, Defend("hero", "parry")).is_waiting
+    f.at(2)
+    assert f.times(Transitioned, dest="perfect_parry") == parries
+    assert f.values(Refused, "reason") == ["busy"] * (2 - len(parries))
+
+
+@pytest.mark.parametrize(
+    ("blow", "parries"), [(BITE, [0, 0.2]), (Attack("boss", "hero", 100, tags=()), [0])]
+)
+def test_a_buffered_press_runs_on_a_deflect_but_not_on_death(fight, blow, parries):
+    f = fight(hero(input_buffer=0.1, deflect_chains=True))
+    f.at(0, Defend("hero", "parry"))
+    f.at(0.15, Defend("hero", "parry"))
+    f.at(0.2, blow)
+    f.at(2)
+    assert f.times(Transitioned, dest="perfect_parry") == parries

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from hitstop import System, Time, plugin, standard_game
-from hitstop.commands import Attack, EnterPhase, Heal, ReloadContent, Spawn, UseSkill
+from hitstop.commands import Attack, EnterPhase, Heal, ReloadContent, Spawn, Strike, UseSkill
 from hitstop.events import PhaseChanged, SkillEnded, SkillStarted, StaggerEnded
 from tests.support import boss_pack, skill
 
@@ -204,3 +204,42 @@ def test_a_game_plugs_in_its_own_policy(fight):
     f = fight(data, game=standard_game().extend("cunning", [Tactics]))
     f.at(4)
     assert f.values(SkillStarted, "skill") == ["b", "a", "b"]
+
+
+def with_posture(**fields):
+    deflect = {"counter_type": "parry", "resource_gains": {"posture": 40}, "repeats": True}
+    skills = {
+        "s": skill(
+            attack_patterns=["jab"] * 4,
+            interaction_tags=["parryable"],
+            counter_responses=[deflect | {"boss_stagger_duration": 0.1}],
+            resource_gains={"spite": 7},
+        ),
+        "kneel": skill(attack_patterns=[], cast_duration=2),
+    }
+    posture = {"max_value": 100, "auto_trigger_on_full": True, "full_trigger_skill": "kneel"}
+    resources = {"posture": posture | fields, "spite": {"max_value": 50}}
+    return boss_pack(skills, {"resources": list(resources)}, resources=resources)
+
+
+@pytest.mark.parametrize(
+    ("interrupts", "reason", "at"), [(True, "resource_full", 1.4), (False, "completed", 2.9)]
+)
+def test_each_parry_feeds_posture_which_can_interrupt(fight, interrupts, reason, at):
+    f = fight(with_posture(interrupts_when_full=interrupts))
+    f.at(0, use("s"))
+    for time in (0.2, 0.8):
+        f.at(time, Strike("boss", "hero", "parry"))
+    assert f.hud("boss")["resources"] == {"posture": 80, "spite": 7}
+    f.at(1.4, Strike("boss", "hero", "parry"))
+    assert f.hud("boss")["staggered"] != interrupts
+    f.at(3)
+    assert (f.values(SkillEnded, "reason"), f.times(SkillStarted)) == ([reason], [0, at])
+
+
+def test_a_posture_break_does_not_interrupt_itself(fight):
+    f = fight(with_posture(interrupts_when_full=True, on_take_damage_gain=1))
+    f.at(0, hit(100))
+    f.at(1, hit(100))
+    f.at(3)
+    assert f.times(SkillStarted, skill="kneel") == [0, 2.8]

@@ -2,6 +2,7 @@ import pytest
 
 from hitstop.commands import Attack, EnterPhase, HazardHit, OpenWindow, Strike, UseSkill
 from hitstop.content.boss.choices import WeakPoint, WindowTrigger
+from hitstop.errors import ContentError
 from hitstop.events import (
     Cue,
     Damaged,
@@ -130,3 +131,27 @@ def test_a_forced_skill_closes_windows_that_an_earlier_skill_left_open(fight):
     f.at(0.5, Strike("boss", "hero", "parry"))
     f.at(1.5, UseSkill("boss", "cleave", force=True))
     assert f.times(VulnerabilityClosed) == [1.5]
+
+
+@pytest.mark.parametrize(
+    ("written", "cue"),
+    [
+        ({"r": 1, "g": 0.5, "b": 0}, "#ff8000"),
+        ({"r": 0, "g": 0, "b": 1, "a": 0.2}, "#0000ff33"),
+        ("#FFCC00", "#FFCC00"),
+        ("gold", "gold"),
+    ],
+)
+def test_a_colour_reaches_the_host_as_hex_or_a_name(fight, written, cue):
+    f = fight(
+        boss_pack({"s": skill(vulnerability_windows=[{"duration": 1, "highlight_color": written}])})
+    )
+    f.at(0, UseSkill("boss", "s"))
+    f.at(1)
+    assert [event.name for event in f.all(Cue, kind="color")] == [cue]
+
+
+@pytest.mark.parametrize("written", [{"r": 255, "g": 0, "b": 0}, {"r": 1, "g": 1}, {"red": 1}])
+def test_a_wrong_colour_is_refused(written):
+    with pytest.raises(ContentError, match="each from 0 to 1"):
+        boss_pack({"s": skill(vulnerability_windows=[{"duration": 1, "highlight_color": written}])})

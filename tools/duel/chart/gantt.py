@@ -68,7 +68,7 @@ def chart(
         raise InputError(f"there is no skill or sequence {name!r}. {hint}")
     root = (section or ("skills" if name in content[Skill] else "sequences"), name)
     skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
-    sequences = skill.sequences[::-1]
+    sequences = [*skill.sequences(content)][::-1]
     log = rehearse(game, content, skill, hit=hit)
     used = {root, *(("patterns", name) for name in skill.patterns(content))}
     used |= {("sequences", name) for name in sequences}

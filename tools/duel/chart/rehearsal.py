@@ -43,9 +43,8 @@ def endless_in(skill: Skill, content: Content) -> dict[str, Sequence]:
     """Return the sequences that would go on while the player is near. They make one pass here."""
     return {
         name: sequence
-        for name in skill.sequences
-        if (sequence := content[Sequence][name]).repeat_if_player_in_range
-        and not 0 < sequence.max_repeat_count <= _MAX_PASSES
+        for name, sequence in skill.sequences(content).items()
+        if sequence.repeat_if_player_in_range and not 0 < sequence.max_repeat_count <= _MAX_PASSES
     }
 
 

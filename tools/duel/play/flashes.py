@@ -28,6 +28,8 @@ class Flashes(Projection, tag="flashes"):
     recent: list[Flash] = []
     doors: dict[str, bool] = {}
     hidden: dict[str, None] = {}
+    highlights: dict[str, dict[str, str]] = {}
+    """By boss and open window, in the order opened, the `highlight_color` or nothing."""
 
     def showing(self, now: Time) -> list[tuple[Flash, float]]:
         """Return each with how far it has run, from 0 to 1."""
@@ -54,6 +56,16 @@ class Flashes(Projection, tag="flashes"):
     def cue(self, event: builtin.Cue) -> None:
         if event.kind == "effect":
             self._add(event, "vanish", event.name, 0.6)
+        elif event.kind == "color" and (windows := self.highlights.get(event.entity)):
+            windows[next(reversed(windows))] = event.name
+
+    @on(boss.VulnerabilityOpened)
+    def on_opened(self, event: boss.VulnerabilityOpened) -> None:
+        self.highlights.setdefault(event.entity, {})[event.window] = ""
+
+    @on(boss.VulnerabilityClosed)
+    def on_closed(self, event: boss.VulnerabilityClosed) -> None:
+        self.highlights.get(event.entity, {}).pop(event.window, None)
 
     @on(interaction.NotificationShown)
     def notify(self, event: interaction.NotificationShown) -> None:

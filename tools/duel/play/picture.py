@@ -36,6 +36,15 @@ def _caption(event: ArenaEvent) -> str:
     return f"{event.event_type.value} {event.target or ''}".replace("_", " ").strip()
 
 
+def _read_colour(written: str, otherwise: Colour) -> tuple[Colour, float]:
+    """Return the colour and opacity of hex or a name. A game's own names mean nothing here."""
+    try:
+        colour = pygame.Color(written)
+    except ValueError:
+        return otherwise, 1
+    return (colour.r, colour.g, colour.b), colour.a / 255
+
+
 class Picture:
     """Subscribes to a world or a replay, and draws it."""
 
@@ -120,7 +129,7 @@ class Picture:
         elif figure.role == "players":
             self._player(place, radius, row)
         elif figure.role == "bosses":
-            self._boss(place, radius, row, self.scene.swings.get(name), now)
+            self._boss(name, place, radius, row, now)
         elif figure.role == "lanterns":
             brush.glow(place, 2.6, (200, 150, 50), row["light"])
             brush.disc(place, 0.2, GOLD, row["alpha"])
@@ -142,20 +151,20 @@ class Picture:
         if stance in _STANCES:
             brush.disc(place, radius + 0.22, _STANCES[stance], width=4)
 
-    def _boss(
-        self, place: complex, radius: float, row: Row, swing: Swing | None, now: Time
-    ) -> None:
+    def _boss(self, name: str, place: complex, radius: float, row: Row, now: Time) -> None:
+        swing, highlights = self.scene.swings.get(name), self._flashes.highlights.get(name, {})
         brush, aim = self._brush, swing.aim if swing else -1 + 0j
         brush.disc(place, radius, (176, 140, 60) if row["staggered"] else (150, 62, 70))
         brush.disc(place, radius * 0.62, (70, 30, 38))
         pulse = 0.75 + 0.25 * math.sin(now.seconds * 14)
-        for point in row["weak_points"]:
+        for point, written in zip(row["weak_points"], highlights.values(), strict=True):
+            colour, alpha = _read_colour(written, GOLD if point["part"] else GREEN)
             spot = place + {"head": aim, "back": -aim}.get(point["part"], 0) * radius * 0.8
             if point["part"] is None:
-                brush.glow(place, 2, GREEN, 0.6 * pulse)
-                brush.disc(place, radius + 0.08, GREEN, width=3)
+                brush.glow(place, 2, colour, 0.6 * pulse * alpha)
+                brush.disc(place, radius + 0.08, colour, alpha, width=3)
             else:
-                brush.glow(spot, 1.3, GOLD, pulse)
+                brush.glow(spot, 1.3, colour, pulse * alpha)
                 brush.disc(spot, 0.22, (255, 250, 220))
 
     def _soul(self, place: complex, scale: float) -> None:
