@@ -5,10 +5,13 @@ from .channels.boss import Defend, Defense, EnterPhase, HazardHit, OpenWindow, S
 from .channels.core.builtin import Despawn, Move, MoveMany, ReloadContent, Spawn
 from .channels.interaction import CancelInteraction, EnterRange, Interact, LeaveRange, SwitchTarget
 from .channels.lantern import LanternContact, PlaceLantern
+from .channels.stats import ApplyStatus, ChangeAttribute, RemoveStatus, UseAbility
 
 __all__ = [
+    "ApplyStatus",
     "Attack",
     "CancelInteraction",
+    "ChangeAttribute",
     "Defend",
     "Defense",
     "Despawn",
@@ -26,9 +29,11 @@ __all__ = [
     "OpenWindow",
     "PlaceLantern",
     "ReloadContent",
+    "RemoveStatus",
     "Revive",
     "Spawn",
     "Strike",
     "SwitchTarget",
+    "UseAbility",
     "UseSkill",
 ]

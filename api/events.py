@@ -74,11 +74,26 @@ from .channels.lantern import (
     SoulsCollected,
     SoulsDropped,
 )
+from .channels.stats import (
+    AbilityUsed,
+    AttributeChanged,
+    AttributeEmptied,
+    AttributeFilled,
+    StatusChanged,
+    StatusEnded,
+    StatusResisted,
+    StatusStarted,
+    StatusTicked,
+)
 
 __all__ = [
+    "AbilityUsed",
     "ActorHidden",
     "ArenaEvent",
     "ArenaEventReverted",
+    "AttributeChanged",
+    "AttributeEmptied",
+    "AttributeFilled",
     "BodySpent",
     "ContentReloaded",
     "Countered",
@@ -126,6 +141,11 @@ __all__ = [
     "StaggerEnded",
     "StaggerExtended",
     "StaggerStarted",
+    "StatusChanged",
+    "StatusEnded",
+    "StatusResisted",
+    "StatusStarted",
+    "StatusTicked",
     "SummonDefeated",
     "Summoned",
     "TargetLost",

@@ -11,10 +11,14 @@ from .content.core.rules import Objection, rule
 from .content.core.schema import Choice, Exact, Natural, Ref, Text, Whole, added_later
 from .content.interaction import Action, Effect, InteractableKind
 from .content.lantern import LanternKind
+from .content.stats.attributes import AttributeKind, StatSheet
+from .content.stats.statuses import Ability, StatusKind
 
 __all__ = [
     "BUNDLED",
+    "Ability",
     "Action",
+    "AttributeKind",
     "Boss",
     "Choice",
     "Effect",
@@ -32,6 +36,8 @@ __all__ = [
     "ResourceKind",
     "Sequence",
     "Skill",
+    "StatSheet",
+    "StatusKind",
     "Text",
     "Whole",
     "added_later",

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from .channels.core.entry import Entry
+from .fsm.actors.statuses import ActorStats
 from .fsm.boss.system import Bosses
 from .fsm.core.game import Game
 from .fsm.interaction.system import Interactions
@@ -15,8 +16,8 @@ from .store import store
 
 @cache
 def standard_game() -> Game:
-    """Return bosses, lanterns and interaction, with the HUD and the save game."""
-    return Game("hitstop", [Bosses, Lanterns, Interactions], [Hud, SaveGame])
+    """Return bosses, lanterns, interaction and stats, with the HUD and the save game."""
+    return Game("hitstop", [Bosses, Lanterns, Interactions, ActorStats], [Hud, SaveGame])
 
 
 class Store(store.Store):

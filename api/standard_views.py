@@ -15,9 +15,11 @@ from .projections.core.report import BaseReport
 from .projections.interaction.panel import Prompt
 from .projections.lantern.panels import FreeSlots, Light, Score
 from .projections.lantern.report import SoulTallies
+from .projections.stats.panel import StatsPanel
+from .projections.stats.report import StatTallies
 
-_PANELS = (Vitals, Score, FreeSlots, Power, Prompt, BossPanel, Light)
-_SECTIONS = (Damage, WindowTallies, Defenses, SoulTallies)
+_PANELS = (Vitals, Score, FreeSlots, Power, Prompt, BossPanel, Light, StatsPanel)
+_SECTIONS = (Damage, WindowTallies, Defenses, SoulTallies, StatTallies)
 
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from .core.traits import Decides, Identity, Mark, Plots, Totals
 
 ENTRY_NAMESPACE = "hitstop"
 
+_VIA = Names("patterns", "statuses", ENTITIES, ATTACK_SKILLS, is_open=True)
 _HEALTH = Plots("health", "health", tone="bad")
 
 EntityId: TypeAlias = Annotated[str, Names(ENTITIES)]
@@ -81,8 +82,8 @@ class Damaged(Event, tag="damaged"):
     health: int
     source: EntityId | None
     """Who did it. None for a hazard."""
-    via: Annotated[str | None, Names("patterns", ENTITIES, ATTACK_SKILLS, is_open=True)] = None
-    """The pattern, projectile, lantern or player's skill with which it was done."""
+    via: Annotated[str | None, _VIA] = None
+    """The pattern, projectile, lantern, status or player's skill with which it was done."""
     knockback_force: float = 0.0
     knockback_angle: float = 0.0
     traits = [Mark("bad", "hit"), _HEALTH, Totals("damage_taken", "amount")]

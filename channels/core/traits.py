@@ -89,13 +89,15 @@ class Plots(Trait, frozen=True):
     maximum: str | None = None
     """Default: the maximum that an earlier point gave, if one did."""
     rate: str | None = None
-    """The change a second from now on. It stops at 0 or the maximum."""
+    """The change a second from now on. It stops at the minimum or the maximum."""
     group: str = "*"
     """The timer group whose pauses and time scales the rate follows."""
     tone: Tone = "plain"
     """The viewer does not draw a `quiet` curve."""
+    minimum: str | None = None
+    """Default: 0."""
 
-    _field_names = ("value", "maximum", "rate")
+    _field_names = ("value", "maximum", "rate", "minimum")
 
 
 class Decides(Trait, frozen=True):

@@ -28,6 +28,8 @@ Word = TypeVar("Word", bound=str)
 LARGEST = 10**15
 KINDS = "kinds"
 """Stands for every section whose items can be spawned."""
+COMMAND_TYPES = "game's commands"
+"""Stands for the types of a game's commands."""
 ENTITIES = "(entities)"
 """Stands for the ids of a world's entities."""
 

@@ -81,8 +81,12 @@ class Health(Component, tag="health"):
 
     @on(Heal)
     def heal(self, command: Heal) -> None:
-        """Gain health, up to the maximum."""
-        if gained := min(command.amount, self.maximum - self.current):
+        """Take the host's command."""
+        self.gain(command.amount)
+
+    def gain(self, amount: int) -> None:
+        """Gain health, up to the maximum. The dead gain none."""
+        if not self.is_dead and (gained := min(amount, self.maximum - self.current)):
             self.current += gained
             self.emit(Healed(self.id, gained, self.current))
 

@@ -15,7 +15,7 @@ from ...content.core.content import Content
 from ...content.core.document import Document
 from ...content.core.findings import Finding
 from ...content.core.loader import Source, inspect_content
-from ...content.core.schema import KINDS, Schema
+from ...content.core.schema import COMMAND_TYPES, KINDS, Schema
 from ...projections.core.views import Views
 from .blueprint import Blueprint
 from .component import Component
@@ -156,7 +156,8 @@ class Game:
         for section in (*self.spawners, *(rule.schema.section for rule in rules)):
             if section not in schemas:
                 raise DeclarationError(f"no system lists {section!r} in its `sections`")
-        return Catalog(schemas, rules, tuple(self.spawners), {**self.plugins, KINDS: self.bare})
+        given = {**self.plugins, KINDS: self.bare, COMMAND_TYPES: tuple(self.commands)}
+        return Catalog(schemas, rules, tuple(self.spawners), given)
 
 
 def _by_tag(kinds: Iterable[type[Any]]) -> dict[str, Any]:

@@ -17,19 +17,20 @@ class Segment(NamedTuple):
     value: float
     rate: float = 0
     maximum: float | None = None
+    minimum: float = 0
 
     @property
     def limit(self) -> float:
         """The value at which it stops moving."""
         if self.rate > 0:
             return inf if self.maximum is None else max(self.maximum, self.value)
-        return min(self.value, 0) if self.rate else self.value
+        return min(self.value, self.minimum) if self.rate else self.value
 
     def at(self, flicks: int) -> float:
         """Return the value at a later time."""
         if not self.rate or self.value == self.limit:
             return self.value
-        return Ramp.at_rate(self.value, self.rate, self.limit, self.flicks).at(flicks)
+        return Ramp.at_rate(self.value, self.rate, self.limit, self.flicks, self.limit).at(flicks)
 
 
 class _Latest(NamedTuple):
@@ -55,26 +56,28 @@ class Curves(Clocked):
             self._on_clock_event(entry)
             for name, (trait, rate, last) in self._latest.get(entry.entity, {}).items():
                 if rate and self._world_rate(entry, trait, rate) != last.rate:
-                    value = last.at(entry.flicks)
-                    found.append(self._start(entry, name, trait, value, rate, last.maximum))
+                    own = last._replace(flicks=entry.flicks, value=last.at(entry.flicks), rate=rate)
+                    found.append(self._start(entry, name, trait, own))
         for trait in traits_of(type(entry), Plots):
             name = filled(trait.curve, entry)
             if (point := _number(entry, trait.value)) is not None:
                 maximum = _number(entry, trait.maximum)
                 if maximum is None and (known := self._latest.get(entry.entity, {}).get(name)):
                     maximum = known.segment.maximum
-                rate = _number(entry, trait.rate) or 0
-                found.append(self._start(entry, name, trait, point, rate, maximum))
+                rate, minimum = _number(entry, trait.rate) or 0, _number(entry, trait.minimum) or 0
+                own = Segment(entry.flicks, point, rate, maximum, minimum)
+                found.append(self._start(entry, name, trait, own))
         return found
 
     def _world_rate(self, entry: Entry, trait: Plots, rate: float) -> float:
         return float(rate * self.clock_of(entry.entity).rate(trait.group))
 
     def _start(
-        self, entry: Entry, name: str, trait: Plots, value: float, rate: float, top: float | None
+        self, entry: Entry, name: str, trait: Plots, own: Segment
     ) -> tuple[str, Plots, Segment]:
-        segment = Segment(entry.flicks, value, self._world_rate(entry, trait, rate), top)
-        self._latest.setdefault(entry.entity, {})[name] = _Latest(trait, rate, segment)
+        """`own` has its rate on the entity's clock."""
+        segment = own._replace(rate=self._world_rate(entry, trait, own.rate))
+        self._latest.setdefault(entry.entity, {})[name] = _Latest(trait, own.rate, segment)
         return name, trait, segment
 
 

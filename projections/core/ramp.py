@@ -27,10 +27,12 @@ class Ramp(Struct, frozen=True):
         return cls(first * length, last - first, bottom * length, began, float(end))
 
     @classmethod
-    def at_rate(cls, start: float, per_second: float, maximum: float, began: int) -> Self:
-        """Move until the value reaches 0 or `maximum`."""
+    def at_rate(
+        cls, start: float, per_second: float, maximum: float, began: int, minimum: float = 0
+    ) -> Self:
+        """Move until the value reaches `minimum` or `maximum`."""
         first, rate, bottom = _common_denominator(start, per_second)
-        end = float(maximum) if rate > 0 else 0.0
+        end = float(maximum if rate > 0 else minimum)
         return cls(first * FLICKS_PER_SECOND, rate, bottom * FLICKS_PER_SECOND, began, end)
 
     def at(self, flicks: int) -> float:

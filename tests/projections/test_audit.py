@@ -78,7 +78,8 @@ def test_a_spoilt_log_breaks_the_invariant(run, name, kind, spoil, complaint):
 
 
 def test_every_invariant_has_a_log_that_breaks_it():
-    assert {row[0] for row in BREAKS} == set(BY_NAME)
+    # The demo has no stats, so test_stats.py spoils a log of its own.
+    assert {row[0] for row in BREAKS} | {"attributes_in_bounds", "stacks_add_up"} == set(BY_NAME)
 
 
 def test_a_game_adds_its_own(run):

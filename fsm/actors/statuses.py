@@ -1,0 +1,41 @@
+"""Joins the stats kit to health."""
+
+from ...channels.actors import Died, Revived
+from ...channels.core.handlers import checks, on
+from ...channels.core.outcome import Refusal
+from ...channels.stats import StatusTicked, UseAbility
+from ..core.system import System
+from ..stats.block import StatBlock
+from ..stats.system import Stats
+from .health import Health
+from .system import Actors
+
+
+class ActorStats(System, tag="actors_stats"):
+    """`Stats` for entities with `Health`: statuses hurt and heal them, and end when they die."""
+
+    requires = [Actors, Stats]
+    vocabulary = {}
+
+    @on(StatusTicked)
+    def on_ticked(self, event: StatusTicked) -> None:
+        """Deal the tick's damage and healing. No defence or multiplier is asked."""
+        if (entity := self.sim.find(event.entity)) and (health := entity.get(Health)):
+            health.damage(event.damage, event.source, event.status)
+            health.gain(event.healing)
+
+    @on(Died, Revived)
+    def on_life_or_death(self, event: Died | Revived) -> None:
+        """Stop the stats of the dead, and start those of the revived afresh."""
+        if (entity := self.sim.find(event.entity)) and (stats := entity.get(StatBlock)):
+            if isinstance(event, Died):
+                stats.stop()
+            else:
+                stats.reset()
+
+    @checks(UseAbility)
+    def refuse_dead_target(self, command: UseAbility) -> None:
+        """Refuse an ability on the dead with `dead`."""
+        target = self.sim.find(command.target)
+        if target and Health in target and target[Health].is_dead:
+            raise Refusal("dead")

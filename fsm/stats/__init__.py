@@ -1,0 +1,1 @@
+"""Attributes, statuses and abilities, for any game."""

@@ -1,0 +1,158 @@
+"""One attribute of an entity: its bounds, regeneration and modifiers."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from msgspec import Struct
+
+from ...base.exact import as_written
+from ...base.timing import ZERO, Time
+from ...channels.stats import ATTRIBUTE_TIMERS, AttributeChanged, AttributeEmptied, AttributeFilled
+from ...content.core.schema import LARGEST
+from ...content.stats.attributes import AttributeKind
+from ...content.stats.statuses import Aspect, Modifier
+from .gauge import Gauge
+
+_LIMIT = Fraction(LARGEST)
+
+
+class Adjustment(Struct, frozen=True):
+    """All the modifiers of one aspect together."""
+
+    add: Fraction = Fraction(0)
+    multiply: Fraction = Fraction(1)
+
+    def of(self, number: Fraction) -> Fraction:
+        """Return the modified number."""
+        return min(max((number + self.add) * self.multiply, -_LIMIT), _LIMIT)
+
+
+class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
+    """Its key is the attribute's id. Its `level` is the value before modifiers."""
+
+    kind: AttributeKind
+    adjustments: dict[Aspect, Adjustment] = {}
+    is_stopped: bool = False
+    """True while the entity's stats are stopped."""
+
+    events = [AttributeChanged, AttributeEmptied, AttributeFilled]
+
+    @property
+    def value(self) -> Fraction:
+        """The value now, with its modifiers."""
+        return self._modified(self.level)
+
+    @property
+    def maximum(self) -> Fraction | None:
+        """The maximum with its modifiers, or None if there is none."""
+        if self.kind.maximum is None:
+            return None
+        return max(self._adjusted(Aspect.MAXIMUM, self.kind.maximum), self.kind.minimum)
+
+    @property
+    def regen_rate(self) -> Fraction:
+        """The regeneration with its modifiers, whether or not it is running now."""
+        rate = self._adjusted(Aspect.REGEN_RATE, self.kind.regen_rate)
+        return Fraction(0) if self.is_stopped else rate
+
+    @property
+    def bounds(self) -> tuple[Fraction, Fraction]:
+        """The minimum and the maximum. With no maximum, the limit of all numbers in content."""
+        return self.kind.minimum, _LIMIT if (maximum := self.maximum) is None else maximum
+
+    def setup(self) -> None:
+        """Go to the starting value."""
+        kind = self.kind
+        self.cancel(self.end_delay)
+        self.restart(next(n for n in (kind.start, self.maximum, kind.minimum) if n is not None))
+        self._run_on(self._modified(self.base))
+
+    def add(self, amount: float | Fraction) -> None:
+        """Change the value for good, within the bounds. A loss starts the `regen_delay`."""
+        if not (exact := as_written(amount)):
+            return
+        before = self._catch_up()
+        is_decaying = (self.kind.regen_rate or self.regen_rate) < 0
+        if self.kind.regen_delay and (exact > 0) == is_decaying:
+            self.cancel(self.end_delay)
+            self.after(self.kind.regen_delay, self.end_delay)
+        self.restart(self.base + exact)
+        self._run_on(before)
+
+    def wait_for(self, value: Fraction) -> Time | None:
+        """Return how long regeneration takes to raise it to a value. None if it never does."""
+        if self.regen_rate <= 0 or value > self.bounds[1]:
+            return None
+        return (self.time_left(self.end_delay) or ZERO) + self.time_to(value, self.regen_rate)
+
+    def configure(
+        self, kind: AttributeKind, modifiers: Iterable[tuple[Modifier, int]], *, is_stopped: bool
+    ) -> None:
+        """Take up the content and the modifiers, each with its stacks, if they have changed."""
+        adjustments: dict[Aspect, Adjustment] = {}
+        for modifier, stacks in modifiers:
+            old = adjustments.get(modifier.of) or Adjustment()
+            adjustments[modifier.of] = Adjustment(
+                old.add + modifier.add * stacks, old.multiply * modifier.multiply**stacks
+            )
+        if (kind, adjustments, is_stopped) != (self.kind, self.adjustments, self.is_stopped):
+            before = self._catch_up()
+            self.kind, self.adjustments, self.is_stopped = kind, adjustments, is_stopped
+            self.restart(self.base)
+            self._run_on(before)
+
+    def end_delay(self) -> None:
+        """Start to regenerate again."""
+        self._run_on(self._catch_up())
+
+    def settle(self) -> None:
+        """Stop at the bound that regeneration has reached."""
+        start = self.base
+        self.restart(self.level)
+        self._run_on(self.base)
+        self._report_bound(start)
+
+    def _catch_up(self) -> Fraction:
+        """Bring `base` up to now, and return the value."""
+        level = self.level
+        # A change at the very instant at which a bound is reached may come before the timer does.
+        if self.rate and level != self.base and level in self.bounds:
+            self.settle()
+        self.restart(level)
+        return self._modified(level)
+
+    def _run_on(self, before: Fraction) -> None:
+        """Choose the rate from here, set the timer for the bound, and log the change."""
+        rate, value, maximum = self.regen_rate, self._modified(self.base), self.maximum
+        goal = self.bounds[rate > 0]
+        is_moving = rate and self.base != goal and self.time_left(self.end_delay) is None
+        self.rate = rate if is_moving else Fraction(0)
+        self.cancel(self.settle)
+        if is_moving and (rate < 0 or maximum is not None):
+            self.after(self.time_to(goal, rate), self.settle)
+        changed = AttributeChanged(
+            self.id,
+            attribute=str(self.key),
+            name=self.kind.display_name or str(self.key),
+            value=float(value),
+            amount=float(value - before),
+            rate=float(self.rate),
+            minimum=float(self.kind.minimum),
+            maximum=None if maximum is None else float(maximum),
+        )
+        self.emit(changed)
+        self._report_bound(before)
+
+    def _report_bound(self, before: Fraction) -> None:
+        value = self._modified(self.base)
+        if before < value == self.maximum:
+            self.emit(AttributeFilled(self.id, str(self.key)))
+        elif before > value == self.kind.minimum:
+            self.emit(AttributeEmptied(self.id, str(self.key)))
+
+    def _modified(self, level: Fraction) -> Fraction:
+        adjustment = self.adjustments.get(Aspect.VALUE)
+        return self.bounded(adjustment.of(level)) if adjustment else level
+
+    def _adjusted(self, aspect: Aspect, number: Fraction) -> Fraction:
+        return self.adjustments[aspect].of(number) if aspect in self.adjustments else number

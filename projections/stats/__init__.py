@@ -1,0 +1,1 @@
+"""The HUD panel, report and invariants of the stats kit."""
