@@ -21,6 +21,7 @@ from .projections.lantern.souls import Souls
 from .standard import Store, standard_game
 from .standard_views import Hud, Report
 from .store.run import Run
+from .tools.explore.explore import explore
 from .tools.export.export import export
 from .tools.replay.audit import audit
 from .tools.replay.diff import diff
@@ -58,6 +59,7 @@ __all__ = [
     "audit",
     "checks",
     "diff",
+    "explore",
     "export",
     "field",
     "fork",

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 MAX_PENDING_JOBS = 1000
 MAX_PENDING_BYTES = 128 << 20
+ENDLESS_CLUSTER_JOBS = 256
 CLUSTER_TIMEOUT_SECONDS = 20.0
 # The most that ProcessPoolExecutor accepts there.
 MAX_WINDOWS_PROCESSES = 61
@@ -47,19 +48,31 @@ class Workers:
         """Whether jobs run in this process, so that their arguments are sent nowhere."""
         return self.cluster is None and self.count == 1
 
-    def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
-        """Yield the results in order. Arguments are read ahead only up to the `MAX_PENDING_*`."""
+    def map(
+        self,
+        job: Callable[..., T],
+        arguments: Iterable[tuple[Any, ...]],
+        *,
+        is_endless: bool = False,
+    ) -> Iterator[T]:
+        """Yield the results in order. Arguments are read ahead only up to the `MAX_PENDING_*`.
+
+        With `is_endless`, the caller will stop early, so few jobs are sent ahead.
+        """
         if self.is_in_process:
             yield from (job(*each) for each in arguments)
             return
         pending: deque[tuple[Future[T], int]] = deque()
-        pending_bytes = 0
+        pending_bytes, ahead = 0, MAX_PENDING_JOBS
+        if is_endless:
+            ahead = ENDLESS_CLUSTER_JOBS if self.cluster else (self.count or os.cpu_count() or 1)
+            ahead -= 1
         with self._start() as pool:
             for each in arguments:
                 payload = pickle.dumps((job, each))
                 pending.append((pool.submit(_run_job, payload), len(payload)))
                 pending_bytes += len(payload)
-                while len(pending) > MAX_PENDING_JOBS or pending_bytes > MAX_PENDING_BYTES:
+                while len(pending) > ahead or pending_bytes > MAX_PENDING_BYTES:
                     future, size = pending.popleft()
                     pending_bytes -= size
                     yield pool.result(future)

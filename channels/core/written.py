@@ -53,11 +53,16 @@ def read_value(value: Any, annotation: Any, path: KeyPath) -> Any:
 def read_command(kind: type[C], data: Mapping[str, Any], path: KeyPath = ()) -> C:
     """Build a command, or raise `ContentError` with all that is wrong with it."""
     fields = written_fields(kind)
-    values: dict[str, Any] = {}
+    # A blank is left out, unless the field can be None.
+    values: dict[str, Any] = {
+        name: None
+        for name, value in data.items()
+        if value is None and name in fields and takes_none(fields[name].type)
+    }
     findings: list[Finding] = [
         missing_field((*path, name))
         for name, field in fields.items()
-        if field.required and data.get(name) is None
+        if field.required and data.get(name) is None and name not in values
     ]
     for name, value in data.items():
         if name not in fields:
@@ -73,6 +78,14 @@ def read_command(kind: type[C], data: Mapping[str, Any], path: KeyPath = ()) -> 
         return kind(**values)
     except (TypeError, ValueError) as error:
         raise ContentError([invalid_value(path, tag_of(kind), str(error))]) from None
+
+
+def takes_none(annotation: Any) -> bool:
+    """Say whether a field of this type can be None."""
+    try:
+        return convert(None, annotation) is None
+    except msgspec.ValidationError:
+        return False
 
 
 @cache

@@ -13,7 +13,7 @@ def follow(page, pytester):
     text, statuses = (ROOT / "docs" / page).read_text("utf-8"), []
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         first, *rest = block.splitlines()
-        if language == "yaml":
+        if language in ("yaml", "python") and first.startswith("# "):
             Path(first.removeprefix("# ")).write_text(block, "utf-8")
         elif language == "diff":
             file = Path(first.removeprefix("# "))
@@ -24,7 +24,9 @@ def follow(page, pytester):
                 if program == "cd":
                     os.chdir(*arguments)
                     continue
-                if program == "pytest":
+                if program == "cat":
+                    status, printed = 0, Path(*arguments).read_text("utf-8")
+                elif program == "pytest":
                     result = pytester.runpytest_subprocess(*arguments)
                     status, printed = result.ret, result.stdout.str()
                 else:
@@ -35,7 +37,11 @@ def follow(page, pytester):
 
 
 def test_the_walkthrough_runs_as_written(pytester):
-    assert follow("walkthrough.md", pytester) == [0, 0, 0, 0, 0, 1, 0, 0]
+    assert follow("walkthrough.md", pytester) == [0, 0, 0, 0, 0, 0, 0, 1, 0, 0]
+
+
+def test_the_page_on_exploring_runs_as_written(pytester):
+    assert follow("exploring.md", pytester) == [1, 0, 1]
 
 
 def test_the_tutorial_runs_as_written(pytester):

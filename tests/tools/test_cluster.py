@@ -15,7 +15,7 @@ import pytest
 from hitstop import Store
 from hitstop.tools import workers
 from tests.store.conftest import PASSWORD, postgres, postgres_url  # noqa: F401
-from tests.support import FAULTY, cli
+from tests.support import CASES, FAULTY, cli
 from tests.tools.dask_cluster import DaskCluster, Wiretap, wait_until
 
 BATCH = ["simulate", "--fights", "30", "--seed", "5", "--json"]
@@ -157,3 +157,9 @@ def test_large_arguments_are_read_only_a_little_ahead_of_the_results(monkeypatch
     assert next(results) == 10_000
     assert sizes.__length_hint__() == 7
     assert list(results) == [10_000] * 8 + [99_000]
+
+
+def test_explore_gives_on_a_cluster_what_it_gives_here(cluster, monkeypatch):
+    monkeypatch.setattr("hitstop.tools.explore.explore.FIRST_ROUND_STEPS", 40)
+    search = ["explore", CASES / "boss-parry.yaml", "--steps", 200, "--json"]
+    assert cli(*search, "--cluster", cluster.address).json == cli(*search, "--workers", 1).json

@@ -27,6 +27,7 @@ MENU = {
     "Check and compare": [
         ("verify", "cli.checking", "Check a run's hashes, and run it again"),
         ("audit", "cli.checking", "Check the rules' invariants on the log"),
+        ("explore", "cli.exploring", "Search for bugs, and write one down as a scenario"),
         ("fork", "cli.forking", "Play the same commands on changed content"),
         ("diff", "cli.forking", "Compare two runs"),
     ],

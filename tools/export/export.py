@@ -1,20 +1,19 @@
 """Writes a run to a file, whole or not at all."""
 
-import secrets
-import shutil
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import TextIO
 
 from ...base.errors import InputError, did_you_mean
+from ...base.timing import TimeLike
 from ...fsm.core.game import Game
 from ...store.run import Run, require_run
 from ...store.store import Store
+from .files import replacing
 from .page import write_html
 from .perfetto import write_perfetto
+from .regression import regression_scenario
 from .tables import write_csv, write_jsonl
 
 WRITERS: dict[str, Callable[[Game, Run, TextIO], None]] = {
@@ -23,49 +22,41 @@ WRITERS: dict[str, Callable[[Game, Run, TextIO], None]] = {
     "perfetto": write_perfetto,
     "html": write_html,
 }
-FORMATS = (*WRITERS, "store")
+FORMATS = (*WRITERS, "scenario", "store")
 
 
-def require_format(format: str) -> None:
-    """Raise `InputError` unless this is one of `FORMATS`."""
+def require_format(format: str, until: object = None, content: object = None) -> None:
+    """Raise `InputError` unless there is such a format, and it takes the options that are given."""
     if format not in FORMATS:
         raise InputError(f"there is no format {format!r}. {did_you_mean(format, FORMATS)}")
+    if format != "scenario" and not (until is None and content is None):
+        raise InputError(f"--until and --content are for the format scenario, not for {format}")
 
 
-def export(game: Game, run: Run, format: str, output: str | PathLike[str]) -> None:
-    """Write the run in one of `FORMATS`. No store is ever overwritten."""
-    require_format(format)
+def export(
+    game: Game,
+    run: Run,
+    format: str,
+    output: str | PathLike[str],
+    *,
+    until: TimeLike | None = None,
+    content: str | PathLike[str] | None = None,
+) -> None:
+    """Write the run in one of `FORMATS`. No store is ever overwritten.
+
+    A `scenario` can end at `until`, and can name the path `content` in place of the run's content.
+    """
+    require_format(format, until, content)
     require_run(run)
-    path = Path(output).resolve()
-    try:
-        if _is_part_of_a_store(path) or (path.exists() and not path.is_file()):
-            raise InputError(f"{output} is a store, or no plain file: choose another name")
-        if path.suffix.lower() in (".yaml", ".yml") and path.exists():
-            raise InputError(f"{output} is YAML, which no export is: choose another name")
-        with _draft_beside(path) as draft:
-            if format in WRITERS:
-                with draft.open("w", encoding="utf-8", newline="") as out:
-                    WRITERS[format](game, run, out)
-            else:
-                with Store(draft) as store:
-                    store.copy(run)
-                    # Reading it through checks the hash chain, so no damaged copy is handed on.
-                    deque(store.run().entries(), maxlen=0)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from None
-
-
-@contextmanager
-def _draft_beside(path: Path) -> Iterator[Path]:
-    # Not `tempfile`: on Windows a file from its private folders stays unreadable to teammates.
-    folder = path.parent / f".export-{secrets.token_hex(8)}"
-    folder.mkdir()
-    try:
-        yield folder / "draft"
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _is_part_of_a_store(path: Path) -> bool:
-    return Store.is_at(path.with_name(path.name.removesuffix("-wal").removesuffix("-shm")))
+    if format == "scenario":
+        regression_scenario(game, run, until, content).save(output)
+        return
+    with replacing(output) as draft:
+        if format in WRITERS:
+            with draft.open("w", encoding="utf-8", newline="") as out:
+                WRITERS[format](game, run, out)
+        else:
+            with Store(draft) as store:
+                store.copy(run)
+                # Reading it through checks the hash chain, so no damaged copy is handed on.
+                deque(store.run().entries(), maxlen=0)

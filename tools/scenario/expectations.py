@@ -9,7 +9,7 @@ from ...base.timing import Time
 from ...channels.core import builtin
 from ...channels.core.codec import fields_of, plain
 from ...channels.core.entry import Entry
-from ...channels.core.written import choices_of, read_value
+from ...channels.core.written import choices_of, read_value, takes_none
 from ...content.core.findings import ContentError, KeyPath, invalid_value, unknown_key
 from ...fsm.core.game import Game
 from .schema import Expectation
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
-    """One expectation: a `match` with its times, or a `state` at a time with its value."""
+    """One expectation: a `match` with its times, a `state` with its value, or a tool to pass."""
 
     expected: Any
     match: dict[str, Any] | None = None
@@ -54,8 +54,11 @@ class Check:
     at: Time | None = None
     line: int | None = None
     readings: tuple[Reading, ...] = ()
+    passes: str | None = None
 
     def __str__(self) -> str:
+        if self.passes:
+            return self.passes
         if self.match is None:
             return f"{self.state} at {self.at}"
         return "{" + ", ".join(f"{key}: {value}" for key, value in self.match.items()) + "}"
@@ -66,6 +69,8 @@ def read_expectation(
 ) -> Check:
     """Refuse what no log could match, so that `times: []` cannot hold through a typing slip."""
     game = words.game
+    if written.passes:
+        return Check("passed", passes=written.passes)
     if written.match is not None:
         times = sorted(time.seconds for time in written.times or ())
         readings = _read_match(written.match, words, (*path, "match"), is_never=not times)
@@ -117,7 +122,7 @@ def _read_as(
 ) -> Reading:
     types, values, doubts = _field_types(kind), {}, []
     for key, written in match.items():
-        if written is None and is_never and not _is_optional(types[key]):
+        if written is None and is_never and not takes_none(types[key]):
             cause, fix = "this field is not optional", "Give a value, or leave the key out."
             raise ContentError([invalid_value((*path, key), None, cause, fix)])
         value = None if written is None else read_value(written, types[key], (*path, key))
@@ -172,10 +177,3 @@ def _names_in_table(game: Game, tag: str, field: str) -> set[str]:
         return set(table.triggers)
     # The log names the innermost state, and never one that only holds others.
     return {name for name, node in table.nodes.items() if node.innermost is node}
-
-
-def _is_optional(annotation: Any) -> bool:
-    try:
-        return read_value(None, annotation, ()) is None
-    except ContentError:
-        return False

@@ -2,7 +2,7 @@
 
 import math
 from collections import ChainMap, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeGuard
 
@@ -17,7 +17,10 @@ from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
 from ...projections.core.hud import BaseHud
 from ...projections.core.projection import Projection
+from ...store.run import Run
 from ..dotted import split_off
+from ..replay.audit import audit
+from ..replay.verify import verify
 from .evidence import Evidence
 from .expectations import MACHINE_TYPES, Check
 
@@ -33,6 +36,8 @@ class Judgement(NamedTuple):
     def __str__(self) -> str:
         if isinstance(self.actual, _Missing):
             return f"{self.check}: there is no {self.actual.missing!r}. {self.actual.hint}"
+        if self.check.passes:
+            return f"{self.check}: {self.actual}"
         expected, actual = (encode(value).decode() for value in (self.check.expected, self.actual))
         verb = "is" if self.check.match is None else "happens at"
         told = f"{self.check} {verb} {actual}"
@@ -55,20 +60,29 @@ class _Missing(Struct):
     hint: str
 
 
-def evaluate(checks: Sequence[Check], game: Game, log: Iterable[Entry]) -> list[Judgement]:
-    """Judge all of the checks in one pass over the log."""
+def evaluate(checks: Sequence[Check], game: Game, run: Run) -> list[Judgement]:
+    """Judge the checks. Matches and states take one pass over the log together."""
     matches, states = _Matches(checks), _States(checks, game)
     evidence = Evidence(checks)
-    for entry in log:
+    for entry in run.entries(game) if checks else ():
         matches.read(entry)
         states.read(entry)
         evidence.read(entry)
     states.look_before(None)
     actual = matches.times | states.values
     for index, check in enumerate(checks):
-        if not actual[index] and (slip := evidence.slip_in(check)):
+        if check.passes:
+            actual[index] = _objection(check.passes, game, run) or check.expected
+        elif not actual[index] and (slip := evidence.slip_in(check)):
             actual[index] = _Missing(*slip)
     return [Judgement(c, actual[i], _same(c.expected, actual[i])) for i, c in enumerate(checks)]
+
+
+def _objection(tool: str, game: Game, run: Run) -> str:
+    if tool == "audit":
+        return "\n".join(map(str, audit(game, run)))
+    verdict = verify(game, run, stress=True)
+    return "" if verdict else verdict.message
 
 
 class _Matches:

@@ -14,6 +14,7 @@ from ...fsm.core.world import World
 from ...projections.core.save import Save
 from ...store.run import Run
 from ...store.store import Store
+from ..watchdog import watching
 from .expectations import Check
 from .judging import Judgement, evaluate
 
@@ -103,7 +104,7 @@ class Scenario:
 
     def _finish(self, world: World, store: Store, lines: Sequence[Line], frame: int) -> Result:
         refused = []
-        with world:
+        with world, watching(lambda: (world.seq, world.now)):
             for line in lines:
                 if line.at <= self.duration:
                     _step_to(world, line.at, frame)
@@ -112,8 +113,7 @@ class Scenario:
                         refused.append((line, outcome.reason))
             _step_to(world, self.duration, frame)
         run = store.run(world.run_id)
-        log = run.entries(self.game) if self.checks else ()
-        return Result(run, evaluate(self.checks, self.game, log), refused)
+        return Result(run, evaluate(self.checks, self.game, run), refused)
 
     def _send(self, world: World, line: Line) -> Outcome:
         # Only this one fault cannot be known before the log exists.

@@ -1,0 +1,162 @@
+"""Chooses what to send next, and when."""
+
+from collections.abc import Collection, Iterator
+from itertools import accumulate, pairwise
+from random import Random
+from typing import Any, NamedTuple
+
+from msgspec import inspect
+
+from ...base.errors import InputError
+from ...base.timing import FLICKS_PER_FRAME
+from ...channels.core.builtin import COMMANDS, Refused, ReloadContent, Spawn
+from ...channels.core.codec import plain
+from ...channels.core.entry import Command, Entry, WorldCommand
+from ...channels.core.written import read_command, written_fields
+from ...content.core.schema import markers_in
+from ...fsm.core.engine import Engine
+from ...fsm.core.game import Game
+from ...fsm.core.intake import admit
+from .literals import LONGEST_WAIT, Literals
+from .trial import Trial
+from .values import NEW_IDS, Markers, Values
+
+MAX_REMEMBERED = 30
+"""Of the accepted commands of one type."""
+
+_AROUND = (0, 0, 0, 0, -1, -1, 1, -FLICKS_PER_FRAME, FLICKS_PER_FRAME)
+
+
+class _Field(NamedTuple):
+    name: str
+    kind: inspect.Type
+    markers: Markers
+    is_required: bool
+
+
+def command_types(game: Game, without: Collection[str]) -> list[type[Command]]:
+    """Return the types that a search sends. A reload would test other content than the game's."""
+    kinds = game.commands.items()
+    return [kind for tag, kind in kinds if tag not in without and kind is not ReloadContent]
+
+
+class Moves:
+    """Makes commands up, and leans towards those that the rules have accepted."""
+
+    def __init__(self, random: Random, kinds: list[type[Command]], literals: Literals) -> None:
+        self._random = random
+        self._kinds = kinds
+        self._waits = literals.waits
+        self._values = Values(random, literals)
+        self._fields = {kind: list(_fields_of(kind)) for kind in kinds}
+        self._accepted: dict[type[Command], dict[object, Command]] = {kind: {} for kind in kinds}
+        self._margin = 0
+        self._favourite = ""
+
+    def burst(self, trial: Trial) -> Iterator[int | Command]:
+        """Yield commands, and times to go on to. Each is chosen once the last has been played."""
+        random = self._random
+        if random.random() < 0.1:
+            yield from self._repeats(trial)
+        # A burst favours a few types, as many bugs need the others to stay out of the way.
+        weights = [self._weight(kind) * random.choice((1, 1, 1, 8)) for kind in self._kinds]
+        totals = list(accumulate(weights))
+        # Most bursts also stay with the entity that acted last.
+        last = trial.trail.command.entity if trial.trail else ""
+        self._favourite = last if random.random() < 0.6 else ""
+        for _ in range(random.choice((1, 2, 4, 8, 16))):
+            yield self._time(trial)
+            for kind in random.choices(self._kinds, cum_weights=totals) if totals else ():
+                if command := self._command(kind, trial.engine):
+                    yield command
+
+    def note_refusal(self, refusal: Refused) -> None:
+        """A refusal's margin says when to try again."""
+        self._margin = refusal.margin.flicks if refusal.margin else 0
+
+    def remember(self, command: Command, entries: list[Entry], *, is_new: bool) -> None:
+        """Keep each command that reached something new, and one for each sort of effect."""
+        if (known := self._accepted.get(type(command))) is not None:
+            effect = frozenset((each.entity, type(each)) for each in entries[:20])
+            known[repr(command) if is_new else effect] = command
+            if len(known) > MAX_REMEMBERED:
+                del known[self._random.choice(list(known))]
+
+    def _weight(self, kind: type[Command]) -> float:
+        weight = 0.1 if kind in COMMANDS or issubclass(kind, WorldCommand) else 1
+        return weight if self._accepted[kind] else weight / 3
+
+    def _repeats(self, trial: Trial) -> Iterator[int | Command]:
+        """Play the last few commands again and again, in their rhythm, to drive a count up."""
+        lines = trial.script(last=self._random.choice((2, 2, 3, 4, 5)))
+        for _ in range(min(int(self._random.paretovariate(0.7)), 300)):
+            for (before, _), (at, command) in pairwise(lines):
+                yield trial.now + at - before
+                yield command
+
+    def _time(self, trial: Trial) -> int:
+        random, now = self._random, trial.now
+        roll, margin, self._margin = random.random(), self._margin, 0
+        if margin < 0 and random.random() < 0.5:
+            aim = now - margin
+        elif roll < 0.3:
+            return now
+        elif roll < 0.7 and (instants := sorted(trial.engine.context.queue.instants)):
+            aim = instants[0] if roll < 0.55 else random.choice(instants)
+            if roll > 0.66:
+                # A timer that starts then may fall due together with this one.
+                aim -= random.choice(self._waits)
+        elif 0.7 <= roll < 0.85:
+            # Rules also measure time without a timer, most often from a recent command.
+            starts = [now, *(at for at, _ in trial.script(last=3))]
+            aim = random.choice(starts) + random.choice(self._waits)
+        elif roll < 0.99:
+            return now + random.randint(1, random.choice((6, 30, 60, 180))) * FLICKS_PER_FRAME
+        else:
+            return now + min(FLICKS_PER_FRAME * 60 << random.randrange(18), LONGEST_WAIT)
+        return max(aim + random.choice(_AROUND), now)
+
+    def _command(self, kind: type[Command], engine: Engine) -> Command | None:
+        """Return None if the values that were drawn make no well-formed command."""
+        random, fields, known = self._random, self._fields[kind], self._accepted[kind]
+        data: dict[str, Any] = {}
+        if known and kind is not Spawn and (roll := random.random()) < 0.7:
+            model = random.choice(list(known.values()))
+            actor = model.entity if roll < 0.15 else self._actor(kind, engine, model.entity)
+            if actor == model.entity and (roll < 0.35 or not fields):
+                return model
+            data = plain(model.details()) | {"entity": actor}
+            fields = random.sample(fields, min(len(fields), int(roll >= 0.35)))
+        else:
+            data["entity"] = self._actor(kind, engine)
+            fields = [field for field in fields if field.is_required or random.random() < 0.5]
+        for field in fields:
+            data[field.name] = self._values.make(field.kind, field.markers, engine)
+        try:
+            return admit(read_command(kind, data), engine.game, engine.context.content, None)
+        except InputError:
+            return None
+
+    def _actor(self, kind: type[Command], engine: Engine, proven: str = "") -> str:
+        """`proven` is an entity from which the rules have accepted such a command."""
+        if issubclass(kind, WorldCommand):
+            return ""
+        if kind is Spawn:
+            return self._random.choice(
+                [*NEW_IDS, *(each.entity for each in self._accepted[Spawn].values())]
+            )
+        receivers = engine.game.handlers[kind].components
+        model = engine.entities.get(proven)
+        for actor in (self._favourite, *(self._values.entity(engine) for _ in range(3))):
+            entity = engine.entities.get(actor)
+            is_like = entity and (model is None or entity.kind == model.kind)
+            if entity and is_like and (receivers is None or receivers.on(entity)):
+                return actor
+        return proven or actor
+
+
+def _fields_of(kind: type[Command]) -> Iterator[_Field]:
+    for name, field in written_fields(kind).items():
+        if name not in ("entity", "answers"):
+            markers = list(markers_in(field.type))
+            yield _Field(name, inspect.type_info(field.type), markers, field.required)

@@ -1,0 +1,198 @@
+"""Tells when a world has reached something new, and keeps a copy of it to return to.
+
+A feature is one thing that a world can reach. Features come in levels, from coarse to fine: one
+kind of entry, one field's value, and then combinations within a component, an entity, an instant
+and the whole world. A search returns to each level equally often, so that the many fine features
+do not crowd out the few coarse ones.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from fractions import Fraction
+from itertools import islice
+from math import isfinite
+from operator import attrgetter, is_
+from random import Random
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from ...base.timing import Time
+from ...channels.core.builtin import Refused, Transitioned
+from ...channels.core.entry import Entry
+from ...fsm.core.entity import Entity
+from ...fsm.core.machine_runner import MachineRunner
+from .trial import Trial
+
+ENTRY, FIELD, COMPONENT, ENTITY, INSTANT, STATES, WORLD = LEVELS = range(7)
+MAX_COPIES = (500, 500, 200, 100, 100, 100, 100)
+"""For each level."""
+MAX_ENTITIES = 12
+"""How many entities one step looks at."""
+EXACT_UP_TO = 12
+
+
+class _Part(NamedTuple):
+    """One component: its machine's state, and its fields both roughly and as they are."""
+
+    state: Hashable
+    fields: tuple[Hashable, ...]
+    values: tuple[Any, ...]
+
+
+class _Look(NamedTuple):
+    """One entity: a hash of its states, one of its fields too, and its components by label."""
+
+    states: int
+    whole: int
+    parts: dict[str, _Part]
+
+
+Looks = dict[str, _Look]
+"""How each entity was when a step last touched it."""
+_NO_LOOK = _Look(0, 0, {})
+
+
+@dataclass(slots=True)
+class Place:
+    """A feature, and a copy of a world that has it."""
+
+    visits: int = 1
+    trial: Trial | None = None
+    looks: Looks | None = None
+
+
+class Archive:
+    """The features that a search has seen."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._seen: list[dict[int, Place]] = [{} for _ in LEVELS]
+        self._kept: list[list[Place]] = [[] for _ in LEVELS]
+
+    def pick(self) -> tuple[Trial, Looks]:
+        """Return a copy of a world with a feature that has seldom been visited."""
+        kept = self._random.choice([level for level in self._kept if level])
+        place = min(self._random.choices(kept, k=4), key=attrgetter("visits"))
+        place.visits += 1
+        assert place.trial is not None
+        return place.trial.copy(), dict(place.looks or {})
+
+    def visit(
+        self, trial: Trial, looks: Looks, entries: list[Entry], changed: Iterable[str]
+    ) -> bool:
+        """Note a step that may have changed these entities. Say if a coarse feature is new."""
+        copy, is_new = None, False
+        for level, feature in _features(trial, looks, entries, changed):
+            # Only equality matters, so it does no harm that hashes differ between processes.
+            if place := self._seen[level].get(key := hash(feature)):
+                place.visits += 1
+                # A much shorter way to a feature is worth a new copy.
+                if place.trial is None or _length(place.trial) * 0.8 <= _length(trial):
+                    continue
+            else:
+                place = self._seen[level][key] = Place()
+                is_new = is_new or level <= FIELD
+                if not self._make_room(level, place):
+                    continue
+            copy = copy or (trial.copy(), dict(looks))
+            place.trial, place.looks = copy
+        return is_new
+
+    def _make_room(self, level: int, place: Place) -> bool:
+        kept, room, random = self._kept[level], MAX_COPIES[level], self._random
+        if len(kept) < room:
+            kept.append(place)
+            return True
+        if level > FIELD and random.randrange(len(self._seen[level])) >= room:
+            return False
+        index = max(random.sample(range(room), 4), key=lambda index: kept[index].visits)
+        kept[index].trial = kept[index].looks = None
+        kept[index] = place
+        return True
+
+
+def _length(trial: Trial) -> int:
+    return trial.trail.length if trial.trail else 0
+
+
+def _features(
+    trial: Trial, looks: Looks, entries: list[Entry], changed: Iterable[str]
+) -> Iterator[tuple[int, Hashable]]:
+    engine = trial.engine
+    for entry in entries:
+        yield ENTRY, _sort_of(entry)
+    if not (ids := list(islice(changed, MAX_ENTITIES))):
+        return
+    for name in ids:
+        if entity := engine.entities.get(name) if name else engine.root:
+            yield from _entity_features(entity, looks, engine.entities)
+        else:
+            looks.pop(name, None)
+    recent = [each for each in trial.instant[-8:] if isinstance(each, Transitioned)]
+    yield INSTANT, tuple(map(_sort_of, recent[-3:]))
+    if len(looks) <= MAX_ENTITIES:
+        yield STATES, tuple(sorted(look.states for look in looks.values()))
+        yield WORLD, tuple(sorted(look.whole for look in looks.values()))
+
+
+def _sort_of(entry: Entry) -> Hashable:
+    if isinstance(entry, Transitioned):
+        return entry.machine.partition("[")[0], entry.source, entry.trigger, entry.dest
+    if isinstance(entry, Refused):
+        return entry.command, entry.trigger, entry.reason
+    return entry.__class__, *(each for each in astuple(entry) if isinstance(each, (bool, Enum)))
+
+
+def _entity_features(
+    entity: Entity, looks: Looks, entities: dict[str, Entity]
+) -> Iterator[tuple[int, Hashable]]:
+    """Yield the features of what has changed since the last look."""
+    old = looks.get(entity.id, _NO_LOOK)
+    parts = {}
+    for runner in entity.runners.values():
+        tag, values = runner.blueprint.tag, astuple(runner.component)
+        state: tuple[Any, ...] = (tag, min(len(runner.timers), 3))
+        if isinstance(runner, MachineRunner):
+            state += (runner.node.name, *[each.trigger for each in runner.buffered[:2]])
+        before = old.parts.get(runner.label)
+        if before and runner.blueprint.is_flat and all(map(is_, values, before.values)):
+            fields = before.fields
+        else:
+            fields = tuple([_rough(value, entity.id, entities) for value in values])
+        parts[runner.label] = _Part(state, fields, values)
+        if before is None or (state, fields) != before[:2]:
+            yield COMPONENT, (state, fields)
+            for index, value in enumerate(fields):
+                if before is None or value != before.fields[index]:
+                    yield FIELD, (tag, index, value)
+    clock = bool(entity.clock.holds), bool(entity.clock.scales)
+    states = hash((entity.kind, clock, *[part.state for part in parts.values()]))
+    whole = hash((states, *[part.fields for part in parts.values()]))
+    looks[entity.id] = _Look(states, whole, parts)
+    if states != old.states:
+        yield ENTITY, states
+
+
+def _rough(value: Any, owner: str, entities: dict[str, Entity], depth: int = 0) -> Hashable:
+    """Return the same for values that are much alike, such as 100 and 110."""
+    if isinstance(value, str):
+        return (value == owner,) if value in entities else value
+    if value is None or isinstance(value, (bool, Enum)):
+        return repr(value)
+    if isinstance(value, (int, float, Fraction)):
+        if isinstance(value, float) and not isfinite(value):
+            return repr(value)
+        size = abs(int(value))
+        shift = 0 if size <= EXACT_UP_TO else size.bit_length() - 3
+        return value < 0, size >> shift << shift, isinstance(value, int), value == 0
+    if isinstance(value, Time):
+        return bool(value)
+    if depth < 2 and isinstance(value, (list, tuple, dict, Struct)):
+        items = astuple(value) if isinstance(value, Struct) else value
+        last = islice(reversed(items.items() if isinstance(items, dict) else items), 4)
+        rough = (_rough(item, owner, entities, depth + 1) for item in last)
+        return _rough(len(items), owner, entities), *rough
+    return id(type(value))

@@ -1,0 +1,151 @@
+"""One round of a search. All that it does follows from its seed and its number of steps."""
+
+import time
+from collections.abc import Callable
+from random import Random
+from typing import Any, NamedTuple
+
+from msgspec.structs import astuple
+
+from ...channels.core.builtin import Refused, Transitioned
+from ...channels.core.entry import Command, Entry
+from ...content.core.content import Content
+from ...fsm.core.game import Game
+from ..watchdog import watching
+from .literals import literals_of
+from .moves import Moves, command_types
+from .novelty import Archive, Looks
+from .trial import Failure, Problem, Script, Trial
+
+MAX_COMMANDS = 2000
+"""How many commands a search adds to the scenario's, in any one script."""
+STEPS_PER_SNAPSHOT = 100
+
+Taken = tuple[str, str, str, str]
+"""A transition that ran: its machine's tag, source, trigger and destination."""
+
+
+class Start(NamedTuple):
+    """The scenario from which a search sets out."""
+
+    content: Any
+    """As plain data, which can be sent to a worker."""
+    seed: int
+    script: Script
+    end: int
+    without: tuple[str, ...]
+
+
+class Lead(NamedTuple):
+    """A problem, and the commands that led to it."""
+
+    problem: Problem
+    script: Script
+
+
+class Round(NamedTuple):
+    """What a round has done."""
+
+    steps: int
+    taken: set[Taken]
+    lead: Lead | None = None
+
+
+class Search:
+    """Returns again and again to a world that reached something new, and plays on from there."""
+
+    def __init__(self, game: Game, content: Content, start: Start, seed: str) -> None:
+        self._start = start
+        self._random = random = Random(seed)
+        self._moves = Moves(random, command_types(game, start.without), literals_of(game, content))
+        self._archive = Archive(random)
+        self._trial = Trial(game, content, start.seed)
+        self._looks: Looks = {}
+        self._steps = self._snapshots = 0
+        self._taken: set[Taken] = set()
+
+    def run(self, steps: int, deadline: float, report: Callable[[Round], object] | None) -> Round:
+        """Search until there is a lead, the steps are made, or `time.time()` is the deadline."""
+        try:
+            with watching(lambda: (self._steps, self._trial.engine.step.seq)):
+                self._play_scenario()
+                self._steps = 0
+                while self._steps < steps and time.time() < deadline:
+                    self._play_burst(steps)
+                    if report:
+                        report(Round(self._steps, self._taken))
+        except Failure as failure:
+            return Round(self._steps, self._taken, Lead(failure.problem, self._trial.script()))
+        return Round(self._steps, self._taken)
+
+    def _play_scenario(self) -> None:
+        """The search can branch off at any instant of the scenario, once its commands are in."""
+        trial, script = self._trial, self._start.script
+        times = [*(at for at, _ in script), self._start.end]
+        self._advance(times[0], None, is_kept=False)
+        for (at, command), then in zip(script, times[1:], strict=True):
+            entries = trial.send(command)
+            self._moves.remember(command, entries, is_new=True)
+            self._note(entries, None)
+            if then > at:
+                self._note([], list(trial.engine.entities))
+                self._advance(then, None)
+        self._note([], list(trial.engine.entities))
+        trial.take_snapshot()
+
+    def _play_burst(self, steps: int) -> None:
+        self._trial, self._looks = trial, _ = self._archive.pick()
+        self._steps += 1
+        for move in self._moves.burst(trial):
+            length = trial.trail.length if trial.trail else 0
+            if self._steps >= steps or length >= len(self._start.script) + MAX_COMMANDS:
+                return
+            if isinstance(move, Command):
+                self._send(move)
+            elif move > trial.now:
+                # Most waits are cut short, or a busy world's timers would use up all the steps.
+                most = int(5 * self._random.paretovariate(1.2))
+                self._advance(move, min(most, steps - self._steps))
+
+    def _send(self, command: Command) -> None:
+        entries = self._trial.send(command)
+        self._steps += 1
+        if len(entries) == 2 and isinstance(entries[1], Refused):
+            self._moves.note_refusal(entries[1])
+            self._archive.visit(self._trial, self._looks, entries, ())
+        else:
+            entities = self._trial.engine.entities
+            named = [each for each in astuple(command) if type(each) is str and each in entities]
+            self._moves.remember(command, entries, is_new=self._note(entries, named))
+
+    def _advance(self, flicks: int, most: int | None, *, is_kept: bool = True) -> None:
+        trial = self._trial
+        queue, last = trial.engine.context.queue, None if most is None else self._steps + most
+        while trial.now < flicks and self._steps != last:
+            due = queue.next_due()
+            timers = queue.instants[due] if due is not None and due <= flicks else ()
+            owners = [timer.owner.entity.id for timer in timers]
+            entries = trial.advance(flicks)
+            if owners:
+                self._steps += 1
+                self._note(entries, owners if is_kept else None)
+
+    def _note(self, entries: list[Entry], named: list[str] | None) -> bool:
+        """Count the transitions. Unless `named` is None, say if the step reached something new."""
+        for each in entries:
+            if isinstance(each, Transitioned):
+                tag, dest = each.machine.partition("[")[0], "" if each.internal else each.dest
+                self._taken.add((tag, each.source, each.trigger, dest))
+        if named is None:
+            return False
+        changed = dict.fromkeys(("", *named, *(entry.entity for entry in entries)))
+        is_new = self._archive.visit(self._trial, self._looks, entries, changed)
+        if is_new or self._random.random() < 0.5 / STEPS_PER_SNAPSHOT:
+            self._take_snapshot()
+        return is_new
+
+    def _take_snapshot(self) -> None:
+        """A snapshot costs as much as many steps, so they are rationed."""
+        if self._snapshots < 50 + self._steps // STEPS_PER_SNAPSHOT:
+            self._snapshots += 1
+            self._trial.take_snapshot()

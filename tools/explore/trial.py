@@ -1,0 +1,182 @@
+"""A world under test. It checks each step, and remembers the commands that led to it."""
+
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from itertools import zip_longest
+from typing import Literal, NamedTuple, Self, TypeAlias
+
+from ...base.timing import Time
+from ...channels.core.copying import copy_of
+from ...channels.core.entry import Command, Entry
+from ...content.core.content import Content
+from ...fsm.core.engine import Engine
+from ...fsm.core.errors import RunawayError
+from ...fsm.core.game import Game
+from ...fsm.core.snapshot.restoring import restore
+from ...fsm.core.snapshot.saving import save
+from ...projections.core.story import told
+from ..replay.audit import invariants_of
+from ..watchdog import StuckError
+
+Kind: TypeAlias = Literal["exception", "invariant", "runaway", "snapshot"]
+Script: TypeAlias = Sequence[tuple[int, Command]]
+"""Commands in order, each after its time in flicks."""
+
+_NOT_THE_GAME = {__name__.partition(".")[0], *sys.stdlib_module_names} - {"__main__"}
+
+
+class Problem(NamedTuple):
+    """What went wrong, and when."""
+
+    kind: Kind
+    message: str
+    at: Time
+    place: str = ""
+    """The file and line that raised, or the invariant's tag. It tells one bug from another."""
+
+
+class Failure(Exception):
+    """Ends a trial at its first problem."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class Trail(NamedTuple):
+    """A script from its last command backwards, so that copies share their past."""
+
+    before: "Trail | None"
+    flicks: int
+    command: Command
+    length: int
+
+
+class Trial:
+    """Each call raises `Failure` if its step shows a problem."""
+
+    def __init__(self, game: Game, content: Content, seed: int) -> None:
+        self.engine = Engine(game, content, seed)
+        self.trail: Trail | None = None
+        self.instant: tuple[Entry, ...] = ()
+        """The entries of the present instant so far."""
+        self._invariants = [kind() for kind in invariants_of(game)]
+        self._restored: Engine | None = None
+
+    @property
+    def now(self) -> int:
+        """The world's time, in flicks."""
+        return self.engine.step.flicks
+
+    def script(self, last: int | None = None) -> Script:
+        """Return the commands so far, or only the last few."""
+        lines: list[tuple[int, Command]] = []
+        trail = self.trail
+        while trail and len(lines) != last:
+            lines.append((trail.flicks, trail.command))
+            trail = trail.before
+        return lines[::-1]
+
+    def copy(self) -> Self:
+        """Return an independent trial in the same state."""
+        twin = copy(self)
+        twin.engine, twin._invariants = self.engine.copy(), copy_of(self._invariants)
+        twin._restored = None
+        return twin
+
+    def send(self, command: Command) -> list[Entry]:
+        """Apply a well-formed command, and return what it logs."""
+        self.trail = Trail(
+            self.trail, self.now, command, self.trail.length + 1 if self.trail else 1
+        )
+        return self._step(command)
+
+    def advance(self, flicks: int) -> list[Entry]:
+        """Go on to this time, or to the next timer if that is sooner. Return what is logged."""
+        self.settle()
+        due = self.engine.context.queue.next_due()
+        return self._step(flicks if due is None else min(due, flicks))
+
+    def settle(self) -> None:
+        """End the instant, and check what need only hold at its end."""
+        if self.instant:
+            self.instant = ()
+            self._check_invariants(None)
+
+    def take_snapshot(self) -> None:
+        """From now on, a world that is restored from a snapshot must log the same as this one."""
+        with self._raising_as("snapshot"):
+            self._restored, _ = restore(self.engine.game, save(self._restored or self.engine))
+
+    def _step(self, move: Command | int) -> list[Entry]:
+        with self._raising_as("exception"):
+            entries = _apply(self.engine, move)
+        if entries:
+            self.instant += tuple(entries)
+            self._check_invariants(entries)
+        if self._restored:
+            with self._raising_as("snapshot"):
+                others = _apply(self._restored, move)
+            if others != entries:
+                raise self._failure("snapshot", _difference(entries, others))
+        return entries
+
+    def _check_invariants(self, entries: list[Entry] | None) -> None:
+        with self._raising_as("exception"):
+            for invariant in self._invariants:
+                if entries is None:
+                    invariant.settle(Time.from_flicks(self.now))
+                else:
+                    invariant.fold(entries)
+        for invariant in self._invariants:
+            for broken in invariant.violations:
+                message = f"{broken.entity or 'world'}: {broken.message}"
+                raise self._failure("invariant", message, broken.invariant)
+
+    @contextmanager
+    def _raising_as(self, kind: Kind) -> Iterator[None]:
+        try:
+            yield
+        except StuckError as error:
+            # It was stopped at any line of its loop, so the place is where the rule begins.
+            raise self._failure("runaway", str(error), _place(error, is_exact=False)) from None
+        except RunawayError as error:
+            raise self._failure("runaway", str(error)) from None
+        except Exception as error:
+            if kind == "snapshot":
+                raise self._failure(kind, str(error)) from None
+            raise self._failure(kind, f"{type(error).__name__}: {error}", _place(error)) from None
+
+    def _failure(self, kind: Kind, message: str, place: str = "") -> Failure:
+        return Failure(Problem(kind, message, Time.from_flicks(self.now), place))
+
+
+def _apply(engine: Engine, move: Command | int) -> list[Entry]:
+    if isinstance(move, int):
+        engine.advance_to(move)
+    else:
+        # The log takes the command for its own, and stamps it.
+        engine.apply(copy(move))
+    return engine.step.take()
+
+
+def _difference(entries: list[Entry], others: list[Entry]) -> str:
+    pair = next(pair for pair in zip_longest(entries, others) if pair[0] != pair[1])
+    first, second = (f'"{told(entry)}"' if entry else "nothing" for entry in pair)
+    return f"the world logs {first}, but one that was restored from a snapshot logs {second}"
+
+
+def _place(error: Exception, *, is_exact: bool = True) -> str:
+    """Return the innermost line of the game's own code, or else the innermost of all."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    own = [
+        (frame, line)
+        for frame, line in frames
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_THE_GAME
+    ]
+    frame, line = (own or frames)[-1]
+    if own and not is_exact:
+        frame, line = own[0][0], own[0][0].f_code.co_firstlineno
+    return f"{frame.f_code.co_filename}:{line}"

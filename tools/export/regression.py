@@ -1,0 +1,111 @@
+"""Turns a recorded run into a scenario that plays its commands and expects its outcomes."""
+
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import InputError
+from ...base.timing import Time, TimeLike
+from ...channels.core.builtin import Faulted
+from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
+from ...channels.core.written import read_command, written_fields
+from ...content.core.content import Content
+from ...content.core.findings import ContentError
+from ...fsm.core.engine import Engine
+from ...fsm.core.game import Game
+from ...store.run import Run
+from ..replay.verify import require_same_game
+from .outcomes import Outcomes
+from .scenario_file import ScenarioDraft
+
+MAX_LINES = 50_000
+"""Of commands and outcomes together. Many more would be past what a scenario file may hold."""
+
+_INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
+_SEQ_SHIFT = 1 << 40
+
+Script = list[tuple[Time, Command]]
+
+
+def regression_scenario(
+    game: Game, run: Run, until: TimeLike | None = None, content: str | PathLike[str] | None = None
+) -> ScenarioDraft:
+    """Return the run up to a time as a scenario, which names `content` or holds the run's own.
+
+    If a rule raised in the run, the scenario ends with that step, and so fails until it is mended.
+    """
+    require_same_game(game, run)
+    end = run.summary().duration
+    if until is not None:
+        end = min(end, Time(until)) if run.summary().is_closed else Time(until)
+    if end < 0:
+        raise InputError(f"until is {end}, and a run starts at 0")
+    recorded = game.catalog.trust(run.setup.content)
+    if content is not None:
+        game.load_content(content)
+    source = _lean(game, recorded) if content is None else Path(content)
+    outcomes, script, seed = Outcomes(game), Script(), run.setup.seed
+    for entry in run.entries(game, until=end):
+        if isinstance(entry, Faulted) and not entry.error.startswith(_INTERRUPTS):
+            title = f"export made this from run {run.id}, in which {entry.describe()}"
+            script += _faulted_command(game, entry)
+            return ScenarioDraft(title, source, seed, entry.time, script, [])
+        if isinstance(entry, UnknownEntry) and entry.is_command:
+            raise InputError(f"seq {entry.seq}: the game no longer has the command {entry.type!r}")
+        if isinstance(entry, Command):
+            script.append((entry.time, as_sent(entry)))
+        outcomes.read(entry)
+        if len(script) + len(outcomes.events) > MAX_LINES:
+            raise InputError(
+                f"run {run.id} passes the limit of {MAX_LINES:,} commands and outcomes for a "
+                f"scenario at {entry.time}: export up to an earlier time, with --until"
+            )
+    places = _seq_fields(game, recorded, seed, script, end)
+    expect = list(outcomes.expectations(places))
+    title = f"export made this from run {run.id}. It expects that run's outcomes."
+    return ScenarioDraft(title, source, seed, end, script, expect)
+
+
+def _seq_fields(
+    game: Game, content: Content, seed: int, script: Script, end: Time
+) -> set[tuple[type[Entry], str]]:
+    """Find the fields that hold a `seq`, which a new event would shift, by counting from afar."""
+    engine, found = Engine(game, content, seed), set()
+    engine.step.seq = _SEQ_SHIFT
+    # Today's rules may raise where the run's did not. The scenario will show that.
+    with suppress(Exception):
+        for at, command in (*script, (end, None)):
+            engine.advance_to(at.flicks)
+            if command:
+                engine.apply(as_sent(command))
+            for entry in engine.step.take():
+                for name, value in entry.details().items():
+                    if type(value) is int and _SEQ_SHIFT <= value <= entry.seq:
+                        found.add((type(entry), name))
+    return found
+
+
+def _faulted_command(game: Game, fault: Faulted) -> Script:
+    if fault.command is None or (kind := game.commands.get(fault.command["type"])) is None:
+        return []
+    fields = {name: fault.command[name] for name in written_fields(kind) if name in fault.command}
+    return [(fault.time, read_command(kind, fields))]
+
+
+def _lean(game: Game, content: Content) -> dict[str, Any]:
+    """Return the content without its default values, if it then loads as the same."""
+    lean = {
+        section: {
+            name: item.model_dump(
+                mode="json", by_alias=True, round_trip=True, exclude_defaults=True
+            )
+            for name, item in items.items()
+        }
+        for section, items in content.sections.items()
+        if items
+    }
+    with suppress(ContentError):
+        if game.load_content(lean).hash == content.hash:
+            return lean
+    return content.data()
