@@ -23,6 +23,7 @@ from .standard_views import Hud, Report
 from .store.run import Run
 from .tools.explore.explore import explore
 from .tools.export.export import export
+from .tools.observe.recorder import Recorder
 from .tools.replay.audit import audit
 from .tools.replay.diff import diff
 from .tools.replay.fork import fork
@@ -44,6 +45,7 @@ __all__ = [
     "Machine",
     "Outcome",
     "Projection",
+    "Recorder",
     "Refusal",
     "Replay",
     "Report",

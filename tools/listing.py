@@ -19,6 +19,7 @@ def listing(store: Store, run_id: str) -> dict[str, Any]:
         "created": f"{run.created:%Y-%m-%dT%H:%M:%SZ}",
         "game": run.setup.game,
         "game_version": run.setup.game_version,
+        "observed": run.setup.is_observed,
         "parent": run.header.parent,
         "seed": run.setup.seed,
         "content_hash": run.setup.content_hash,

@@ -129,8 +129,11 @@ class Transitioned(Event, tag="transitioned"):
     trigger: str
     internal: bool = False
     """True if no state was left or entered."""
-    sentence = "{machine}: {source} -> {dest} ({trigger})"
     traits = [Mark("quiet"), Identity("{machine} {dest}")]
+
+    def describe(self) -> str:
+        trigger = f" ({self.trigger})" if self.trigger else ""
+        return f"{self.machine}: {self.source} -> {self.dest}{trigger}"
 
 
 class Refused(Event, tag="refused"):
@@ -231,6 +234,35 @@ class Faulted(Event, tag="faulted"):
         return f"{step} faults: {self.error}"
 
 
+class ObservedFrame(Event, tag="observed_frame"):
+    """In an observed run, the game's own number of the frame at this instant."""
+
+    number: int
+    sentence = "frame {number}"
+    traits = [Mark("quiet")]
+
+
+class ObservedLabel(Event, tag="observed_label"):
+    """In an observed run, what a machine's next states belong to, such as an attack's id."""
+
+    machine: str
+    label: str
+    traits = [Mark("quiet"), Identity("{machine}")]
+
+    def describe(self) -> str:
+        return f"{self.machine}: {f'for {self.label}' if self.label else 'no label'}"
+
+
+class ObservedFields(Event, tag="observed_fields"):
+    """In an observed run, the fields of a line for which its entry, the `cause`, has no place."""
+
+    fields: dict[str, Any]
+    traits = [Mark("quiet")]
+
+    def describe(self) -> str:
+        return " ".join(("with", *(f"{name}={value}" for name, value in self.fields.items())))
+
+
 class RunClosed(Event, tag="run_closed"):
     """The last entry of a run that was closed."""
 
@@ -245,6 +277,9 @@ EVENTS = (
     Faulted,
     MachineStarted,
     MachineStopped,
+    ObservedFields,
+    ObservedFrame,
+    ObservedLabel,
     Refused,
     RunClosed,
     Spawned,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from ...base.errors import InputError
 from .entry import Entry
 from .registry import Registry
 
@@ -17,6 +18,16 @@ class Setup(Struct, frozen=True):
     seed: int
     content: dict[str, Any]
     content_hash: str
+    is_observed: bool = False
+    """True if the run holds another program's events. No rules can then run it again."""
+
+    def require_rules(self, run_id: str) -> None:
+        """Raise `InputError` if the run is observed."""
+        if self.is_observed:
+            raise InputError(
+                f"run {run_id} is observed: it holds another program's events, and has no rules "
+                "that could be run again. log, view, report, diff, audit and export work on it"
+            )
 
 
 class Declares(Protocol):

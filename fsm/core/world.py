@@ -109,6 +109,7 @@ class World(Feed):
     ) -> Self:
         """Carry on recording a run that was cut off, by default the newest, from its last entry."""
         journal = store.reopen(run_id, game)
+        journal.setup.require_rules(journal.run_id)
         world = cls.__new__(cls)
         world._start(rebuild(game, journal), commit_interval, Folds(game, ()))
         world._outbox.journal = journal

@@ -5,6 +5,7 @@ from ...channels import actors, boss
 from ...channels.core import builtin
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
+from ...content.core.schema import LARGEST
 from ..core.invariant import Invariant
 
 
@@ -19,9 +20,13 @@ class HealthAddsUp(Invariant, tag="health_adds_up"):
 
     @on(actors.Damaged, actors.Healed, actors.Revived)
     def change(self, event: actors.Damaged | actors.Healed | actors.Revived) -> None:
-        health, maximum = self.healths.get(event.entity, (0, 0))
+        if event.entity not in self.healths:
+            # An observed run need not say with how much health an entity began.
+            self.healths[event.entity] = (event.health, LARGEST)
+            return
+        health, maximum = self.healths[event.entity]
         if isinstance(event, actors.Revived):
-            expected = maximum
+            expected = event.health if maximum == LARGEST else maximum
         else:
             self.require(event.amount > 0, event, f"the amount is {event.amount}")
             expected = health + (

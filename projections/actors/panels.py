@@ -33,7 +33,10 @@ class Vitals(Panel, tag="actors_vitals"):
 
     def widgets(self, at: Time) -> Iterator[Meter | Chip]:
         yield Meter(
-            self.name, self.health, self.max_health, "good" if is_player(self.row) else "bad"
+            self.name or "health",
+            self.health,
+            self.max_health,
+            "good" if is_player(self.row) else "bad",
         )
         if not self.health:
             yield Chip("dead", "bad")
@@ -45,6 +48,9 @@ class Vitals(Panel, tag="actors_vitals"):
     @on(Damaged, Healed, Revived)
     def on_change(self, event: Damaged | Healed | Revived) -> None:
         self.health = event.health
+        if not self.max_health:
+            # An observed run need not have a `health_set`.
+            self.max_health = event.health + (event.amount if isinstance(event, Damaged) else 0)
 
 
 class Power(PlayerPanel, tag="actors_power"):

@@ -69,7 +69,7 @@ def _verdict(
             game = load_game(app)
             if every and run.setup.game != game.name:
                 game = load_game(None)
-            if every and run.setup.game != game.name:
+            if every and run.setup.game != game.name and not run.setup.is_observed:
                 why = f"run {run.id} is of the game {run.setup.game!r}, and needs its --app"
                 return verifying.Verdict(run_id, "other_game", why)
             return verifying.verify(game, run, stress=stress)

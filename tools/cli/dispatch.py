@@ -7,6 +7,7 @@ import sys
 import traceback
 from contextlib import suppress
 from importlib import import_module
+from keyword import iskeyword
 
 from typer import Typer
 
@@ -21,11 +22,12 @@ def _app(name: str) -> Typer:
     # Without a callback, an app of one command would not expect that command's name.
     app.callback()(lambda: None)
     for each in [name] if name in MODULES else MODULES:
-        command = getattr(import_module(f"..{MODULES[each]}", __package__), each)
+        module = import_module(f"..{MODULES[each]}", __package__)
+        command = getattr(module, f"{each}_" if iskeyword(each) else each)
         if isinstance(command, Typer):
             app.add_typer(command, name=each)
         else:
-            app.command()(command)
+            app.command(each)(command)
     return app
 
 

@@ -7,6 +7,7 @@ MENU = {
         ("play", "duel.cli.fighting", "Fight a boss in a window"),
         ("simulate", "duel.cli.simulating", "Have bots fight a boss many times"),
         ("serve", "cli.serving", "Host a world on a WebSocket, for a game engine"),
+        ("import", "cli.importing", "Store another program's events as a run"),
     ],
     "Design": [
         ("init", "duel.cli.designing", "Write a small pack and scenario to start from"),

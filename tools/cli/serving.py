@@ -64,6 +64,9 @@ def serve(
         str | None, Argument(metavar="[ID]", help="The run for --resume. Default: the newest.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was cut off.")] = False,
+    observe: Annotated[
+        bool, Option("--observe", help="Host no world, and store a game's own events.")
+    ] = False,
     content: Annotated[
         Path | None, Option(metavar="PATH", help="Default: the bundled pack, or with --app, none.")
     ] = None,
@@ -84,8 +87,22 @@ def serve(
     from ..web.server import Server
     from ..web.socket.app import socket_app
     from ..web.socket.host import Host
+    from ..web.socket.observing import Recordings, observing_app
 
     game = load_game(app)
+    if observe:
+        if run_id or resume or page or seed is not None:
+            raise InputError(
+                "--observe has no world, so it takes no --seed or --page. It needs no --resume: "
+                "a client goes on with its run by itself"
+            )
+        kept = game.load_content(content) if content else None
+        with closing(Server(port)) as server, Store(store) as opened:
+            facts = {"url": f"ws://{server.address}/socket", "token": _token(token_file)}
+            text = f"Observing at {facts['url']}\nToken: {token_file or facts['token']}"
+            _announce(facts, f"{text}\nCtrl-C stops it.", as_json)
+            server.run(observing_app(Recordings(game, opened, kept), facts["token"]), origins or ())
+        return
     if run_id and not resume:
         raise InputError(f"to go on with run {run_id}, write --resume {run_id}")
     loaded = game.load_content(content or ({} if app or resume else BUNDLED))

@@ -2,6 +2,7 @@
 
 from ...fsm.core.game import Game
 from ...projections.core.invariant import Invariant, Violation, check_log
+from ...projections.core.log_invariants import Ordered
 from ...store.run import Run, require_run
 
 
@@ -11,7 +12,9 @@ def invariants_of(game: Game, run: Run | None = None) -> list[type[Invariant]]:
     if run is not None and run.setup.game != game.name:
         reader = run.chain.reader(game.registry)
         types = {tag: kind for tag, kind in types.items() if reader.knows(tag)}
-    return list(dict.fromkeys((*game.views.invariants(types.values()), *game.invariants.values())))
+    found = dict.fromkeys((*game.views.invariants(types.values()), *game.invariants.values()))
+    # An observed line needs no cause, and its order was checked as it came in.
+    return [kind for kind in found if not (kind is Ordered and run and run.setup.is_observed)]
 
 
 def audit(game: Game, run: Run) -> list[Violation]:

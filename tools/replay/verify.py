@@ -56,7 +56,8 @@ class Verdict(Struct, frozen=True):
 
 
 def require_same_game(game: Game, run: Run) -> None:
-    if require_run(run).setup.game != game.name:
+    require_run(run).setup.require_rules(run.id)
+    if run.setup.game != game.name:
         raise InputError(
             f"run {run.id} is of the game {run.setup.game!r}, not {game.name!r}: "
             "load that one, with --app module:name, or in pytest with --hitstop-app"
@@ -68,6 +69,8 @@ def verify(game: Game, run: Run, *, stress: bool = False) -> Verdict:
 
     With `stress`, also run it with the world saved and restored after every step.
     """
+    if require_run(run).setup.is_observed:
+        return _verify_hashes(run)
     require_same_game(game, run)
     draws = DrawWatch(game)
     try:
@@ -98,6 +101,16 @@ def verify(game: Game, run: Run, *, stress: bool = False) -> Verdict:
         fate = f"at {told(last)}" if isinstance(last, Faulted) else "it goes on, or was cut off"
         message += f". The run is unclosed: {fate}"
     return Verdict(run.id, "verified", message, summary.is_closed)
+
+
+def _verify_hashes(run: Run) -> Verdict:
+    try:
+        deque(run.entries(), maxlen=0)
+        summary = run.summary()
+    except DamageError as error:
+        return Verdict(run.id, "damaged", str(error))
+    message = f"run {run.id}: all {summary.entries:,} entries are intact. It is observed, so"
+    return Verdict(run.id, "verified", f"{message} it has no rules to rerun", summary.is_closed)
 
 
 def _rerun(game: Game, run: Run) -> _Failure | None:

@@ -5,7 +5,6 @@ slow client costs no memory, and holds up no one but itself.
 """
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -22,7 +21,17 @@ from ....channels.core.codec import encode
 from ..media import MEDIA_TYPES
 from .host import Host
 from .ledger import DriverId
-from .messages import PROTOCOL, Frame, Hello, ProtocolError, Subscribe, read_message
+from .messages import (
+    NEEDS_OBSERVE,
+    PROTOCOL,
+    Frame,
+    Hello,
+    Lines,
+    ProtocolError,
+    Subscribe,
+    error_message,
+    read_message,
+)
 from .turns import Turns
 
 
@@ -52,6 +61,8 @@ class _Connection:
             message = read_message(raw)
             if isinstance(message, Hello):
                 await self._send(self._greet(message))
+            elif isinstance(message, Lines):
+                raise ProtocolError("other_mode", NEEDS_OBSERVE)
             elif self._hello is None:
                 raise ProtocolError("no_hello", "say hello first")
             elif isinstance(message, Frame):
@@ -59,15 +70,11 @@ class _Connection:
             else:
                 await self._subscribe(message)
         except HitstopError as error:
-            await self._send_error(error, getattr(message, "id", None))
+            await self._send(error_message(error, getattr(message, "id", None)))
 
     def _greet(self, hello: Hello) -> dict[str, Any]:
         host, world = self._host, self._host.world
-        if hello.protocol != PROTOCOL:
-            raise ProtocolError("protocol", f"this server speaks protocol {PROTOCOL} only")
-        drives = hello.token is not None
-        if drives and not secrets.compare_digest(str(hello.token).encode(), self._token.encode()):
-            raise ProtocolError("forbidden", "that is not this server's token")
+        drives = hello.is_allowed(self._token)
         if hello.run not in (None, host.run.id):
             # Frames that follow must not go through on an earlier hello.
             self._hello = None
@@ -95,7 +102,8 @@ class _Connection:
         if hello.token is None:
             raise ProtocolError("forbidden", "frames need a hello with the token")
         try:
-            return self._host.play(self._driver(hello), frame, is_pinned=hello.run is not None)
+            driver, is_pinned = self._driver(hello), hello.run is not None
+            return self._host.play(driver, frame, is_pinned=is_pinned, up=hello.up or "z")
         finally:
             self._turns.announce()
 
@@ -140,7 +148,7 @@ class _Connection:
                         shown = (world.now, world.seq)
                         await self._send_views(wanted.projections)
             except HitstopError as error:
-                await self._send_error(error, None)
+                await self._send(error_message(error))
 
     async def _send_entries(self, wanted: Subscribe, after: int) -> int:
         """Send what the client wants of the next batch, and return the batch's last `seq`."""
@@ -162,10 +170,6 @@ class _Connection:
         world = self._host.world
         views = {name: self._host.published.view(name) for name in names}
         await self._send({"type": "projections", "t": world.now, "seq": world.seq, "views": views})
-
-    async def _send_error(self, error: HitstopError, frame: int | None) -> None:
-        code = error.code if isinstance(error, ProtocolError) else "broken"
-        await self._send({"type": "error", "code": code, "id": frame, "message": str(error)})
 
     async def _send(self, message: dict[str, Any]) -> None:
         await self._socket.send_text(encode(message).decode())

@@ -15,6 +15,7 @@ from ....channels.core.entry import Command, Entry
 from ....channels.core.outcome import Outcome
 from ....content.core.findings import ContentError, invalid_value
 from ....fsm.core.world import World
+from ...engine_json import Up, plain_fields
 from ...recovery import recover_or
 from ...scenario.commands import command_of, time_of
 from .ledger import Receipt
@@ -34,7 +35,7 @@ CATCHING_UP = Outcome(None, "catching_up")
 TimedCommand = tuple[Time, Command]
 
 
-def read_commands(world: World, frame: Frame) -> list[TimedCommand]:
+def read_commands(world: World, frame: Frame, up: Up) -> list[TimedCommand]:
     """Return the frame's commands, or raise if any part of the frame is wrong."""
     now = world.now
     if not now <= frame.t <= now + MAX_FRAME_DAYS * 24 * 3600:
@@ -44,6 +45,8 @@ def read_commands(world: World, frame: Frame) -> list[TimedCommand]:
     try:
         for index, written in enumerate(frame.commands):
             path = ("commands", index)
+            if kind := world.game.commands.get(str(written.get("do"))):
+                written = plain_fields(kind, written, up)
             at = frame.t if written.get("at") is None else time_of(written, (*path, "at"))
             if not now <= at <= frame.t:
                 cause = f"expected a time from {now.seconds} to {frame.t.seconds}, in order"

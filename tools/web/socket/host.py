@@ -15,6 +15,7 @@ from ....fsm.core.game import Game
 from ....fsm.core.world import World
 from ....store.errors import StoreError
 from ....store.store import Store
+from ...engine_json import Up
 from .frames import FramePlayer, read_commands
 from .ledger import DriverId, Ledger, Receipt
 from .messages import Frame, ProtocolError
@@ -63,7 +64,7 @@ class Host:
         """Whether the store has all that the world has done."""
         return self._player is None
 
-    def play(self, driver: DriverId, frame: Frame, *, is_pinned: bool) -> bytes:
+    def play(self, driver: DriverId, frame: Frame, *, is_pinned: bool, up: Up = "z") -> bytes:
         """Return the reply. A frame that was played before gets the reply that it got then.
 
         `is_pinned` says that the driver's `hello` named this run.
@@ -76,7 +77,7 @@ class Host:
             return _reply(receipt, [each.json for each in encode_entries(entries)])
         if not is_pinned:
             self._refuse_earlier_runs_frame(driver, frame, digest)
-        commands = read_commands(world, frame)
+        commands = read_commands(world, frame, up)
         receipt = Receipt(driver, frame.id, digest, frame.t, world.seq, world.seq)
         self._player = FramePlayer(world, receipt, commands)
         if commands or (world.next_due is not None and world.next_due <= frame.t):

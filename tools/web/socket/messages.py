@@ -1,17 +1,20 @@
 """What a client can say, in version 1 of the protocol."""
 
+import secrets
 from hashlib import blake2b
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from ....base.errors import HitstopError
 from ....base.timing import Time
 from ....channels.core.codec import decoder
 from ....content.core.builder import MOST_DEPTH
+from ...engine_json import Up
 
 PROTOCOL = 1
+NEEDS_OBSERVE = "this server hosts a world. For observed lines, start `hitstop serve --observe`"
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -29,6 +32,25 @@ class Hello(_Message, tag="hello"):
     """A name under which the server remembers this client's frames across connections."""
     run: str | None = None
     """The run that the client expects. The server refuses if it hosts another."""
+    observe: bool = False
+    """True if the client sends observed lines, and drives no world."""
+    up: Up | Literal[""] = ""
+    """The axis of its `{x, y, z}` vectors that is height. Default: z."""
+
+    def __post_init__(self) -> None:
+        # An engine's serialiser writes "" for a value that is not set.
+        self.token, self.run = self.token or None, self.run or None
+
+    def is_allowed(self, token: str, *, observes: bool = False) -> bool:
+        """Say whether it has the token. Raise if it is wrong, or is for another kind of server."""
+        if self.protocol != PROTOCOL:
+            raise ProtocolError("protocol", f"this server speaks protocol {PROTOCOL} only")
+        if self.observe != observes:
+            cause = NEEDS_OBSERVE if self.observe else 'this server needs "observe": true in hello'
+            raise ProtocolError("other_mode", cause)
+        if self.token and not secrets.compare_digest(self.token.encode(), token.encode()):
+            raise ProtocolError("forbidden", "that is not this server's token")
+        return self.token is not None
 
 
 class Frame(_Message, tag="frame"):
@@ -54,6 +76,20 @@ class Subscribe(_Message, tag="subscribe"):
     after: Count | None = None
     run: str | None = None
 
+    def __post_init__(self) -> None:
+        self.entity, self.run = self.entity or None, self.run or None
+
+
+class Lines(_Message, tag="lines"):
+    """Observed lines, of which the first has this number."""
+
+    first: Annotated[int, Meta(ge=1, le=2**53)]
+    lines: list[Raw] = []
+    close: bool = False
+
+
+Message = Hello | Frame | Subscribe | Lines
+
 
 class ProtocolError(HitstopError):
     """What a client is told in an `error` message."""
@@ -63,13 +99,19 @@ class ProtocolError(HitstopError):
         self.code = code
 
 
-_decode = decoder(Hello | Frame | Subscribe).decode
+def error_message(error: HitstopError, frame: int | None = None) -> dict[str, Any]:
+    """Return what a client is sent for an error."""
+    code = error.code if isinstance(error, ProtocolError) else "broken"
+    return {"type": "error", "code": code, "id": frame, "message": str(error)}
 
 
-def read_message(raw: str | bytes) -> Hello | Frame | Subscribe:
+_decode = decoder(Message).decode
+
+
+def read_message(raw: str | bytes) -> Message:
     """Return the message, or raise a `malformed` error."""
     try:
-        message: Hello | Frame | Subscribe = _decode(raw)
+        message: Message = _decode(raw)
         if isinstance(message, Frame) and _is_deeper(message.commands, MOST_DEPTH - 1):
             raise RecursionError
     except RecursionError:

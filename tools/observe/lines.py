@@ -1,0 +1,115 @@
+"""One observed line: its JSON, its limits, and the values in it."""
+
+import reprlib
+from typing import Any, TypeAlias
+
+import msgspec
+
+from ...base.errors import InputError
+from ...base.exact import Position
+from ...channels.core.codec import convert
+from ...channels.core.entry import Entry
+from ...channels.core.written import read_value, written_fields
+from ...content.core.findings import ContentError
+from ...content.core.limits import MOST_DEPTH, TOO_DEEP
+from ..engine_json import plain_fields, with_lists
+
+Line: TypeAlias = dict[str, Any]
+
+MAX_NAME_LENGTH = 1000
+MAX_WHOLE_NUMBER = 2**64
+MAX_COUNT = 2**53
+
+_decode = msgspec.json.Decoder().decode
+
+
+def parse_line(text: str | bytes | msgspec.Raw) -> Line:
+    """Return the line's object, or raise `InputError`."""
+    try:
+        line = _decode(text)
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+    except UnicodeError:
+        raise InputError("it is not UTF-8") from None
+    except msgspec.MsgspecError as error:
+        raise InputError(f"expected one JSON object on the line ({error})") from None
+    if not isinstance(line, dict):
+        raise InputError(f"expected one JSON object on the line, not {reprlib.repr(line)}")
+    return line
+
+
+def name_in(line: Line, key: str) -> str:
+    """Take a name out of the line. An id or an enum may be a number. None gives `""`."""
+    name = line.pop(key, None)
+    if type(name) is str and len(name) <= MAX_NAME_LENGTH:
+        return name
+    if name is None:
+        return ""
+    if type(name) is int and abs(name) <= MAX_WHOLE_NUMBER:
+        return str(name)
+    raise wrong(key, name, f"text of up to {MAX_NAME_LENGTH:,} characters")
+
+
+def count_in(line: Line, key: str) -> int | None:
+    """Take a whole number out of the line. A negative one stands for none, as `""` does."""
+    count = line.pop(key, None)
+    if count is None or count == "":
+        return None
+    if type(count) not in (int, float) or not abs(count) <= MAX_COUNT or count % 1:
+        raise wrong(key, count, "a whole number")
+    return int(count) if count >= 0 else None
+
+
+def position_in(line: Line) -> Position | None:
+    """Take the position out of the line."""
+    if (written := line.pop("position", None)) is None or written == "":
+        return None
+    require_within_limits(written)
+    try:
+        position: Position = convert(with_lists(written), Position, strict=False)
+    except msgspec.ValidationError as error:
+        raise wrong("position", written, f"[x, y], [x, y, z] or {{x, y, z}} ({error})") from None
+    return position
+
+
+def known_fields(kind: type[Entry], line: Line) -> tuple[Line, list[str]]:
+    """Return the values that the line has for a type's fields, and the names of those it lacks."""
+    given, values, missing = plain_fields(kind, line), {}, []
+    for name, field in written_fields(kind).items():
+        if name == "entity":
+            continue
+        if name in given and given[name] is not None:
+            values[name] = _read(given[name], field.type, name)
+        elif field.required or name in given:
+            try:
+                values[name] = convert(None, field.type)
+            except msgspec.ValidationError:
+                missing += [name] * field.required
+    return values, missing
+
+
+def _read(value: Any, annotation: Any, name: str) -> Any:
+    try:
+        return convert(value, annotation)
+    except msgspec.ValidationError:
+        pass
+    try:
+        return read_value(value, annotation, (name,))
+    except ContentError as error:
+        raise InputError(f"{name}: {error.findings[0].message}") from None
+
+
+def require_within_limits(value: Any, depth: int = 1) -> None:
+    """Raise `InputError` if a value is too deep, or holds a number too large to draw."""
+    if isinstance(value, (dict, list)):
+        if depth > MOST_DEPTH:
+            raise InputError(TOO_DEEP)
+        for item in value.values() if isinstance(value, dict) else value:
+            require_within_limits(item, depth + 1)
+    elif type(value) is int and abs(value) > MAX_WHOLE_NUMBER:
+        raise InputError("a whole number is past the limit of 2^64")
+
+
+def wrong(key: str, value: Any, expected: str) -> InputError:
+    """Return the error for a value of the wrong kind."""
+    return InputError(f"{key} is {reprlib.repr(value)}: expected {expected}")
