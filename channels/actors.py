@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, TypeAlias
 
 from ..content.actors import ATTACK_SKILLS
-from ..content.core.schema import ENTITIES, Names
+from ..content.core.schema import ENTITIES, Names, Ref
 from .core.entry import Amount, Command, Event, Name, WorldCommand
 from .core.traits import Decides, Identity, Mark, Plots, Totals
 
@@ -29,6 +29,8 @@ class Attack(Command, tag="attack"):
         "parryable",
     )
     """Which of a player's defences work against it, as for a boss's blow."""
+    status: Annotated[str | None, Ref("statuses")] = None
+    """What it applies to the target, if it gets past the defence."""
     traits = [Identity("{target}")]
 
     def describe(self) -> str:

@@ -22,6 +22,7 @@ from ..core.schema import (
     Whole,
     added_later,
 )
+from ..stats.attributes import StatusId
 from .choices import Tag
 
 MAX_PROJECTILES = 1000
@@ -73,6 +74,8 @@ class Pattern(Schema):
     """What a player can do about this swing. Left out, the skill's tags say."""
     animation: Text = added_later("")
     """A cue as the windup starts."""
+    statuses: tuple[StatusId, ...] = added_later(())
+    """The statuses that its blow applies, if that gets past the defence."""
 
     @property
     def duration(self) -> Time:

@@ -6,7 +6,8 @@ from fractions import Fraction
 from ...base.timing import Time
 from ..core.content import Content
 from ..core.rules import Objection, rule
-from .attacks import Sequence
+from ..stats.attributes import StatSheet
+from .attacks import Pattern, Sequence
 from .choices import SkillType, WeakPoint
 from .loop_rules import LOOP_RULES
 from .skills import Skill
@@ -90,6 +91,13 @@ def repeat_count_out_of_range(sequence: Sequence, content: Content) -> Iterator[
         )
 
 
+def statuses_need_stats(item: Skill | Pattern, content: Content) -> Iterator[Objection]:
+    """Only the `Stats` system can apply a status."""
+    for field in ("statuses", "self_statuses", "target_statuses"):
+        if getattr(item, field, ()) and StatSheet.section not in content.sections:
+            yield Objection("this game has no statuses", "Add ActorStats to its systems.", (field,))
+
+
 ERRORS = (
     skill_without_window,
     no_fair_opening,
@@ -97,5 +105,7 @@ ERRORS = (
     multiplier_too_low,
     damaging_transition,
     repeat_count_out_of_range,
+    rule(Skill)(statuses_need_stats),
+    rule(Pattern)(statuses_need_stats),
     *LOOP_RULES,
 )

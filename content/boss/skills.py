@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
@@ -22,6 +22,7 @@ from ..core.schema import (
     Whole,
     added_later,
 )
+from ..stats.attributes import StatusId
 from .attacks import Pattern, PatternId, Ranged, Sequence, SequenceId, Step
 from .choices import (
     ArenaEventType,
@@ -203,6 +204,12 @@ class Skill(Ranged):
     """Whether they die when the boss dies, and are removed when it is removed."""
     resource_cost: ResourceCost | None = None
     """What it needs and spends."""
+    self_statuses: tuple[StatusId, ...] = added_later(())
+    """The statuses that it applies to the boss: a buff."""
+    target_statuses: tuple[StatusId, ...] = added_later(())
+    """The statuses that it applies to every living player: a debuff."""
+    statuses_on: Literal["start", "completion"] = added_later("start")
+    """When it applies them. With `completion`, interrupting the skill prevents them."""
     builds_rage: bool = False
     """Whether starting it adds each resource's `on_skill_use_gain`."""
     resource_gains: dict[ResourceId, Exact] = added_later({})

@@ -23,6 +23,9 @@ def field_has_no_effect(skill: Skill, content: Content) -> Iterator[Objection]:
         yield Objection("only a skill without patterns casts", fix, ("cast_duration",))
     if skill.poise_window and skill.poise_window.start == skill.poise_window.end:
         yield Objection("the poise window lasts no time", "Give it an end.", ("poise_window",))
+    if skill.statuses_on != "start" and not (skill.self_statuses or skill.target_statuses):
+        fix = "List self_statuses or target_statuses."
+        yield Objection("the skill applies no status", fix, ("statuses_on",))
     if skill.summons_die_with_owner and not skill.summons:
         fix = "Write it on the skill that has the summons."
         yield Objection("the skill summons nothing", fix, ("summons_die_with_owner",))
@@ -133,9 +136,9 @@ def pattern_cannot_hit(pattern: Pattern, content: Content) -> Iterator[Objection
     if pattern.projectile_count > 1:
         fix = "Name a projectile_prefab."
         yield Objection("nothing is fired", fix, ("projectile_count",))
-    elif pattern.damage and not pattern.active_duration:
-        fix = "Give it an active_duration."
-        yield Objection("it has damage, but its hitbox is never on", fix, ("active_duration",))
+    elif (pattern.damage or pattern.statuses) and not pattern.active_duration:
+        what, fix = "damage" if pattern.damage else "statuses", "Give it an active_duration."
+        yield Objection(f"it has {what}, but its hitbox is never on", fix, ("active_duration",))
 
 
 @rule(Pattern, "warning")

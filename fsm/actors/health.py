@@ -1,6 +1,7 @@
 """Health, and the way by which a hit reaches it."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...channels.actors import Damaged, Died, Heal, Healed, HealthSet, Revive, Revived
 from ...channels.core.builtin import Despawn
@@ -10,6 +11,7 @@ from ...channels.core.outcome import Refusal
 from ...channels.interaction import EnterRange, LeaveRange
 from ..core.component import Component
 from ..core.entity import Entity
+from ..stats.block import apply_statuses, scaled_damage
 from .avatar import Avatar
 
 _ALLOWED_WHEN_DEAD = (Despawn, Revive, EnterRange, LeaveRange)
@@ -34,6 +36,8 @@ class Hit(Struct, frozen=True):
     """The force and the angle that `damaged` carries."""
     tags: tuple[str, ...] = ("parryable",)
     """Which of a player's defences work against it. By default, all do."""
+    statuses: tuple[str, ...] = ()
+    """What it applies to a target that survives it. The game needs `Stats` for that."""
 
 
 class Health(Component, tag="health"):
@@ -132,7 +136,12 @@ def land(hit: Hit, target: Entity) -> None:
 
 def land_undefended(hit: Hit, target: Entity) -> None:
     """Give the hit to the target's newest `HitTaker`. With none, it is plain damage."""
+    damage = scaled_damage(hit.damage, target.sim.find(hit.source), target)
+    if damage != hit.damage:
+        hit = replace(hit, damage=damage)
     if takers := target.all(HitTaker):
         takers[-1].take(hit)
     else:
         target[Health].damage(hit.damage, hit.source, hit.via, hit.knockback)
+    if hit.statuses and not (Health in target and target[Health].is_dead):
+        apply_statuses(target, hit.statuses, hit.source)

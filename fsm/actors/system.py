@@ -49,6 +49,7 @@ class Actors(System, tag="actors"):
             poise_damage=command.poise_damage,
             via=command.skill,
             tags=command.tags,
+            statuses=(command.status,) if command.status else (),
         )
         land(hit, living(self.sim.entity(command.target)))
 

@@ -22,12 +22,14 @@ from ...content.boss.bosses import POLICIES, Boss, ResourceKind
 from ...content.boss.skills import Skill
 from ..actors.health import Health
 from ..core.component import Component
+from ..stats.block import StatBlock
 from .cast import Origin
 from .executor import Executor
 from .phases import Phases
 from .ranges import is_in_range
 from .resources import Resource, add_to_resources
 from .stagger import Stagger
+from .statuses import apply_skill_statuses
 
 
 class Orchestrator(Component, tag="orchestrator"):
@@ -61,9 +63,12 @@ class Orchestrator(Component, tag="orchestrator"):
         self._start(command.skill, "command", forced=command.force)
 
     @on(SkillEnded)
-    def start_cooldown(self, event: SkillEnded) -> None:
-        """Start the skill's cooldown."""
+    def on_skill_ended(self, event: SkillEnded) -> None:
+        """Start the skill's cooldown, and apply the statuses that wait for its completion."""
         self.ready_at[event.skill] = self.own_time + event.cooldown
+        skill = self.content[Skill][event.skill]
+        if skill.statuses_on == "completion" and event.reason == "completed":
+            apply_skill_statuses(self.entity, skill)
 
     @on(SkillStarted, StaggerStarted)
     def cancel_thinking(self, event: Entry) -> None:
@@ -126,9 +131,12 @@ class Orchestrator(Component, tag="orchestrator"):
         entity, skills, now = self.entity, self.content[Skill], self.own_time
         phase, stagger = entity[Phases].current, entity[Stagger]
         is_staggered, is_busy = stagger.is_staggered, entity[Executor].cast and not force
+        is_blocked = (stats := entity.get(StatBlock)) and stats.blocks("use_skill")
         for name in names:
             skill = skills[name]
-            if not skill.is_available_in(phase):
+            if is_blocked:
+                yield name, "blocked", None
+            elif not skill.is_available_in(phase):
                 yield name, "wrong_phase", None
             elif is_staggered:
                 yield name, "staggered", -(stagger.time_left() or ZERO)
@@ -154,6 +162,8 @@ class Orchestrator(Component, tag="orchestrator"):
         if cost and (resource := self.entity.get(Resource, cost.resource_id)):
             resource.add(-cost.cost)
         add_to_resources(self.entity, skill.resource_gains)
+        if skill.statuses_on == "start":
+            apply_skill_statuses(self.entity, skill)
         if skill.builds_rage:
             for resource in self.entity.all(Resource):
                 resource.add(resource.kind.on_skill_use_gain)

@@ -25,6 +25,7 @@ class Blow(Struct, frozen=True):
     tags: tuple[Tag, ...]
     use: SkillUse | None = None
     """The use that it is part of. If an old snapshot does not say, it is the running one."""
+    statuses: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, cast: Cast) -> Self:
@@ -32,7 +33,7 @@ class Blow(Struct, frozen=True):
         pattern = cast.pattern
         knockback = (pattern.knockback_force, pattern.knockback_angle)
         tags = cast.skill.tags_of(pattern)
-        return cls(cast.step.pattern, pattern.damage, knockback, tags, cast.use)
+        return cls(cast.step.pattern, pattern.damage, knockback, tags, cast.use, pattern.statuses)
 
 
 class Projectile(Machine, tag="projectile"):

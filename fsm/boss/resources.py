@@ -1,26 +1,22 @@
-"""A boss's resource: an exact value that moves at a steady rate between changes."""
+"""A boss's resource: a gauge that blows and skills feed, and that starts a skill when full."""
 
 from collections.abc import Mapping
 from fractions import Fraction
 
-from ...base.timing import ZERO, Time
 from ...channels.actors import Damaged, Died
 from ...channels.boss import ResourceChanged, ResourceFilled
 from ...channels.core.handlers import on
 from ...content.boss.bosses import ResourceKind
-from ..core.component import Component
 from ..core.entity import Entity
+from ..stats.gauge import Gauge
 
-_SECOND = Time(1)
+_EMPTY = Fraction(0)
 
 
-class Resource(Component, tag="resource"):
+class Resource(Gauge, tag="resource"):
     """One of a boss's resources. Its key is the resource's id."""
 
     kind: ResourceKind
-    rate: Fraction = Fraction(0)
-    base: Fraction = Fraction(0)
-    since: Time = ZERO
     is_due: bool = False
 
     events = [ResourceChanged, ResourceFilled]
@@ -28,7 +24,12 @@ class Resource(Component, tag="resource"):
     @property
     def value(self) -> Fraction:
         """The value now."""
-        return self._bounded(self.base + self.rate * ((self.own_time - self.since) / _SECOND))
+        return self.level
+
+    @property
+    def bounds(self) -> tuple[Fraction, Fraction]:
+        """0 and the `max_value`."""
+        return _EMPTY, self.kind.max_value
 
     def setup(self) -> None:
         """Start at the `start_value`."""
@@ -66,7 +67,7 @@ class Resource(Component, tag="resource"):
         kind, name = self.kind, str(self.key)
         # A change at the very instant of filling may come before the timer does.
         is_full = self.time_left(self.fill) == 0
-        self.base, self.since = self._bounded(value), self.own_time
+        self.restart(value)
         self.cancel(self.fill)
         numbers = map(float, (self.base, self.rate, kind.max_value))
         self.emit(ResourceChanged(self.id, name, kind.display_name or name, *numbers))
@@ -75,10 +76,7 @@ class Resource(Component, tag="resource"):
         if is_full or self.base == kind.max_value:
             self.fill()
         elif self.rate > 0:
-            self.after(_SECOND * ((kind.max_value - self.base) / self.rate), self.fill)
-
-    def _bounded(self, value: Fraction) -> Fraction:
-        return min(max(value, Fraction(0)), self.kind.max_value)
+            self.after(self.time_to(kind.max_value), self.fill)
 
 
 def add_to_resources(boss: Entity, gains: Mapping[str, Fraction]) -> None:

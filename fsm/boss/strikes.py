@@ -40,6 +40,7 @@ class Strikes(Component, tag="strikes"):
             via=command.projectile or blow.pattern,
             knockback=blow.knockback,
             tags=blow.tags,
+            statuses=blow.statuses,
         )
         if succeeded := try_defense(target, defense, hit):
             with self.sim.because(succeeded):

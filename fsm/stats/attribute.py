@@ -83,7 +83,8 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         """Return how long regeneration takes to raise it to a value. None if it never does."""
         if self.regen_rate <= 0 or value > self.bounds[1]:
             return None
-        return (self.time_left(self.end_delay) or ZERO) + self.time_to(value, self.regen_rate)
+        delay = self.time_left(self.end_delay) or ZERO
+        return delay + Time(1) * ((value - self.level) / self.regen_rate)
 
     def configure(
         self, kind: AttributeKind, modifiers: Iterable[tuple[Modifier, int]], *, is_stopped: bool
@@ -129,7 +130,7 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         self.rate = rate if is_moving else Fraction(0)
         self.cancel(self.settle)
         if is_moving and (rate < 0 or maximum is not None):
-            self.after(self.time_to(goal, rate), self.settle)
+            self.after(self.time_to(goal), self.settle)
         changed = AttributeChanged(
             self.id,
             attribute=str(self.key),

@@ -38,6 +38,6 @@ class Gauge(Component, kw_only=True):
         """Move on from this level, within the bounds. Call it whenever `rate` or those change."""
         self.base, self.since = self.bounded(level), self.own_time
 
-    def time_to(self, level: Fraction, rate: Fraction) -> Time:
-        """Return how long it takes from here to a level, at a rate that leads there."""
-        return _SECOND * ((level - self.level) / rate)
+    def time_to(self, level: Fraction) -> Time:
+        """Return how long after `since` it gets to a level that its rate leads to."""
+        return _SECOND * ((level - self.base) / self.rate)

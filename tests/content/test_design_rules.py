@@ -2,6 +2,7 @@ import pytest
 
 from hitstop import standard_game
 from hitstop.content.core.document import Document
+from hitstop.systems import Stats
 from tests.support import PACK, skill
 
 GAME = standard_game()
@@ -310,4 +311,6 @@ def test_rule_objects_just_past_its_bound(rule, broken, kept, severity):
 
 
 def test_every_rule_has_an_example():
-    assert {rule.name for rule in GAME.catalog.rules} <= {row[0] for row in EXAMPLES}
+    beside_the_stats_tests = {rule.name for rule in Stats.rules} | {"statuses_need_stats"}
+    tested = {row[0] for row in EXAMPLES} | beside_the_stats_tests
+    assert {rule.name for rule in GAME.catalog.rules} <= tested

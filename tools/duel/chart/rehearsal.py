@@ -9,6 +9,7 @@ from ....content.boss.choices import WindowTrigger
 from ....content.boss.skills import Skill
 from ....content.core.content import Content
 from ....content.core.schema import as_data
+from ....content.stats.statuses import StatusKind
 from ....fsm.core.game import Game
 from ....fsm.core.world import World
 
@@ -61,6 +62,12 @@ def _staged(game: Game, content: Content, skill: Skill) -> Content:
         "sequences": {
             name: as_data(sequence) | {"max_repeat_count": 1}
             for name, sequence in endless_in(skill, content).items()
+        },
+        # Ticks could kill a stand-in, or go on for ever.
+        "statuses": {
+            name: as_data(status) | {"period": None, "damage": 0}
+            for name, status in content.sections.get(StatusKind.section, {}).items()
+            if isinstance(status, StatusKind)
         },
         "skills": {STAND_IN: free},
         "bosses": {_BOSS: {"max_health": 1, "skills": [STAND_IN], "phases": phases}},
