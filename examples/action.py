@@ -1,14 +1,19 @@
-"""An action game: a three-hit combo, buffered input, a dodge, hit-stop, a slow and coyote time.
+"""An action game: a three-hit combo, buffered input, a dodge, hit-stop, coyote time and statuses.
 
 Every length of time is a state's timeout, so hit-stop and the slow apply to all of them.
+Stamina, poison and the slow are content, which the `Stats` system runs.
 In this folder: hitstop run action_duel.yaml --app action:game
 """
 
-from fractions import Fraction
+from typing import Annotated
 
-from hitstop import Command, Entity, Event, Game, Machine, Schema, System, Time, spawns
-from hitstop.schemas import Exact, Natural
+from hitstop import Command, Entity, Event, Game, Machine, Schema, System, Time, on, spawns
+from hitstop.events import StatusTicked
+from hitstop.schemas import Natural, Ref, Text
+from hitstop.systems import Stats, stats_of
 from hitstop.traits import Decides, Mark, Plots, Reported
+
+StatusId = Annotated[Text, Ref("statuses")]
 
 
 class Slash(Schema):
@@ -18,6 +23,7 @@ class Slash(Schema):
     """The cancel window: the next slash or a dodge can cut it short."""
     damage: Natural
     hit_stop: Time
+    status: StatusId | None = None
 
 
 class FighterKind(Schema):
@@ -28,8 +34,9 @@ class FighterKind(Schema):
     dodge_time: Time = Time("18f")
     flinch_time: Time = Time("12f")
     coyote_time: Time = Time("6f")
-    frost_factor: Exact = Fraction(1, 2)
-    frost_time: Time = Time(2)
+    dodge_ability: Annotated[Text, Ref("abilities")] | None = None
+    """Says what a dodge costs. Left out, it is free."""
+    frost_status: StatusId | None = None
     frost_cooldown: Time = Time(5)
 
 
@@ -107,7 +114,13 @@ class Fighter(Machine, tag="fighter"):
         ["release", "windup", "active"],
         ["recover", "active", "recovery"],
         ["finish", ["recovery", "dodging", "flinching"], "idle"],
-        [Dodge, ["idle", "recovery"], "dodging"],
+        {
+            "trigger": Dodge,
+            "source": ["idle", "recovery"],
+            "dest": "dodging",
+            "conditions": "can_pay_for_dodge",
+            "after": "pay_for_dodge",
+        },
         {
             "trigger": BladeTouches,
             "source": "active",
@@ -116,7 +129,7 @@ class Fighter(Machine, tag="fighter"):
             "after": "land_blow",
         },
         ["flinch", ["idle", "windup", "active", "recovery", "flinching"], "flinching"],
-        ["fall", ["idle", "windup", "active", "recovery", "flinching"], "down"],
+        ["fall", ["idle", "windup", "active", "recovery", "dodging", "flinching"], "down"],
     ]
     buffers = {"swing": "8f", "dodge": "8f"}
 
@@ -133,11 +146,20 @@ class Fighter(Machine, tag="fighter"):
     def go_on_with_combo(self) -> None:
         self.step, self.has_hit = self.step + 1, False
 
+    def can_pay_for_dodge(self) -> bool:
+        return not (ability := self.kind.dodge_ability) or stats_of(self.entity).check(ability)
+
+    def pay_for_dodge(self) -> None:
+        if ability := self.kind.dodge_ability:
+            stats_of(self.entity).use(ability)
+
     def land_blow(self, command: BladeTouches) -> None:
         self.has_hit = True
         if (target := self.sim.find(command.target)) and target[Fighter].take(self.slash):
             self.entity.pause(duration=self.slash.hit_stop)
             target.pause(duration=self.slash.hit_stop)
+            if self.slash.status:
+                stats_of(target).apply(self.slash.status, self.id)
 
     def take(self, slash: Slash) -> bool:
         """Return whether the blow hurt."""
@@ -145,13 +167,25 @@ class Fighter(Machine, tag="fighter"):
             self.emit(Evaded(self.id))
         if self.state in ("dodging", "down"):
             return False
-        self.health = max(self.health - slash.damage, 0)
-        self.emit(Hurt(self.id, slash.damage, self.health))
-        self.trigger("flinch" if self.health else "fall")
+        self.lose_health(slash.damage)
+        if self.health:
+            self.trigger("flinch")
         return True
+
+    @on(StatusTicked)
+    def take_poison(self, tick: StatusTicked) -> None:
+        if tick.damage and self.health:
+            self.lose_health(tick.damage)
+
+    def lose_health(self, damage: int) -> None:
+        self.health = max(self.health - damage, 0)
+        self.emit(Hurt(self.id, damage, self.health))
+        if not self.health:
+            self.trigger("fall")
 
     def on_enter_down(self) -> None:
         self.emit(KnockedOut(self.id))
+        stats_of(self.entity).stop()
 
 
 class Legs(Machine, tag="legs"):
@@ -182,11 +216,12 @@ class Frost(Machine, tag="frost"):
     refusals = {"cast_frost": "cooldown"}
 
     def slow_target(self, command: CastFrost) -> None:
-        if target := self.sim.find(command.target):
-            target.scale_time(self.kind.frost_factor, self.kind.frost_time)
+        if self.kind.frost_status and (target := self.sim.find(command.target)):
+            stats_of(target).apply(self.kind.frost_status, self.id)
 
 
 class Action(System, tag="action"):
+    requires = [Stats]
     sections = [FighterKind]
     components = [Fighter, Legs, Frost]
     rest_states = {"fighter": "idle", "legs": "grounded", "frost": "ready"}
