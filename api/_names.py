@@ -23,6 +23,8 @@ from .standard_views import Hud, Report
 from .store.run import Run
 from .tools.explore.explore import explore
 from .tools.export.export import export
+from .tools.hosting.bot import Bot
+from .tools.hosting.host import Host
 from .tools.observe.recorder import Recorder
 from .tools.replay.audit import audit
 from .tools.replay.diff import diff
@@ -31,8 +33,10 @@ from .tools.replay.replay import Replay
 from .tools.replay.verify import verify
 from .tools.replay.why import why
 from .tools.scenario.reader import load_scenario
+from .tools.simulate.batch import simulate
 
 __all__ = [
+    "Bot",
     "Command",
     "Component",
     "Content",
@@ -40,6 +44,7 @@ __all__ = [
     "Entry",
     "Event",
     "Game",
+    "Host",
     "Hud",
     "Invariant",
     "Machine",
@@ -68,6 +73,7 @@ __all__ = [
     "load_scenario",
     "on",
     "plugin",
+    "simulate",
     "spawns",
     "standard_game",
     "verify",

@@ -2,7 +2,15 @@
 
 from .channels.actors import Attack, Heal, LoadLevel, LoadSave, Revive
 from .channels.boss import Defend, Defense, EnterPhase, HazardHit, OpenWindow, Strike, UseSkill
-from .channels.core.builtin import Despawn, Move, MoveMany, ReloadContent, Spawn
+from .channels.core.builtin import (
+    Despawn,
+    HostInput,
+    Move,
+    MoveMany,
+    ReloadContent,
+    Spawn,
+    StartHost,
+)
 from .channels.interaction import CancelInteraction, EnterRange, Interact, LeaveRange, SwitchTarget
 from .channels.lantern import LanternContact, PlaceLantern
 from .channels.stats import ApplyStatus, ChangeAttribute, RemoveStatus, UseAbility
@@ -19,6 +27,7 @@ __all__ = [
     "EnterRange",
     "HazardHit",
     "Heal",
+    "HostInput",
     "Interact",
     "LanternContact",
     "LeaveRange",
@@ -32,6 +41,7 @@ __all__ = [
     "RemoveStatus",
     "Revive",
     "Spawn",
+    "StartHost",
     "Strike",
     "SwitchTarget",
     "UseAbility",

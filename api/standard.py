@@ -12,12 +12,23 @@ from .fsm.lantern.system import Lanterns
 from .projections.actors.save_game import SaveGame
 from .standard_views import Hud
 from .store import store
+from .tools.duel.arena.arena import Arena
+from .tools.duel.bot.duellist import Duellist
 
 
 @cache
 def standard_game() -> Game:
-    """Return bosses, lanterns, interaction and stats, with the HUD and the save game."""
-    return Game("hitstop", [Bosses, Lanterns, Interactions, ActorStats], [Hud, SaveGame])
+    """Return bosses, lanterns, interaction and stats, with the HUD, the save and the arena."""
+    return Game(
+        "hitstop", [Bosses, Lanterns, Interactions, ActorStats], [Hud, SaveGame], host=Arena, bot=Duellist
+    )
+
+
+def with_arena(game: Game) -> Game:
+    """Return the game, with the arena as its host if it has our bosses and no host of its own."""
+    if game.host or Bosses not in game.systems:
+        return game
+    return game.extend(game.name, version=game.version, host=Arena, bot=Duellist)
 
 
 class Store(store.Store):

@@ -6,18 +6,20 @@ from pathlib import Path
 import msgspec
 from eventsourcing.persistence import StoredEvent
 
-from hitstop import Store
-from hitstop.tools.duel.simulate.fight import Matchup, fight
+from hitstop import Store, standard_game
+from hitstop.tools.hosting.tuning import Tuning
+from hitstop.tools.simulate.fight import fight
 
 from . import peer
 from .worlds import CONTENT
 
-MATCHUP = Matchup(msgspec.json.encode(CONTENT.data()), "keeper", "ash_warden", 0.25, 0.7, 180)
+GAME = standard_game()
+TUNING = Tuning.for_bot(GAME, CONTENT).changed(GAME, {})
 
 
 def _record(store: Store, frames: int) -> int:
     for seed in range(frames // 100 + 1):
-        fight(MATCHUP, seed, store, commit_interval=0)
+        fight(GAME, TUNING, seed, store, commit_interval=0)
     return sum(run.summary().entries for run in store.runs())
 
 

@@ -3,6 +3,7 @@
 Every length of time is a state's timeout, so hit-stop and the slow apply to all of them.
 Stamina, poison and the slow are content, which the `Stats` system runs.
 In this folder: hitstop run action_duel.yaml --app action:game
+action_ring.py gives it a host and a bot.
 """
 
 from typing import Annotated

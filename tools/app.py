@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..fsm.core.game import Game
-from ..standard import Store, standard_game
+from ..standard import Store, standard_game, with_arena
 from ..store.store import Store as BaseStore
 from .web.page import Page
 
@@ -46,7 +46,7 @@ def load_game(app: str | None, folder: Path | None = None) -> Game:
         raise InputError(f"--app {app}: {type(error).__name__}: {error}{_place(error)}") from error
     if not isinstance(game, Game):
         raise InputError(f"--app {app}: expected a Game, got {type(game).__name__}")
-    return game
+    return with_arena(game)
 
 
 def _place(error: Exception) -> str:

@@ -74,6 +74,30 @@ class ReloadContent(WorldCommand, tag="reload_content"):
     sentence = "reload content"
 
 
+class HostInput(Command, tag="host_input"):
+    """A player's input that only the host acts on, such as steering. The rules just log it."""
+
+    action: Name
+    values: tuple[float, ...] = ()
+    traits = [Mark("quiet"), Identity("{action}")]
+
+    def describe(self) -> str:
+        return f"{self.action} {point(self.values)}" if self.values else self.action
+
+
+class StartHost(WorldCommand, tag="start_host"):
+    """Says which headless host drives the run from here on, so that a fork can use it again."""
+
+    host: Name
+    settings: dict[str, Any] = {}
+    bot: Name | None = None
+    bot_settings: dict[str, Any] = {}
+    traits = [Mark("quiet"), Reported()]
+
+    def describe(self) -> str:
+        return f"start the host {self.host}" + (f" and the bot {self.bot}" if self.bot else "")
+
+
 class ContentReloaded(Event, tag="content_reloaded"):
     """The content has changed. `changed` holds `section.id` for each item that differs."""
 
@@ -269,7 +293,7 @@ class RunClosed(Event, tag="run_closed"):
     sentence = "the run is closed"
 
 
-COMMANDS = (Despawn, Move, MoveMany, ReloadContent, Spawn)
+COMMANDS = (Despawn, HostInput, Move, MoveMany, ReloadContent, Spawn, StartHost)
 EVENTS = (
     ContentReloaded,
     Cue,

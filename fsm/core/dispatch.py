@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from ...channels.core.builtin import (
     ContentReloaded,
     Despawn,
+    HostInput,
     Move,
     MoveMany,
     Refused,
     ReloadContent,
     Spawn,
+    StartHost,
     Transitioned,
     TriggerBuffered,
 )
@@ -150,12 +152,17 @@ class Dispatcher:
         changed = tuple(f"{section}.{name}" for section, name, _ in new.unlike(old))
         self._step.emit(ContentReloaded("", new.hash, changed))
 
+    def _only_log(self, command: Command) -> None:
+        """Accept a command that is there for the host."""
+
     _BUILTIN: ClassVar[dict[type[Command], Callable[..., Refused | None]]] = {
         Spawn: _spawn,
         Despawn: _despawn,
         Move: _move,
         MoveMany: _move_many,
         ReloadContent: _reload_content,
+        HostInput: _only_log,
+        StartHost: _only_log,
     }
 
 

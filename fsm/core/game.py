@@ -38,10 +38,18 @@ class Game:
         *,
         version: str = "1",
         invariants: Iterable[type[Any]] = (),
+        host: type[Any] | None = None,
+        bot: type[Any] | None = None,
     ) -> None:
         if isinstance(systems, type) or isinstance(projections, type):
             raise DeclarationError("a game takes lists of classes: put the class in [brackets]")
+        if not all(isinstance(each, type | None) for each in (host, bot)):
+            raise DeclarationError("a game takes the classes of its host and its bot, not objects")
         self.name = name
+        self.host = host
+        """The `Host` class with which tools work out moves and contacts, if it has one."""
+        self.bot = bot
+        """The `Bot` class that plays in `simulate`, if it has one."""
         self.invariants = _by_tag(invariants)
         self.version = str(version)
         self.listed = tuple(systems)
@@ -99,6 +107,8 @@ class Game:
         *,
         version: str = "1",
         invariants: Iterable[type[Any]] = (),
+        host: type[Any] | None = None,
+        bot: type[Any] | None = None,
     ) -> "Game":
         """Return a game with all that this one has, and more."""
         return Game(
@@ -107,6 +117,8 @@ class Game:
             (*self._listed_projections.values(), *projections),
             version=version,
             invariants=(*self.invariants.values(), *invariants),
+            host=host or self.host,
+            bot=bot or self.bot,
         )
 
     @property

@@ -2,29 +2,29 @@ import pytest
 
 from hitstop import World, audit, standard_game, verify
 from hitstop.base.timing import Time
-from hitstop.commands import Spawn, Strike, UseSkill
+from hitstop.commands import HostInput, Interact, Spawn, Strike, UseSkill
 from hitstop.events import Damaged, Died
 from hitstop.tools.duel.arena.arena import Arena
-from hitstop.tools.duel.arena.controls import Controls
+from hitstop.tools.duel.arena.controls import HEAVY_ATTACK, LANTERN, steer
 from hitstop.tools.duel.arena.geometry import HALF_WIDTH, Capsule
 from hitstop.tools.duel.arena.scene import RADII
 from tests.support import PACK, boss_pack, skill
 
 GAME = standard_game()
+EVERY_FRAME = {"step": "1f", "report_interval": 0}
 
 
 class Duel:
     def __init__(self, store, *others):
-        self.arena, self.log = Arena(World(GAME, PACK, store=store)), []
+        self.arena, self.log = Arena(World(GAME, PACK, store=store), EVERY_FRAME), []
         self.arena.world.subscribe(self.log.append)
         self.at(0, Spawn("hero", "hero"), *others)
-        self.hero = Controls(self.arena, "hero")
+        self.hero = self.arena.bodies["hero"]
 
     def at(self, seconds, *commands):
-        self.arena.advance_to(Time(seconds).flicks)
+        self.arena.advance_to(seconds)
         for command in commands:
-            assert self.arena.send(command)
-        self.arena.advance_to(self.arena.now)
+            assert self.arena.press(command)
 
     def play_to(self, seconds):
         while self.arena.world.now < seconds:
@@ -58,9 +58,9 @@ def test_a_capsule_touches_what_is_within_both_radii_of_its_line(centre, touches
 
 def test_a_player_walks_up_to_the_wall_and_the_world_is_told(duel):
     d = duel()
-    d.hero.steer(1)
+    d.at(0, steer("hero", 1))
     d.at(1)
-    assert d.arena.scene.figures["hero"].place == 4
+    assert d.arena.scene.figures["hero"].place == pytest.approx(4)
     d.at(9)
     assert d.arena.scene.figures["hero"].place == HALF_WIDTH - RADII["players"]
 
@@ -86,7 +86,7 @@ def test_of_a_fan_of_projectiles_only_the_one_on_course_strikes(duel):
 
 def test_a_lantern_burns_the_enemy_that_walks_into_it(duel):
     d = duel(Spawn("rat", "wisp", (4, 0)))
-    d.hero.place_lantern()
+    d.at(0, HostInput("hero", LANTERN))
     d.play_to(3)
     assert [death.entity for death in d.all(Died)] == ["rat"]
 
@@ -95,19 +95,16 @@ def test_a_heavy_attack_is_the_skill_that_the_running_one_responds_to(store):
     response = {"counter_type": "specific_skill", "required_skill_id": "smite"}
     arena = Arena(World(GAME, boss_pack({"s": skill(counter_responses=[response])}), store=store))
     for command in (Spawn("hero", "hero"), Spawn("boss", "warden", (1, 0)), UseSkill("boss", "s")):
-        arena.send(command)
-    arena.advance_to(0)
-    Controls(arena, "hero").attack_heavily()
-    arena.advance_to(0)
+        arena.press(command)
+    arena.press(HostInput("hero", HEAVY_ATTACK))
     assert "countered" in [entry.type for entry in store.run().entries()]
 
 
 def test_an_interaction_holds_the_player_until_it_ends(duel):
     d = duel(Spawn("eraser", "eraser", (1, 0)))
     d.play_to(0.5)
-    d.hero.interact()
-    d.hero.steer(-1)
+    d.at(0.5, Interact("hero"), steer("hero", -1))
     d.play_to(2)
-    assert d.hero.body.place == 0
+    assert d.hero.place == 0
     d.play_to(2.5)
-    assert d.hero.body.place == pytest.approx(-2)
+    assert d.hero.place == pytest.approx(-2)

@@ -27,7 +27,7 @@ def _app(name: str) -> Typer:
         if isinstance(command, Typer):
             app.add_typer(command, name=each)
         else:
-            app.command(each)(command)
+            app.command(each, **getattr(command, "command_options", {}))(command)
     return app
 
 

@@ -1,26 +1,28 @@
 """The commands that ask what if."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ...base.errors import InputError
-from ...content.core.document import read_text
+from ...channels.core.codec import encode
 from ...projections.core.story import told
 from ..app import DEFAULT_STORE, load_game, open_store
 from ..replay import diff as diffing
 from ..replay import fork as forking
+from ..replay.assumption import caveat
 from ..tables import diff_tables
-from .options import App, AsJson, RunId, StorePath, read_time
+from .options import App, AsJson, Assignments, RunId, StorePath, read_changes, read_time
 from .output import MAX_ROWS, counted, print_json, say, show_tables
+
+_NO_REACTION = "Recorded players do not react: their inputs keep their times, whatever now happens."
+_NOTICES = {"bot": "The bot fought it again.", "host": _NO_REACTION, "recording": _NO_REACTION}
 
 
 def fork(
-    assignments: Annotated[
-        list[str] | None,
-        Option("--set", metavar="PATH=VALUE", help="As in patterns.slash.windup_duration=0.6."),
-    ] = None,
+    assignments: Assignments = None,
     more: Annotated[list[str] | None, Argument(metavar="[PATH=VALUE]...", hidden=True)] = None,
     content: Annotated[Path | None, Option(metavar="PATH", help="Other content to use.")] = None,
     at: Annotated[str | None, Option(metavar="TIME", help="Change it only from then on.")] = None,
@@ -29,40 +31,41 @@ def fork(
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store a new run of the same commands, on changed content."""
+    """Store a new run of the same inputs, on changed content."""
     game, branch = load_game(app), read_time("--at", at)
-    changes = dict(map(_assignment, [*(assignments or ()), *(more or ())]))
+    changes = read_changes([*(assignments or ()), *(more or ())])
     with open_store(store) as opened:
         original = opened.run(run_id)
         made = forking.fork(game, original, opened, changes, content=content, at=branch)
+    notices = [_NOTICES[made.played_by]]
+    if made.played_by == "host":
+        notices.append("The host worked out the moves and contacts anew.")
+    if made.assumed_from is not None:
+        notices.append(caveat(made.assumed_from))
     if as_json:
-        lost = [each.command.to_dict() | {"why": each.reason} for each in made.lost]
-        head = {"run": made.run.id, "parent": original.id, "moved": made.moved}
         print_json(
-            head
-            | {"lost": lost, "faults": [f.to_dict() for f in made.faults], "notice": forking.NOTICE}
+            {"run": made.run.id, "parent": original.id, "moved": made.moved}
+            | {"lost": [each.command.to_dict() | {"why": each.reason} for each in made.lost]}
+            | {"faults": [fault.to_dict() for fault in made.faults], "notice": " ".join(notices)}
+            | {"played_by": made.played_by, "assumed_from": made.assumed_from}
         )
         return
     say(f"Stored run {made.run.id}, a fork of {original.id}.")
     if original.header.parent:
         note = f"It keeps that run's changes too. Without them: --run {original.header.parent}"
         say(note, "yellow")
-    say(f"Moved, each with the event that it answers: {counted(made.moved, 'command')}.")
-    say(forking.NOTICE)
+    if made.moved or made.played_by == "recording":
+        say(f"Moved, each with the event that it answers: {counted(made.moved, 'command')}.")
+    say("\n".join(notices))
     if made.lost:
-        say(f"Left out, for want of an anchor: {counted(len(made.lost), 'command')}.", "yellow")
-    for command, reason in made.lost:
+        say(f"Left out: {counted(len(made.lost), 'command')}.", "yellow")
+    for command, reason in made.lost[:MAX_ROWS]:
         say(f"  seq {command.seq} at {told(command)}: {reason}")
+    if len(made.lost) > MAX_ROWS:
+        say(f"  ... and {len(made.lost) - MAX_ROWS:,} more, in --json", "dim")
     for fault in made.faults:
         say(f"Left out, as a rule raised: {told(fault)}", "red")
     say(f"Next: hitstop diff {original.id} {made.run.id}", "dim")
-
-
-def _assignment(text: str) -> tuple[str, Any]:
-    path, equals, value = text.partition("=")
-    if not (equals and value.strip()):
-        raise InputError(f"--set {text}: write PATH=VALUE, as in patterns.slash.damage=12")
-    return path.strip(), read_text(value, f"--set {path}")
 
 
 def diff(
@@ -82,27 +85,37 @@ def diff(
         one = opened.run(first)
         found = diffing.diff(load_game(app), one, two)
     if as_json:
-        print_json({"first": one.id, "second": two.id} | _as_data(found))
+        _print_as_json(found, {"first": one.id, "second": two.id})
     else:
         show_tables(diff_tables(found, one.id, two.id, MAX_ROWS))
 
 
-def _as_data(found: diffing.Diff) -> dict[str, Any]:
+def _print_as_json(found: diffing.Diff, head: dict[str, Any]) -> None:
     def sides(first: Any, second: Any) -> dict[str, Any]:
         return {"first": first, "second": second}
 
-    flips = [
-        {"topic": topic, "subject": subject} | sides(*(side and side._asdict() for side in pair))
-        for topic, subject, *pair in found.flips
-    ]
     totals = {
         total: {name: sides(*pair) for name, pair in sums.items()}
         for total, sums in found.totals.items()
     }
-    return totals | {
+    summary = {
         "same": found.parts_at is None,
         "parts_at": found.parts_at,
-        "flips": flips,
+        "assumed_from": found.assumed_from,
         "content": {path: sides(*pair) for path, pair in found.content.items()},
-        "timeline": [sides(*(e and e.to_dict() for e in pair)) for pair in found.timeline],
     }
+    flips = (
+        {"topic": flip.topic, "subject": flip.subject, "is_assumed": found.is_assumed(flip)}
+        | sides(*(side and side._asdict() for side in (flip.first, flip.second)))
+        for flip in found.flips
+    )
+    timeline = (sides(*(entry and entry.to_dict() for entry in pair)) for pair in found.timeline)
+    # The two lists may be as long as the runs, so they are written an item at a time.
+    write = sys.stdout.write
+    write(encode(head | totals | summary).decode().removesuffix("}"))
+    for key, items in (("flips", flips), ("timeline", timeline)):
+        write(f',"{key}":[')
+        for index, item in enumerate(items):
+            write("," * bool(index) + encode(item).decode())
+        write("]")
+    write("}\n")

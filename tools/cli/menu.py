@@ -5,7 +5,7 @@ MENU = {
         ("demo", "duel.cli.demo", "Play the bundled fight, and tell it from the store"),
         ("run", "cli.playing", "Run a scenario, and check what it expects"),
         ("play", "duel.cli.fighting", "Fight a boss in a window"),
-        ("simulate", "duel.cli.simulating", "Have bots fight a boss many times"),
+        ("simulate", "cli.simulating", "Have the game's bot fight many times"),
         ("serve", "cli.serving", "Host a world on a WebSocket, for a game engine"),
         ("import", "cli.importing", "Store another program's events as a run"),
     ],
@@ -29,7 +29,7 @@ MENU = {
         ("verify", "cli.checking", "Check a run's hashes, and run it again"),
         ("audit", "cli.checking", "Check the rules' invariants on the log"),
         ("explore", "cli.exploring", "Search for bugs, and write one down as a scenario"),
-        ("fork", "cli.forking", "Play the same commands on changed content"),
+        ("fork", "cli.forking", "Play the same inputs on changed content"),
         ("diff", "cli.forking", "Compare two runs"),
     ],
     "Keep": [

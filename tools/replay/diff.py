@@ -1,10 +1,16 @@
-"""Lines two runs up, and finds the outcomes that flipped."""
+"""Lines two runs up, and finds the outcomes that flipped.
+
+Both runs are read side by side, an instant at a time. What is the same in an instant is dropped
+there. The rest goes to disk, and is paired by name at the end, wherever it has moved to.
+"""
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ...base.timing import Time
@@ -14,10 +20,41 @@ from ...channels.core.traits import Decides, Totals, filled, trait_of, traits_of
 from ...fsm.core.game import Game
 from ...projections.core.story import is_story
 from ...store.run import Run, require_run
+from .assumption import assumed_from
 from .identity import Identities
+from .scratch import Scratch
 
 _COMMAND = Decides("command", "is accepted", rank=sys.maxsize)
 """The outcome of a command that declares none."""
+
+_TABLES = """
+CREATE TABLE story (side, name, flicks, seq, kind, data);
+CREATE TABLE outcomes (side, name, flicks, seq, text, topic, subject, rank, is_command, must_exist);
+"""
+
+
+def _both(*columns: str) -> str:
+    """Return the SQL that gives a group's columns for the first run, and then for the second."""
+    return ", ".join(f"max(CASE side WHEN {n} THEN {c} END)" for n in (0, 1) for c in columns)
+
+
+def _first(column: str) -> str:
+    """Return the SQL that gives a group's column for the first run that has it."""
+    return f"coalesce({_both(column)})"
+
+
+_TIMELINE = f"""
+SELECT {_both("kind", "data")} FROM story GROUP BY name ORDER BY {_first("flicks")}, {_first("seq")}
+"""
+# A command that one run lacks is a different script, unless its type is an outcome. A command
+# that only moved has not flipped, while an event that moved has.
+_FLIPS = f"""
+SELECT {_first("topic")}, {_first("subject")}, {_both("seq", "flicks", "text")}
+FROM outcomes GROUP BY name
+HAVING CASE count(*) WHEN 1 THEN must_exist
+    ELSE min(text) != max(text) OR (NOT is_command AND min(flicks) != max(flicks)) END
+ORDER BY min(rank), min(flicks), is_command, {_first("seq")}
+"""
 
 
 class Side(NamedTuple):
@@ -47,15 +84,22 @@ class Pair(NamedTuple):
 class Diff(NamedTuple):
     """What differs between two runs."""
 
-    flips: list[Flip]
+    flips: Sequence[Flip]
     totals: dict[str, dict[str, tuple[Any, Any]]]
     """By each `Totals` name and by entity, the sums that differ. A name is also an attribute."""
     content: dict[str, tuple[object, object]]
     """The values that differ, by path, as the content stood at each run's end."""
-    timeline: list[Pair]
+    timeline: Sequence[Pair]
     """The story's entries that moved, changed, or are in one run alone."""
     parts_at: int | None
     """The first `seq` that differs. None if the logs are the same."""
+    assumed_from: Time | None = None
+    """The instant from which one of the runs, a fork with no host, assumes recorded contacts."""
+
+    def is_assumed(self, flip: Flip) -> bool:
+        """Say whether a flip holds only as long as a fork's recorded contacts do."""
+        since, first, second = self.assumed_from, flip.first, flip.second
+        return since is not None and not (first and second and max(first.at, second.at) < since)
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.totals:
@@ -63,45 +107,64 @@ class Diff(NamedTuple):
         return self.totals[name]
 
 
-@dataclass
-class _Asked:
-    command: Command
-    outcome: str
-
-    @property
-    def side(self) -> Side:
-        return Side(self.command.seq, self.command.time, self.outcome)
+@dataclass(slots=True)
+class _Outcome:
+    entry: Entry
+    decides: Decides
+    text: str
 
 
 class _Reading:
+    """One run, of which it holds one instant."""
+
     def __init__(self, game: Game, run: Run) -> None:
-        self.commands: dict[int, _Asked] = {}
-        self.story: dict[int, Entry] = {}
-        self.milestones: dict[tuple[str, str, int], Side] = {}
         self.totals: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-        self.ranks = {_COMMAND.topic: _COMMAND.rank}
         self.content = dict(require_run(run).setup.content)
-        self._asked: _Asked | None = None
+        self.story: dict[int, Entry] = {}
+        self.outcomes: dict[int, _Outcome] = {}
+        self._asked: _Outcome | None = None
         self._seen: Counter[tuple[str, str]] = Counter()
-        names = Identities()
-        for entry in run.entries(game):
-            name = names.add(entry)
+        self._names = Identities()
+        self._instants = groupby(run.entries(game), attrgetter("flicks"))
+        self._upcoming = next(self._instants, None)
+
+    @property
+    def next_instant(self) -> int | None:
+        return self._upcoming[0] if self._upcoming else None
+
+    def read(self, flicks: int) -> list[Entry]:
+        """Take in the entries of an instant, and return them."""
+        self.story, self.outcomes, self._asked = {}, {}, None
+        if not (self._upcoming and self._upcoming[0] == flicks):
+            return []
+        entries, self._upcoming = list(self._upcoming[1]), next(self._instants, None)
+        for entry in entries:
+            name = self._names.add(entry)
             if is_story(entry):
                 self.story[name] = entry
-            self._read(name, entry)
+            self._read_outcome(name, entry)
+            self._read_sums(entry)
+        return entries
 
-    def _read(self, name: int, entry: Entry) -> None:
+    def _read_outcome(self, name: int, entry: Entry) -> None:
         decides = trait_of(entry, Decides)
-        if decides:
-            self.ranks[decides.topic] = decides.rank
+        asked = self._asked if self._asked and entry.cause == self._asked.entry.seq else None
         if isinstance(entry, Command):
-            self._asked = self.commands[name] = _Asked(entry, _text(decides or _COMMAND, entry))
-        elif isinstance(entry, builtin.Refused) and (asked := self._cause_of(entry)):
-            asked.outcome = f"is refused ({entry.reason})"
-        elif isinstance(entry, builtin.TriggerBuffered) and (asked := self._cause_of(entry)):
-            asked.outcome = f"is buffered ({entry.reason})"
+            decides = decides or _COMMAND
+            self._asked = self.outcomes[name] = _Outcome(entry, decides, _text(decides, entry))
+        elif asked and isinstance(entry, builtin.Refused):
+            asked.text = f"is refused ({entry.reason})"
+        elif asked and isinstance(entry, builtin.TriggerBuffered):
+            asked.text = f"is buffered ({entry.reason})"
+        elif asked and decides and asked.decides.topic == decides.topic:
+            asked.text = _text(decides, entry)
         elif decides:
-            self._read_outcome(decides, entry)
+            self._seen[key := (decides.topic, filled(decides.subject, entry))] += 1
+            self.outcomes[hash((key, self._seen[key]))] = _Outcome(
+                entry, decides, _text(decides, entry)
+            )
+
+    def _read_sums(self, entry: Entry) -> None:
         for trait in traits_of(entry.__class__, Totals):
             if (amount := getattr(entry, trait.amount)) is not None:
                 sums = self.totals[trait.total]
@@ -110,99 +173,101 @@ class _Reading:
             for section, items in entry.content.items():
                 if isinstance(items, dict):
                     self.content[section] = self.content.get(section, {}) | items
-
-    def _read_outcome(self, decides: Decides, event: Entry) -> None:
-        asked, text = self._cause_of(event), _text(decides, event)
-        if asked and _topic(asked.command) == decides.topic:
-            asked.outcome = text
-            return
-        key = (decides.topic, filled(decides.subject, event))
-        self._seen[key] += 1
-        self.milestones[*key, self._seen[key]] = Side(event.seq, event.time, text)
-
-    def _cause_of(self, event: Entry) -> _Asked | None:
-        """Return the command that is the event's direct cause, if one is."""
-        return self._asked if self._asked and event.cause == self._asked.command.seq else None
+        elif isinstance(entry, builtin.StartHost):
+            settings = {"host": entry.settings, "bot": entry.bot_settings}
+            self.content |= {k: v for k, v in settings.items() if v and k not in self.content}
 
 
 def _text(decides: Decides, entry: Entry) -> str:
     return filled(decides.text, entry) or entry.describe()
 
 
-def _topic(command: Command) -> str:
-    return (trait_of(command, Decides) or _COMMAND).topic
-
-
 def diff(game: Game, first: Run, second: Run) -> Diff:
     """Compare two runs: their outcomes, totals, content and timelines."""
-    one, two = _Reading(game, first), _Reading(game, second)
-    flips, ranks = [*_milestone_flips(one, two), *_command_flips(one, two)], one.ranks | two.ranks
-    flips.sort(key=lambda flip: (ranks[flip.topic], _time(flip.first, flip.second)))
+    one, two, disk = _Reading(game, first), _Reading(game, second), Scratch(_TABLES)
+    parts_at = None
+    while instants := {one.next_instant, two.next_instant} - {None}:
+        flicks = min(each for each in instants if each is not None)
+        ours, theirs = one.read(flicks), two.read(flicks)
+        if parts_at is None:
+            if ours == theirs:
+                continue
+            parts_at = _first_difference(ours, theirs)
+        disk.put("story", list(_changed_story(one.story, two.story, disk)))
+        disk.put("outcomes", list(_changed_outcomes(one.outcomes, two.outcomes)))
+    since = min(
+        (t for run in (first, second) if (t := assumed_from(run)) is not None), default=None
+    )
+    since = None if first.id == second.id else since
     totals = (trait.total for kind in game.registry for trait in traits_of(kind, Totals))
-    pairs = zip_longest(first.entries(game), second.entries(game))
     return Diff(
-        flips=flips,
+        flips=disk.results("flips", _FLIPS, _flip),
         totals={name: _unequal(one.totals[name], two.totals[name]) for name in totals},
         content=dict(_changes(one.content, two.content, "")),
-        timeline=_timeline(one.story, two.story),
-        parts_at=next((seq for seq, (a, b) in enumerate(pairs, 1) if a != b), None),
+        timeline=disk.results("timeline", _TIMELINE, partial(_pair, disk)),
+        parts_at=parts_at,
+        assumed_from=since,
     )
+
+
+def _first_difference(ours: list[Entry], theirs: list[Entry]) -> int:
+    same = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), None)
+    return (ours or theirs)[0].seq + (min(len(ours), len(theirs)) if same is None else same)
+
+
+def _wording(entry: Entry) -> str:
+    return f"{entry.entity} {entry.describe()}".strip()
+
+
+def _changed_story(
+    one: dict[int, Entry], two: dict[int, Entry], disk: Scratch
+) -> Iterator[tuple[Any, ...]]:
+    first, second = ({name: _wording(e) for name, e in story.items()} for story in (one, two))
+    # What reads the same at the same time has not changed, even if its cause has.
+    same = {*first.values()} & {*second.values()}
+    for side, (story, wordings) in enumerate(((one, first), (two, second))):
+        for name, entry in story.items():
+            if wordings[name] not in same:
+                yield side, name, entry.flicks, entry.seq, *disk.pack(entry)
+
+
+def _changed_outcomes(
+    one: dict[int, _Outcome], two: dict[int, _Outcome]
+) -> Iterator[tuple[Any, ...]]:
+    # The same command may answer an event in one run and nothing in the other.
+    unmatched = {_wording(each.entry): name for name, each in _commands(two) if name not in one}
+    for name, each in _commands(one) if unmatched else ():
+        if name not in two and (other := unmatched.pop(_wording(each.entry), None)) is not None:
+            two[name] = two.pop(other)
+    for side, (ours, theirs) in enumerate(((one, two), (two, one))):
+        for name, each in ours.items():
+            entry, decides, twin = each.entry, each.decides, theirs.get(name)
+            is_command, must_exist = isinstance(entry, Command), decides is not _COMMAND
+            if twin.text != each.text if twin else must_exist or getattr(entry, "answers", None):
+                subject = _wording(entry) if is_command else filled(decides.subject, entry)
+                what = (each.text, decides.topic, subject, decides.rank, is_command, must_exist)
+                yield side, name, entry.flicks, entry.seq, *what
+
+
+def _commands(outcomes: dict[int, _Outcome]) -> Iterator[tuple[int, _Outcome]]:
+    return ((name, each) for name, each in outcomes.items() if isinstance(each.entry, Command))
+
+
+def _flip(topic: str, subject: str, *columns: Any) -> Flip:
+    first, second = (
+        Side(seq, Time.from_flicks(flicks), text) if seq else None
+        for seq, flicks, text in (columns[:3], columns[3:])
+    )
+    return Flip(topic, subject, first, second)
+
+
+def _pair(disk: Scratch, *columns: Any) -> Pair:
+    return Pair(*(data and disk.unpack(kind, data) for kind, data in (columns[:2], columns[2:])))
 
 
 def _unequal(one: dict[str, Any], two: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
     pairs = {entity: (one.get(entity, 0), two.get(entity, 0)) for entity in one | two}
     return {entity: pair for entity, pair in pairs.items() if pair[0] != pair[1]}
-
-
-def _time(*sides: Side | None) -> Time:
-    return min(side.at for side in sides if side)
-
-
-def _milestone_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
-    for key in one.milestones | two.milestones:
-        first, second = one.milestones.get(key), two.milestones.get(key)
-        if not (first and second and (first.at, first.outcome) == (second.at, second.outcome)):
-            yield Flip(key[0], key[1], first, second)
-
-
-def _wording(entry: Entry) -> tuple[int, str, str]:
-    return entry.flicks, entry.entity, entry.describe()
-
-
-def _command_flips(one: _Reading, two: _Reading) -> Iterator[Flip]:
-    # The same command may answer an event in one run and nothing in the other.
-    unmatched = {
-        _wording(asked.command): asked
-        for name, asked in two.commands.items()
-        if name not in one.commands
-    }
-    pairs: list[tuple[_Asked | None, _Asked | None]] = [
-        (asked, two.commands.get(name) or unmatched.pop(_wording(asked.command), None))
-        for name, asked in one.commands.items()
-    ]
-    for pair in [*pairs, *((None, asked) for asked in unmatched.values())]:
-        first, second = (asked.side if asked else None for asked in pair)
-        command = next(asked.command for asked in pair if asked)
-        is_outcome = trait_of(command, Decides) is not None
-        # Other commands that one run lacks are a different script, not a different outcome.
-        has_flipped = (first.outcome != second.outcome) if first and second else is_outcome
-        if has_flipped:
-            subject = f"{command.entity} {command.describe()}".strip()
-            yield Flip(_topic(command), subject, first, second)
-
-
-def _timeline(one: dict[int, Entry], two: dict[int, Entry]) -> list[Pair]:
-    first, second = ({name: _wording(e) for name, e in story.items()} for story in (one, two))
-    # What reads the same at the same time has not changed, even if its cause has.
-    same = {*first.values()} & {*second.values()}
-    changed = [
-        Pair(
-            None if first.get(name) in same else one.get(name),
-            None if second.get(name) in same else two.get(name),
-        )
-        for name in one | two
-    ]
-    return sorted(filter(any, changed), key=lambda pair: next((e.flicks, e.seq) for e in pair if e))
 
 
 def _changes(one: object, two: object, path: str) -> Iterator[tuple[str, tuple[object, object]]]:

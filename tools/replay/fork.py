@@ -1,19 +1,15 @@
-"""What if: the same commands, under other content."""
+"""What if: the same inputs, under other content."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from heapq import heappop, heappush
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from ...base.errors import InputError
 from ...base.timing import ZERO, Time, TimeLike
-from ...channels.core.builtin import Faulted, ReloadContent
-from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
+from ...channels.core.builtin import Faulted, ReloadContent, StartHost
+from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Declares, Journal, Setup
-from ...channels.core.traits import Identity, trait_of
 from ...content.core.content import Content
 from ...content.core.loader import Source
 from ...fsm.core.game import Game
@@ -21,30 +17,30 @@ from ...fsm.core.intake import admit
 from ...fsm.core.world import World
 from ...store.run import Run
 from ...store.store import Store
+from ..changes import with_changes
+from ..hosting.bot import Bot
+from ..hosting.host import Host
+from ..hosting.tuning import Tuning, content_changes, host_start
 from ..recovery import recover_or
-from .changes import with_changes
-from .identity import Identities
+from .assumption import AssumptionWatch, assumed_from, has_reports
+from .script import Lost, Script
 from .verify import require_same_game
 
-NOTICE = "Recorded players do not react: their inputs keep their times, whatever now happens."
-_INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
-
-
-class Lost(NamedTuple):
-    """A command of the original that the fork does not have."""
-
-    command: Command
-    reason: str
+Player = Literal["bot", "host", "recording"]
 
 
 class Fork(NamedTuple):
-    """The new run, and how its commands differ from the original's."""
+    """A stored fork, and how it came about."""
 
     run: Run
     moved: int
     """How many commands moved with the events that they answer."""
     lost: list[Lost]
     faults: list[Faulted]
+    played_by: Player
+    """The `bot` fought again, the `host` was given the inputs, or the `recording` gave it all."""
+    assumed_from: Time | None
+    """The instant from which the result assumes the recorded contacts, if it does."""
 
 
 def fork(
@@ -56,28 +52,65 @@ def fork(
     content: Source | None = None,
     at: TimeLike | None = None,
 ) -> Fork:
-    """Store a new run of this one's commands, under other `content` or with values set by path.
+    """Store a new run of this one's inputs, under other `content` or with values set by path.
 
-    With `at`, the change comes as a `reload_content` before that instant's commands.
+    If the game's host or bot played the run, it plays the fork too. With `at`, the change comes as
+    a `reload_content` before that instant's inputs.
     """
     require_same_game(game, run)
-    changes, end = changes or {}, run.summary().duration
-    branch = None if at is None else Time(at)
+    changes, end, start = changes or {}, run.summary().duration, host_start(game, run)
+    branch = None if at is None or (start and Time(at) == 0) else Time(at)
     if branch is not None and not ZERO <= branch <= end:
         raise InputError(f"cannot branch at {branch}: run {run.id} lasts {end}")
-    original = game.catalog.trust(run.setup.content)
-    script = _Script(game, run, changes, branch)
-    old = script.content_at_branch(original)
-    base = old if content is None else game.load_content(content)
-    new = game.load_content(with_changes(base.data(), changes)) if changes else base
-    if branch is not None:
-        game.overlay(old, reload := new.changes_from(old))
-        heappush(script.due, (branch.flicks, 0, ReloadContent(content=reload)))
-    start = new if branch is None else original
-    archive = _Forking(store, run.id)
-    with World(game, start, store=archive, seed=run.setup.seed, commit_interval=60) as world:
-        script.play(world, end)
-    return Fork(store.run(world.run_id), script.moved, script.all_lost(), script.faults)
+    player = _player(game, start)
+    script = Script(game, run, lambda c: _is_replayed(c, game, player), start.seq if start else 0)
+    host_settings = start.settings if start else None
+    bot_settings = start.bot_settings if start and player == "bot" else None
+    given = None if content is None else game.load_content(content)
+    if branch is None:
+        base = given or game.catalog.trust(run.setup.content)
+        tuning = new = Tuning(base, host_settings, bot_settings).changed(game, changes)
+        changed_at = None if new.content.hash == run.setup.content_hash else ZERO
+    else:
+        if settings := changes.keys() - content_changes(game, changes).keys():
+            raise InputError(f"{min(settings)} holds for a whole run, and cannot change part way")
+        tuning = Tuning(game.catalog.trust(run.setup.content), host_settings, bot_settings)
+        old = _content_before(branch, tuning.content, script, game)
+        new = tuning._replace(content=given or old).changed(game, changes)
+        game.overlay(old, reload := new.content.changes_from(old))
+        script.add(branch.flicks, ReloadContent(content=reload))
+        changed_at = branch
+    keeper = _ChangeKeeper(content_changes(game, changes), given and new.content, branch or ZERO)
+    archive, seed = _Forking(store, run.id), run.setup.seed
+    with World(game, tuning.content, store=archive, seed=seed, commit_interval=60) as world:
+        playback = _Playback(world, script, keeper)
+        if not start and has_reports(game, script.types):
+            AssumptionWatch(world, run, changed_at)
+        playback.play(end, *(tuning.start(world, seed) if start else (None, None)))
+    lost = sorted([*playback.lost, *script.unanswered()], key=lambda each: each.command.seq)
+    made = store.run(world.run_id)
+    return Fork(made, playback.moved, lost, playback.faults, player, assumed_from(made))
+
+
+def _player(game: Game, start: StartHost | None) -> Player:
+    if start is None:
+        return "recording"
+    return "bot" if game.bot and start.bot == game.bot.__name__ else "host"
+
+
+def _is_replayed(command: Command, game: Game, player: Player) -> bool:
+    if player == "bot":
+        return isinstance(command, ReloadContent)
+    if player == "host" and game.host:
+        return bool(game.host.is_input(command))
+    return not isinstance(command, StartHost)
+
+
+def _content_before(time: Time, content: Content, script: Script, game: Game) -> Content:
+    for reload in script.reloads():
+        if reload.time < time:
+            content = game.overlay(content, reload.content)
+    return content
 
 
 class _Forking:
@@ -91,117 +124,82 @@ class _Forking:
         return self._store.begin(setup, game, self._parent)
 
 
-class _Script:
-    def __init__(self, game: Game, run: Run, changes: Mapping[str, Any], branch: Time | None):
-        self.game = game
-        self.due: list[tuple[int, int, Command]] = []
-        """A heap by time, and then by place in the original."""
-        self.anchored: defaultdict[int, list[tuple[int, Command]]] = defaultdict(list)
-        """By the name of the entry that they answer, each with its distance from it."""
-        self.lost: list[Lost] = []
-        self.faults: list[Faulted] = []
-        self.moved = 0
-        self._early_reloads: list[ReloadContent] = []
-        self._names = Identities()
-        original = Identities()
-        commands: list[Command | Faulted] = []
-        for entry in run.entries(game):
-            if isinstance(entry, UnknownEntry) and entry.is_command:
-                raise InputError(f"run {run.id} has the command {entry.type}, which the game lacks")
-            original.add(entry)
-            if isinstance(entry, (Command, Faulted)):
-                commands.append(entry)
-        for command in self._with_faulted_ones(commands, run):
-            if isinstance(command, ReloadContent):
-                command = self._retuned(command, changes, branch)
-            if command.answers is None:
-                self.due.append((command.flicks, command.seq, command))
-            else:
-                distance = command.flicks - original.time_of(command.answers)
-                self.anchored[original.name_of(command.answers)].append((distance, command))
+class _ChangeKeeper(NamedTuple):
+    """Rewrites the recorded reloads that would undo the fork's change."""
 
-    def _with_faulted_ones(self, log: list[Command | Faulted], run: Run) -> Iterator[Command]:
-        """Put back each command that a rule raised on, unless the host itself sent it again."""
-        for entry, following in zip_longest(log, log[1:]):
-            if isinstance(entry, Command):
-                yield entry
-            elif entry.command:
-                command = _command_in(entry, entry.command, run, self.game)
-                if command and not (
-                    isinstance(following, Command) and as_sent(command) == as_sent(following)
-                ):
-                    yield command
-                else:
-                    self.faults.append(entry)
+    changes: Mapping[str, Any]
+    content: Content | None
+    since: Time
 
-    def _retuned(
-        self, reload: ReloadContent, changes: Mapping[str, Any], branch: Time | None
-    ) -> ReloadContent:
-        if branch is not None and reload.time < branch:
-            self._early_reloads.append(reload)
+    def rewrite(self, reload: ReloadContent) -> ReloadContent:
+        if not reload.seq or reload.time < self.since:
             return reload
-        # Otherwise a later reload of the same item would quietly undo the change.
-        return replace(
-            reload, content=with_changes(reload.content, changes, only_what_is_there=True)
-        )
+        data = dict(reload.content)
+        for section, ours in (self.content.data() if self.content else {}).items():
+            if isinstance(items := data.get(section), dict):
+                data[section] = {name: ours.get(name, item) for name, item in items.items()}
+        return replace(reload, content=with_changes(data, self.changes, only_what_is_there=True))
 
-    def content_at_branch(self, content: Content) -> Content:
-        for reload in self._early_reloads:
-            content = self.game.overlay(content, reload.content)
-        return content
 
-    def play(self, world: World, end: Time) -> None:
-        heard: list[Entry] = []
-        world.subscribe(heard.append)
-        while self.due or world.now < end or world.fault:
-            recover_or(lambda: self._take_a_step(world, end), world)
-            for entry in heard:
-                self._release(entry)
-                if isinstance(entry, Faulted):
-                    self.faults.append(entry)
-            heard.clear()
+class _Playback:
+    """Sends a script to a world. A rule that raises costs only its own step."""
 
-    def _take_a_step(self, world: World, end: Time) -> None:
-        next_command = Time.from_flicks(self.due[0][0]) if self.due else end
-        if world.next_due is not None and world.next_due <= next_command:
-            world.advance_to(world.next_due)
-        else:
-            world.advance_to(next_command)
-            if self.due:
-                self._send(world, heappop(self.due)[2])
+    def __init__(self, world: World, script: Script, keeper: _ChangeKeeper) -> None:
+        self._world, self._script, self._keeper = world, script, keeper
+        self.moved = 0
+        self.lost: list[Lost] = []
+        self.faults = list(script.faults)
+        self._is_over = False
+        world.subscribe(self.faults.append, Faulted)
+        self._heard: list[Entry] = []
+        if script.has_anchors:
+            world.subscribe(self._heard.append)
 
-    def _send(self, world: World, command: Command) -> None:
+    def play(self, end: Time, host: Host | None, bot: Bot | None) -> None:
+        def step() -> None:
+            if bot:
+                self._fight_on(bot)
+            else:
+                self._replay_on(end.flicks, host)
+
+        while not self._is_over or self._world.fault:
+            recover_or(step, self._world)
+            for entry in self._heard:
+                self._script.hear(entry)
+            self._heard.clear()
+
+    def _fight_on(self, bot: Bot) -> None:
+        due = self._script.next_time
+        self._is_over = bot.play(None if due is None else Time.from_flicks(due))
+        if not self._is_over:
+            self._send(self._script.pop(), bot.host)
+
+    def _replay_on(self, end: int, host: Host | None) -> None:
+        """Stop at each timer and update, as a command may be waiting for what happens there."""
+        world, due = self._world, self._script.next_time
+        goal = max(end, world.now.flicks) if due is None else due
+        timer = world.next_due
+        stop = host.next_update if host else timer.flicks if timer is not None else None
+        if stop is not None and stop <= goal:
+            (host or world).advance_to(Time.from_flicks(stop))
+            return
+        (host or world).advance_to(Time.from_flicks(goal))
+        self._is_over = due is None
+        if due is not None:
+            self._send(self._script.pop(), host)
+
+    def _send(self, command: Command, host: Host | None) -> None:
+        world = self._world
+        if isinstance(command, ReloadContent):
+            command = self._keeper.rewrite(command)
         try:
-            admit(command, self.game, world.content, world.seq)
+            admit(command, world.game, world.content, world.seq)
         except InputError as error:
             self.lost.append(Lost(command, f"it is malformed under the new content: {error}"))
+            return
+        self.moved += bool(command.seq) and world.now != command.time
+        if host:
+            host.press(command)
         else:
-            self.moved += bool(command.seq) and world.now != command.time
             world.send(command)
             world.advance(0)
-
-    def _release(self, anchor: Entry) -> None:
-        for distance, command in self.anchored.pop(self._names.add(anchor), ()):
-            command = replace(command, answers=anchor.seq)
-            field = (trait := trait_of(command, Identity)) and trait.follows
-            if field and getattr(command, field) is not None and hasattr(anchor, field):
-                command = replace(command, **{field: getattr(anchor, field)})
-            heappush(self.due, (anchor.flicks + distance, command.seq, command))
-
-    def all_lost(self) -> list[Lost]:
-        adrift = (
-            Lost(command, f"what it answered, seq {command.answers}, does not happen")
-            for waiting in self.anchored.values()
-            for _, command in waiting
-        )
-        return sorted([*self.lost, *adrift], key=lambda lost: lost.command.seq)
-
-
-def _command_in(fault: Faulted, flat: dict[str, Any], run: Run, game: Game) -> Command | None:
-    """Return None if the game no longer has it, or if it was only interrupted."""
-    if flat["type"] not in game.commands or fault.error.startswith(_INTERRUPTS):
-        return None
-    fields = {name: value for name, value in flat.items() if name not in ("t", "type")}
-    fields |= {"entity": fault.entity, "seq": fault.seq, "flicks": fault.flicks}
-    command = run.chain.reader(game.registry).from_fields(flat["type"], fields)
-    return command if isinstance(command, Command) else None

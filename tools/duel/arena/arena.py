@@ -3,89 +3,100 @@
 The world decides what a touch means. The arena knows only what the channels have told it.
 """
 
-from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
 
 from ....base.exact import Position
-from ....base.timing import FLICKS_PER_SECOND, Time, TimeLike, to_flicks
+from ....base.timing import FLICKS_PER_SECOND, Time
 from ....channels import actors, boss, interaction, lantern
 from ....channels.core import builtin
 from ....channels.core.entry import Command
 from ....channels.core.handlers import on
 from ....channels.core.outcome import Outcome
+from ....content.actors import Player
+from ....content.boss.bosses import Boss
 from ....content.boss.choices import SkillType
-from ....fsm.core.world import World
+from ....content.core.content import Content
+from ....content.core.loader import BUNDLED
+from ....content.core.schema import Schema, Text
+from ...hosting.host import Host
+from . import cast, numbers
+from .body import Body
+from .controls import Controls
 from .geometry import Capsule, heading, inside, length, turned, unit
-from .scene import RUSHES, SHOT_RADIUS, Figure, Scene
-
-SPEEDS = {"players": 4.0, "bosses": 2.0, "enemies": 1.6}
-DODGE_SPEED, RUSH_SPEED, LEAP_SPEED = 8.0, 9.0, 7.0
-BOSS_STOP_DISTANCE = 1.7
-KNOCKBACK_PER_FORCE = 0.1
-ENEMY_DAMAGE, HAZARD_DAMAGE, BACKFIRE_DAMAGE = 3, 3, 10
+from .scene import RUSHES, SHOT_RADIUS, Scene
 
 _SECOND = FLICKS_PER_SECOND
 
 
-@dataclass(slots=True)
-class Body:
-    """An entity as the arena moves it, between its reports to the world."""
-
-    id: str
-    figure: Figure
-    place: complex
-    radius: float
-    steering: complex = 0j
-    """The way that a player is steering."""
-    is_held: bool = False
-    stance: str = "ready"
-    cooldowns: dict[str, int] = field(default_factory=dict)
-    touching: dict[str, None] = field(default_factory=dict)
-
-    def is_ready_to(self, action: str, now: int, rest: int) -> bool:
-        """Say whether an action is off cooldown. If it is, start a cooldown of `rest` flicks."""
-        if is_ready := now >= self.cooldowns.get(action, 0):
-            self.cooldowns[action] = now + rest
-        return is_ready
+def _at_least_a_millisecond(step: Time) -> Time:
+    if step < 0.001:
+        raise ValueError("it must be at least 1 ms")
+    return step
 
 
-class Arena:
-    """Hosts a duel. It reports positions every `report_interval` (default: each step)."""
+class Arena(Host):
+    """Hosts a duel between a player and a boss."""
 
-    def __init__(self, world: World, report_interval: TimeLike = 0) -> None:
-        self.world = world
-        self.now = world.now.flicks
-        self.scene = world.subscribe(Scene())
+    class Settings(Host.Settings):
+        """Who fights, and how finely the arena follows them."""
+
+        player: Annotated[Text | None, Field(description="by default the first")] = None
+        boss: Annotated[Text | None, Field(description="by default the first")] = None
+        props: Annotated[bool, Field(description="adds two enemies and things to pick up")] = False
+        step: Annotated[
+            Time, AfterValidator(_at_least_a_millisecond), Field(description="between updates")
+        ] = Time(0.05)
+        report_interval: Annotated[Time, Field(description="between reports of moves")] = Time(0.2)
+
+    default_content = BUNDLED
+
+    @classmethod
+    def is_input(cls, command: Command) -> bool:
+        """A player only presses the button. The arena says whom it hits, or where a lantern is."""
+        is_worked_out = isinstance(command, (actors.Attack, lantern.PlaceLantern))
+        return super().is_input(command) and not is_worked_out
+
+    @classmethod
+    def prepare(cls, content: Content, settings: Any) -> tuple[Content | dict[str, Any], Schema]:
+        """Choose the player and the boss, and give the boss an `ai` if it has none."""
+        kinds = {
+            "player": cast.choose_kind(content, Player, settings.player),
+            "boss": cast.choose_kind(content, Boss, settings.boss),
+        }
+        return cast.with_ai(content, kinds["boss"]), settings.model_copy(update=kinds)
+
+    def setup(self) -> None:
+        """Start with an empty floor."""
+        self.step = self.settings.step
+        self.scene = self.subscribe(Scene(), *Scene.entry_types())
         self.bodies: dict[str, Body] = {}
-        self.windows: dict[str, dict[str, boss.VulnerabilityOpened]] = {}
-        self._report_interval = to_flicks(report_interval)
-        self._next_report = 0
-        self._has_sent = False
-        world.subscribe(self, after=0)
+        self.controls = self.subscribe(Controls(self.world, self.scene, self.bodies, self.report))
+        self._next_report = self._collided_at = self.updated_at
 
-    def send(self, command: Command) -> Outcome:
-        """Send a command to the world. Its entries are delivered in the next step."""
-        self._has_sent = True
-        return self.world.send(command)
+    @property
+    def now(self) -> int:
+        """The time of the bodies' places, in flicks."""
+        return self.updated_at
 
-    def advance_to(self, flicks: int) -> None:
-        """Stop at each timer on the way, so that a long step jumps over no hitbox."""
-        world = self.world
-        if self._has_sent:
-            self._settle()
-        while self.now < flicks:
-            due = world.next_due
-            before, self.now = self.now, flicks if due is None else min(due.flicks, flicks)
-            self._move((self.now - before) / _SECOND)
-            world.advance_to(Time.from_flicks(self.now))
-            if self.now >= self._next_report:
-                self.report()
-            self._collide(before)
-            if self._has_sent:
-                self._settle()
+    def populate(self) -> None:
+        """Spawn the hero and the boss, and the props if they are wanted."""
+        settings, content = self.settings, self.world.content
+        props = cast.props(content) if settings.props else ()
+        for spawn in (*cast.duellists(content, settings.player, settings.boss), *props):
+            self.world.send(spawn)
 
-    def report(self) -> None:
+    def press(self, command: Command) -> Outcome:
+        """Send a player's input now."""
+        if isinstance(command, interaction.Interact):
+            # The world holds the player still from here on, so it has to know where.
+            self._report_moves()
+        return super().press(command)
+
+    def _report_moves(self) -> None:
         """Tell the world where each body that has moved now is."""
-        self._next_report = self.now + self._report_interval
+        self._next_report = self.now + self.settings.report_interval.flicks
         moved: dict[str, Position] = {
             body.id: (body.place.real, body.place.imag)
             for body in self.bodies.values()
@@ -93,13 +104,10 @@ class Arena:
             and length(body.place - body.figure.place) > 0.001
         }
         if moved:
-            self.send(builtin.MoveMany(positions=moved))
+            self.report(builtin.MoveMany(positions=moved))
 
-    def _settle(self) -> None:
-        self._has_sent = False
-        self.world.advance(0)
-
-    def _move(self, seconds: float) -> None:
+    def move(self, seconds: float) -> None:
+        """Move each body that is alive and free."""
         for body in self.bodies.values():
             if not (body.is_held or body.figure.is_dead) and (velocity := self._velocity(body)):
                 body.place = inside(body.place + velocity * seconds, body.radius)
@@ -107,23 +115,31 @@ class Arena:
     def _velocity(self, body: Body) -> complex:
         role = body.figure.role
         if role == "players":
-            return body.steering * (DODGE_SPEED if body.stance == "dodge" else SPEEDS[role])
-        if role not in SPEEDS or body.stance == "staggered":
+            return body.steering * (
+                numbers.DODGE_SPEED if body.stance == "dodge" else numbers.SPEEDS[role]
+            )
+        if role not in numbers.SPEEDS or body.stance == "staggered":
             return 0j
         if body.id not in self.scene.skills:
             player = self.scene.nearest(body.place, "players")
             gap = self.bodies[player].place - body.place if player else 0j
-            is_near = length(gap) < (BOSS_STOP_DISTANCE if role == "bosses" else body.radius)
-            return 0j if is_near else unit(gap) * SPEEDS[role]
+            is_near = length(gap) < (
+                numbers.BOSS_STOP_DISTANCE if role == "bosses" else body.radius
+            )
+            return 0j if is_near else unit(gap) * numbers.SPEEDS[role]
         if swing := self.scene.swings.get(body.id):
             skill_type, gap = swing.skill.skill_type, swing.target - body.place
             if swing.is_active and skill_type in RUSHES:
-                return swing.aim * RUSH_SPEED
+                return swing.aim * numbers.RUSH_SPEED
             if skill_type is SkillType.LEAP_SLAM and not swing.has_begun and length(gap) > 1:
-                return unit(gap) * LEAP_SPEED
+                return unit(gap) * numbers.LEAP_SPEED
         return 0j
 
-    def _collide(self, before: int) -> None:
+    def collide(self) -> None:
+        """Report where the bodies are if that is due, and then what touches what."""
+        before, self._collided_at = self._collided_at, self.now
+        if self.now >= self._next_report:
+            self._report_moves()
         living = [body for body in self.bodies.values() if not body.figure.is_dead]
         players = [body for body in living if body.figure.role == "players"]
         for body in living:
@@ -140,7 +156,7 @@ class Arena:
             path = Capsule(shot.at(before), shot.at(self.now), SHOT_RADIUS)
             hit = next((each for each in players if path.touches(each.place, each.radius)), None)
             if hit and not self.scene.figures[shot.boss].is_dead:
-                self.send(boss.Strike(shot.boss, hit.id, projectile=name))
+                self.report(boss.Strike(shot.boss, hit.id, projectile=name))
         for change in self.scene.changes:
             if change.area and not self.scene.figures[change.event.entity].is_dead:
                 self._report_hazard(change.area, change.event, living)
@@ -151,19 +167,19 @@ class Arena:
             for player in players:
                 if player.id not in body.touching and shape.touches(player.place, player.radius):
                     body.touching[player.id] = None
-                    self.send(boss.Strike(body.id, player.id))
+                    self.report(boss.Strike(body.id, player.id))
 
     def _report_enemy_attack(self, enemy: Body, players: list[Body]) -> None:
         for player in players:
             is_near = length(player.place - enemy.place) < player.radius + enemy.radius
-            if is_near and enemy.is_ready_to("bite", self.now, 2 * _SECOND):
-                self.send(actors.Attack(enemy.id, player.id, ENEMY_DAMAGE))
+            if is_near and enemy.start_cooldown("bite", self.now, 2 * _SECOND):
+                self.report(actors.Attack(enemy.id, player.id, numbers.ENEMY_DAMAGE))
 
     def _report_lantern_contact(self, light: Body, living: list[Body]) -> None:
         for other in () if light.is_held else living:
             is_foe = other.figure.role in ("bosses", "enemies")
             if is_foe and length(other.place - light.place) < other.radius + light.radius:
-                self.send(lantern.LanternContact(light.id, other.id))
+                self.report(lantern.LanternContact(light.id, other.id))
                 return
 
     def _report_range(self, thing: Body, players: list[Body]) -> None:
@@ -171,20 +187,22 @@ class Arena:
             is_near = length(player.place - thing.place) < thing.figure.reach
             if is_near and player.id not in thing.touching:
                 thing.touching[player.id] = None
-                self.report()
-                self.send(interaction.EnterRange(player.id, thing.id))
+                self._report_moves()
+                self.report(interaction.EnterRange(player.id, thing.id))
             elif not is_near and thing.touching.pop(player.id, True) is None:
-                self.send(interaction.LeaveRange(player.id, thing.id))
+                self.report(interaction.LeaveRange(player.id, thing.id))
 
     def _report_hazard(self, area: Capsule, cause: boss.ArenaEvent, living: list[Body]) -> None:
         for body in living:
             role = body.figure.role
             if not area.touches(body.place, 0) or self.now < cause.flicks + _SECOND // 2:
                 continue
-            if role == "bosses" and body.is_ready_to("burn", self.now, 4 * _SECOND):
-                self.send(boss.HazardHit(body.id, BACKFIRE_DAMAGE))
-            elif role == "players" and body.is_ready_to("burn", self.now, _SECOND):
-                self.send(actors.Attack(cause.entity, body.id, HAZARD_DAMAGE, skill=cause.skill))
+            if role == "bosses" and body.start_cooldown("burn", self.now, 4 * _SECOND):
+                self.report(boss.HazardHit(body.id, numbers.BACKFIRE_DAMAGE))
+            elif role == "players" and body.start_cooldown("burn", self.now, _SECOND):
+                self.report(
+                    actors.Attack(cause.entity, body.id, numbers.HAZARD_DAMAGE, skill=cause.skill)
+                )
 
     @on(builtin.Spawned)
     def add_body(self, event: builtin.Spawned) -> None:
@@ -217,7 +235,7 @@ class Arena:
 
     @on(boss.VulnerabilityOpened, boss.VulnerabilityClosed)
     def note_window(self, event: boss.VulnerabilityOpened | boss.VulnerabilityClosed) -> None:
-        windows = self.windows.setdefault(event.entity, {})
+        windows = self.bodies[event.entity].windows
         if isinstance(event, boss.VulnerabilityOpened):
             windows[event.window] = event
         else:
@@ -228,5 +246,5 @@ class Arena:
         victim, source = self.bodies.get(event.entity), self.bodies.get(event.source or "")
         if victim and source and event.knockback_force and event.health and not victim.is_held:
             away = turned(unit(victim.place - source.place), heading(event.knockback_angle))
-            push = away * (event.knockback_force * KNOCKBACK_PER_FORCE)
+            push = away * (event.knockback_force * numbers.KNOCKBACK_PER_FORCE)
             victim.place = inside(victim.place + push, victim.radius)

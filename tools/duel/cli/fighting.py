@@ -6,13 +6,12 @@ from typing import Annotated
 from typer import Option
 
 from ....base.errors import InputError
-from ....content.actors import Player
-from ....content.boss.bosses import Boss
+from ....base.timing import ZERO, Time
 from ....fsm.core.world import World
 from ...app import DEFAULT_STORE, load_game, open_store
 from ...cli.options import App, RunId, StorePath
 from ...cli.output import say
-from ..arena.controls import choose_kind, with_ai
+from ..arena.arena import Arena
 from .options import BossKind, ContentPath, PlayerKind, content_or_bundled
 
 
@@ -40,10 +39,13 @@ def play(
                 window.watch(game, run)
             return
         loaded = game.load_content(content_or_bundled(content))
-        player, boss = choose_kind(loaded, Player, player), choose_kind(loaded, Boss, boss)
+        host = game.host if game.host and issubclass(game.host, Arena) else Arena
+        wanted = host.Settings(
+            player=player, boss=boss, props=True, step=Time("1f"), report_interval=ZERO
+        )
+        data, settings = host.prepare(loaded, wanted)
         with open_window() as window:
-            data = with_ai(loaded, boss)
             with World(game, data, store=opened, seed=seed, commit_interval="1f") as world:
-                window.fight(world, player, boss)
+                window.fight(host(world, settings))
             say(f"Stored run {world.run_id} in {opened.name}.")
             window.watch(game, opened.run(world.run_id))

@@ -1,23 +1,23 @@
 """The window's loop: a fight, and then as often as wanted, its replay."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 
 import pygame
 
 from ....base.errors import HitstopError
 from ....base.timing import FLICKS_PER_FRAME, Time
-from ....channels.core.builtin import Spawn
-from ....content.actors import Enemy
-from ....content.interaction import InteractableKind
+from ....channels.boss import Defend
+from ....channels.core.builtin import HostInput
+from ....channels.core.entry import Command
+from ....channels.interaction import Interact, SwitchTarget
 from ....fsm.core.game import Game
-from ....fsm.core.world import World
 from ....store.run import Run
 from ...replay.replay import Replay
 from ..arena.arena import Arena
-from ..arena.controls import BOSS, HERO, Controls, begin_duel
+from ..arena.cast import BOSS, HERO
+from ..arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
 from .brush import SIZE, Brush
 from .picture import Picture
 
@@ -30,14 +30,14 @@ _MOVES = {
     **dict.fromkeys((pygame.K_a, pygame.K_LEFT), -1 + 0j),
     **dict.fromkeys((pygame.K_d, pygame.K_RIGHT), 1 + 0j),
 }
-_ACTIONS: dict[int, Callable[[Controls], object]] = {
-    pygame.K_j: lambda controls: controls.attack(),
-    pygame.K_u: Controls.attack_heavily,
-    pygame.K_k: lambda controls: controls.defend("parry"),
-    pygame.K_SPACE: lambda controls: controls.defend("dodge"),
-    pygame.K_l: Controls.place_lantern,
-    pygame.K_e: Controls.interact,
-    pygame.K_TAB: Controls.switch_target,
+_ACTIONS: dict[int, Command] = {
+    pygame.K_j: HostInput(HERO, ATTACK),
+    pygame.K_u: HostInput(HERO, HEAVY_ATTACK),
+    pygame.K_k: Defend(HERO, "parry"),
+    pygame.K_SPACE: Defend(HERO, "dodge"),
+    pygame.K_l: HostInput(HERO, LANTERN),
+    pygame.K_e: Interact(HERO),
+    pygame.K_TAB: SwitchTarget(HERO),
 }
 _KEYS = "WASD move   J attack   U heavy   K parry   Space dodge   L lantern   E use   Tab switch"
 
@@ -52,21 +52,22 @@ class Window:
         self._owed = 0.0
         self.is_open = True
 
-    def fight(self, world: World, player: str, boss: str) -> None:
-        """Play until the window closes, or R asks for the replay."""
-        arena, picture = Arena(world), Picture(world, self._brush)
-        controls = begin_duel(arena, player, boss)
-        _add_props(arena)
+    def fight(self, arena: Arena) -> None:
+        """Start the arena, and play until the window closes or R asks for the replay."""
+        world, steering = arena.world, 0j
+        picture = Picture(world, self._brush)
+        arena.start()
+        hero, foe = (picture.scene.figures[name] for name in (HERO, BOSS))
         for pressed, frames in self._frames():
             if pygame.K_r in pressed:
                 return
-            controls.steer(sum(_MOVES[key] for key in self._held & _MOVES.keys()))
-            for key in pressed:
-                if key in _ACTIONS:
-                    _ACTIONS[key](controls)
-            for _ in range(frames):
-                arena.advance_to(arena.now + FLICKS_PER_FRAME)
-            hero, foe = (picture.scene.figures[name] for name in (HERO, BOSS))
+            direction = sum(_MOVES[key] for key in self._held & _MOVES.keys())
+            inputs = [_ACTIONS[key] for key in pressed if key in _ACTIONS]
+            if direction != steering:
+                inputs.insert(0, steer(HERO, steering := direction))
+            for command in () if hero.is_dead else inputs:
+                arena.press(command)
+            arena.advance(Time.from_flicks(frames * FLICKS_PER_FRAME))
             verdict = "You won.   " if foe.is_dead else "You died.   " if hero.is_dead else ""
             picture.draw(world.now, f"{verdict}{_KEYS}   R watch again")
 
@@ -99,16 +100,6 @@ class Window:
                 self.is_open &= event.type != pygame.QUIT and pygame.K_ESCAPE not in pressed
             yield pressed, frames
             pygame.display.flip()
-
-
-def _add_props(arena: Arena) -> None:
-    """Add things to pick up, and two enemies for the lantern."""
-    sections = arena.world.content.sections
-    for index, kind in enumerate(islice(sections.get(InteractableKind.section, ()), 6)):
-        arena.send(Spawn(f"{kind}/1", kind, (-8.0, 2.5 - index * 1.4)))
-    for kind in islice(sections.get(Enemy.section, ()), 1):
-        for index, side in enumerate((-3.5, 3.5), 1):
-            arena.send(Spawn(f"{kind}/{index}", kind, (-4.0, side)))
 
 
 @contextmanager

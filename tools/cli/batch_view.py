@@ -2,13 +2,21 @@
 
 from typing import Any
 
+from rich.table import Table
 from rich.text import Text
 
-from ....channels.core.codec import encode
-from ...cli.output import say, show, styled, table
+from ...channels.core.codec import encode
+from ..simulate.search import Found
+from .output import say, show, styled, table
 
 PLOT_CELLS = 31
 BAR_CELLS = 24
+
+
+def show_settings(settings: dict[str, Any]) -> None:
+    """Print the settings of the host and the bot."""
+    say(", ".join(f"{name.replace('_', ' ')} {value}" for name, value in settings.items()), "dim")
+    say()
 
 
 def show_batch(summary: dict[str, Any]) -> None:
@@ -18,19 +26,10 @@ def show_batch(summary: dict[str, Any]) -> None:
     if kill := summary["time_to_kill"]:
         spread = f"from {kill['p10']:.1f} to {kill['p90']:.1f} s"
         say(f"Time to kill: {kill['median']:.1f} s, and for 8 in 10 {spread}")
-    damage = summary["damage_per_fight"]
-    rows = [
-        (name, f"{taken:.1f}", _bar(taken / max(damage.values()), "red"))
-        for name, taken in damage.items()
-    ]
-    say()
-    show(table(("skill", "damage a fight", ""), rows))
-    windows = [
-        (name, each["opened"], f"{each['rate']:.0%}", _bar(each["rate"], "green"))
-        for name, each in summary["windows"].items()
-    ]
-    say()
-    show(table(("window", "opened", "punished", ""), windows))
+    for title, rows in summary.items():
+        if isinstance(rows, dict) and rows and title != "time_to_kill":
+            say()
+            show(_stats_table(title.replace("_", " "), rows))
     say("\nTo store one, repeat this command with:", "dim")
     firsts = {each["outcome"]: each["seed"] for each in reversed(summary["each"])}
     for outcome, seed in firsts.items():
@@ -38,7 +37,7 @@ def show_batch(summary: dict[str, Any]) -> None:
 
 
 def show_sweep(path: str, values: list[Any], summaries: list[dict[str, Any]]) -> None:
-    """Print the win rate for each value of the content at `path`."""
+    """Print the win rate for each value at `path`."""
     axis = f"{'0%':<{PLOT_CELLS // 2 - 1}}{'50%':<{PLOT_CELLS // 2 - 2}}100%"
     rows = [
         (encode(value).decode(), _rate(each), _plot(each), _kill(each))
@@ -46,6 +45,31 @@ def show_sweep(path: str, values: list[Any], summaries: list[dict[str, Any]]) ->
     ]
     say(f"{path}, on the same {summaries[0]['fights']} seeds", "bold")
     show(table(("value", "win rate (95%)", axis, "time to kill"), rows))
+
+
+def show_search(path: str, rate: float, found: Found) -> None:
+    """Print each value that a search tried, and the answer."""
+    show_sweep(path, list(found.tried), list(found.tried.values()))
+    if found.value is None:
+        say(f"\nNo value tried gives a win rate of {rate:.0%}. Try another range.", "red")
+    else:
+        say(f"\n{path}={found.value} gives {_rate(found.tried[found.value])}", "bold")
+
+
+def _stats_table(title: str, rows: dict[str, Any]) -> Table:
+    """A row holds a number or named numbers. The last of them is also drawn as a bar."""
+    named = {name: row if isinstance(row, dict) else {"": row} for name, row in rows.items()}
+    columns = list(next(iter(named.values())))
+    longest = 1 if columns[-1] == "rate" else max(row[columns[-1]] for row in named.values()) or 1
+    cells = (
+        (
+            name,
+            *(f"{n:.0%}" if column == "rate" else f"{round(n, 1):g}" for column, n in row.items()),
+            _bar(row[columns[-1]] / longest, "cyan"),
+        )
+        for name, row in named.items()
+    )
+    return table((title, *columns, ""), cells)
 
 
 def _rate(summary: dict[str, Any]) -> str:

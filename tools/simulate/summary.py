@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ...fsm.core.game import Game
 from .fight import FightResult
 
 Z_95 = 1.959964
@@ -18,18 +19,13 @@ def wilson(wins: int, fights: int) -> tuple[float, float]:
     return round(max(middle - half, 0), 4), round(min(middle + half, 1), 4)
 
 
-def summarise(results: Sequence[FightResult]) -> dict[str, Any]:
-    """Return the win rate, time to kill, damage and windows of many fights."""
+def summarise(game: Game, results: Sequence[FightResult]) -> dict[str, Any]:
+    """Return the win rate, the time to kill, and the tables of the game's bot."""
     fights, outcomes = len(results), Counter(result.outcome for result in results)
     kills = sorted(result.seconds for result in results if result.outcome == "win")
-    damage, opened, hit = Counter[str](), Counter[str](), Counter[str]()
-    for result in results:
-        damage.update(result.damage)
-        for window, (times_opened, times_hit) in result.windows.items():
-            opened[window] += times_opened
-            hit[window] += times_hit
     shares = {"p10": 0.1, "median": 0.5, "p90": 0.9}
-    return {
+    tables = game.bot.summarise([result.stats for result in results]) if game.bot else {}
+    summary = {
         "fights": fights,
         "wins": outcomes["win"],
         "losses": outcomes["loss"],
@@ -42,15 +38,9 @@ def summarise(results: Sequence[FightResult]) -> dict[str, Any]:
         }
         if kills
         else None,
-        "damage_per_fight": {
-            name: round(total / fights, 3) for name, total in damage.most_common()
-        },
-        "windows": {
-            name: {"opened": times, "punished": hit[name], "rate": round(hit[name] / times, 4)}
-            for name, times in sorted(opened.items())
-        },
         "each": [
             {"seed": result.seed, "outcome": result.outcome, "seconds": round(result.seconds, 3)}
             for result in results
         ],
     }
+    return summary | {title: rows for title, rows in tables.items() if title not in summary}

@@ -1,0 +1,36 @@
+"""What the arena knows of an entity, beyond what it has reported."""
+
+from dataclasses import dataclass, field
+
+from ....channels.boss import VulnerabilityOpened
+from .scene import Figure
+
+
+@dataclass(slots=True)
+class Body:
+    """An entity's true place. Its figure has the place that was last reported."""
+
+    id: str
+    figure: Figure
+    place: complex
+    radius: float
+    steering: complex = 0j
+    """The way that a player is steering."""
+    facing: complex = 1 + 0j
+    is_held: bool = False
+    stance: str = "ready"
+    cooldowns: dict[str, int] = field(default_factory=dict)
+    touching: dict[str, None] = field(default_factory=dict)
+    windows: dict[str, VulnerabilityOpened] = field(default_factory=dict)
+    """A boss's open vulnerability windows."""
+
+    @property
+    def is_free(self) -> bool:
+        """Whether a player can attack."""
+        return self.stance == "ready" and not (self.is_held or self.figure.is_dead)
+
+    def start_cooldown(self, action: str, now: int, rest: int) -> bool:
+        """Start an action's cooldown, unless it is still running. Return whether it started."""
+        if is_ready := now >= self.cooldowns.get(action, 0):
+            self.cooldowns[action] = now + rest
+        return is_ready

@@ -1,0 +1,142 @@
+"""The shipped bot. It walks up to its foe, attacks in the openings, and keeps out of hazards."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ....base.timing import Time
+from ....channels import boss
+from ....channels.core.builtin import HostInput
+from ....channels.core.handlers import on
+from ....projections.actors.report import Damage
+from ....projections.boss.report import WindowTallies
+from ...hosting.bot import Ending
+from ..arena import numbers
+from ..arena.arena import Arena
+from ..arena.body import Body
+from ..arena.cast import BOSS, HERO
+from ..arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
+from ..arena.geometry import Capsule, dot, inside, length, unit
+from .defender import Defender
+from .senses import Senses
+
+LANTERN_REST = Time(3)
+HAZARD_MARGIN = 0.3
+
+_KEYS = {unit(key): key for key in (1, 1 + 1j, 1j, -1 + 1j, -1, -1 - 1j, -1j, 1 - 1j)}
+"""By direction, what a keyboard gives for it."""
+
+
+class Duellist(Senses):
+    """Fights the boss in the arena, with the buttons that a person has."""
+
+    host: Arena
+
+    def setup(self) -> None:
+        """Start with no memory of the boss."""
+        self._defender = self.host.subscribe(Defender(self))
+        self._damage = self.host.subscribe(Damage(), *Damage.entry_types())
+        self._windows = self.host.subscribe(WindowTallies(), *WindowTallies.entry_types())
+        self._noticed: dict[int, int] = {}
+        """By its event's `seq`, when it notices a window or a hazard."""
+        self._steering = 0j
+        self._next_attack = self._next_lantern = 0
+        self._has_countered = False
+
+    def ending(self) -> Ending | None:
+        """Return who has died."""
+        figures = self.host.scene.figures
+        return "win" if figures[BOSS].is_dead else "loss" if figures[HERO].is_dead else None
+
+    def act(self) -> None:
+        """Defend, walk and attack."""
+        arena, hero = self.host, self.host.bodies[HERO]
+        self._defender.act(hero)
+        target = arena.bodies[arena.scene.nearest(hero.place, "bosses", "enemies") or BOSS]
+        foe = arena.controls.foe_in_reach(hero)
+        direction = self._way(hero, None if foe or self._sees_a_swing() else target)
+        if direction != self._steering:
+            self._steering = direction
+            self.press(steer(HERO, direction))
+        if target.id != BOSS and self._next_lantern <= arena.now:
+            self._next_lantern = arena.now + LANTERN_REST.flicks
+            self.press(HostInput(HERO, LANTERN))
+        if foe and hero.is_free and self._next_attack <= arena.now and self._is_open(foe):
+            self._attack(foe)
+
+    def _attack(self, foe: Body) -> None:
+        is_heavy = foe.id == BOSS and not self._has_countered and self.host.controls.counter_skill()
+        rest = numbers.HEAVY_REST if is_heavy else numbers.ATTACK_REST
+        self._next_attack = self.host.now + rest.flicks
+        if self.is_accurate("attack"):
+            self._has_countered |= bool(is_heavy)
+            self.press(HostInput(HERO, HEAVY_ATTACK if is_heavy else ATTACK))
+
+    def _way(self, hero: Body, target: Body | None) -> complex:
+        """Return the keys that lead out of a hazard, or else to the target if that way is safe."""
+        changes = self.host.scene.changes
+        hazards = [each.area for each in changes if each.area and self._has_noticed(each.event.seq)]
+        if here := next((area for area in hazards if area.touches(hero.place, 0)), None):
+            return _way_out(hero, here)
+        if target is None:
+            return 0j
+        gap = target.place - hero.place
+        way = max(_KEYS, key=lambda way: dot(way, gap))
+        is_safe = not any(area.touches(hero.place + way * HAZARD_MARGIN, 0) for area in hazards)
+        return _KEYS[way] if is_safe else 0j
+
+    def _sees_a_swing(self) -> bool:
+        swing = self.host.scene.swings.get(BOSS)
+        is_coming = swing and (swing.is_active or not swing.has_begun)
+        return bool(is_coming) and self.host.bodies[BOSS].stance != "staggered"
+
+    def _is_open(self, foe: Body) -> bool:
+        if foe.id not in self.host.scene.swings or foe.stance == "staggered":
+            return True
+        return any(self._has_noticed(window.seq) for window in foe.windows.values())
+
+    def _has_noticed(self, seq: int) -> bool:
+        return self._noticed[seq] <= self.host.now
+
+    @on(boss.VulnerabilityOpened, boss.ArenaEvent)
+    def notice(self, event: boss.VulnerabilityOpened | boss.ArenaEvent) -> None:
+        """Take a moment to see it."""
+        self._noticed[event.seq] = event.flicks + self.reaction_time(event.type)
+
+    @on(boss.SkillStarted)
+    def expect_a_counter(self, event: boss.SkillStarted) -> None:
+        """Allow one heavy attack for each skill that has a counter."""
+        self._has_countered = False
+
+    def stats(self) -> Mapping[str, Mapping[str, float]]:
+        """Return the damage that it took by skill, and how often each window opened and was hit."""
+        damage: Counter[str] = Counter()
+        for row in self._damage.view()["damage"]["by_skill"]:
+            if row["source"] not in (HERO, "hazard"):
+                damage[row["skill"] if row["source"] == BOSS else "(summons)"] += row["damage"]
+        windows = self._windows.view()["windows"]
+        tallies = {key: {row["window"]: row[key] for row in windows} for key in ("opened", "hit")}
+        return {"damage_per_fight": damage, **tallies}
+
+    @classmethod
+    def summarise(cls, stats: Sequence[Mapping[str, Mapping[str, float]]]) -> dict[str, Any]:
+        """Return the mean damage by skill, and the share of each window that was punished."""
+        opened, hit = Counter[str](), Counter[str]()
+        for each in stats:
+            opened.update(each["opened"])
+            hit.update(each["hit"])
+        windows = {
+            name: {"opened": times, "punished": hit[name], "rate": round(hit[name] / times, 4)}
+            for name, times in sorted(opened.items())
+        }
+        return {
+            "damage_per_fight": super().summarise(stats)["damage_per_fight"],
+            "windows": windows,
+        }
+
+
+def _way_out(hero: Body, area: Capsule) -> complex:
+    def clearance(way: complex) -> float:
+        return length(inside(hero.place + way * area.radius, hero.radius) - area.start)
+
+    return _KEYS[max(_KEYS, key=clearance)]

@@ -1,0 +1,86 @@
+"""A swing as the bot sees it coming: when it expects the blow, and how it means to meet it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ....base.timing import FLICKS_PER_SECOND, Time
+from ....content.actors import Player
+from ....content.boss.choices import Tag
+from ..arena.arena import Arena
+from ..arena.body import Body
+from ..arena.geometry import Capsule, dot, length, unit
+from ..arena.numbers import RUSH_SPEED, SPEEDS
+from ..arena.scene import RUSHES, SHOT_RADIUS, Shot, Swing
+
+Button = Literal["parry", "dodge", "block"]
+
+BLOCK_LEAD = Time(0.2)
+_ACROSS_THE_ARENA = 30.0
+
+
+def choose_defense(tags: tuple[Tag, ...], player: Player, is_new: bool) -> tuple[Button, Time]:
+    """Return the button for a skill, and how long before the blow to press it."""
+    perfect = player.perfect_parry_duration
+    can_block = Tag.UNBLOCKABLE not in tags
+    if can_block and is_new:
+        return "block", BLOCK_LEAD
+    if Tag.PERFECT_PARRY_ONLY in tags:
+        return "parry", perfect / 2
+    if Tag.PARRYABLE in tags:
+        return "parry", min(perfect, (perfect + player.parry_duration) / 2)
+    if can_block and Tag.DODGE_WINDOW not in tags:
+        return "block", BLOCK_LEAD
+    return "dodge", player.dodge_duration / 2
+
+
+@dataclass(slots=True)
+class Threat:
+    """Its times are in flicks."""
+
+    swing: Swing
+    noticed: int
+    """The earliest time at which the bot can answer the tell."""
+    release: int
+    """When the bot believes that the windup ends."""
+    shot_speed: float
+    button: Button
+    lead: int
+    """How long before the blow the press comes, with its error."""
+    is_fumbled: bool
+    is_answered: bool = False
+    is_paused: bool = False
+    shots: list[str] = field(default_factory=list)
+
+    def blow_time(self, arena: Arena, hero: Body) -> int | None:
+        """Return when the blow seems due as things stand, or None if it is past or will miss."""
+        swing, now, boss = self.swing, arena.now, arena.bodies.get(self.swing.tell.entity)
+        if self.shots:
+            shots = filter(None, map(arena.scene.shots.get, self.shots))
+            flights = (_flight(shot, now, hero) for shot in shots)
+            return min((now + each for each in flights if each is not None), default=None)
+        if not boss or arena.scene.swings.get(boss.id) is not swing:
+            return None
+        if swing.has_begun and not swing.is_active:
+            return None
+        start, gap = now if swing.is_active else self.release, hero.place - boss.place
+        if swing.tell.projectiles:
+            return start + _travel(length(gap) - SHOT_RADIUS - hero.radius, self.shot_speed)
+        if swing.skill.skill_type in RUSHES and (shape := swing.shape(boss.place)):
+            return start + _travel(
+                length(hero.place - shape.end) - shape.radius - hero.radius, RUSH_SPEED
+            )
+        return start
+
+
+def _flight(shot: Shot, now: int, hero: Body) -> int | None:
+    place, course = shot.at(now), unit(shot.velocity)
+    path = Capsule(place, place + course * _ACROSS_THE_ARENA, SHOT_RADIUS)
+    if not path.touches(hero.place, hero.radius):
+        return None
+    closing = length(shot.velocity) - dot(hero.steering, course) * SPEEDS["players"]
+    gap = length(hero.place - place) - SHOT_RADIUS - hero.radius
+    return _travel(gap, closing) if closing > 0 else None
+
+
+def _travel(distance: float, speed: float) -> int:
+    return int(max(distance, 0) / speed * FLICKS_PER_SECOND) if speed else 0

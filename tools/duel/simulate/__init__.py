@@ -1,1 +1,0 @@
-"""Many bot fights, for balancing."""

@@ -1,0 +1,63 @@
+"""From when a fork with no host is only as true as the contacts that it copied."""
+
+from collections.abc import Iterator
+
+from ...base.timing import Time
+from ...channels.core.builtin import COMMANDS
+from ...channels.core.entry import Command, Entry
+from ...channels.core.traits import Reported, trait_of, traits_of
+from ...fsm.core.game import Game
+from ...fsm.core.world import World
+from ...store.run import Run
+
+_NOTE = b"assumes the recorded contacts from flick "
+
+
+class AssumptionWatch:
+    """Follows a fork, and notes in it the first instant at which a host might report otherwise.
+
+    That is the first entry that differs from the original's, or the first report under changed
+    content, because a host may read values that no entry shows.
+    """
+
+    def __init__(self, world: World, original: Run, changed_at: Time | None) -> None:
+        self._world = world
+        self._original: Iterator[Entry] = original.entries(world.game)
+        self._changed_at = changed_at
+        self._inherited = assumed_from(original)
+        world.subscribe(self)
+
+    def __call__(self, entry: Entry) -> None:
+        recorded = next(self._original, None)
+        if recorded is None and entry.type == "run_closed":
+            return
+        is_changed = self._changed_at is not None and entry.flicks >= self._changed_at.flicks
+        if entry != recorded or (is_changed and trait_of(entry, Reported)):
+            self._note(min(entry.time, (recorded or entry).time))
+        elif self._inherited is not None and entry.time >= self._inherited:
+            self._note(self._inherited)
+
+    def _note(self, time: Time) -> None:
+        since = time if self._inherited is None else min(time, self._inherited)
+        self._world.add_note(b"%s%d" % (_NOTE, since.flicks))
+        self._world.unsubscribe(self)
+
+
+def has_reports(game: Game, used: set[type[Command]]) -> bool:
+    """Say whether a host has a part in a run that has commands of these types."""
+    own = (kind for kind in game.commands.values() if kind not in COMMANDS)
+    return any(traits_of(kind, Reported) for kind in (*own, *used))
+
+
+def assumed_from(run: Run) -> Time | None:
+    """Return the instant from which a fork assumes the recorded contacts, if it does."""
+    note = next(iter(run.notes(1)), b"") if run.header.parent else b""
+    return Time.from_flicks(int(note.removeprefix(_NOTE))) if note.startswith(_NOTE) else None
+
+
+def caveat(since: Time) -> str:
+    """Return the sentence that goes with such a fork's results."""
+    return (
+        f"From {since} on, the result assumes the recorded contacts and moves. "
+        "No host worked them out anew, so a real fight may go otherwise."
+    )

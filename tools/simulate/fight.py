@@ -1,0 +1,35 @@
+"""One bot fight, from its seed."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from ...fsm.core.game import Game
+from ...fsm.core.world import World
+from ...store.store import Store
+from ..hosting.tuning import Tuning
+
+
+class FightResult(Struct, frozen=True):
+    """How one fight ended."""
+
+    seed: int
+    outcome: Literal["win", "loss", "timeout"]
+    seconds: float
+    stats: Mapping[str, Mapping[str, float]]
+    """What the bot's `stats` returned."""
+    run: str | None = None
+
+
+def fight(
+    game: Game, tuning: Tuning, seed: int, store: Store | None = None, commit_interval: float = 1
+) -> FightResult:
+    """Have the game's bot play one fight. With a store, record it."""
+    content = tuning.content
+    with World(game, content, store=store, seed=seed, commit_interval=commit_interval) as world:
+        _, bot = tuning.start(world, seed)
+        assert bot
+        bot.play()
+        outcome = bot.ending() or "timeout"
+        return FightResult(seed, outcome, world.now.seconds, bot.stats(), world.run_id)
