@@ -20,7 +20,11 @@ from .tools.duel.bot.duellist import Duellist
 def standard_game() -> Game:
     """Return bosses, lanterns, interaction and stats, with the HUD, the save and the arena."""
     return Game(
-        "hitstop", [Bosses, Lanterns, Interactions, ActorStats], [Hud, SaveGame], host=Arena, bot=Duellist
+        "hitstop",
+        [Bosses, Lanterns, Interactions, ActorStats],
+        [Hud, SaveGame],
+        host=Arena,
+        bot=Duellist,
     )
 
 

@@ -55,6 +55,7 @@ def test_a_harder_fight_is_never_won_more_often(path, ever_harder):
     [
         ({}, {}),
         ({}, ARROW),
+        ({}, {"interaction_tags": ["undodgeable"]}),
         ({}, ARROW | {"projectile_speed": 3, "projectile_count": 3, "spread_angle": 40}),
         ({"skill_type": "charge_attack"}, {"active_duration": 0.4}),
     ],

@@ -44,6 +44,11 @@ class Swing(Struct):
     is_active: bool = False
     has_begun: bool = False
 
+    @property
+    def tags(self) -> tuple[Tag, ...]:
+        """What a player can do about it."""
+        return self.skill.tags if self.tell.tags is None else self.tell.tags
+
     def shape(self, place: complex) -> Capsule | None:
         """Return the hitbox for a boss at `place`, or None if the attack fires projectiles."""
         tell, skill_type = self.tell, self.skill.skill_type
@@ -163,7 +168,7 @@ class Scene(Projection, tag="scene"):
         swing, origin = self.swings[event.entity], self.figures[event.entity].place
         velocity = turned(swing.aim, heading(event.angle)) * event.speed
         self.shots[event.projectile] = Shot(
-            event.entity, origin, velocity, event.flicks, swing.skill.tags
+            event.entity, origin, velocity, event.flicks, swing.tags
         )
 
     @on(boss.ArenaEvent)

@@ -62,7 +62,7 @@ class Defender:
         believed = self._lengths.get(tell.pattern, tell.duration.flicks)
         believed += bot.error("memory", bot.settings.timing_error * (0.25 + 0.75 / (seen + 1)))
         player = content[Player][self._arena.settings.player]
-        button, lead = choose_defense(swing.skill.tags, player, is_new=not seen)
+        button, lead = choose_defense(swing.tags, player, is_new=not seen)
         is_fumbled = not bot.is_accurate("defense")
         pattern = content[Pattern].get(tell.pattern)
         threat = Threat(

@@ -28,7 +28,7 @@ def choose_defense(tags: tuple[Tag, ...], player: Player, is_new: bool) -> tuple
         return "parry", perfect / 2
     if Tag.PARRYABLE in tags:
         return "parry", min(perfect, (perfect + player.parry_duration) / 2)
-    if can_block and Tag.DODGE_WINDOW not in tags:
+    if can_block and (Tag.UNDODGEABLE in tags or Tag.DODGE_WINDOW not in tags):
         return "block", BLOCK_LEAD
     return "dodge", player.dodge_duration / 2
 
