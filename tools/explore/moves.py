@@ -9,7 +9,7 @@ from msgspec import inspect
 
 from ...base.errors import InputError
 from ...base.timing import FLICKS_PER_FRAME
-from ...channels.core.builtin import COMMANDS, Refused, ReloadContent, Spawn
+from ...channels.core.builtin import COMMANDS, HostInput, Refused, ReloadContent, Spawn, StartHost
 from ...channels.core.codec import plain
 from ...channels.core.entry import Command, Entry, WorldCommand
 from ...channels.core.written import read_command, written_fields
@@ -36,8 +36,8 @@ class _Field(NamedTuple):
 
 def command_types(game: Game, without: Collection[str]) -> list[type[Command]]:
     """Return the types that a search sends. A reload would test other content than the game's."""
-    kinds = game.commands.items()
-    return [kind for tag, kind in kinds if tag not in without and kind is not ReloadContent]
+    kinds, unsent = game.commands.items(), (ReloadContent, HostInput, StartHost)
+    return [kind for tag, kind in kinds if tag not in without and kind not in unsent]
 
 
 class Moves:
