@@ -1,7 +1,17 @@
 """The commands that come with hitstop."""
 
 from .channels.actors import Attack, Heal, LoadLevel, LoadSave, Revive
-from .channels.boss import Defend, Defense, EnterPhase, HazardHit, OpenWindow, Strike, UseSkill
+from .channels.boss import (
+    AttackContact,
+    Defend,
+    Defense,
+    EnterPhase,
+    HazardHit,
+    OpenWindow,
+    StartAttack,
+    Strike,
+    UseSkill,
+)
 from .channels.core.builtin import (
     Despawn,
     HostInput,
@@ -18,6 +28,7 @@ from .channels.stats import ApplyStatus, ChangeAttribute, RemoveStatus, UseAbili
 __all__ = [
     "ApplyStatus",
     "Attack",
+    "AttackContact",
     "CancelInteraction",
     "ChangeAttribute",
     "Defend",
@@ -41,6 +52,7 @@ __all__ = [
     "RemoveStatus",
     "Revive",
     "Spawn",
+    "StartAttack",
     "StartHost",
     "Strike",
     "SwitchTarget",

@@ -13,6 +13,7 @@ from .channels.actors import (
 from .channels.boss import (
     ArenaEvent,
     ArenaEventReverted,
+    AttackReleased,
     BodySpent,
     Countered,
     DefenseFailed,
@@ -94,6 +95,7 @@ __all__ = [
     "ActorHidden",
     "ArenaEvent",
     "ArenaEventReverted",
+    "AttackReleased",
     "AttributeChanged",
     "AttributeEmptied",
     "AttributeFilled",

@@ -7,7 +7,7 @@ from .content.boss.bosses import Boss, ResourceKind
 from .content.boss.skills import Skill
 from .content.core.findings import Finding
 from .content.core.loader import BUNDLED
-from .content.core.rules import Objection, rule
+from .content.core.rules import Objection, experiment, rule
 from .content.core.schema import Choice, Exact, Natural, Ref, Text, Whole, added_later
 from .content.interaction import Action, Effect, InteractableKind
 from .content.lantern import LanternKind
@@ -42,6 +42,7 @@ __all__ = [
     "Whole",
     "added_later",
     "distance_squared",
+    "experiment",
     "round_half_up",
     "rule",
 ]

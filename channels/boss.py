@@ -1,10 +1,11 @@
-"""Bosses, and the player's defence against them."""
+"""Bosses, and the player's defence and attacks against them."""
 
 from collections.abc import Collection, Container
 from enum import auto
 from typing import Annotated, Any, Literal, TypeAlias
 
 from ..base.timing import Time
+from ..content.actors import attack_ids
 from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
 from ..content.boss.skills import ARENA_OBJECTS, window_ids
 from ..content.core.schema import KINDS, Choice, Names
@@ -115,6 +116,32 @@ class Defend(Command, tag="defend"):
 
     defense: Literal["parry", "dodge", "block", "none"]
     sentence = "defend: {defense}"
+
+
+class StartAttack(Command, tag="start_attack"):
+    """A player presses the button of one of its `attacks`."""
+
+    attack: Annotated[Name, Names(attack_ids)]
+    sentence = "start the attack {attack}"
+
+
+class AttackContact(Command, tag="attack_contact"):
+    """A player's running attack touched a part of the target."""
+
+    target: EntityName
+    part: Name = "body"
+    sentence = "touch {target}'s {part}"
+    traits = [Reported(), Identity("{target}")]
+
+
+class AttackReleased(Event, tag="attack_released"):
+    """A player's attack can hit, for `duration`. The host reports each `attack_contact`."""
+
+    attack: Annotated[str, Names(attack_ids)]
+    reach: float
+    duration: Time
+    sentence = "swings {attack}"
+    traits = [Identity("{attack}")]
 
 
 class SkillStarted(Event, tag="skill_started"):

@@ -1,7 +1,11 @@
 """Players and plain enemies."""
 
+from collections.abc import Iterator
+
 from ..base.timing import ZERO, Time
-from .core.schema import Natural, Schema, Text, Whole, added_later
+from .core.content import Content
+from .core.schema import Natural, Quantity, Schema, Size, Text, Whole, added_later
+from .stats.attributes import AttributeId, StatusId
 
 ATTACK_SKILLS = "(attack skills)"
 """The skills with which players attack. No section defines them."""
@@ -16,8 +20,29 @@ class Actor(Schema):
     """The name on the HUD."""
 
 
+class PlayerAttack(Schema):
+    """One of a player's own attacks. The player can do nothing else until it is over."""
+
+    damage: Whole = 0
+    """The damage before the target's multipliers."""
+    poise_damage: Whole = 0
+    """Can interrupt a boss's skill."""
+    windup_duration: Time = ZERO
+    """The time before it can hit."""
+    active_duration: Time = Time(0.1)
+    """The time for which it can hit."""
+    recovery_duration: Time = ZERO
+    """The time after that."""
+    reach: Size = 1.3
+    """How far the host lets it reach, from the player's centre to the target's edge."""
+    costs: dict[AttributeId, Quantity] = {}
+    """What it takes from the player's attributes as it starts."""
+    statuses: tuple[StatusId, ...] = ()
+    """The statuses that it applies to a target."""
+
+
 class Player(Actor):
-    """A player's health, lanterns and defence."""
+    """A player's health, lanterns, defence, attacks and speeds."""
 
     section = "players"
 
@@ -32,12 +57,24 @@ class Player(Actor):
     defense_recovery: Time = Time(0.3)
     """How long after a parry or a dodge it has no defence."""
     deflect_chains: bool = added_later(False)
-    """Whether a parry that stops a blow can be followed at once by a parry or a dodge."""
+    """Whether a parry that stops a blow frees the player at once, for the next parry."""
     input_buffer: Time = added_later(ZERO)
     """How long a press that comes while the player is busy waits for its chance."""
+    attacks: dict[Text, PlayerAttack] = added_later({})
+    """By id. A boss's `required_skill_id` can name one."""
+    move_speed: Size = added_later(4.0)
+    """How fast the host moves the player."""
+    dodge_speed: Size = added_later(8.0)
+    """How fast the host moves the player during a dodge."""
 
 
 class Enemy(Actor):
     """A plain enemy, which has only health. Bosses can summon it."""
 
     section = "enemies"
+
+
+def attack_ids(content: Content) -> Iterator[str]:
+    """Yield the id of each attack that a player has."""
+    for player in content[Player].values():
+        yield from player.attacks

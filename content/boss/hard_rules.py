@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ...base.timing import Time
+from ..actors import Player
 from ..core.content import Content
 from ..core.rules import Objection, rule
 from ..stats.attributes import StatSheet
@@ -91,14 +92,34 @@ def repeat_count_out_of_range(sequence: Sequence, content: Content) -> Iterator[
         )
 
 
-def statuses_need_stats(item: Skill | Pattern, content: Content) -> Iterator[Objection]:
+def statuses_need_stats(item: Skill | Pattern | Player, content: Content) -> Iterator[Objection]:
     """Only the `Stats` system can apply a status."""
+    parts = item.attacks.values() if isinstance(item, Player) else [item]
     for field in ("statuses", "self_statuses", "target_statuses"):
-        if getattr(item, field, ()) and StatSheet.section not in content.sections:
+        is_used = any(getattr(part, field, ()) for part in parts)
+        if is_used and StatSheet.section not in content.sections:
             yield Objection("this game has no statuses", "Add ActorStats to its systems.", (field,))
 
 
+@rule(Player)
+def cost_without_attribute(player: Player, content: Content) -> Iterator[Objection]:
+    """A player has each attribute that its attacks cost."""
+    if not player.attacks:
+        return
+    kind = next(name for name, each in content[Player].items() if each is player)
+    sheet = content[StatSheet].get(kind) if StatSheet.section in content.sections else None
+    for name, attack in player.attacks.items():
+        for attribute in attack.costs:
+            if not (sheet and attribute in sheet.attributes):
+                yield Objection(
+                    f"{name!r} costs {attribute}, which this player does not have",
+                    f"List it in stat_sheets.{kind}.attributes. That needs the ActorStats system.",
+                    ("attacks", name, "costs"),
+                )
+
+
 ERRORS = (
+    cost_without_attribute,
     skill_without_window,
     no_fair_opening,
     window_too_short,
@@ -107,5 +128,6 @@ ERRORS = (
     repeat_count_out_of_range,
     rule(Skill)(statuses_need_stats),
     rule(Pattern)(statuses_need_stats),
+    rule(Player)(statuses_need_stats),
     *LOOP_RULES,
 )

@@ -44,9 +44,14 @@ class Catalog:
     """Names that code defines: plug-ins, and kinds that need no content."""
     is_trusting: bool = False
 
-    def inspect(self, documents: Sequence[Document], base: Content | None = None) -> Inspection:
-        """Read the documents, laid over `base` if there is one, and list all that is wrong."""
-        return _Reading(self, base).read(documents)
+    def inspect(
+        self, documents: Sequence[Document], base: Content | None = None, game: object = None
+    ) -> Inspection:
+        """Read the documents, laid over `base` if there is one, and list all that is wrong.
+
+        The rules that are experiments run only if they are given the `game`.
+        """
+        return _Reading(self, base, game).read(documents)
 
     def trust(self, data: Mapping[str, Any], base: Content | None = None) -> Content:
         """Load content that was checked when it was stored, whatever today's design rules say.
@@ -61,8 +66,9 @@ class Catalog:
 
 
 class _Reading:
-    def __init__(self, catalog: Catalog, base: Content | None) -> None:
+    def __init__(self, catalog: Catalog, base: Content | None, game: object) -> None:
         self.catalog = catalog
+        self.game = game
         self.base = base
         self.findings: list[Finding] = []
         self.items: dict[str, dict[str, Schema]] = {
@@ -78,7 +84,9 @@ class _Reading:
         for (section, name), document in self.written.items():
             self.findings += map(document.locate, self._validate(section, name, document, names))
         content = Content(self.items, names)
-        for rule in self.catalog.rules:
+        for rule in sorted(self.catalog.rules, key=lambda rule: rule.runs_game):
+            if rule.runs_game and (not self.game or Inspection(content, self.findings).errors):
+                break
             objections = list(self._objections(rule, content))
             if objections and self.base and rule.severity == "error":
                 # A stored run may break a rule that came later. That is no fault of a reload.
@@ -172,10 +180,10 @@ class _Reading:
                 items[key] = schema.model_validate(data, extra="ignore")
 
     def _objections(self, rule: Rule, content: Content) -> Iterator[Finding]:
-        section = rule.schema.section
+        section, extra = rule.schema.section, [self.game] * rule.runs_game
         for name, item in content.sections[section].items():
             try:
-                for message, fix, path in rule.check(item, content):
+                for message, fix, path in rule.check(item, content, *extra):
                     yield Finding(rule.name, message, fix, (section, name, *path), rule.severity)
             except KeyError:
                 # The rule followed an id to an item that has already been reported.

@@ -63,7 +63,9 @@ def read_content(
     return documents, findings
 
 
-def inspect_content(source: Source, catalog: Catalog, base: Content | None = None) -> Inspection:
+def inspect_content(
+    source: Source, catalog: Catalog, base: Content | None = None, game: object = None
+) -> Inspection:
     """Read and check the content at a path, or plain data, laid over `base` if there is one."""
     documents, unread = read_content(source, catalog.schemas)
     fix = "Name the file or folder that is its content."
@@ -74,7 +76,7 @@ def inspect_content(source: Source, catalog: Catalog, base: Content | None = Non
     if unread:
         # With a file missing, every id that it defines would be reported as unknown.
         return Inspection(catalog.inspect([]).content, unread)
-    return catalog.inspect(documents, base)
+    return catalog.inspect(documents, base, game)
 
 
 def version_of(root: Path) -> str:

@@ -24,7 +24,9 @@ class Rule:
     name: str
     schema: type[Schema]
     severity: Severity
-    check: Callable[[Any, Content], Iterable[Objection]]
+    check: Callable[..., Iterable[Objection]]
+    runs_game: bool = False
+    """True for an `experiment`, whose check also gets the game."""
 
 
 def rule(
@@ -32,3 +34,13 @@ def rule(
 ) -> Callable[[Callable[[S, Content], Iterable[Objection]]], Rule]:
     """Make a rule, named after the function, that sees every item of a section."""
     return lambda check: Rule(check.__name__, schema, severity, check)
+
+
+def experiment(
+    schema: type[S],
+) -> Callable[[Callable[[S, Content, Any], Iterable[Objection]]], Rule]:
+    """Make a warning that gets the game too, so that it can run the item to see what happens.
+
+    It is slow, so it runs when content with no errors is checked, and not when content is loaded.
+    """
+    return lambda check: Rule(check.__name__, schema, "warning", check, runs_game=True)

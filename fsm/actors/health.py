@@ -112,6 +112,9 @@ class Defender(Component):
         """Meet the hit. Return True if it is to do nothing."""
         raise NotImplementedError
 
+    def require_free(self) -> None:
+        """Override it to raise `Refusal` while the defence keeps its entity from acting."""
+
 
 class HitTaker(Component):
     """Subclass it to decide what attacks do to an entity, in place of plain damage."""

@@ -9,10 +9,11 @@ from ...content.actors import Player
 from ..actors.health import Defender, Hit
 from ..core.entity import Entity
 from ..core.machine import Machine
+from .player_attacks import PlayerAttacks
 
 _FREE = ["ready", "block"]
-_AFTER_A_PARRY = ["perfect_parry", "parry", "recovery"]
 _ENGAGED = ["perfect_parry", "parry", "dodge", "block", "recovery"]
+_MAY_PRESS = ["ready", "block", "perfect_parry", "parry", "recovery"]
 
 
 class PlayerDefense(Machine, Defender, tag="defense"):
@@ -43,11 +44,9 @@ class PlayerDefense(Machine, Defender, tag="defense"):
         {"name": "recovery", "timeout": "timing.defense_recovery", "on_timeout": "relax"},
     ]
     transitions = [
-        ["parry", _FREE, "perfect_parry"],
+        ["parry", _MAY_PRESS, "perfect_parry", "is_free"],
         ["ebb", "perfect_parry", "parry"],
-        ["dodge", _FREE, "dodge"],
-        ["parry", _AFTER_A_PARRY, "perfect_parry", "can_chain"],
-        ["dodge", _AFTER_A_PARRY, "dodge", "can_chain"],
+        ["dodge", _MAY_PRESS, "dodge", "is_free"],
         ["block", "ready", "block"],
         ["recover", ["parry", "dodge"], "recovery"],
         ["relax", _ENGAGED, "ready"],
@@ -68,21 +67,29 @@ class PlayerDefense(Machine, Defender, tag="defense"):
     @on(Defend)
     def defend(self, command: Defend) -> None:
         """Start the defence. If the player is busy, buffer the press or refuse it."""
-        button, can_wait = command.defense, self.has_deflected or self.timing.input_buffer
+        button = command.defense
         if self.state in _FREE:
             self.timing = self.content[Player][self.entity.kind]
             if button == self.defense:
                 return
-        elif not (can_wait and button in self.buffers):
-            raise Refusal("busy", -self._time_to_ready())
+        if not (button in self.buffers and self.timing.input_buffer):
+            self.is_free()
+        if button == "block" and self.has_deflected:
+            self.trigger("relax")
         # With the command as its argument, a buffered press is refused if the player dies.
         self.trigger("relax" if button == "none" else button, command)
 
-    def can_chain(self) -> bool:
-        """Refuse with `busy` unless the last parry has stopped a blow."""
-        if not self.has_deflected:
-            raise Refusal("busy", -self._time_to_ready())
+    def is_free(self) -> bool:
+        """Refuse with `busy` while a defence or an attack holds the player."""
+        self.require_free()
+        if attacks := self.entity.get(PlayerAttacks):
+            attacks.require_free()
         return True
+
+    def require_free(self) -> None:
+        """Refuse with `busy` during a parry, a dodge and their recovery, unless it deflected."""
+        if self.state not in _FREE and not self.has_deflected:
+            raise Refusal("busy", -self._time_to_ready())
 
     @on(DefenseSucceeded)
     def on_succeeded(self, event: DefenseSucceeded) -> None:

@@ -21,6 +21,7 @@ from ..actors.system import Actors, give_health
 from ..core.entity import Entity
 from ..core.system import System, plugin, spawns
 from .arena import ArenaChange, ArenaSchedule
+from .chain_check import no_way_through
 from .counters import Counters
 from .defense import PlayerDefense
 from .executor import Executor
@@ -28,6 +29,7 @@ from .hitbox import Hitbox
 from .hits import BossHitTaker
 from .orchestrator import Orchestrator
 from .phases import Phases
+from .player_attacks import PlayerAttacks
 from .poise import Poise
 from .projectiles import Launcher, Projectile
 from .resources import Resource
@@ -49,12 +51,21 @@ class Bosses(System, tag="bosses"):
 
     requires = [Actors]
     sections = [Pattern, Sequence, Skill, ResourceKind, Boss]
-    rules = [*ERRORS, *WARNINGS]
-    components = [*_PARTS, Window, ArenaChange, Resource, Projectile, Minion, PlayerDefense]
+    rules = [*ERRORS, *WARNINGS, no_way_through]
+    components = [
+        *_PARTS,
+        Window,
+        ArenaChange,
+        Resource,
+        Projectile,
+        Minion,
+        PlayerDefense,
+        PlayerAttacks,
+    ]
     vocabulary = {
         "refused.reason": [
             "already_hit", "busy", "cooldown", "hitbox_off", "no_window", "out_of_range",
-            "resource", "staggered", "unknown_skill", "wrong_phase",
+            "resource", "staggered", "unknown_attack", "unknown_skill", "wrong_phase",
         ],
         "cue.kind": ["animation", "color", "feedback"],
         "vulnerability_opened.part": ["back", "core", "head"],
@@ -65,7 +76,13 @@ class Bosses(System, tag="bosses"):
     reports = [WindowTallies, Defenses]
     invariants = [HitboxOnlyWhenActive, OneHitPerSwing, PhasesInOrder, ResourcesInBounds]
     explainers = [Defenses]
-    rest_states = {"skill": "idle", "stagger": "steady", "defense": "ready", "window": "closed"}
+    rest_states = {
+        "skill": "idle",
+        "stagger": "steady",
+        "defense": "ready",
+        "player_attack": "ready",
+        "window": "closed",
+    }
     state_colors = {
         "windup": "#3b6bb0", "active": "#3f9bff", "recovery": "#34486b", "casting": "#5b58b8",
         "delay": "#454b58", "resting": "#454b58", "waiting": "#454b58",
@@ -83,16 +100,23 @@ class Bosses(System, tag="bosses"):
 
     @spawns(Player)
     def equip(self, entity: Entity, player: Player) -> None:
-        """Give a new player its defence."""
+        """Give a new player its defence and its attacks."""
         entity.add(PlayerDefense(player))
+        self._give_attacks(entity)
 
     @on(ContentReloaded)
     def on_content_reloaded(self, event: ContentReloaded) -> None:
-        """Let each boss take up its new resources and `ai`."""
+        """Let each boss take up its new resources and `ai`, and each player its attacks."""
         for orchestrator in self.sim.all(Orchestrator):
             orchestrator.setup()
+        for defense in self.sim.all(PlayerDefense):
+            self._give_attacks(defense.entity)
 
     @plugin(POLICIES)
     def weighted(self, boss: Entity, usable: dict[str, Skill]) -> str | None:
         """Pick a skill at random, by its `weight`."""
         return boss.choose("skill", {name: skill.weight for name, skill in usable.items()})
+
+    def _give_attacks(self, player: Entity) -> None:
+        if self.content[Player][player.kind].attacks and PlayerAttacks not in player:
+            player.add(PlayerAttacks())

@@ -138,7 +138,7 @@ class Game:
 
     def check_content(self, source: Source) -> list[Finding]:
         """Return every error and warning."""
-        return inspect_content(source, self.catalog).findings
+        return inspect_content(source, self.catalog, game=self).findings
 
     def overlay(self, content: Content, items: Mapping[str, Any]) -> Content:
         return self.catalog.inspect([Document(items)], content).require()

@@ -1,6 +1,6 @@
 """An entity's attributes and statuses together, as rules use them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import prod
 
@@ -101,7 +101,11 @@ class StatBlock(Component, tag=STATUS_TIMERS):
             raise Refusal("blocked")
         if not all(map(self.has_tag, needs.requires)):
             raise Refusal("missing_tag")
-        goals = [(self[name], self[name].kind.minimum + cost) for name, cost in needs.costs.items()]
+        return self.check_costs(needs.costs)
+
+    def check_costs(self, costs: Mapping[str, Fraction]) -> bool:
+        """Return True if the entity can pay these amounts of attributes, or raise `Refusal`."""
+        goals = [(self[name], self[name].kind.minimum + cost) for name, cost in costs.items()]
         if waits := [each.wait_for(goal) for each, goal in goals if each.value < goal]:
             raise Refusal("cost", None if None in waits else -max(w or ZERO for w in waits))
         return True
@@ -112,11 +116,15 @@ class StatBlock(Component, tag=STATUS_TIMERS):
         used = self.content[Ability][ability]
         event = AbilityUsed(self.id, ability, target.id if target else None)
         with self.sim.because(self.emit(event)):
-            for name, cost in used.costs.items():
-                self[name].add(-cost)
+            self.pay(used.costs)
             apply_statuses(self.entity, used.self_statuses, self.id)
             if target:
                 apply_statuses(target, used.target_statuses, self.id)
+
+    def pay(self, costs: Mapping[str, Fraction]) -> None:
+        """Take these amounts from the attributes."""
+        for name, cost in costs.items():
+            self[name].add(-cost)
 
     def stop(self) -> None:
         """End every status, take no more, and stop regenerating. Call it when the entity dies."""

@@ -50,6 +50,12 @@ def branching(**fields):
     return sequence(steps=[{"pattern": "jab", "branches": [fields]}])
 
 
+def paying(*attributes):
+    player = {"max_health": 1, "attacks": {"cut": {"costs": {"stamina": 1}}}}
+    sheet = {"attributes": dict.fromkeys(attributes)}
+    return {"players": {"p": player}, "attributes": {"stamina": {}}, "stat_sheets": {"p": sheet}}
+
+
 def shaking(delay):
     return one(arena_events=[{"event_type": "shake_arena", "delay": delay}])
 
@@ -149,6 +155,7 @@ ERRORS = [
         instant(resource_gains={"r": 10}) | holding(r={}, r2={}),
         instant(resource_gains={"r": 10}) | holding(r={}),
     ),
+    ("cost_without_attribute", paying(), paying("stamina")),
     ("action_after_end", effect(1.01), effect(1)),
 ]
 NO_RECOVERY = {"attack_patterns": ["p"], "interaction_tags": ["parryable"]}
@@ -311,6 +318,9 @@ def test_rule_objects_just_past_its_bound(rule, broken, kept, severity):
 
 
 def test_every_rule_has_an_example():
-    beside_the_stats_tests = {rule.name for rule in Stats.rules} | {"statuses_need_stats"}
-    tested = {row[0] for row in EXAMPLES} | beside_the_stats_tests
+    beside_their_kits_tests = {rule.name for rule in Stats.rules} | {
+        "statuses_need_stats",
+        "no_way_through",
+    }
+    tested = {row[0] for row in EXAMPLES} | beside_their_kits_tests
     assert {rule.name for rule in GAME.catalog.rules} <= tested

@@ -55,7 +55,7 @@ def _findings_in(game: Game, path: Path) -> list[Finding]:
     if unread:
         return unread
     packs = [each for each in documents if not is_scenario(each, sections)]
-    findings = game.catalog.inspect(packs).findings
+    findings = game.catalog.inspect(packs, game=game).findings
     for scenario in (each for each in documents if is_scenario(each, sections)):
         reader = ScenarioReader(game, scenario)
         with suppress(ContentError):

@@ -168,6 +168,12 @@ def test_only_a_parry_that_met_a_blow_can_be_followed_at_once(fight, chains, met
     assert f.at(at, Defend("hero", "parry")).reason == "busy"
 
 
+def test_a_deflect_can_go_straight_into_a_block(fight):
+    f = fight(hero(deflect_chains=True))
+    assert f.at(0, Defend("hero", "parry"), BITE, Defend("hero", "block"))
+    assert f.hud("hero")["states"]["defense"] == "block"
+
+
 @pytest.mark.parametrize(("pressed", "parries"), [(0.499, [0]), (0.5, [0, 0.6]), (0.59, [0, 0.6])])
 def test_a_press_waits_for_the_players_input_buffer(fight, pressed, parries):
     f = fight(hero(input_buffer=0.1))

@@ -1,6 +1,6 @@
 import pytest
 
-from hitstop import Game, World, standard_game
+from hitstop import Game, Time, World, standard_game
 from hitstop.commands import ApplyStatus, Attack, Defense, Strike, UseSkill
 from hitstop.errors import ContentError
 from hitstop.events import (
@@ -10,9 +10,9 @@ from hitstop.events import (
     SkillStarted,
     StatusStarted,
 )
+from hitstop.fsm.boss.rehearsal import Rehearsal
 from hitstop.schemas import Skill
 from hitstop.systems import Bosses
-from hitstop.tools.duel.chart.rehearsal import rehearse
 from tests.support import Fight, boss_pack, skill
 
 STATUSES = {
@@ -82,8 +82,8 @@ def test_a_killing_blow_applies_no_status():
 
 def test_the_chart_shows_a_skills_own_haste_and_ends_though_its_status_ticks_for_ever():
     pack = content(self_statuses=["enraged"])
-    log = rehearse(standard_game(), pack, pack[Skill]["bite"], hit=False)
-    assert [entry.time for entry in log if isinstance(entry, HitboxActivated)] == [0.25]
+    rehearsal = Rehearsal(standard_game(), pack, pack[Skill]["bite"])
+    assert [contact.flicks for contact in iter(rehearsal.next_contact, None)] == [Time(0.25).flicks]
 
 
 def test_a_game_without_stats_refuses_a_pattern_with_statuses():

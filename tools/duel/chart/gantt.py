@@ -14,8 +14,8 @@ from ....content.boss.skills import Skill
 from ....content.core.catalog import Inspection
 from ....content.core.content import Content
 from ....content.core.findings import ContentError, Finding, KeyPath
+from ....fsm.boss.rehearsal import BOSS, STAND_IN, Rehearsal, is_endless
 from ....fsm.core.game import Game
-from .rehearsal import STAND_IN, endless_in, rehearse
 
 _SWING = ("windup", "active", "recovery")
 
@@ -69,7 +69,10 @@ def chart(
     root = (section or ("skills" if name in content[Skill] else "sequences"), name)
     skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
     sequences = [*skill.sequences(content)][::-1]
-    log = rehearse(game, content, skill, hit=hit)
+    rehearsal = Rehearsal(game, content, skill, hit=hit)
+    while rehearsal.next_contact():
+        pass
+    log = [entry for entry in rehearsal.log if entry.entity == BOSS]
     used = {root, *(("patterns", name) for name in skill.patterns(content))}
     used |= {("sequences", name) for name in sequences}
     findings = [finding for finding in inspection.findings if finding.path[:2] in used]
@@ -84,8 +87,10 @@ def chart(
         else bar
         for bar in bars
     ]
-    ended = next(entry.time for entry in log if isinstance(entry, boss.SkillEnded))
-    return Chart(name, ended, marked, findings, bool(endless_in(skill, content)))
+    ended = next((entry for entry in log if isinstance(entry, boss.SkillEnded)), log[-1]).time
+    return Chart(
+        name, ended, marked, findings, any(map(is_endless, skill.sequences(content).values()))
+    )
 
 
 def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:

@@ -1,0 +1,142 @@
+"""Finds a chain of blows that no timing of any defence gets through, by trying them.
+
+Before each blow the search tries no press, and then each button. The earliest press that covers
+some blows is also the first to recover, so few times are worth trying: when the player becomes
+free, the instant of the blow, and those from which a part of the defence just reaches a blow.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from ...base.timing import Time
+from ...channels.actors import Damaged
+from ...channels.boss import Defend
+from ...channels.core.builtin import Transitioned
+from ...content.actors import Player
+from ...content.boss.attacks import Sequence
+from ...content.boss.skills import Skill
+from ...content.core.content import Content
+from ...content.core.rules import Objection, experiment
+from ..core.checksum import checksum
+from ..core.game import Game
+from .rehearsal import PLAYER, BranchPlace, Contact, Rehearsal, is_certain
+
+MAX_TRIALS = 5000
+"""For one way through one skill. Past this, the search says that it does not know."""
+
+Button = Literal["block", "dodge", "parry"]
+BUTTONS: tuple[Button, ...] = ("block", "dodge", "parry")
+
+_LONGEST_DEFENSE = Time(60).flicks
+
+
+@experiment(Skill)
+def no_way_through(skill: Skill, content: Content, game: Game) -> Iterator[Objection]:
+    """A player who stands in every blow of a skill is hurt, whatever they press."""
+    if not any(pattern.damage for pattern in skill.patterns(content).values()):
+        return
+    players: list[str | None] = [*content[Player]]
+    for player in players or [None]:
+        for hit, forced in _ways_through(skill, content):
+            search = _Search(Rehearsal(game, content, skill, player, hit=hit, forced=forced))
+            if objection := search.objection(player or "a player"):
+                yield objection
+                break
+
+
+def _ways_through(skill: Skill, content: Content) -> Iterator[tuple[bool, tuple[BranchPlace, ...]]]:
+    """Yield whether the windows are hit, and the branches to force, so that each branch is met."""
+    for hit, first in ((False, skill.sequence_on_miss), (True, skill.sequence_on_hit)):
+        if hit and not first:
+            return
+        yield hit, ()
+        routes: list[tuple[str, tuple[BranchPlace, ...]]] = [(first, ())] if first else []
+        for name, route in routes:
+            for place, step in enumerate(content[Sequence][name].steps):
+                for index, branch in enumerate(step.branches):
+                    longer = (*route, (name, place, index))
+                    if not is_certain(branch):
+                        yield hit, longer
+                    if branch.sequence and all(branch.sequence != each for each, _ in routes):
+                        routes.append((branch.sequence, longer))
+
+
+def press_lengths(rehearsal: Rehearsal, button: Button) -> list[int]:
+    """Press the button in a copy. Return the flicks from then until each change of the defence."""
+    trial = rehearsal.copy()
+    trial.send(Defend(PLAYER, button))
+    trial.run_to(rehearsal.now + _LONGEST_DEFENSE)
+    return [flicks - rehearsal.now for flicks in _defense_changes(trial) if flicks > rehearsal.now]
+
+
+def _defense_changes(rehearsal: Rehearsal) -> list[int]:
+    moves = (entry for entry in rehearsal.log if isinstance(entry, Transitioned))
+    return [move.flicks for move in moves if move.machine == "defense"]
+
+
+class _Search:
+    def __init__(self, start: Rehearsal) -> None:
+        self._start = start
+        self._trials = 0
+
+    @cached_property
+    def _lengths(self) -> dict[Button, list[int]]:
+        return {button: press_lengths(self._start, button) for button in BUTTONS}
+
+    def objection(self, player: str) -> Objection | None:
+        """Search depth first. Return None if some presses get the player through unhurt."""
+        stack, seen = [iter([self._start])], set()
+        worst: tuple[int, Contact] | None = None
+        while stack:
+            if (state := next(stack[-1], None)) is None:
+                stack.pop()
+                continue
+            scout = state.copy()
+            if (contact := scout.next_contact()) is None:
+                return None
+            if self._trials > MAX_TRIALS:
+                message = f"{MAX_TRIALS:,} trials did not show whether {player} can get through"
+                return Objection(message, "Try the skill with `play`, or split it up.")
+            if worst is None or len(stack) > worst[0]:
+                worst = len(stack), contact
+            if (key := (len(stack), checksum(state.engine))) not in seen:
+                seen.add(key)
+                stack.append(self._survivals(state, scout, contact))
+        assert worst is not None
+        count, (flicks, pattern, _) = worst
+        return Objection(
+            f"no timing of any defence gets {player} through: "
+            f"blow {count}, {pattern!r} at {Time.from_flicks(flicks)}, lands",
+            "Leave more time before that blow, let another defence stop it, "
+            "or give the player deflect_chains.",
+        )
+
+    def _survivals(self, state: Rehearsal, scout: Rehearsal, blow: Contact) -> Iterator[Rehearsal]:
+        """Yield the rehearsal just after the blow, for each way of meeting it that works."""
+        for press in self._presses(state, scout, blow):
+            self._trials += 1
+            trial = state.copy()
+            if press:
+                trial.run_to(press[1])
+                if not trial.send(Defend(PLAYER, press[0])):
+                    continue
+            if contact := trial.next_contact():
+                strike = trial.send(contact.strike).seq
+                if any(isinstance(each, Damaged) and each.cause == strike for each in trial.log):
+                    continue
+            yield trial
+
+    def _presses(
+        self, state: Rehearsal, scout: Rehearsal, blow: Contact
+    ) -> Iterator[tuple[Button, int] | None]:
+        yield None
+        yield from ((button, blow.flicks) for button in BUTTONS)
+        free = {state.now, *_defense_changes(scout)}
+        reach = blow.flicks + max((n for each in self._lengths.values() for n in each), default=0)
+        blows = [blow.flicks]
+        while (later := scout.next_contact()) and later.flicks < reach:
+            blows.append(later.flicks)
+        for button, lengths in self._lengths.items():
+            times = free | {flicks - length + 1 for flicks in blows for length in lengths}
+            yield from ((button, at) for at in sorted(times) if state.now <= at < blow.flicks)
