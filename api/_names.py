@@ -25,6 +25,7 @@ from .tools.explore.explore import explore
 from .tools.export.export import export
 from .tools.hosting.bot import Bot
 from .tools.hosting.host import Host
+from .tools.observe.expectations import expect
 from .tools.observe.recorder import Recorder
 from .tools.replay.audit import audit
 from .tools.replay.diff import diff
@@ -66,6 +67,7 @@ __all__ = [
     "audit",
     "checks",
     "diff",
+    "expect",
     "explore",
     "export",
     "field",

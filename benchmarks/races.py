@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import harmonic_mean
 from typing import NamedTuple
 
-from . import crowd, fight_size, huds, long_run, machines, peer, slow_stores, worlds
+from . import crowd, fight_size, huds, long_run, machines, observe, peer, slow_stores, worlds
 from .servers import find_postgres
 
 Runner = Callable[[Path, int], float]
@@ -94,6 +94,8 @@ def _after_an_hour(call: str) -> Race:
 RACES = {
     "record": Race("transitions/s", _record, _peer_record),
     "record_commands": Race("transitions/s", _record_commands, _peer_record),
+    "observe": Race("transitions/s", observe.imported, _peer_record),
+    "observe_recorder": Race("transitions/s", observe.recorded, _peer_record),
     "replay": Race("events/s", _replay, _peer_replay),
     "size": Race("bytes/event", _size(_record), _size(_peer_record)),
     "size_fight": Race("bytes/event", fight_size.ours, fight_size.theirs),

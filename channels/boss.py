@@ -11,7 +11,7 @@ from ..content.boss.skills import ARENA_OBJECTS, window_ids
 from ..content.core.schema import KINDS, Choice, Names
 from .actors import Died, EntityId, EntityName
 from .core.entry import Amount, Command, Event, Name
-from .core.traits import Decides, Ends, Identity, Lasts, Mark, Plots, Reported, Starts
+from .core.traits import Decides, Ends, Identity, Labels, Lasts, Mark, Plots, Reported, Starts
 
 ENTRY_NAMESPACE = "hitstop"
 
@@ -160,6 +160,7 @@ class SkillStarted(Event, tag="skill_started"):
     traits = [
         Mark("notable", "skill"),
         Starts("skill", label="{name}", captions="skill", ends_by=Died),
+        Labels("skill", "{skill}", ("casting",)),
         Identity("{skill} {origin}", scope="skill", opens_scope=True, commanded="is_commanded"),
     ]
 
@@ -190,7 +191,11 @@ class WindupStarted(Event, tag="windup_started"):
     tags: tuple[Tag, ...] | None = None
     """The pattern's own tags. None if the skill's apply."""
     sentence = "winds up {pattern} for {duration}"
-    traits = [Lasts("skill", "duration"), Identity("{pattern}", scope="skill")]
+    traits = [
+        Lasts("skill", "duration"),
+        Labels("skill", "{pattern}", ("windup", "active", "recovery")),
+        Identity("{pattern}", scope="skill"),
+    ]
 
 
 class HitboxActivated(Event, tag="hitbox_activated"):

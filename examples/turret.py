@@ -35,6 +35,9 @@ class TurretKind(Schema):
     reload_time: Time
     critical_percent: Whole = 0
 
+    def designed_times(self, content: Content) -> dict[str, Time]:
+        return {"charging": self.charge_time, "reloading": self.reload_time}
+
 
 @rule(TurretKind, "warning")
 def charge_too_short(kind: TurretKind, content: Content) -> Iterator[Objection]:

@@ -12,6 +12,7 @@ from ..projections.core.report import ReportTable
 from ..store.run import Run
 from .replay.assumption import caveat
 from .replay.diff import Diff, Flip, Pair, Side
+from .report import Summary
 
 T = TypeVar("T")
 
@@ -28,7 +29,8 @@ class ShownTable(Struct):
     """How many rows are left out."""
 
 
-def _shown(tables: Iterable[ReportTable], most: int) -> list[ShownTable]:
+def shown_tables(tables: Iterable[ReportTable], most: int) -> list[ShownTable]:
+    """Return the tables that have rows, with up to `most` rows each."""
     return [
         ShownTable(
             table.title,
@@ -43,7 +45,8 @@ def _shown(tables: Iterable[ReportTable], most: int) -> list[ShownTable]:
 
 def report_tables(game: Game, run: Run, most: int) -> list[ShownTable]:
     """Return the report's tables that have rows, with up to `most` rows each."""
-    return _shown(run.fold(game.views.report(), game=game).tables(), most)
+    summary = Summary(game).add(run)
+    return shown_tables([*summary.sections.tables(), *summary.timing_tables()], most)
 
 
 def diff_tables(found: Diff, first: str, second: str, most: int) -> list[ShownTable]:
@@ -64,7 +67,7 @@ def diff_tables(found: Diff, first: str, second: str, most: int) -> list[ShownTa
     tables = [
         ShownTable("What this assumes", [""], [] if since is None else [[caveat(since)]], 0),
         flips,
-        *_shown([*totals, ReportTable("Content", columns, content)], most),
+        *shown_tables([*totals, ReportTable("Content", columns, content)], most),
         _first_rows(f"What moved or changed{proviso}", columns, found.timeline, _moved, most),
     ]
     return [table for table in tables if table.rows]

@@ -81,6 +81,15 @@ class Lasts(Trait, frozen=True):
     _field_names = ("length", "entity")
 
 
+class Labels(Trait, frozen=True):
+    """From the entry on, `report` times these states of a machine apart, under this label."""
+
+    machine: str
+    label: str
+    """If it is an item's id, the item's `designed_times` apply."""
+    states: tuple[str, ...]
+
+
 class Plots(Trait, frozen=True):
     """The entry sets a point of a curve of its entity."""
 

@@ -82,6 +82,14 @@ class Pattern(Schema):
         """The windup, the active time and the recovery together."""
         return self.windup_duration + self.active_duration + self.recovery_duration
 
+    def designed_times(self, content: Content) -> dict[str, Time]:
+        """Return the windup, the active time and the recovery."""
+        return {
+            "windup": self.windup_duration,
+            "active": self.active_duration,
+            "recovery": self.recovery_duration,
+        }
+
 
 class Ranged(Schema):
     """Something that holds only at some distances from the boss to the nearest living player."""

@@ -273,6 +273,17 @@ class Skill(Ranged):
         body = self.body(content)
         return body.pass_duration(content) if body else self.cast_duration
 
+    def designed_times(self, content: Content) -> dict[str, Time]:
+        """Return the times on which all the swings of its body agree, or else its cast's."""
+        if not ((body := self.body(content)) and body.steps):
+            return {"casting": self.cast_duration}
+        swings = [content[Pattern][step.pattern].designed_times(content) for step in body.steps]
+        return {
+            state: time
+            for state, time in swings[0].items()
+            if all(swing[state] == time for swing in swings)
+        }
+
     def patterns(self, content: Content) -> dict[str, Pattern]:
         """Return every pattern that the skill can run, in its body or a follow-up."""
         steps = (step for sequence in self.sequences(content).values() for step in sequence.steps)

@@ -1,6 +1,6 @@
 """The base and the field types from which content schemas are built."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -21,6 +21,7 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from ...base.errors import did_you_mean
 from ...base.exact import as_written
+from ...base.timing import Time
 from .spelling import spelling_in
 
 Word = TypeVar("Word", bound=str)
@@ -46,6 +47,10 @@ class Schema(BaseModel):
     """A key under which an item may repeat its own id."""
     misplaced: ClassVar[dict[str, tuple[str, str]]] = {}
     """Keys that belong elsewhere, each with the rule that it breaks and how to mend it."""
+
+    def designed_times(self, content: Any) -> Mapping[str, Time]:
+        """Override it to say how long states last for this item, by their names, for `report`."""
+        return {}
 
     @model_validator(mode="before")
     @classmethod

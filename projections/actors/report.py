@@ -1,7 +1,7 @@
 """The report's damage and deaths."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -61,6 +61,9 @@ class Damage(ReportSection, tag="damage"):
             (each.entity, each.at, "\n".join(map(str, each.last_hits))) for each in self.deaths
         ]
         yield ReportTable("Deaths", ("who", "time", "last hits"), deaths, rank=2)
+
+    def totals(self) -> Self:
+        return type(self)(damage=self.damage, deaths=self.deaths)
 
     def _ranked(self) -> dict[str, list[dict[str, Any]]]:
         ranked = {

@@ -1,7 +1,7 @@
 """The report's vulnerability windows."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -30,6 +30,9 @@ class WindowTallies(ReportSection, tag="windows"):
 
     def tables(self) -> Iterator[ReportTable]:
         yield ReportTable.of("Windows", self.tallies.values())
+
+    def totals(self) -> Self:
+        return self
 
     @on(VulnerabilityOpened)
     def on_opened(self, event: VulnerabilityOpened) -> None:

@@ -37,6 +37,10 @@ class ReportSection(Projection):
         """Override it to give the section's tables. One with no rows is left out."""
         return ()
 
+    def totals(self) -> Self | None:
+        """Override it to join `report --all`: return what the next run should add to."""
+        return None
+
 
 class BaseReport(Composite, tag="report"):
     """A report with no sections. `game.views.report` has those of a game's systems."""
@@ -57,6 +61,12 @@ class BaseReport(Composite, tag="report"):
         """Return the sections' tables, by rank."""
         tables = (table for section in self._every_section() for table in section.tables())
         return sorted(tables, key=lambda table: table.rank)
+
+    def totals(self) -> "BaseReport":
+        """Return a report of the sections that add up over runs, ready for the next run."""
+        kept = [total for section in self._every_section() if (total := section.totals())]
+        sections = {tag_of(type(each)): each for each in kept}
+        return BaseReport.including(map(type, kept))(sections=sections)
 
     def _every_section(self) -> Iterator[ReportSection]:
         for part in self._part_classes:

@@ -1,11 +1,13 @@
 """How an entry looks and reads, and whether it is only bookkeeping."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from ...base.timing import Time
-from ...channels.core.builtin import Spawned
+from ...channels.core.builtin import MachineStarted, Spawned, Transitioned
 from ...channels.core.codec import tag_of
 from ...channels.core.entry import Entry, is_command
+from ...channels.core.journal import Setup
 from ...channels.core.traits import Mark, traits_of
 
 COMMAND = Mark("plain", "command")
@@ -35,6 +37,13 @@ def is_story(entry: Entry) -> bool:
     if isinstance(entry, Spawned):
         return entry.section is not None
     return mark_of(entry).tone != "quiet"
+
+
+def story_test(setup: Setup) -> Callable[[Entry], bool]:
+    """Return `is_story` for a run. An observed run may have no story but its changes of state."""
+    if setup.is_observed:
+        return lambda entry: isinstance(entry, (MachineStarted, Transitioned)) or is_story(entry)
+    return is_story
 
 
 def told(entry: Entry) -> str:

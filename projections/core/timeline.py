@@ -182,6 +182,10 @@ class Timeline(Projection, tag="timeline"):
     def _on_machine_stopped(self, event: builtin.MachineStopped) -> None:
         self._track(event).release(event.machine, event)
 
+    @on(builtin.ObservedLabel)
+    def _on_label(self, event: builtin.ObservedLabel) -> None:
+        self._track(event).captions[event.machine] = event.label
+
     @on_trait(Ends)
     def _end_span(self, event: Entry, trait: Ends) -> None:
         self._track(event).end_span(keyed(trait.span, trait.key, event), event)

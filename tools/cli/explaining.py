@@ -8,9 +8,8 @@ from ...base.timing import Time
 from ...channels.core.entry import Entry
 from ..app import DEFAULT_STORE, load_game
 from ..replay import why as explaining
-from ..tables import report_tables
 from .options import App, AsJson, RunId, StorePath, open_run
-from .output import MAX_ROWS, print_json, say, show_tables
+from .output import print_json, say
 from .timeline import line_of, style_of
 
 _GAP = f"{'...':>6}"
@@ -75,18 +74,3 @@ def _as_data(found: explaining.Explanation) -> dict[str, Any]:
 
 def _margin(margin: Time) -> dict[str, float]:
     return {"seconds": margin.seconds, "ms": (margin * 1000).seconds, "frames": margin.frames}
-
-
-def report(
-    store: StorePath = DEFAULT_STORE, run_id: RunId = None, app: App = None, as_json: AsJson = False
-) -> None:
-    """Sum a run up, in the tables that the game's systems declare."""
-    game = load_game(app)
-    with open_run(store, run_id) as run:
-        if as_json:
-            print_json({"run": run.id} | run.fold(game.views.report(), game=game).view())
-            return
-        say(f"Run {run.id}, {run.summary().duration}\n")
-        show_tables(tables := report_tables(game, run, MAX_ROWS))
-        if not tables:
-            say("There is nothing to report.")

@@ -22,7 +22,7 @@ MENU = {
         ("state", "cli.reading", "Print the projections at a time"),
         ("replay", "cli.replaying", "Play a run back into the HUD"),
         ("why", "cli.explaining", "Explain an entry by its causes"),
-        ("report", "cli.explaining", "Sum a run up in tables"),
+        ("report", "cli.reporting", "Sum a run up in tables"),
         ("export", "cli.exporting", "Write a run in another format"),
     ],
     "Check and compare": [

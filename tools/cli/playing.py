@@ -59,14 +59,19 @@ def _saves(game: Game, run: Run) -> list[Save]:
 def result_data(result: Result) -> dict[str, Any]:
     """Return a scenario's result as `--json` prints it."""
     summary = result.run.summary()
-    expectations = [
+    expectations = expectations_data(result)
+    head = {"run": result.run.id, "entries": summary.entries, "duration": summary.duration}
+    refused = [{"line": line.line, "reason": reason} for line, reason in result.refused]
+    return head | {"ok": bool(result), "expectations": expectations, "refused": refused}
+
+
+def expectations_data(result: Result) -> list[dict[str, Any]]:
+    """Return each expectation with what happened, as `--json` prints it."""
+    return [
         {"check": str(check), "line": check.line, "expected": check.expected}
         | {"actual": actual, "holds": holds}
         for check, actual, holds in result.judgements
     ]
-    head = {"run": result.run.id, "entries": summary.entries, "duration": summary.duration}
-    refused = [{"line": line.line, "reason": reason} for line, reason in result.refused]
-    return head | {"ok": bool(result), "expectations": expectations, "refused": refused}
 
 
 def _list_refusals(scenario: Scenario, result: Result) -> None:
@@ -84,8 +89,13 @@ def summarise(scenario: Scenario, result: Result, store: str) -> None:
     say(f"Stored run {result.run.id} in {store}: {entries} over {summary.duration}.")
     if late := len(scenario.late):
         say(f"Not run: {counted(late, 'command')} after the scenario's duration.", "yellow")
+    tell_expectations(result, scenario.file)
+
+
+def tell_expectations(result: Result, file: str) -> None:
+    """Print the expectations that failed, and how many held."""
     for failure in result.failures:
-        say(f"{scenario.file}:{failure.check.line}: {failure}", "red")
+        say(f"{file}:{failure.check.line}: {failure}", "red")
     if total := len(result.judgements):
         held = total - len(result.failures)
         say(f"{held} of {counted(total, 'expectation')} held.", "green" if result else "red")

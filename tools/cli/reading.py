@@ -12,13 +12,13 @@ from ...base.timing import ZERO, Time
 from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
 from ...projections.core.projection import Projection
-from ...projections.core.story import is_story
+from ...projections.core.story import story_test
 from ...store.run import Run
 from ..app import DEFAULT_STORE, load_game
 from .hud_view import projections_view
 from .options import App, AsJson, RunId, StorePath, open_run, read_time
 from .output import print_json, say, show, warn
-from .timeline import print_timeline
+from .timeline import FrameClock, print_timeline
 
 
 def log(
@@ -29,6 +29,7 @@ def log(
     since: Annotated[str | None, Option(metavar="TIME", help="From this time on.")] = None,
     until: Annotated[str | None, Option(metavar="TIME", help="Up to and at this time.")] = None,
     brief: Annotated[bool, Option("--brief", help="Leave out the bookkeeping.")] = False,
+    frames: Annotated[bool, Option("--frames", help="Print frames in place of seconds.")] = False,
     follow: Annotated[bool, Option("--follow", help="Wait for more, until it is closed.")] = False,
     store: StorePath = DEFAULT_STORE,
     run_id: RunId = None,
@@ -39,20 +40,18 @@ def log(
     first, last = read_time("--since", since) or ZERO, read_time("--until", until)
     game = load_game(app) if app else None
     with open_run(store, run_id) as run:
-        for name in types or ():
-            # A resumed run may hold types that its header lacks.
-            if name not in run.header.layouts and all(e.type != name for e in run.entries()):
-                hint = did_you_mean(name, run.header.layouts)
-                raise InputError(f"--type: the run's game has no {name!r}. {hint}")
+        if not (follow and run.setup.is_observed):
+            _require_types(run, types or [])
         if follow:
             source = _flushed(run.follow(game, after=run.chain.count_before(first.flicks)))
             source = takewhile(lambda entry: last is None or entry.time <= last, source)
         else:
-            only = entity[0] if entity and len(entity) == 1 else None
+            only = entity[0] if entity and len(entity) == 1 and not frames else None
             source = run.entries(game, since=first or None, until=last, entity=only)
+        clock, is_story = FrameClock(), story_test(run.setup)
         entries = (
             entry
-            for entry in source
+            for entry in (clock.follow(source) if frames else source)
             if entry.flicks >= first.flicks
             and (not entity or entry.entity in entity)
             and (not types or entry.type in types)
@@ -60,9 +59,21 @@ def log(
         )
         if as_json:
             for entry in entries:
-                print_json(entry.to_dict())
-        elif not print_timeline(entries, with_causes=not brief):
+                print_json(entry.to_dict() | ({"frame": clock.number(entry)} if frames else {}))
+        elif not print_timeline(entries, with_causes=not brief, clock=clock if frames else None):
             warn("No entry fits.")
+
+
+def _require_types(run: Run, names: list[str]) -> None:
+    known = set(run.header.layouts)
+    # A resumed or observed run may hold types that its header lacks.
+    entries = run.entries()
+    for name in names:
+        while name not in known:
+            if (entry := next(entries, None)) is None:
+                hint = did_you_mean(name, known)
+                raise InputError(f"--type: the run's game has no {name!r}. {hint}")
+            known.add(entry.type)
 
 
 def _flushed(entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -13,7 +13,7 @@ from typer import Option
 from ...base.errors import InputError
 from ...channels.core.entry import Entry
 from ...projections.core.hud import BaseHud
-from ...projections.core.story import is_story
+from ...projections.core.story import story_test
 from ..app import DEFAULT_STORE, load_game
 from ..replay.replay import Replay
 from .hud_view import hud_view
@@ -56,6 +56,7 @@ def replay(
 def _screens(playback: Replay, hud: BaseHud, speed: float | None) -> Iterator[Group]:
     """Yield the screen at the wall clock's pace, or with no speed, only the last one."""
     recent: deque[Entry] = deque(maxlen=RECENT_LINES)
+    is_story = story_test(playback.run.setup)
     playback.subscribe(lambda entry: recent.extend(filter(is_story, [entry])))
     began, start, end = time.monotonic(), playback.now, playback.duration
     while True:

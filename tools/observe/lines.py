@@ -1,6 +1,7 @@
 """One observed line: its JSON, its limits, and the values in it."""
 
 import reprlib
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import msgspec
@@ -41,10 +42,14 @@ def parse_line(text: str | bytes | msgspec.Raw) -> Line:
 def name_in(line: Line, key: str) -> str:
     """Take a name out of the line. An id or an enum may be a number. None gives `""`."""
     name = line.pop(key, None)
-    if type(name) is str and len(name) <= MAX_NAME_LENGTH:
-        return name
     if name is None:
         return ""
+    if isinstance(name, str) and len(name) <= MAX_NAME_LENGTH:
+        if type(name) is str and name.isascii():
+            return name
+        # This gives a plain `str` for a `StrEnum`, and refuses half of a surrogate pair.
+        with suppress(UnicodeError):
+            return name.encode().decode()
     if type(name) is int and abs(name) <= MAX_WHOLE_NUMBER:
         return str(name)
     raise wrong(key, name, f"text of up to {MAX_NAME_LENGTH:,} characters")

@@ -139,6 +139,7 @@ class Observer:
         position = None
         if line:
             trigger, label = name_in(line, "trigger"), name_in(line, "label")
+        if line:
             kind, position = name_in(line, "kind"), position_in(line)
             require_within_limits(line)
         if not (state or position):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from enum import Enum
-from threading import RLock, Timer
+from threading import RLock, Thread
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -51,7 +51,7 @@ class Recorder:
         self._observer = Observer.begin(game, store, content)
         self._clock = clock or (lambda: time.perf_counter() - start)
         self._lock = RLock()
-        self._timer: Timer | None = None
+        self._has_thread = False
 
     @property
     def run_id(self) -> str:
@@ -66,19 +66,22 @@ class Recorder:
         /,
         *,
         t: TimeLike | None = None,
+        label: str = "",
+        trigger: str = "",
         **fields: Any,
     ) -> int:
         """Record that a machine enters a state. Return a number that a later `cause=` can name."""
         line = _as_json(fields) if fields else fields
         name = state.name if isinstance(state, Enum) else state
         line["entity"], line["machine"], line["state"] = entity, machine, name
-        return self._add(line, t, f"{entity}{machine}{name}")
+        line["label"], line["trigger"] = label, trigger
+        return self._add(line, t)
 
     def event(self, entity: str, type: str, /, *, t: TimeLike | None = None, **fields: Any) -> int:
         """Record an event of any type. Return a number that a later `cause=` can name."""
         line = _as_json(fields) | {"entity": entity, "type": type}
         known = len(misfits := self._observer.misfits)
-        number = self._add(line, t, f"{entity}{type}")
+        number = self._add(line, t)
         if len(misfits) > known:
             logger.warning("%s", misfit_warning(*next(reversed(misfits))))
         return number
@@ -121,8 +124,6 @@ class Recorder:
     def close(self) -> None:
         """End the run, and store it."""
         with self._lock:
-            if self._timer:
-                self._timer.cancel()
             self._observer.close()
 
     def __enter__(self) -> Self:
@@ -131,36 +132,41 @@ class Recorder:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _add(self, line: Line, t: TimeLike | None, names: str) -> int:
-        if not names.isascii():
-            _as_json({"name": names})
+    def _add(self, line: Line, t: TimeLike | None) -> int:
         with self._lock:
             observer = self._observer
             if len(observer.unstored) >= MAX_UNSTORED:
                 observer.commit(wait=False)
             line["t"] = self._clock() if t is None else t
             observer.add(line)
-            if self._timer is None:
+            if not self._has_thread:
                 # Python waits for it at exit, so a game that never calls `close` loses nothing.
-                self._timer = Timer(SECONDS_TO_COMMIT, self._commit_soon)
-                self._timer.daemon = False
-                self._timer.start()
+                Thread(
+                    target=self._commit_while_busy, name="hitstop recorder", daemon=False
+                ).start()
+                self._has_thread = True
             return observer.number
 
-    def _commit_soon(self) -> None:
-        with self._lock:
-            self._timer = None
-            try:
-                if self._observer.unstored:
-                    self._observer.commit(wait=False)
-            except StoreError as error:
-                logger.warning("run %s is not stored yet: %s", self.run_id, error)
+    def _commit_while_busy(self) -> None:
+        observer, seq = self._observer, 0
+        while True:
+            time.sleep(SECONDS_TO_COMMIT)
+            with self._lock:
+                if observer.seq == seq or observer.is_closed:
+                    self._has_thread = False
+                    return
+                seq = observer.seq
+                try:
+                    if observer.unstored:
+                        observer.commit(wait=False)
+                except StoreError as error:
+                    logger.warning("run %s is not stored yet: %s", self.run_id, error)
 
 
 def _as_json(fields: dict[str, Any]) -> Line:
     """Copy the fields as a line would hold them, so that the game may go on changing its own."""
-    if clash := fields.keys() & {"entity", "type"}:
-        raise InputError(f"a line uses the name {clash.pop()!r} itself: give the field another")
+    if "entity" in fields or "type" in fields:
+        raise InputError("a line uses the names 'entity' and 'type' itself: rename the field")
     try:
         line: Line = plain(fields)
     except (msgspec.MsgspecError, RecursionError, TypeError, ValueError) as error:

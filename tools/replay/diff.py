@@ -18,7 +18,7 @@ from ...channels.core import builtin
 from ...channels.core.entry import Command, Entry
 from ...channels.core.traits import Decides, Totals, filled, trait_of, traits_of
 from ...fsm.core.game import Game
-from ...projections.core.story import is_story
+from ...projections.core.story import story_test
 from ...store.run import Run, require_run
 from .assumption import assumed_from
 from .identity import Identities
@@ -124,6 +124,7 @@ class _Reading:
         self.outcomes: dict[int, _Outcome] = {}
         self._asked: _Outcome | None = None
         self._seen: Counter[tuple[str, str]] = Counter()
+        self._is_story = story_test(run.setup)
         self._names = Identities()
         self._instants = groupby(run.entries(game), attrgetter("flicks"))
         self._upcoming = next(self._instants, None)
@@ -140,7 +141,7 @@ class _Reading:
         entries, self._upcoming = list(self._upcoming[1]), next(self._instants, None)
         for entry in entries:
             name = self._names.add(entry)
-            if is_story(entry):
+            if self._is_story(entry):
                 self.story[name] = entry
             self._read_outcome(name, entry)
             self._read_sums(entry)

@@ -68,19 +68,23 @@ def read_expectation(
     written: Expectation, words: Vocabulary, duration: Time, path: KeyPath
 ) -> Check:
     """Refuse what no log could match, so that `times: []` cannot hold through a typing slip."""
-    game = words.game
-    if written.passes:
-        return Check("passed", passes=written.passes)
     if written.match is not None:
         times = sorted(time.seconds for time in written.times or ())
         readings = _read_match(written.match, words, (*path, "match"), is_never=not times)
         shown = readings[0].values if "type" in written.match else written.match
         return Check(times, shown, readings=readings)
+    return read_without_match(written, words.game, duration, path)
+
+
+def read_without_match(written: Expectation, game: Game, duration: Time, path: KeyPath) -> Check:
+    """Read an expectation of a projection's value at a time, or that a tool passes."""
+    if written.passes:
+        return Check("passed", passes=written.passes)
     if (name := str(written.state).partition(".")[0]) not in game.projections:
         hint = did_you_mean(name, game.projections)
         raise ContentError([invalid_value((*path, "state"), name, "not a projection", hint)])
     if written.at is not None and written.at > duration:
-        cause = f"the scenario ends at {duration}"
+        cause = f"the run ends at {duration}"
         raise ContentError([invalid_value((*path, "at"), written.at.seconds, cause)])
     return Check(written.equals, state=str(written.state), at=written.at)
 

@@ -112,8 +112,10 @@ class _Matches:
             index
             for form in forms
             for keys in shapes
-            for index, wanted in self._filed.get(tuple((key, str(form[key])) for key in keys), ())
-            if all(_same(value, form[key]) for key, value in wanted.items())
+            for index, wanted in self._filed.get(
+                tuple((key, str(form.get(key))) for key in keys), ()
+            )
+            if all(_same(value, form.get(key)) for key, value in wanted.items())
         }
         for index in matched:
             self.times[index].append(flat["t"])
@@ -133,7 +135,8 @@ class _States:
     def read(self, entry: Entry) -> None:
         self.look_before(entry.time)
         for projection in self._projections.values():
-            if isinstance(entry, Despawned) and _is_hud(projection):
+            is_gone = isinstance(entry, Despawned)
+            if is_gone and _is_hud(projection) and entry.entity in projection.rows:
                 self._removed[entry.entity] = projection.rows[entry.entity]
             projection(entry)
         if isinstance(entry, Spawned):

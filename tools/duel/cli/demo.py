@@ -13,7 +13,7 @@ from ...cli.playing import result_data, summarise
 from ...cli.reading import projections_at
 from ...cli.timeline import print_timeline
 from ...scenario.reader import load_scenario
-from ...tables import report_tables
+from ...tables import shown_tables
 
 _WHAT_NEXT = """Next, ask the log:
   hitstop replay
@@ -40,7 +40,7 @@ def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
             say("\nThe HUD and the save game, rebuilt from the log:\n")
             show(projections_view(game, folded, end))
             say()
-            show_tables(report_tables(game, result.run, MAX_ROWS))
+            show_tables(shown_tables(result.run.fold(game.views.report()).tables(), MAX_ROWS))
             say()
             summarise(scenario, result, opened.name)
             say(_WHAT_NEXT, "dim")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ....channels.core.entry import Entry
 from ....fsm.core.game import Game
-from ....projections.core.story import is_story, look_of, mark_of
+from ....projections.core.story import look_of, mark_of, story_test
 from ....projections.core.timeline import Timeline
 from ....store.run import Run
 
@@ -48,6 +48,7 @@ class OpenRun:
         It looks only so far. With them comes the `seq` from which to go on, unless the log is over.
         """
         found: list[Entry] = []
+        is_story = story_test(self.run.setup)
         total, reach, searched = self.run.summary().entries, 4 * most, 0
         while len(found) < most and searched < MAX_SEARCHED:
             after = min(after, total)

@@ -1,0 +1,105 @@
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import pytest
+
+from hitstop.schemas import BUNDLED
+from tests.support import CASES, ROOT, cli
+from tests.tools.observe.support import imported
+
+
+def swings(lengths, fps=60, *, numbered=True, label="cleave"):
+    """Windups of these lengths in frames, with times as a 32-bit float would round them."""
+    frame, lines = 0, []
+    for length in lengths:
+        for state, frames in (("Windup", length), ("Idle", 30)):
+            line = {
+                "t": round(frame / fps, 5),
+                "entity": "boss",
+                "machine": "skill",
+                "state": state,
+            }
+            lines.append(
+                line | {"label": label * (state != "Idle"), "frame": frame if numbered else ""}
+            )
+            frame += frames
+    return lines
+
+
+def report(*options):
+    return cli("report", "--json", *options).json
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_it_exposes_the_extra_frame(numbered):
+    imported(swings([37] * 14 + [36] * 6, numbered=numbered))
+    printed = cli("report", "--content", BUNDLED).out
+    assert "cleave windup: designed 36 frames, ran 37 in 14 of 20 uses, 36 in 6" in printed
+    assert "20     0.600 36f  0.617 37f  0.617 37f" in printed
+    assert "designed" not in cli("report").out
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 30])
+def test_the_spread_is_that_of_the_lengths(count):
+    lengths = Random(count).choices(range(20, 30), k=count)
+    imported(swings(lengths, fps=50))
+    [windup] = [row for row in report()["timing"] if row["state"] == "Windup"]
+    frames = {"least": min(lengths), "median": median(lengths), "most": max(lengths)}
+    assert (windup["count"], windup["fps"], windup["frames"]) == (count, 50, frames)
+    assert windup["seconds"] == pytest.approx({key: n / 50 for key, n in frames.items()})
+    assert windup["total"] == pytest.approx(sum(lengths) / 50)
+    # The last stay in Idle never ended.
+    assert sum(row["count"] for row in report()["timing"]) == 2 * count - 1
+
+
+def test_designed_frames_are_at_the_games_own_rate_and_the_run_keeps_its_content():
+    imported(swings([19, 19], fps=30), "--content", BUNDLED)
+    [found] = report()["designed"]
+    assert (found["designed_frames"], found["ran"], found["as_designed"]) == (18, [[19, 2]], 0)
+    imported(swings([15], fps=30, numbered=False, label="ember_fan"), "--content", BUNDLED)
+    [found] = report("--fps", 30)["designed"]
+    assert (found["item"], found["designed_frames"], found["as_designed"]) == ("ember_fan", 15, 1)
+
+
+def test_content_that_times_nothing_is_pointed_out():
+    imported(swings([36], label="claeve"))
+    assert "No state has a designed time" in cli("report", "--content", BUNDLED).out
+
+
+def test_the_rules_own_runs_take_their_designed_times():
+    cli("run", CASES / "skill-timeline.yaml")
+    designed = report("--content", CASES / "pack.yaml")["designed"]
+    assert {row["state"] for row in designed} == {"windup", "active", "recovery"}
+    assert all(row["as_designed"] == row["uses"] for row in designed)
+
+
+def test_any_game_can_say_its_designed_times(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    kind = "{max_health: 1, damage: 1, shells: 1, charge_time: 30f, reload_time: 1}"
+    Path("pack.yaml").write_text(f"turrets: {{gun: {kind}}}")
+    first = {"t": 0, "entity": "g1", "kind": "gun", "state": "Charging"}
+    imported([first, {"t": "32f", "entity": "g1", "type": "despawned"}])
+    printed = cli("report", "--app", "turret:game", "--content", "pack.yaml").out
+    assert "gun charging: designed 30 frames, ran 32 in 1 of 1 use" in printed
+
+
+def test_all_adds_the_runs_up_and_carries_nothing_else_over():
+    hit = {"t": 9, "entity": "hero", "type": "damaged", "source": "boss"}
+    imported([*swings([36, 37]), hit | {"amount": 5, "health": 7}])
+    died = {"t": 9, "entity": "hero", "type": "died"}
+    imported([*swings([39]), hit | {"amount": 3, "health": 0}, died])
+    total = report("--all", "--content", BUNDLED)
+    assert (len(total["runs"]), total["duration"]) == (2, 18)
+    assert total["designed"][0]["ran"] == [[36, 1], [37, 1], [39, 1]]
+    assert [row["count"] for row in total["timing"]] == [1, 3]
+    assert total["damage"]["by_source"][0]["damage"] == 8
+    assert [hit["amount"] for hit in total["deaths"][0]["last_hits"]] == [3]
+    assert cli("report", "--all").out.startswith("2 runs, 18 s")
+
+
+def test_log_prints_frames():
+    imported([*swings([37], fps=30), {"t": 2, "entity": "boss", "type": "Roared"}])
+    lines = cli("log", "--frames", "--brief", "--entity", "boss").out.splitlines()
+    assert [line.split()[1] for line in lines] == ["frame", "#0", "#37", "120.0f"]
+    assert cli("log", "--frames", "--type", "transitioned", "--json").json["frame"] == 37

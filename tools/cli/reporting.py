@@ -1,0 +1,60 @@
+"""The command that sums runs up."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ...base.errors import InputError
+from ..app import DEFAULT_STORE, load_game, open_store
+from ..report import Summary
+from ..tables import shown_tables
+from .options import App, AsJson, RunId, StorePath
+from .output import MAX_ROWS, counted, print_json, say, show_tables
+
+MAX_TIMING_ROWS = 200
+MAX_FPS = 10_000
+
+
+def report(
+    every: Annotated[bool, Option("--all", help="Add up every run in the store.")] = False,
+    content: Annotated[
+        Path | None, Option(metavar="PATH", help="Compare each state with its designed time.")
+    ] = None,
+    fps: Annotated[
+        float | None, Option(help="Default: measured from the game's frame numbers, or else 60.")
+    ] = None,
+    store: StorePath = DEFAULT_STORE,
+    run_id: RunId = None,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Sum a run up: the tables that the game's systems declare, and the time in each state."""
+    if every and run_id:
+        raise InputError("give --all or --run, not both")
+    if fps is not None and not 0 < fps <= MAX_FPS:
+        raise InputError(f"--fps must be above 0 and at most {MAX_FPS:,}, not {fps:g}")
+    game = load_game(app)
+    summary = Summary(game, game.load_content(content) if content else None, fps)
+    with open_store(store) as opened:
+        opened.require()
+        run_ids = opened.run_ids() if every else [opened.find(run_id)]
+        for each in run_ids:
+            summary.add(opened.run(each))
+            if every:
+                summary.keep_totals()
+    if as_json:
+        print_json(({"runs": run_ids} if every else {"run": run_ids[0]}) | summary.view())
+        return
+    say(f"{counted(len(run_ids), 'run') if every else f'Run {run_ids[0]}'}, {summary.duration}\n")
+    tables = shown_tables(summary.sections.tables(), MAX_ROWS)
+    tables += shown_tables(summary.timing_tables(), MAX_TIMING_ROWS)
+    show_tables(tables)
+    if not tables:
+        say("There is nothing to report.")
+    if content and not summary.comparisons():
+        say(
+            f"\nNo state has a designed time in {content}. A state's `label`, or else its entity's "
+            "kind, must be the id of an item that times a state of that name.",
+            "yellow",
+        )
