@@ -27,10 +27,12 @@ def written_ratio(number: float | Fraction) -> tuple[int, int]:
 
 
 def as_written(number: float | Fraction) -> Fraction:
+    """Return a number as the decimal that it prints as: 0.1 is exactly 1/10."""
     return Fraction(*written_ratio(number))
 
 
 def round_half_up(value: Fraction) -> int:
+    """Return the nearest whole number. A half goes up."""
     return math.floor(value + Fraction(1, 2))
 
 

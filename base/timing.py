@@ -19,7 +19,7 @@ FLICKS_PER_SECOND = 705_600_000
 FLICKS_PER_FRAME = FLICKS_PER_SECOND // 60
 LONGEST_SECONDS = 1_000_000_000
 
-_MOST_FLICKS = LONGEST_SECONDS * FLICKS_PER_SECOND
+_MAX_FLICKS = LONGEST_SECONDS * FLICKS_PER_SECOND
 _NUMBER = r"[-+]?(?:\d{1,20}\.?\d{0,30}|\.\d{1,30})"
 _WRITTEN = re.compile(rf"\s*({_NUMBER})\s*(f|s|ms|)\s*")
 _UNITS = {
@@ -41,7 +41,7 @@ def to_flicks(value: TimeLike) -> int:
         number, unit = value, FLICKS_PER_SECOND
     else:
         raise InputError(f"{value!r} is not a time: write seconds (0.25) or frames at 60 Hz (15f)")
-    if not -_MOST_FLICKS <= number * unit <= _MOST_FLICKS:
+    if not -_MAX_FLICKS <= number * unit <= _MAX_FLICKS:
         raise InputError(f"{value!r} is not a time: the limit is {LONGEST_SECONDS:,} seconds")
     top, bottom = number.as_integer_ratio()
     return (2 * top * unit + bottom) // (2 * bottom)
@@ -57,16 +57,19 @@ class Time:
 
     @classmethod
     def from_flicks(cls, flicks: int) -> Self:
+        """Return the time of this many flicks."""
         time = object.__new__(cls)
         time._flicks = flicks
         return time
 
     @property
     def flicks(self) -> int:
+        """The exact length, at 705,600,000 flicks to the second."""
         return self._flicks
 
     @property
     def seconds(self) -> float:
+        """The length in seconds."""
         return self._flicks / FLICKS_PER_SECOND
 
     @property

@@ -11,7 +11,7 @@ from eventsourcing.persistence import StoredEvent
 
 from ..base.errors import InputError
 from ..channels.core.builtin import COMMANDS, EVENTS
-from ..channels.core.codec import MOST_FLICKS, tag_of
+from ..channels.core.codec import MAX_FLICKS, tag_of
 from ..channels.core.entry import Command, Entry, Event, WorldCommand, namespace_of
 from ..channels.core.journal import Declares
 from .branches import BranchRows
@@ -28,6 +28,8 @@ Commit = tuple[bytes, list[Entry]]
 
 
 class Chain:
+    """Reads the rows of one run, and checks the hash that links each to the one before."""
+
     def __init__(self, database: Database, run_id: str, types: Iterable[type[Entry]] = ()) -> None:
         self.known_types: dict[type[Entry], None] = dict.fromkeys((*COMMANDS, *EVENTS, *types))
         """The types that every reader knows."""
@@ -83,6 +85,7 @@ class Chain:
                 previous = row
 
     def entries(self, reader: EntryReader, after: int) -> Iterator[Entry]:
+        """Yield the entries past a `seq`."""
         return chain.from_iterable(
             entries[max(after + 1 - entries[0].seq, 0) :]
             for _, entries in self.commits(reader, after + 1)
@@ -94,10 +97,12 @@ class Chain:
         return _read(row, previous, reader)[1] if row else []
 
     def last_seq(self, reader: EntryReader) -> int:
+        """Return the `seq` of the last stored entry, or 0."""
         entries = self.holding(None, reader)
         return entries[-1].seq if entries else 0
 
     def hash_at(self, seq: int) -> bytes:
+        """Return the hash of the row that holds this `seq`."""
         return hash_of(self.row_at(seq))
 
     def row_at(self, seq: int | None) -> StoredEvent:
@@ -156,6 +161,6 @@ def _read(row: StoredEvent, previous: StoredEvent, reader: EntryReader) -> Commi
     first = row.originator_version
     if not entries or (entries[0].seq, entries[-1].seq) != (first, first + len(entries) - 1):
         raise damage(row, "holds other entries than its place says")
-    if max(map(abs, map(attrgetter("flicks"), entries))) > MOST_FLICKS:
+    if max(map(abs, map(attrgetter("flicks"), entries))) > MAX_FLICKS:
         raise damage(row, "holds a time that no run reaches")
     return text, entries

@@ -9,7 +9,7 @@ from eventsourcing.persistence import StoredEvent
 from .chain import ROWS_IN_A_PAGE, Chain
 from .database import Database
 from .errors import ConflictError, DamageError, StoreError
-from .format import MOST_ENTRIES_IN_A_ROW, keyframes_stream, notes_stream
+from .format import MAX_ENTRIES_IN_A_ROW, keyframes_stream, notes_stream
 from .history import keyframe_rows
 from .notes import count_notes, read_note
 
@@ -48,7 +48,7 @@ def _batches(source: Chain, after: StoredEvent) -> Iterator[list[StoredEvent]]:
         # After a full row, the same commit may go on.
         if (
             len(batch) >= ROWS_IN_A_PAGE
-            and row.originator_version - batch[-1].originator_version < MOST_ENTRIES_IN_A_ROW
+            and row.originator_version - batch[-1].originator_version < MAX_ENTRIES_IN_A_ROW
         ):
             yield batch
             batch = []

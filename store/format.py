@@ -27,8 +27,8 @@ COMMIT = "commit"
 BRANCHES = "branches"
 """The stream that says from which run each branch borrows its early commits."""
 HASH_BYTES = 16
-MOST_ENTRIES_IN_A_ROW = 2000
-MOST_ROW_BYTES = 1 << 28
+MAX_ENTRIES_IN_A_ROW = 2000
+MAX_ROW_BYTES = 1 << 28
 
 
 class Header(Struct, frozen=True):
@@ -61,12 +61,14 @@ class _Versioned(Struct):
 
 
 def seal(run_id: str, version: int, text: bytes, previous: bytes) -> StoredEvent:
+    """Return a row of compressed text, with a hash that covers the `previous` one."""
     payload = zlib.compress(text, 1, wbits=-15)
     state = _hash(previous, payload) + payload
     return StoredEvent(run_id, version, COMMIT if version else HEADER, state)
 
 
 def hash_of(row: StoredEvent) -> bytes:
+    """Return the hash with which a row begins."""
     return row.state[:HASH_BYTES]
 
 
@@ -77,11 +79,11 @@ def unseal(row: StoredEvent, previous: bytes) -> bytes:
         raise damage(row, "does not match its hash: it was changed, or one before it is missing")
     inflater = zlib.decompressobj(wbits=-15)
     try:
-        text = inflater.decompress(state[HASH_BYTES:], MOST_ROW_BYTES)
+        text = inflater.decompress(state[HASH_BYTES:], MAX_ROW_BYTES)
     except zlib.error as error:
         raise damage(row, f"cannot be unpacked ({error})") from None
     if not inflater.eof:
-        raise damage(row, f"is cut short, or over the limit of {MOST_ROW_BYTES >> 20} MB")
+        raise damage(row, f"is cut short, or over the limit of {MAX_ROW_BYTES >> 20} MB")
     return text
 
 
@@ -106,6 +108,7 @@ def seal_extra(stream: str, version: int, text: bytes) -> StoredEvent:
 
 
 def unseal_extra(row: StoredEvent) -> bytes:
+    """Return the text of a row that is not part of the chain. Raises `DamageError`."""
     return unseal(row, f"{row.originator_id}@{row.originator_version}".encode())
 
 
@@ -137,6 +140,7 @@ def require_format(found: int, what: str, newest: int = FORMAT) -> None:
 
 
 def damage(row: StoredEvent, what: str) -> DamageError:
+    """Return the error for a damaged row."""
     version = row.originator_version
     if "/" in (stream := str(row.originator_id)):
         return DamageError(f"the derived data {stream} is damaged: rebuild it")

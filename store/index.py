@@ -27,7 +27,7 @@ from .states import F, Fold, dump_state, is_indexed, load_state, state_name
 
 BUCKETS = 1024
 ENTRIES_IN_A_SEGMENT = 100_000
-MOST_STATES = 200
+MAX_STATES = 200
 FEWEST_ENTRIES_BETWEEN_STATES = 2000
 
 _LAST_VERSION = 2**63 - 1
@@ -45,6 +45,8 @@ def _bucket(entity: str) -> int:
 
 
 class Index:
+    """A run's stored states, causes and entities' histories. It only makes reading faster."""
+
     def __init__(self, chain: Chain) -> None:
         self._chain = chain
         self._select = chain.database.select_extras
@@ -72,6 +74,7 @@ class Index:
         return load_state(rows[0], kind) if rows else kind()
 
     def history(self, entity: str, reader: EntryReader) -> Iterator[Entry]:
+        """Yield the entries of one entity, as far as the index goes."""
         bucket, version = _bucket(entity), 0
         for _ in range(self._cover.rows.get(bucket, 0) if self._cover else 0):
             row = self._required(f"entity/{bucket}", version)
@@ -79,6 +82,8 @@ class Index:
             yield from [entry for entry in reader.read(unseal_extra(row)) if entry.entity == entity]
 
     def links(self) -> Links:
+        """Return the stored causes and effects."""
+
         def load(number: int) -> Block:
             row = self._required(f"links/{number}", 0)
             return msgspec.json.decode(unseal_extra(row), type=list[list[int]])
@@ -91,10 +96,12 @@ class Index:
         return rows[0]
 
     def delete(self) -> None:
+        """Remove the index from the store."""
         self._chain.database.delete_extras(self._prefix)
         vars(self).pop("_cover", None)
 
     def build(self, types: Iterable[type[Entry]], projections: Iterable[type[Fold]]) -> None:
+        """Read the whole run, and store its index in place of any older one."""
         self.delete()
         _Builder(self._chain, self._prefix, projections).build(self._chain.reader(types))
 
@@ -110,7 +117,7 @@ class _Builder:
 
     def build(self, reader: EntryReader) -> None:
         total = self.chain.last_seq(reader)
-        interval = max(total // MOST_STATES, FEWEST_ENTRIES_BETWEEN_STATES)
+        interval = max(total // MAX_STATES, FEWEST_ENTRIES_BETWEEN_STATES)
         seq = flicks = saved = sorted_out = 0
         for text, entries in self.chain.commits(reader):
             self.links.add(entries)

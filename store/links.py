@@ -12,12 +12,15 @@ Block = Sequence[Sequence[int]]
 
 
 class LinkBuilder:
+    """Works out causes and effects from a log, in blocks that can be stored."""
+
     def __init__(self) -> None:
         self._roots, self._children, self._siblings, self._last = (
             array("q", [0]) for _ in range(4)
         )
 
     def add(self, entries: Iterable[Entry]) -> None:
+        """Take in the next entries."""
         roots, children, siblings, last = self._roots, self._children, self._siblings, self._last
         for entry in entries:
             seq, cause = len(roots), entry.cause
@@ -36,18 +39,23 @@ class LinkBuilder:
 
     @property
     def count(self) -> int:
+        """How many entries it has taken in."""
         return len(self._roots) - 1
 
     @property
     def blocks(self) -> int:
+        """How many blocks they fill."""
         return self.count // BLOCK + 1
 
     def block(self, number: int) -> Block:
+        """Return one block."""
         span = slice(number * BLOCK, (number + 1) * BLOCK)
         return [column[span].tolist() for column in (self._roots, self._children, self._siblings)]
 
 
 class Links:
+    """Each entry's root cause and direct effects, by `seq`."""
+
     def __init__(self, load: Callable[[int], Block]) -> None:
         self._load = load
         self._blocks: dict[int, Block] = {}
@@ -57,6 +65,7 @@ class Links:
         return self._get(0, seq)
 
     def children(self, seq: int) -> Iterator[int]:
+        """Yield the `seq` of each entry that names this one as its cause."""
         step = self._get(1, seq)
         while step:
             yield (seq := seq + step)

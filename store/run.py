@@ -30,6 +30,8 @@ _POLLS_BETWEEN_CHECKS = 100
 
 
 class Summary(NamedTuple):
+    """How far a run has come."""
+
     entries: int
     duration: Time
     is_closed: bool
@@ -62,13 +64,16 @@ class Run:
 
     @property
     def setup(self) -> Setup:
+        """The game, seed and content with which it started."""
         return self.header.setup
 
     @property
     def created(self) -> datetime:
+        """When it was started, by the wall clock."""
         return self.header.created
 
     def summary(self) -> Summary:
+        """Return its number of entries, its duration, and whether it is closed."""
         if not (entries := self.chain.holding(None, self.chain.reader())):
             return Summary(0, ZERO, False)
         last = entries[-1]
@@ -97,6 +102,7 @@ class Run:
         )
 
     def entry(self, seq: int, game: Declares | None = None) -> Entry:
+        """Return the entry with this `seq`. Raises `InputError` if there is none."""
         reader = self.chain.reader(game.registry if game else ())
         entries = self.chain.holding(min(seq, 2**62), reader) if seq > 0 else []
         if not (entries and seq <= entries[-1].seq):
@@ -156,10 +162,11 @@ class Run:
         return self.fold(start, until=at, game=game)
 
     def checkpoint(self, kind: type[F], *, game: Declares | None = None) -> Checkpoint[F]:
+        """Return a projection whose state is kept in the store, so that it can catch up later."""
         return Checkpoint(self.chain, _as_class(kind), partial(self.fold, game=game))
 
     def history(self, game: Declares) -> History:
-        """Return the run with its keyframes, from which these rules can rebuild a world."""
+        """For the engine: return the run with the keyframes that these rules made."""
         return History(self.chain, game)
 
     def links(self) -> Links:
@@ -170,10 +177,11 @@ class Run:
         return Links(self._links.block)
 
     def build_index(self, game: Declares) -> None:
-        """Make seeking, causes and entities' histories quick. Closing a long run does this."""
+        """Make seeking, causes and entities' histories quick."""
         self._index.build(game.registry, game.projections.values())
 
     def delete_index(self) -> None:
+        """Remove what `build_index` has stored. No answer changes."""
         self._index.delete()
 
     def _entries(self, types: Iterable[type[Entry]], after: int) -> Iterator[Entry]:
@@ -181,6 +189,7 @@ class Run:
 
 
 def require_run(run: Run) -> Run:
+    """Return the argument, or raise `InputError` if it is not a `Run`."""
     if not isinstance(run, Run):
         raise InputError(f"expected a Run, as store.run(id) gives, and got {run!r}")
     return run

@@ -13,6 +13,8 @@ ENTRIES_BETWEEN_COPIES = 10_000
 
 
 class ProjectionCopies:
+    """Copies of projections along a run, kept in memory, from which a seek can start."""
+
     def __init__(self, chain: Chain) -> None:
         self._chain = chain
         self._kept: dict[tuple[type[Any], Declares | None], list[Any]] = {}

@@ -19,17 +19,22 @@ class Fold(Protocol):
     """A projection, as the store sees it."""
 
     @property
-    def folded_seq(self) -> int: ...
+    def folded_seq(self) -> int:
+        """The `seq` of the last entry that it has taken in."""
 
     @property
-    def folded_flicks(self) -> int: ...
+    def folded_flicks(self) -> int:
+        """That entry's time."""
 
-    def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None: ...
+    def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None:
+        """Note which run the next entries are of."""
 
     @classmethod
-    def entry_types(cls) -> Iterable[type[Entry]]: ...
+    def entry_types(cls) -> Iterable[type[Entry]]:
+        """Return the types that it handles."""
 
-    def fold(self, entries: Iterable[Entry]) -> Any: ...
+    def fold(self, entries: Iterable[Entry]) -> Any:
+        """Take in entries."""
 
 
 F = TypeVar("F", bound=Fold)
@@ -37,6 +42,7 @@ _OWN_MODULES = __name__.partition(".")[0] + "."
 
 
 def dump_state(projection: Fold) -> bytes:
+    """Return a projection's JSON, or raise if it would not come back as it is."""
     try:
         require_plain_dicts(projection)
         if _decoder(type(projection)).decode(text := encode(projection)) == projection:
@@ -48,6 +54,7 @@ def dump_state(projection: Fold) -> bytes:
 
 
 def load_state(row: StoredEvent, kind: type[F]) -> F:
+    """Return the projection that a row holds."""
     return _decoder(kind).decode(unseal_extra(row))  # type: ignore[no-any-return]
 
 

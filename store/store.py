@@ -104,13 +104,13 @@ class Store:
             logger.warning("run %s is deleted, but its space is not given back: %s", run_id, error)
 
     def begin(self, setup: Setup, game: Declares, parent: str | None = None) -> Writer:
-        """Start a run. A `World` calls this."""
+        """For the engine: start a run."""
         run_id = self._new_id()
         self._list(run_id, seal(run_id, 0, encode(_header(setup, game, parent)), b""))
         return self._writer(run_id, game)
 
     def reopen(self, run_id: str | None, game: Declares) -> Writer:
-        """Return the writing end of an unclosed run. `World.resume` calls this."""
+        """For the engine: return the writing end of an unclosed run."""
         run = self.run(run_id)
         wait_for_run(run.id)
         if run.summary().is_closed:
@@ -136,7 +136,7 @@ class Store:
         return True
 
     def branch(self, run_id: str, seq: int, game: Declares) -> Writer:
-        """Start a run with another's entries up to `seq`. `World.restore` calls this."""
+        """For the engine: start a run with another's entries up to `seq`."""
         if not self._database.select(run_id, lte=0):
             raise StoreError(f"the snapshot's history is run {run_id}, which {self.name} lacks")
         parent = self.run(run_id)

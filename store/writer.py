@@ -8,7 +8,7 @@ from ..channels.core.entry import Entry
 from ..channels.core.journal import Declares, Keyframe
 from .backlog import Backlog, Commit, wait_for_run
 from .chain import Chain
-from .format import MOST_ENTRIES_IN_A_ROW, hash_of, seal
+from .format import MAX_ENTRIES_IN_A_ROW, hash_of, seal
 from .history import History, keyframe_rows
 from .layouts import EntryWriter
 from .notes import Note, count_notes, seal_note
@@ -88,8 +88,8 @@ class Writer(History):
             raise ValueError(f"seq {entries[0].seq} would leave a gap after {seq}")
         fresh = entries[seq + 1 - entries[0].seq :] if entries else ()
         rows = []
-        for start in range(0, len(fresh), MOST_ENTRIES_IN_A_ROW):
-            text = self._encode(fresh[start : start + MOST_ENTRIES_IN_A_ROW])
+        for start in range(0, len(fresh), MAX_ENTRIES_IN_A_ROW):
+            text = self._encode(fresh[start : start + MAX_ENTRIES_IN_A_ROW])
             rows.append(last_row := seal(self.run_id, fresh[start].seq, text, hash_of(last_row)))
         seq += len(fresh)
         self._bytes_to_keyframe -= sum(len(row.state) for row in rows)

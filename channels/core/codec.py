@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ...base.timing import Time
 from ...content.core.schema import as_data
 
-MOST_FLICKS = 1 << 128
+MAX_FLICKS = 1 << 128
 """Far past any time that a world reaches, and still within a float."""
 
 _FLICKS_IN_A_FLOAT = 1 << 52
@@ -35,7 +35,7 @@ def decode_extra(kind: Any, value: Any) -> Any:
     """Read back what `encode_extra` wrote."""
     if kind is Time:
         flicks = value.get("flicks") if isinstance(value, dict) else None
-        is_raw = type(flicks) is int and abs(flicks) <= MOST_FLICKS
+        is_raw = type(flicks) is int and abs(flicks) <= MAX_FLICKS
         return Time.from_flicks(value["flicks"]) if is_raw else Time(value)
     if kind is Fraction:
         return _fraction(str(value))

@@ -37,6 +37,7 @@ def require_declared(kind: type[Struct]) -> str:
 
 
 def require_storable(kind: type) -> None:
+    """Raise `DeclarationError` if a field holds a set, or a dict with keys that JSON lacks."""
     for name, annotation in _fields(kind).items():
         for part in _parts(annotation, set()):
             origin, arguments = get_origin(part) or part, get_args(part)
@@ -80,6 +81,7 @@ def can_lose(kind: type) -> bool:
 
 
 def is_changeable(value: Any) -> bool:
+    """Say whether the value itself can be changed in place."""
     return _is_changeable_type(type(value))
 
 

@@ -18,6 +18,8 @@ S = TypeVar("S")
 
 
 class Feed(ABC):
+    """A source of entries, with a channel for each type."""
+
     def __init__(self, types: Iterable[type[Entry]]) -> None:
         self._bus = Bus(types)
         self._delivered = 0
@@ -30,7 +32,8 @@ class Feed(ABC):
 
     @property
     @abstractmethod
-    def run_id(self) -> str | None: ...
+    def run_id(self) -> str | None:
+        """The id of its run, if it has one."""
 
     @abstractmethod
     def _shares_history(self, other_id: str, seq: int) -> bool: ...
@@ -73,6 +76,7 @@ class Feed(ABC):
         return subscriber
 
     def unsubscribe(self, subscriber: object) -> None:
+        """Stop passing entries to a subscriber."""
         for kind, listeners in self._listeners_of(subscriber, ()).items():
             for listener in listeners:
                 self._bus[kind].disconnect(listener)

@@ -16,6 +16,8 @@ _MARKS = "hitstop_marks"
 
 
 def mark(role: str, *keys: Any, returns_a_value: bool = False) -> Callable[[F], F]:
+    """Return a decorator that marks a method with a role and keys, for `marked` to find."""
+
     def decorate(method: F) -> F:
         if not returns_a_value:
             require_runs_at_once(method)
@@ -36,6 +38,7 @@ def require_runs_at_once(function: Callable[..., Any]) -> None:
 
 
 def is_marked(member: object) -> bool:
+    """Say whether a member of a class has any mark."""
     return hasattr(member, _MARKS)
 
 
@@ -53,6 +56,7 @@ def marked(owner: type, role: str) -> tuple[tuple[Any, str], ...]:
 
 
 def require_entry_types(types: tuple[Any, ...]) -> None:
+    """Raise `DeclarationError` unless each is an event or command class."""
     for kind in types:
         if not (isinstance(kind, type) and issubclass(kind, Entry)):
             raise DeclarationError(f"expected an event or command class, got {kind!r}")

@@ -34,16 +34,20 @@ class Declares(Protocol):
     """A game, as a reader of the log sees it."""
 
     @property
-    def registry(self) -> Registry: ...
+    def registry(self) -> Registry:
+        """Its entry types."""
 
     @property
-    def projections(self) -> Mapping[str, Any]: ...
+    def projections(self) -> Mapping[str, Any]:
+        """Its projection classes, by tag."""
 
     @property
-    def version(self) -> str: ...
+    def version(self) -> str:
+        """The version that its author gave it."""
 
     @property
-    def rule_classes(self) -> tuple[type, ...]: ...
+    def rule_classes(self) -> tuple[type, ...]:
+        """The classes whose code decides a run."""
 
 
 class Keyframe(NamedTuple):
@@ -57,10 +61,12 @@ class History(Protocol):
     """One run, as a game reads it to rebuild a world."""
 
     @property
-    def run_id(self) -> str: ...
+    def run_id(self) -> str:
+        """The run's id."""
 
     @property
-    def setup(self) -> Setup: ...
+    def setup(self) -> Setup:
+        """What the run started from."""
 
     @property
     def added_fields(self) -> Mapping[type[Entry], Sequence[str]]:
@@ -105,7 +111,8 @@ class Journal(History, Protocol):
 class Archive(Protocol):
     """A store, as a world sees it."""
 
-    def begin(self, setup: Setup, game: Declares) -> Journal: ...
+    def begin(self, setup: Setup, game: Declares) -> Journal:
+        """Start a run, and return its writing end."""
 
     def reopen(self, run_id: str | None, game: Declares) -> Journal:
         """Return the writing end of a run that was cut off."""

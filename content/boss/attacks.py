@@ -119,7 +119,7 @@ class Branch(Ranged):
     """How likely it is, once the other conditions hold."""
 
 
-class Step(Schema):
+class SequenceStep(Schema):
     """One swing of a sequence."""
 
     pattern: PatternId
@@ -135,7 +135,7 @@ class Sequence(Schema):
 
     section = "sequences"
 
-    steps: tuple[Step, ...] = ()
+    steps: tuple[SequenceStep, ...] = ()
     """One pass, in order."""
     repeat_if_player_in_range: bool = False
     """Whether it goes again while a player is within the boss's `repeat_range`."""

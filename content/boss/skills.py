@@ -23,7 +23,7 @@ from ..core.schema import (
     added_later,
 )
 from ..stats.attributes import StatusId
-from .attacks import Pattern, PatternId, Ranged, Sequence, SequenceId, Step
+from .attacks import Pattern, PatternId, Ranged, Sequence, SequenceId, SequenceStep
 from .choices import (
     ArenaEventType,
     Category,
@@ -299,7 +299,7 @@ def window_ids(content: Content) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def _one_after_another(patterns: tuple[str, ...]) -> Sequence:
-    return Sequence(steps=tuple(Step(pattern=pattern) for pattern in patterns))
+    return Sequence(steps=tuple(SequenceStep(pattern=pattern) for pattern in patterns))
 
 
 def _sequence(name: str | None, content: Content) -> Sequence | None:

@@ -14,15 +14,15 @@ import yaml
 from .findings import ContentError, Finding
 from .limits import (
     MAX_CHARACTERS,
+    MAX_DEPTH,
     MAX_VALUES,
-    MOST_DEPTH,
     TOO_DEEP,
     TOO_MANY_VALUES,
     TOO_MUCH_TEXT,
     past_limit,
 )
 
-__all__ = ["MOST_DEPTH", "Builder", "typed"]
+__all__ = ["MAX_DEPTH", "Builder", "typed"]
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
@@ -159,7 +159,7 @@ class Builder:
         self._values += values
         self._characters += characters
         self._deepest = max(self._deepest, depth)
-        if depth > MOST_DEPTH:
+        if depth > MAX_DEPTH:
             raise past_limit(TOO_DEEP, self.file, _line(event))
         if self._values > MAX_VALUES:
             raise past_limit(TOO_MANY_VALUES, self.file, _line(event))

@@ -18,15 +18,19 @@ from .spelling import composed, spelling_in
 
 
 class Inspection(NamedTuple):
+    """Content, with all that was found wrong with it."""
+
     content: Content
     """All that could be read. It is whole only if there are no errors."""
     findings: list[Finding]
 
     @property
     def errors(self) -> list[Finding]:
+        """The findings that keep it from loading."""
         return [finding for finding in self.findings if finding.severity == "error"]
 
     def require(self) -> Content:
+        """Return the content, or raise `ContentError` if there are errors."""
         if self.errors:
             raise ContentError(self.errors)
         return self.content

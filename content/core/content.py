@@ -68,6 +68,7 @@ class Content:
 
     @cached_property
     def hash(self) -> str:
+        """The SHA-256 of `data()`. It does not depend on how the files were written."""
         return sha256(json.dumps(self.data(), sort_keys=True).encode()).hexdigest()
 
     def __repr__(self) -> str:

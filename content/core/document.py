@@ -8,13 +8,15 @@ from typing import Any
 from .builder import Builder
 from .findings import ContentError, Finding, KeyPath
 from .json_builder import JsonBuilder
-from .limits import MOST_BYTES, TOO_LARGE, past_limit
+from .limits import MAX_BYTES, TOO_LARGE, past_limit
 
-__all__ = ["MOST_BYTES", "Document", "parse_document", "read_document", "read_text"]
+__all__ = ["MAX_BYTES", "Document", "parse_document", "read_document", "read_text"]
 
 
 @dataclass(frozen=True)
 class Document:
+    """The data of one file, with the line of each part."""
+
     data: Any
     file: str | None = None
     lines: dict[int, dict[str | int, int]] = field(default_factory=dict)
@@ -26,6 +28,7 @@ class Document:
         return replace(finding, file=self.file, line=self.line(finding.path))
 
     def line(self, path: KeyPath) -> int | None:
+        """Return the line of a key, or else of the nearest key above it that is in the file."""
         node, line = self.data, 1 if self.file else None
         for key in path:
             if key not in self.lines.get(id(node), ()):
@@ -34,6 +37,7 @@ class Document:
         return line
 
     def holds(self, path: KeyPath) -> bool:
+        """Say whether this file defines the item that the path leads into."""
         section = self.data.get(path[0]) if isinstance(self.data, dict) else None
         return isinstance(section, dict) and path[1] in section
 
@@ -44,13 +48,15 @@ class Document:
         return list(enumerate(text.splitlines()[first - 1 : line + around], first))
 
     def part(self, data: Any) -> "Document":
+        """Return a document of some of this data, with the same file and lines."""
         return replace(self, data=data)
 
 
 def read_document(path: Path) -> Document:
+    """Read a YAML or JSON file. Raises `ContentError`."""
     try:
         with path.open("rb") as file:
-            raw = file.read(MOST_BYTES + 1)
+            raw = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         finding = Finding("unreadable_file", cause, "Check the path.", file=str(path))
@@ -60,7 +66,7 @@ def read_document(path: Path) -> Document:
 
 def parse_document(raw: bytes, file: str) -> Document:
     """Read JSON if the file's name ends in `.json`, and otherwise YAML."""
-    if len(raw) > MOST_BYTES:
+    if len(raw) > MAX_BYTES:
         raise past_limit(TOO_LARGE, file)
     builder = JsonBuilder(file) if file.lower().endswith(".json") else Builder(file)
     data = builder.build(raw)

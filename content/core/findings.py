@@ -20,6 +20,8 @@ _OWN_RULES = ("unknown_id", "negative_time")
 
 @dataclass(frozen=True)
 class Finding:
+    """An error or a warning about content, with its place and how to fix it."""
+
     rule: str
     message: str
     fix: str = ""
@@ -30,10 +32,12 @@ class Finding:
 
     @property
     def field(self) -> str:
+        """The path with dots, as in `skills.cleave.cooldown`."""
         return ".".join(map(str, self.path))
 
     @property
     def place(self) -> str:
+        """`file:line`, or as much of that as is known."""
         return ":".join(str(part) for part in (self.file, self.line) if part)
 
     def __str__(self) -> str:
@@ -53,6 +57,7 @@ class ContentError(InputError):
 
 
 def unknown_key(path: KeyPath, known: Sequence[str]) -> Finding:
+    """Return the finding for a key that is none of the known ones."""
     key = str(path[-1])
     # In `{duration: 0,5}` YAML reads the 5 as a key of its own.
     fix = _COMMA_FIX if re.fullmatch(r"\d+(f|s|ms)?", key) else did_you_mean(key, known)
@@ -60,10 +65,12 @@ def unknown_key(path: KeyPath, known: Sequence[str]) -> Finding:
 
 
 def missing_field(path: KeyPath) -> Finding:
+    """Return the finding for a required key that is absent."""
     return Finding("missing_field", f"{path[-1]!r} is required", "Add it.", path)
 
 
 def invalid_value(path: KeyPath, value: object, cause: str, fix: str = "") -> Finding:
+    """Return the finding for a value that its field cannot take."""
     if isinstance(value, str) and re.fullmatch(r"-?\d+(,\d+)+\w*", value):
         fix = _COMMA_FIX
     shown = reprlib.repr(value)

@@ -7,7 +7,7 @@ from typing import Any
 
 from .builder import typed
 from .findings import ContentError, Finding
-from .limits import MAX_VALUES, MOST_DEPTH, TOO_DEEP, TOO_MANY_VALUES, past_limit
+from .limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, past_limit
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*+:)?|[\[\]{}]|[^\s"\[\]{},:]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -57,7 +57,7 @@ class JsonBuilder:
                 raise self._error("syntax", f"JSON has no {token[0]}", "Write a number.", line)
             depth += token[0] in ("[", "{")
             keys, values = (keys + 1, values) if token[2] else (keys, values + 1)
-            if depth > MOST_DEPTH:
+            if depth > MAX_DEPTH:
                 raise past_limit(TOO_DEEP, self.file, line)
             if values > MAX_VALUES or keys > MAX_VALUES:
                 raise past_limit(TOO_MANY_VALUES, self.file, line)

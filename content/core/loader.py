@@ -16,6 +16,7 @@ Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
 SUFFIXES = (".yaml", ".yml", ".json")
 BUNDLED = Path(__file__).parents[1] / "pack"
+"""The folder of the content that comes with hitstop."""
 STARTER = Path(__file__).parents[1] / "starter"
 
 

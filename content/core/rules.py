@@ -21,6 +21,8 @@ class Objection(NamedTuple):
 
 @dataclass(frozen=True)
 class Rule:
+    """A design rule for the items of one schema. `@rule` makes one."""
+
     name: str
     schema: type[Schema]
     severity: Severity

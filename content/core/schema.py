@@ -163,10 +163,13 @@ def _exact(**bounds: float) -> GetPydanticSchema:
 
 
 Text: TypeAlias = Annotated[str, BeforeValidator(_digits_as_text)]
+"""A field of text. Digits without quotes count as text too."""
 Number: TypeAlias = Annotated[float, BeforeValidator(_not_a_flag)]
 Size: TypeAlias = Annotated[float, Field(ge=0), BeforeValidator(_not_a_flag)]
 Whole: TypeAlias = Annotated[int, Field(ge=0, le=LARGEST), BeforeValidator(_not_a_flag)]
+"""A field that holds a whole number of 0 or more."""
 Natural: TypeAlias = Annotated[int, Field(ge=1, le=LARGEST), BeforeValidator(_not_a_flag)]
+"""A field that holds a whole number of 1 or more."""
 Integer: TypeAlias = Annotated[int, BeforeValidator(_not_a_flag)]
 Exact: TypeAlias = Annotated[Fraction, _exact()]
 """A decimal, held exactly as it was written."""

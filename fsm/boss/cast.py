@@ -5,7 +5,7 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from ...base.timing import Time
-from ...content.boss.attacks import Pattern, Sequence, Step
+from ...content.boss.attacks import Pattern, Sequence, SequenceStep
 from ...content.boss.skills import Skill
 from ...content.core.content import Content
 
@@ -69,12 +69,12 @@ class Cast(Struct):
         return SkillUse(self.name, self.number)
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[SequenceStep, ...]:
         """The steps of the running sequence."""
         return self.sequence.steps if self.sequence else ()
 
     @property
-    def step(self) -> Step:
+    def step(self) -> SequenceStep:
         """The running step."""
         return self.steps[self.index]
 

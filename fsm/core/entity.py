@@ -69,9 +69,9 @@ class Entity:
         self.clock = _NEW_CLOCK
         self.rolls: dict[str, int] = {}
         self.runners: dict[Any, Runner] = {}
-        """By class, or by class and key."""
+        """For the engine: by class, or by class and key."""
         self.lookups: dict[Any, list[Any]] = {}
-        """What searches of the components have found, until one comes or goes."""
+        """For the engine: what searches of the components have found, until one comes or goes."""
 
     def __repr__(self) -> str:
         return f"<Entity {self.id!r}: {self.kind}>"

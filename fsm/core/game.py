@@ -28,7 +28,10 @@ from .table.diagram import mermaid
 
 
 class Game:
-    """`systems` may also hold bare machines. Each can then be spawned, with its tag as the kind."""
+    """A game's rules and projections.
+
+    `systems` may also hold bare machines. Each can then be spawned, with its tag as the kind.
+    """
 
     def __init__(
         self,
@@ -81,13 +84,13 @@ class Game:
         self.heard = frozenset(
             kind for kind, to in self.handlers.items() if to.systems or to.components
         )
-        """The types that some rule handles."""
+        """For the engine: the types that some rule handles."""
         self.folded = frozenset(
             kind
             for kind in self.registry
             if any(p.handles(kind) for p in self.projections.values())
         )
-        """The types that some projection handles."""
+        """For the engine: the types that some projection handles."""
         self.spawners: dict[str, list[SystemMethod]] = {}
         self.plugins: dict[str, dict[str, SystemMethod]] = {}
         self.catalog = self._catalog()
@@ -123,6 +126,7 @@ class Game:
 
     @property
     def machines(self) -> dict[str, type[Machine]]:
+        """The machine classes, by tag."""
         kinds = ((tag, blueprint.kind) for tag, blueprint in self.blueprints.items())
         return {tag: kind for tag, kind in kinds if issubclass(kind, Machine)}
 
@@ -141,6 +145,7 @@ class Game:
         return inspect_content(source, self.catalog, game=self).findings
 
     def overlay(self, content: Content, items: Mapping[str, Any]) -> Content:
+        """Return the content with these items added or replaced. Raises `ContentError`."""
         return self.catalog.inspect([Document(items)], content).require()
 
     def diagram(self, machine: str) -> str:

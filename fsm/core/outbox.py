@@ -7,6 +7,8 @@ from .folds import Folds
 
 
 class Outbox:
+    """Holds each entry until it is both stored and delivered."""
+
     def __init__(self, registry: Registry, commit_interval: int, now: int, folds: Folds) -> None:
         self.folds = folds
         self.journal: Journal | None = None
@@ -17,6 +19,7 @@ class Outbox:
         self._registry = registry
 
     def add(self, entries: list[Entry]) -> None:
+        """Take the entries that the engine has just logged."""
         self.undelivered += entries
         self.folds.add(entries, self.journal)
         if self.journal:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hitstop import standard_game
 from hitstop.content.core.document import parse_document, read_document
-from hitstop.content.core.limits import MOST_BYTES
+from hitstop.content.core.limits import MAX_BYTES
 from hitstop.errors import ContentError
 from tests.support import CASES, PACK
 
@@ -89,7 +89,7 @@ TOWER = "a0: &a0 [1]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}]\n" for i in range(1,
         (BOMB, "limit of 1,000,000 values"),
         (f"a: &a {'x' * 2**19}\nb: [{'*a, ' * 32}]", "file.yaml:2: .*16,777,216 characters"),
         (f"a: &a\n  ? {'x' * 2**19}\n  : 1\nb: [{'*a, ' * 32}]", "16,777,216 characters"),
-        (b" " * (MOST_BYTES + 1), "limit of 16 MB"),
+        (b" " * (MAX_BYTES + 1), "limit of 16 MB"),
     ],
     ids=range(15),
 )

@@ -6,7 +6,7 @@ from hitstop import Hud, Store, World, verify
 from hitstop.commands import Attack, Spawn, UseSkill
 from hitstop.errors import ConflictError, InputError, StoreError
 from hitstop.store.database import MAX_ROWS_IN_A_STATEMENT
-from hitstop.store.format import MOST_ENTRIES_IN_A_ROW
+from hitstop.store.format import MAX_ENTRIES_IN_A_ROW
 from tests.store.support import GAME, failing
 from tests.support import PACK
 
@@ -38,8 +38,8 @@ def test_reading_starts_at_any_seq_and_ends_at_any_time(store, fight):
 
 def test_a_big_commit_is_split_into_rows(store, fight):
     f = fight()
-    f.at(0, *[Attack("hero", "boss", 0)] * (2 * MOST_ENTRIES_IN_A_ROW))
-    assert list(store.run().entries(after=MOST_ENTRIES_IN_A_ROW)) == f.log[MOST_ENTRIES_IN_A_ROW:]
+    f.at(0, *[Attack("hero", "boss", 0)] * (2 * MAX_ENTRIES_IN_A_ROW))
+    assert list(store.run().entries(after=MAX_ENTRIES_IN_A_ROW)) == f.log[MAX_ENTRIES_IN_A_ROW:]
 
 
 def test_an_idle_frame_writes_nothing(store, fight):

@@ -12,7 +12,7 @@ from ...channels.core.codec import convert
 from ...channels.core.entry import Entry
 from ...channels.core.written import read_value, written_fields
 from ...content.core.findings import ContentError
-from ...content.core.limits import MOST_DEPTH, TOO_DEEP
+from ...content.core.limits import MAX_DEPTH, TOO_DEEP
 from ..engine_json import plain_fields, with_lists
 
 Line: TypeAlias = dict[str, Any]
@@ -107,7 +107,7 @@ def _read(value: Any, annotation: Any, name: str) -> Any:
 def require_within_limits(value: Any, depth: int = 1) -> None:
     """Raise `InputError` if a value is too deep, or holds a number too large to draw."""
     if isinstance(value, (dict, list)):
-        if depth > MOST_DEPTH:
+        if depth > MAX_DEPTH:
             raise InputError(TOO_DEEP)
         for item in value.values() if isinstance(value, dict) else value:
             require_within_limits(item, depth + 1)

@@ -28,6 +28,8 @@ _DIAGNOSES = {
 
 
 class Difference(NamedTuple):
+    """One field in which a rerun differs from the stored entry."""
+
     field: str
     stored: Any
     rerun: Any
@@ -56,6 +58,7 @@ class Verdict(Struct, frozen=True):
 
 
 def require_same_game(game: Game, run: Run) -> None:
+    """Raise `InputError` unless this game recorded the run."""
     require_run(run).setup.require_rules(run.id)
     if run.setup.game != game.name:
         raise InputError(

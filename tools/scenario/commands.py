@@ -15,6 +15,7 @@ from ...fsm.core.intake import admit
 
 
 def time_of(written: Mapping[str, Any], path: KeyPath) -> Time:
+    """Return a script line's `at`. Raises `ContentError`."""
     if written.get("at") is None:
         raise ContentError([missing_field(path)])
     at: Time = read_value(written["at"], Time, path)
@@ -27,6 +28,7 @@ def time_of(written: Mapping[str, Any], path: KeyPath) -> Time:
 def command_of(
     written: Mapping[str, Any], path: KeyPath, game: Game, content: Content, last_seq: int | None
 ) -> Command:
+    """Return the command that a line names in `do`. Raises `ContentError`."""
     if (name := written.get("do")) is None:
         raise ContentError([missing_field((*path, "do"))])
     if (kind := game.commands.get(str(name))) is None:

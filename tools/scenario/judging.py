@@ -29,6 +29,8 @@ TOLERANCE = 1e-6
 
 
 class Judgement(NamedTuple):
+    """An expectation, what the run gave, and whether the two agree."""
+
     check: Check
     actual: Any
     holds: bool

@@ -38,6 +38,8 @@ def load_scenario(game: Game, path: str | PathLike[str]) -> Scenario:
 
 
 class ScenarioReader:
+    """Turns a document into a scenario, and collects all that is wrong with it."""
+
     def __init__(self, game: Game, document: Document) -> None:
         self.game = game
         self.document = document
@@ -46,6 +48,7 @@ class ScenarioReader:
         self._spellings = Spellings()
 
     def read(self) -> Scenario:
+        """Return the scenario. Raises `ContentError`."""
         outline = self._outline()
         content = self._content(outline.content, ("content",), None)
         self._stop_on_errors()

@@ -23,6 +23,8 @@ COMMIT_INTERVAL = 1
 
 
 class Line(NamedTuple):
+    """One command of a script, with its time and its line in the file."""
+
     at: Time
     command: Command
     line: int | None
@@ -39,6 +41,7 @@ class Result:
 
     @property
     def failures(self) -> list[Judgement]:
+        """The expectations that did not hold."""
         return [judgement for judgement in self.judgements if not judgement.holds]
 
     def __bool__(self) -> bool:
@@ -50,6 +53,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Scenario:
+    """A script of commands with its content and expectations. `load_scenario` reads one."""
+
     game: Game
     content: Content
     seed: int

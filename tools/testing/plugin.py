@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from ...base.errors import HitstopError
-from ...content.core.document import MOST_BYTES, read_document
+from ...content.core.document import MAX_BYTES, read_document
 from ...content.core.findings import ContentError
 from ...content.core.loader import SUFFIXES
 from ...fsm.core.game import Game
@@ -46,7 +46,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 def _looks_like_a_scenario(path: Path) -> bool:
     """Half of the outline will do, so that a broken scenario fails and does not vanish."""
     with path.open("rb") as file:
-        raw = file.read(MOST_BYTES).replace(b"\0", b"")
+        raw = file.read(MAX_BYTES).replace(b"\0", b"")
     keys = {key.decode() for key in _KEY.findall(raw)}
     if len(keys & _OUTLINE) < 2 or not keys & _SCRIPT_KEYS:
         return False

@@ -22,6 +22,7 @@ _KEYWORDS = (
 
 
 def mermaid(table: StateTable) -> str:
+    """Return the table as a Mermaid state diagram."""
     ids = {node: _id(node, index) for index, node in enumerate(table.nodes.values())}
     outermost = [node for node in ids if len(node.lineage) == 1]
     lines = [line for node in outermost for line in _state(node, table, ids)]

@@ -12,6 +12,8 @@ SEPARATOR = "."
 
 
 class Condition(NamedTuple):
+    """One of a row's `conditions` or `unless`."""
+
     name: str
     check: Callback
     expected: bool
@@ -74,6 +76,8 @@ class Edge(NamedTuple):
 
 @dataclass
 class StateTable:
+    """A machine class's states and transitions, ready to run."""
+
     owner: str
     nodes: dict[str, StateNode] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)

@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 from ....base.errors import HitstopError
 from ....base.timing import Time
 from ....channels.core.codec import decoder
-from ....content.core.builder import MOST_DEPTH
+from ....content.core.builder import MAX_DEPTH
 from ...engine_json import Up
 
 PROTOCOL = 1
@@ -112,11 +112,11 @@ def read_message(raw: str | bytes) -> Message:
     """Return the message, or raise a `malformed` error."""
     try:
         message: Message = _decode(raw)
-        if isinstance(message, Frame) and _is_deeper(message.commands, MOST_DEPTH - 1):
+        if isinstance(message, Frame) and _is_deeper(message.commands, MAX_DEPTH - 1):
             raise RecursionError
     except RecursionError:
         raise ProtocolError(
-            "malformed", f"nesting is deeper than the limit of {MOST_DEPTH}"
+            "malformed", f"nesting is deeper than the limit of {MAX_DEPTH}"
         ) from None
     except (msgspec.MsgspecError, UnicodeError) as error:
         raise ProtocolError("malformed", str(error)) from None

@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from ....base.errors import HitstopError
 from ....base.timing import ZERO
 from ....channels.core.codec import convert, encode
-from ....content.core.document import MOST_BYTES
+from ....content.core.document import MAX_BYTES
 from ....fsm.core.game import Game
 from ....projections.core.lanes import Viewport
 from ....store.store import Store
@@ -147,7 +147,7 @@ async def _limited_body(request: Request) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MOST_BYTES:
+        if len(body) > MAX_BYTES:
             break
     return bytes(body)
 
