@@ -40,6 +40,11 @@ class PlayerAttack(Schema):
     statuses: tuple[StatusId, ...] = ()
     """The statuses that it applies to a target."""
 
+    @property
+    def duration(self) -> Time:
+        """The windup, the active time and the recovery together."""
+        return self.windup_duration + self.active_duration + self.recovery_duration
+
 
 class Player(Actor):
     """A player's health, lanterns, defence, attacks and speeds."""

@@ -5,10 +5,10 @@ from hitstop.base.timing import Time
 from hitstop.commands import HostInput, Interact, Spawn, Strike, UseSkill
 from hitstop.events import Damaged, Died
 from hitstop.tools.duel.arena.arena import Arena
-from hitstop.tools.duel.arena.controls import HEAVY_ATTACK, LANTERN, steer
+from hitstop.tools.duel.arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
 from hitstop.tools.duel.arena.geometry import HALF_WIDTH, Capsule
 from hitstop.tools.duel.arena.scene import RADII
-from tests.support import PACK, boss_pack, skill
+from tests.support import PACK, boss_pack, pack, skill
 
 GAME = standard_game()
 EVERY_FRAME = {"step": "1f", "report_interval": 0}
@@ -108,3 +108,23 @@ def test_an_interaction_holds_the_player_until_it_ends(duel):
     assert d.hero.place == 0
     d.play_to(2.5)
     assert d.hero.place == pytest.approx(-2)
+
+
+@pytest.mark.parametrize(
+    ("button", "x", "hits"),
+    [(ATTACK, 2, [(0, 3)]), (ATTACK, 4, []), (HEAVY_ATTACK, 4, [(0.25, 9)]), (HEAVY_ATTACK, 9, [])],
+)
+def test_the_arena_uses_the_players_own_attacks_and_speed(button, x, hits):
+    attacks = {
+        "poke": {"damage": 3, "reach": 2, "active_duration": "1ms", "recovery_duration": 0.499},
+        "lash": {"damage": 9, "reach": 4, "windup_duration": 0.25, "recovery_duration": 0.15},
+    }
+    content = pack(players={"hero": {"max_health": 99, "move_speed": 1, "attacks": attacks}})
+    arena, log = Arena(World(GAME, content)), []
+    arena.world.subscribe(log.append, Damaged, entity="boss")
+    for command in (Spawn("hero", "hero"), Spawn("boss", "warden", (x, 0)), steer("hero", 1j)):
+        arena.press(command)
+    arena.press(HostInput("hero", button))
+    arena.advance_to(1.5)
+    assert [(each.time, each.amount) for each in log] == hits
+    assert arena.bodies["hero"].place == pytest.approx(1j)

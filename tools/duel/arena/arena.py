@@ -55,7 +55,7 @@ class Arena(Host):
     @classmethod
     def is_input(cls, command: Command) -> bool:
         """A player only presses the button. The arena says whom it hits, or where a lantern is."""
-        is_worked_out = isinstance(command, (actors.Attack, lantern.PlaceLantern))
+        is_worked_out = isinstance(command, (actors.Attack, boss.StartAttack, lantern.PlaceLantern))
         return super().is_input(command) and not is_worked_out
 
     @classmethod
@@ -115,14 +115,14 @@ class Arena(Host):
     def _velocity(self, body: Body) -> complex:
         role = body.figure.role
         if role == "players":
-            return body.steering * (
-                numbers.DODGE_SPEED if body.stance == "dodge" else numbers.SPEEDS[role]
-            )
+            player = self.controls.player(body)
+            speed = player.dodge_speed if body.stance == "dodge" else player.move_speed
+            return body.steering * speed if body.attack_state == "ready" else 0j
         if role not in numbers.SPEEDS or body.stance == "staggered":
             return 0j
         if body.id not in self.scene.skills:
-            player = self.scene.nearest(body.place, "players")
-            gap = self.bodies[player].place - body.place if player else 0j
+            nearest = self.scene.nearest(body.place, "players")
+            gap = self.bodies[nearest].place - body.place if nearest else 0j
             is_near = length(gap) < (
                 numbers.BOSS_STOP_DISTANCE if role == "bosses" else body.radius
             )
@@ -144,6 +144,8 @@ class Arena(Host):
         players = [body for body in living if body.figure.role == "players"]
         for body in living:
             match body.figure.role:
+                case "players":
+                    self.controls.report_contact(body)
                 case "bosses":
                     self._swing(body, players)
                 case "enemies":
@@ -201,13 +203,21 @@ class Arena(Host):
                 self.report(boss.HazardHit(body.id, numbers.BACKFIRE_DAMAGE))
             elif role == "players" and body.start_cooldown("burn", self.now, _SECOND):
                 self.report(
-                    actors.Attack(cause.entity, body.id, numbers.HAZARD_DAMAGE, skill=cause.skill)
+                    actors.Attack(
+                        cause.entity,
+                        body.id,
+                        numbers.HAZARD_DAMAGE,
+                        skill=cause.skill,
+                        tags=("unblockable",),
+                    )
                 )
 
     @on(builtin.Spawned)
     def add_body(self, event: builtin.Spawned) -> None:
         if figure := self.scene.figures.get(event.entity):
-            self.bodies[event.entity] = Body(event.entity, figure, figure.place, figure.radius)
+            self.bodies[event.entity] = Body(
+                event.entity, event.kind, figure, figure.place, figure.radius
+            )
 
     @on(builtin.Despawned)
     def drop_body(self, event: builtin.Despawned) -> None:
@@ -217,6 +227,8 @@ class Arena(Host):
     def follow_stance(self, event: builtin.Transitioned) -> None:
         if event.machine in ("defense", "stagger") and event.entity in self.bodies:
             self.bodies[event.entity].stance = event.dest
+        elif event.machine == "player_attack" and (body := self.bodies.get(event.entity)):
+            body.attack_state, body.attack_reach = event.dest, None
 
     @on(interaction.InteractionStarted, interaction.InteractionEnded, lantern.LanternRecalled)
     def hold(

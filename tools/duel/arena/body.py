@@ -11,6 +11,7 @@ class Body:
     """An entity's true place. Its figure has the place that was last reported."""
 
     id: str
+    kind: str
     figure: Figure
     place: complex
     radius: float
@@ -19,6 +20,9 @@ class Body:
     facing: complex = 1 + 0j
     is_held: bool = False
     stance: str = "ready"
+    attack_state: str = "ready"
+    attack_reach: float | None = None
+    """While a player's own attack is active and has yet to hit, how far it reaches."""
     cooldowns: dict[str, int] = field(default_factory=dict)
     touching: dict[str, None] = field(default_factory=dict)
     windows: dict[str, VulnerabilityOpened] = field(default_factory=dict)
@@ -27,7 +31,9 @@ class Body:
     @property
     def is_free(self) -> bool:
         """Whether a player can attack."""
-        return self.stance == "ready" and not (self.is_held or self.figure.is_dead)
+        return self.stance == self.attack_state == "ready" and not (
+            self.is_held or self.figure.is_dead
+        )
 
     def start_cooldown(self, action: str, now: int, rest: int) -> bool:
         """Start an action's cooldown, unless it is still running. Return whether it started."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from ....channels import actors, lantern
+from ....base.timing import Time
+from ....channels import actors, boss, lantern
 from ....channels.core.builtin import HostInput
 from ....channels.core.entry import Command
 from ....channels.core.handlers import on
+from ....content.actors import Player
 from ....content.boss.choices import CounterType
 from ....content.boss.skills import Skill
 from ....content.lantern import LanternKind
@@ -37,12 +39,45 @@ class Controls:
         self._world, self._scene, self._bodies, self._report = world, scene, bodies, report
         self._lanterns = 0
 
-    def foe_in_reach(self, body: Body) -> Body | None:
-        """Return whom an attack would now hit."""
+    def player(self, body: Body) -> Player:
+        """Return a player's content."""
+        return self._world.content[Player][body.kind]
+
+    def own_attack(self, body: Body, *, is_heavy: bool) -> str | None:
+        """Return the player's first attack, or for a heavy one the counter, or else the last."""
+        if not (names := list(self.player(body).attacks)):
+            return None
+        if is_heavy and (counter := self.counter_skill()) in names:
+            return counter
+        return names[-1] if is_heavy else names[0]
+
+    def attack_time(self, body: Body, *, is_heavy: bool) -> Time:
+        """Return the time from one attack to the next."""
+        if name := self.own_attack(body, is_heavy=is_heavy):
+            return self.player(body).attacks[name].duration
+        return numbers.HEAVY_REST if is_heavy else numbers.ATTACK_REST
+
+    def foe_in_reach(self, body: Body, reach: float | None = None) -> Body | None:
+        """Return whom an attack would now hit: by default, the plain one."""
+        if reach is None:
+            first = next(iter(self.player(body).attacks.values()), None)
+            reach = first.reach if first else numbers.ATTACK_REACH
         name = self._scene.nearest(body.place, "bosses", "enemies")
         foe = self._bodies[name] if name else None
-        is_near = foe and length(foe.place - body.place) < numbers.ATTACK_REACH + foe.radius
-        return foe if is_near else None
+        return foe if foe and length(foe.place - body.place) < reach + foe.radius else None
+
+    def report_contact(self, body: Body) -> None:
+        """Report the first foe that a player's active attack reaches."""
+        if body.attack_reach is not None and (foe := self.foe_in_reach(body, body.attack_reach)):
+            body.attack_reach = None
+            self._report(boss.AttackContact(body.id, foe.id, self._part(body, foe)))
+
+    @on(boss.AttackReleased)
+    def release(self, event: boss.AttackReleased) -> None:
+        """Look for a contact at once, as the attack may be over by the next update."""
+        body = self._bodies[event.entity]
+        body.attack_reach = event.reach
+        self.report_contact(body)
 
     def counter_skill(self) -> str | None:
         """Return the player's skill to which the boss's running skill responds, if it has one."""
@@ -60,18 +95,25 @@ class Controls:
             direction = complex(*press.values[:2])
             body.steering = unit(direction) if direction else 0j
             body.facing = body.steering or body.facing
-        elif press.action == ATTACK:
-            self._attack(body, None)
-        elif press.action == HEAVY_ATTACK:
-            self._attack(body, self.counter_skill() or numbers.HEAVY_SKILL)
+        elif press.action in (ATTACK, HEAVY_ATTACK):
+            self._attack(body, is_heavy=press.action == HEAVY_ATTACK)
         elif press.action == LANTERN:
             self._place_lantern(body)
 
-    def _attack(self, body: Body, skill: str | None) -> None:
-        rest, damage, poise = (
-            (numbers.HEAVY_REST, numbers.HEAVY_DAMAGE, numbers.HEAVY_POISE_DAMAGE)
-            if skill
-            else (numbers.ATTACK_REST, numbers.ATTACK_DAMAGE, 0)
+    def _attack(self, body: Body, *, is_heavy: bool) -> None:
+        if name := self.own_attack(body, is_heavy=is_heavy):
+            if not body.is_held:
+                self._report(boss.StartAttack(body.id, name))
+            return
+        rest = self.attack_time(body, is_heavy=is_heavy)
+        skill, damage, poise = (
+            (
+                self.counter_skill() or numbers.HEAVY_SKILL,
+                numbers.HEAVY_DAMAGE,
+                numbers.HEAVY_POISE_DAMAGE,
+            )
+            if is_heavy
+            else (None, numbers.ATTACK_DAMAGE, 0)
         )
         swings = body.is_free and body.start_cooldown(ATTACK, self._world.now.flicks, rest.flicks)
         if swings and (foe := self.foe_in_reach(body)):

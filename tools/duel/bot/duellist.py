@@ -11,7 +11,6 @@ from ....channels.core.handlers import on
 from ....projections.actors.report import Damage
 from ....projections.boss.report import WindowTallies
 from ...hosting.bot import Ending
-from ..arena import numbers
 from ..arena.arena import Arena
 from ..arena.body import Body
 from ..arena.cast import BOSS, HERO
@@ -66,7 +65,7 @@ class Duellist(Senses):
 
     def _attack(self, foe: Body) -> None:
         is_heavy = foe.id == BOSS and not self._has_countered and self.host.controls.counter_skill()
-        rest = numbers.HEAVY_REST if is_heavy else numbers.ATTACK_REST
+        rest = self.host.controls.attack_time(self.host.bodies[HERO], is_heavy=bool(is_heavy))
         self._next_attack = self.host.now + rest.flicks
         if self.is_accurate("attack"):
             self._has_countered |= bool(is_heavy)

@@ -9,7 +9,7 @@ from ....content.boss.choices import Tag
 from ..arena.arena import Arena
 from ..arena.body import Body
 from ..arena.geometry import Capsule, dot, length, unit
-from ..arena.numbers import RUSH_SPEED, SPEEDS
+from ..arena.numbers import RUSH_SPEED
 from ..arena.scene import RUSHES, SHOT_RADIUS, Shot, Swing
 
 Button = Literal["parry", "dodge", "block"]
@@ -56,7 +56,8 @@ class Threat:
         swing, now, boss = self.swing, arena.now, arena.bodies.get(self.swing.tell.entity)
         if self.shots:
             shots = filter(None, map(arena.scene.shots.get, self.shots))
-            flights = (_flight(shot, now, hero) for shot in shots)
+            speed = arena.controls.player(hero).move_speed
+            flights = (_flight(shot, now, hero, speed) for shot in shots)
             return min((now + each for each in flights if each is not None), default=None)
         if not boss or arena.scene.swings.get(boss.id) is not swing:
             return None
@@ -72,12 +73,12 @@ class Threat:
         return start
 
 
-def _flight(shot: Shot, now: int, hero: Body) -> int | None:
+def _flight(shot: Shot, now: int, hero: Body, speed: float) -> int | None:
     place, course = shot.at(now), unit(shot.velocity)
     path = Capsule(place, place + course * _ACROSS_THE_ARENA, SHOT_RADIUS)
     if not path.touches(hero.place, hero.radius):
         return None
-    closing = length(shot.velocity) - dot(hero.steering, course) * SPEEDS["players"]
+    closing = length(shot.velocity) - dot(hero.steering, course) * speed
     gap = length(hero.place - place) - SHOT_RADIUS - hero.radius
     return _travel(gap, closing) if closing > 0 else None
 

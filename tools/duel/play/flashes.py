@@ -40,8 +40,8 @@ class Flashes(Projection, tag="flashes"):
     def hurt(self, event: actors.Damaged) -> None:
         self._add(event, "damage", str(event.amount), 0.8)
 
-    @on(actors.Attack)
-    def slash(self, command: actors.Attack) -> None:
+    @on(actors.Attack, boss.AttackContact)
+    def slash(self, command: actors.Attack | boss.AttackContact) -> None:
         self._add(command, "slash", command.target, 0.18)
 
     @on(boss.DefenseSucceeded)
