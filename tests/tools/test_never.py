@@ -82,7 +82,7 @@ def passes(play):
         ("{machine: skill, dest: casting}", "{machine: window, dest: casting}"),
         ("{source: idle, dest: active}", "{source: idle, dest: staggered}"),
         ("{machine: skill, trigger: rest}", "{machine: stagger, trigger: rest}"),
-        ("{entity: hero, dest: dodge}", "{entity: hero, dest: windup}"),
+        ("{entity: hero, dest: dodge}", "{entity: hero, dest: casting}"),
         ("{machine: 'window[smash.0]', t: 0}", "{machine: 'window[smsh.0]'}"),
         ("{machine: window, t: 0}", "{machine: window, dest: open}"),
         ("{type: cue, kind: animation}", "{type: cue, kind: animaton}"),
