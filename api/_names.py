@@ -32,7 +32,7 @@ from .tools.replay.diff import diff
 from .tools.replay.fork import fork
 from .tools.replay.replay import Replay
 from .tools.replay.verify import verify
-from .tools.replay.why import why
+from .tools.replay.why import when_it_works, why
 from .tools.scenario.reader import load_scenario
 from .tools.simulate.batch import simulate
 
@@ -79,5 +79,6 @@ __all__ = [
     "spawns",
     "standard_game",
     "verify",
+    "when_it_works",
     "why",
 ]

@@ -169,9 +169,14 @@ class Run:
         """For the engine: return the run with the keyframes that these rules made."""
         return History(self.chain, game)
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether it has an index that covers every entry."""
+        return self._index.covered == self.summary().entries > 0
+
     def links(self) -> Links:
         """Return each entry's root cause and direct effects."""
-        if self._index.covered == self.summary().entries > 0:
+        if self.is_indexed:
             return self._index.links()
         self._links.add(self.entries(after=self._links.count))
         return Links(self._links.block)

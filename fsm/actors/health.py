@@ -71,6 +71,8 @@ class Health(Component, tag="health"):
         """Lose this much health, and die at 0. No defence, window or `HitTaker` is asked."""
         if (lost := min(amount, self.current)) <= 0:
             return
+        if lost < amount:
+            self.sim.explain("{} is cut to the {} health that is left", amount, lost)
         self.current -= lost
         damaged = self.emit(Damaged(self.id, lost, self.current, source, via, *knockback))
         if self.is_dead:
@@ -134,6 +136,7 @@ def living(entity: Entity) -> Entity:
 def land(hit: Hit, target: Entity) -> None:
     """Deal a hit. It meets the target's defence, and then its `HitTaker` or its `Health`."""
     if not ((defender := target.get(Defender)) and defender.stops(hit)):
+        target.sim.explain("{} is the damage of the hit, on the {}", hit.damage, hit.part)
         land_undefended(hit, target)
 
 

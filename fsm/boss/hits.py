@@ -35,8 +35,8 @@ class BossHitTaker(HitTaker, tag="hits"):
         ]
         self._mark_as_hit(windows)
         self._grant_power(hit)
-        scale = self._multiplier(windows) * (1 + counters.bonus(responses))
-        if not self.deal_damage(replace(hit, damage=round_half_up(hit.damage * scale))):
+        damage = self._damage_of(hit, windows, counters.bonus(responses))
+        if not self.deal_damage(replace(hit, damage=damage)):
             return
         if by_skill:
             entity[WindowTriggers].arm(WindowTrigger.ON_COUNTER_SKILL_HIT, use)
@@ -59,13 +59,28 @@ class BossHitTaker(HitTaker, tag="hits"):
         health.damage(hit.damage, hit.source, hit.via, hit.knockback)
         return not health.is_dead and not self.entity[Phases].is_due
 
+    def _damage_of(self, hit: Hit, windows: list[Window], bonus: Fraction) -> int:
+        explain = self.sim.explain
+        exact = hit.damage * self._multiplier(windows) * (1 + bonus)
+        if bonus:
+            explain("x{} for a counter's damage bonus", 1 + bonus)
+        if (damage := round_half_up(exact)) != exact:
+            explain("{} is rounded to {}", exact, damage)
+        return damage
+
     def _multiplier(self, windows: list[Window]) -> Fraction:
-        skill = self.entity[Executor].skill
+        skill, explain = self.entity[Executor].skill, self.sim.explain
         skill_type = skill.skill_type if skill else None
         if skill_type is SkillType.SPEED_BURST and self.entity[Hitbox].pattern is not None:
+            explain("x0 during a speed burst")
             return Fraction(0)
-        unexposed = Fraction(0 if skill_type is SkillType.DEFENSIVE_SHELL else 1)
-        return max((window.spec.damage_multiplier for window in windows), default=unexposed)
+        if best := max(windows, key=lambda window: window.spec.damage_multiplier, default=None):
+            explain("x{} for the open window of {}", best.spec.damage_multiplier, best.skill)
+            return best.spec.damage_multiplier
+        if skill_type is SkillType.DEFENSIVE_SHELL:
+            explain("x0 for the defensive shell")
+            return Fraction(0)
+        return Fraction(1)
 
     def _mark_as_hit(self, windows: list[Window]) -> None:
         cast = self.entity[Executor].cast

@@ -49,6 +49,7 @@ class Strikes(Component, tag="strikes"):
             cast = self.entity[Executor].cast
             if cast and cast.is_in_step(blow.use, blow.pattern):
                 cast.has_landed = True
+            self.sim.explain("{} is the damage of the pattern {}", blow.damage, blow.pattern)
             land_undefended(hit, target)
 
     def _swing(self, target: str) -> Blow:

@@ -69,7 +69,7 @@ def _arrives(rerun: Rerun, history: History, keyframe: Keyframe) -> bool:
 
 
 def _rerun(game: Game, history: History, start: Engine | None) -> Rerun:
-    return Rerun(game, history.setup, start=start, unlogged=history.added_fields)
+    return Rerun(game, start or history.setup, unlogged=history.added_fields)
 
 
 def _follow(rerun: Rerun, history: History, before: int | None) -> Engine:

@@ -31,7 +31,7 @@ class Divergence(NamedTuple):
 
 
 class Rerun:
-    """It starts at the run's beginning, or with the world `start`.
+    """It starts from a run's setup, or goes on with a world.
 
     With `stress`, the world is saved and restored after every step. `unlogged` names the fields
     that types have gained since the run began, in which a rerun may differ.
@@ -40,13 +40,14 @@ class Rerun:
     def __init__(
         self,
         game: Game,
-        setup: Setup,
+        start: Setup | Engine,
         *,
         stress: bool = False,
-        start: Engine | None = None,
         unlogged: Mapping[type[Entry], Sequence[str]] | None = None,
     ) -> None:
-        self.engine = start or Engine(game, game.catalog.trust(setup.content), setup.seed)
+        if isinstance(start, Setup):
+            start = Engine(game, game.catalog.trust(start.content), start.seed)
+        self.engine = start
         self.made: deque[Entry] = deque()
         """What the rerun has logged, and is not yet compared."""
         self._stored: deque[Entry] = deque()

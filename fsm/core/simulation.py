@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from fractions import Fraction
 from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
@@ -16,6 +17,7 @@ from ...content.core.schema import KINDS
 from .component import Component
 from .context import Context
 from .entity import Entity
+from .step import Working
 
 C = TypeVar("C", bound=Component)
 
@@ -125,6 +127,15 @@ class Simulation:
     def because(self, seq: int | None) -> AbstractContextManager[None]:
         """Name an entry as the cause of all in a block: `with self.sim.because(seq):`."""
         return self._step.because(seq)
+
+    def explain(self, text: str, *values: object) -> None:
+        """Tell `why` how the next event comes about, as in `explain("x{} for a crit", 2)`.
+
+        It logs nothing, and the text is filled in only when `why` reruns the step.
+        """
+        if (step := self._step).workings is not None:
+            shown = (f"{float(each):g}" if isinstance(each, Fraction) else each for each in values)
+            step.workings.append(Working(step.cause, step.seq + 1, text.format(*shown)))
 
     def answer(self, seq: int) -> None:
         """Note that the running command is a reaction to this event, so a fork moves it with it."""

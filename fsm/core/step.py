@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import force_setattr
 
@@ -17,12 +17,20 @@ from .savepoint import Savepoint
 MAX_EVENTS_IN_A_STEP = 100_000
 
 
+class Working(NamedTuple):
+    """A line that a rule gave to `sim.explain`."""
+
+    cause: int | None
+    next_seq: int
+    text: str
+
+
 class Step:
     """The head of the log. One object serves each of a world's steps in turn."""
 
     __slots__ = (
         "_heard", "_last_allowed", "_registry", "cause", "command", "entries", "events", "flicks",
-        "is_running", "removals", "retries", "savepoint", "seq",
+        "is_running", "removals", "retries", "savepoint", "seq", "workings",
     )  # fmt: skip
 
     def __init__(self, registry: Registry, heard: Collection[type[Entry]]) -> None:
@@ -45,6 +53,8 @@ class Step:
         """The entities and runners that go once the events are heard, each with its cause."""
         self.retries: dict[Any, None] = {}
         """The machines with a buffered trigger that their state may allow."""
+        self.workings: list[Working] | None = None
+        """What rules explain. None unless `why` is listening."""
 
     def begin_command(self, command: Command) -> None:
         """Start a step with this command, which becomes the log's own."""

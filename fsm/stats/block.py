@@ -278,10 +278,11 @@ def apply_statuses(target: Entity, statuses: Iterable[str], source: str | None =
 
 def scaled_damage(damage: int, source: Entity | None, target: Entity) -> int:
     """Return a blow's damage after `damage_dealt` and `damage_taken`, rounded half up."""
-    factors: list[Fraction] = [
-        getattr(status.kind, field) ** status.stacks
-        for entity, field in ((source, "damage_dealt"), (target, "damage_taken"))
-        if entity and (block := entity.get(StatBlock))
-        for status in block.statuses.values()
-    ]
+    factors: list[Fraction] = []
+    for entity, field in ((source, "damage_dealt"), (target, "damage_taken")):
+        if entity and (block := entity.get(StatBlock)):
+            for name, status in block.statuses.items():
+                if (factor := getattr(status.kind, field) ** status.stacks) != 1:
+                    target.sim.explain("x{} for {}'s status {}", factor, entity.id, name)
+                    factors.append(factor)
     return min(round_half_up(prod(factors, start=Fraction(damage))), LARGEST) if factors else damage

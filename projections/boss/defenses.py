@@ -8,10 +8,21 @@ from msgspec import Struct
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Attack, Damaged, Died
-from ...channels.boss import Defend, Defense, DefenseFailed, DefenseSucceeded, Strike
-from ...channels.core.builtin import Refused, Transitioned
+from ...channels.boss import (
+    Defend,
+    Defense,
+    DefenseFailed,
+    DefenseSucceeded,
+    ProjectileFired,
+    SkillStarted,
+    Strike,
+    WindupStarted,
+    defense_flaw,
+)
+from ...channels.core.builtin import Despawned, Refused, Transitioned, TriggerBuffered
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
+from ...content.boss.choices import Tag
 from ..core.explainer import Explainer
 from ..core.report import ReportSection, ReportTable
 from ..core.story import in_ms_and_frames
@@ -20,6 +31,14 @@ NEAR = Time(0.5)
 """A defence further than this from a blow is taken to have nothing to do with it."""
 
 _BUTTONS = {"perfect_parry": "parry", "parry": "parry", "dodge": "dodge", "block": "block"}
+_AT_ITS_BEST = {"parry": Defense.PERFECT_PARRY, "dodge": Defense.DODGE, "block": Defense.BLOCK}
+_FLAWS = {
+    "not_parryable": "{skill} cannot be parried",
+    "unblockable": "{skill} cannot be blocked",
+    "undodgeable": "{skill} cannot be dodged",
+    "perfect_parry_only": "only a perfect parry stops {skill}",
+    "no_duration": "it lasts for no time",
+}
 
 
 class Attempt(Struct):
@@ -36,6 +55,12 @@ class Attempt(Struct):
     margin: Time | None = None
     """How far the press was off. For a blow that was avoided, how long before it the press came."""
     press: int | None = None
+    skill: str | None = None
+
+    @property
+    def target(self) -> int:
+        """The `seq` of the entry that the press was meant for."""
+        return self.strike
 
     def describe(self) -> str:
         """Return what happened, as a sentence with no full stop."""
@@ -52,20 +77,52 @@ class Attempt(Struct):
                 return f"{what} was {margin} late: the blow had landed (defense was {self.guard})"
             case "busy":
                 return f"{what} was pressed {margin} early, before the last defence was over"
+        flaw = _FLAWS[str(self.guard)].format(skill=self.skill or "the skill")
         early = f", and it was {margin} early for that" if margin else ""
-        return f"{what} failed: the skill is {self.guard}{early}"
+        return f"{what} failed: {flaw} ({self.guard}){early}"
+
+
+class _Skill(Struct, frozen=True):
+    name: str
+    tags: tuple[str, ...]
+    swing_tags: tuple[str, ...] | None = None
+    """Those of its latest pattern, if that has its own."""
+
+    @property
+    def blow_tags(self) -> tuple[str, ...]:
+        return self.tags if self.swing_tags is None else self.swing_tags
+
+
+class _Blow(Struct):
+    strike: Strike
+    skill: _Skill | None
+    nearest: Time = NEAR
+    """How soon after it a press must come, to be nearer than an earlier one."""
 
 
 class _Stance(Struct):
     state: str = "ready"
+    is_attacking: bool = False
     press: Defend | None = None
     """The last one that was accepted."""
     asked: Defend | None = None
+    waiting: dict[int, Defend] = {}
+    """By `seq`, the presses that are in the buffer."""
     perfect_until: Time | None = None
     lapsed: Transitioned | None = None
-    undefended: Attempt | None = None
+    undefended: _Blow | None = None
     """The last blow that met no defence. A late press may still be meant for it."""
+    missed: _Blow | None = None
+    """The undefended blow that came before the latest press."""
+    is_instant: dict[str, bool] = {}
+    """By defence, whether it last ended at the instant of its press."""
     refused: tuple[Defend, Time] | None = None
+
+    def take_press(self, effect: Entry) -> Defend | None:
+        """Return the press that caused the entry, if one did. It waits no longer."""
+        if self.asked and self.asked.seq == effect.cause:
+            return self.waiting.pop(self.asked.seq, self.asked)
+        return self.waiting.pop(effect.cause or 0, None)
 
 
 class Defenses(Explainer, ReportSection, tag="defense"):
@@ -74,12 +131,13 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     attempts: list[Attempt] = []
     presses: dict[str, int] = {}
     stances: dict[str, _Stance] = {}
-    strike: Strike | None = None
-    is_met: bool = False
+    skills: dict[str, _Skill] = {}
+    """By boss, its latest skill, and by projectile, the skill that fired it."""
+    blow: _Blow | None = None
 
     explains = [Strike, Damaged, DefenseFailed, DefenseSucceeded, Defend, Died]
-    # Far enough back to hold the press that began any but an uncommonly long defence.
-    before, after = 4 * NEAR, 2 * NEAR
+    # Far enough back to hold the start of any but an uncommonly long skill.
+    before, after = Time(10), 2 * NEAR
 
     def show(self, at: Time) -> dict[str, Any]:
         return {"defenses": self.attempts, "presses": self.presses}
@@ -94,93 +152,157 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         found = (each for each in self.attempts if each.strike in wanted or each.press == entry.seq)
         return next(found, None)
 
+    @on(SkillStarted)
+    def on_skill_started(self, event: SkillStarted) -> None:
+        self.skills[event.entity] = _Skill(event.skill, event.tags)
+
+    @on(WindupStarted)
+    def on_windup_started(self, event: WindupStarted) -> None:
+        if skill := self.skills.get(event.entity):
+            self.skills[event.entity] = _Skill(skill.name, skill.tags, event.tags)
+
+    @on(ProjectileFired)
+    def on_projectile_fired(self, event: ProjectileFired) -> None:
+        if skill := self.skills.get(event.entity):
+            self.skills[event.projectile] = skill
+
+    @on(Despawned)
+    def on_despawned(self, event: Despawned) -> None:
+        self.skills.pop(event.entity, None)
+        self.stances.pop(event.entity, None)
+
     @on(Strike)
     def on_strike(self, strike: Strike) -> None:
-        self.strike, self.is_met = strike, False
+        self.blow = _Blow(strike, self.skills.get(strike.projectile or strike.entity))
 
     @on(Attack)
     def on_attack(self, attack: Attack) -> None:
         """An attack meets a defence as a strike does."""
-        self.on_strike(Strike(attack.entity, attack.target, seq=attack.seq, flicks=attack.flicks))
+        strike = Strike(attack.entity, attack.target, seq=attack.seq, flicks=attack.flicks)
+        self.blow = _Blow(strike, _Skill(attack.skill or "the attack", attack.tags))
 
     @on(Transitioned)
     def on_transitioned(self, event: Transitioned) -> None:
+        if event.machine == "player_attack":
+            self._stance(event.entity).is_attacking = event.dest != "ready"
         if event.machine != "defense":
             return
         stance = self._stance(event.entity)
         stance.state = event.dest
-        if stance.asked and event.cause == stance.asked.seq and event.dest in _BUTTONS:
-            stance.press, stance.refused = stance.asked, None
+        if (press := stance.take_press(event)) and event.dest in _BUTTONS:
+            stance.press, stance.refused = press, None
         if event.source == "perfect_parry":
             stance.perfect_until = event.time
-        stance.lapsed = event if event.source in _BUTTONS else stance.lapsed
+        if event.source not in _BUTTONS:
+            return
+        # Death or a new level ends a defence too, and no timing would have mended that.
+        has_run_out = event.trigger in ("ebb", "recover")
+        stance.lapsed = event if has_run_out or press else None
+        if has_run_out and stance.press:
+            stance.is_instant[event.source] = stance.press.flicks == event.flicks
+            # A late press is judged before its defence turns out to last for no time.
+            self._judge_late_press(stance)
+
+    @on(TriggerBuffered)
+    def on_buffered(self, event: TriggerBuffered) -> None:
+        if (stance := self.stances.get(event.entity)) and (press := stance.take_press(event)):
+            stance.waiting[press.seq] = press
 
     @on(Refused)
     def on_refused(self, event: Refused) -> None:
-        stance = self.stances.get(event.entity)
-        if stance and stance.asked and event.cause == stance.asked.seq and event.margin is not None:
-            stance.refused = (stance.asked, event.margin)
+        if not ((stance := self.stances.get(event.entity)) and (press := stance.take_press(event))):
+            return
+        if event.margin is not None and press.defense != "none":
+            stance.refused = (press, event.margin)
+        elif event.reason not in ("busy", "dead"):
+            stance.missed = None
+            if self.attempts and self.attempts[-1].press == press.seq:
+                self.attempts.pop()
 
     @on(Defend)
     def on_defend(self, press: Defend) -> None:
         stance = self._stance(press.entity)
-        stance.asked = press
-        if press.defense == "none":
-            return
-        self.presses[press.entity] = self.presses.get(press.entity, 0) + 1
-        blow, stance.undefended = stance.undefended, None
-        if blow is None or (late := press.time - blow.at) > NEAR:
-            return
-        blow.defense, blow.margin, blow.press = press.defense, late, press.seq
-        # With a press on either side of the blow, the nearer was meant for it.
-        place = bisect_left(self.attempts, blow.strike, key=lambda attempt: attempt.strike)
-        rivals = [each for each in self.attempts[place : place + 1] if each.strike == blow.strike]
-        if all(late < abs(rival.margin or ZERO) for rival in rivals):
-            self.attempts[place : place + len(rivals)] = [blow]
+        stance.asked, stance.missed = press, None
+        if press.defense != "none":
+            self.presses[press.entity] = self.presses.get(press.entity, 0) + 1
+            stance.missed, stance.undefended = stance.undefended, None
+            self._judge_late_press(stance)
 
     @on(DefenseSucceeded, DefenseFailed)
     def on_defense(self, event: DefenseSucceeded | DefenseFailed) -> None:
-        if not (strike := self.strike):
+        blow, self.blow = self.blow, None
+        if not blow or event.cause != blow.strike.seq:
             return
-        self.is_met, stance = True, self._stance(event.entity)
-        press = stance.press if strike.defense is None else None
-        attempt = _attempt(strike, event.defense, "avoided", event.defense, press)
-        if isinstance(event, DefenseFailed):
-            attempt.outcome, attempt.guard = "failed", event.reason
-            if event.reason == "perfect_parry_only" and press and stance.perfect_until is not None:
-                attempt.margin = stance.perfect_until - event.time
-        elif press:
-            attempt.margin = press.time - event.time
-        self.attempts.append(attempt)
+        stance = self._stance(event.entity)
+        press = stance.press if blow.strike.defense is None else None
+        if isinstance(event, DefenseSucceeded):
+            margin = press.time - event.time if press else None
+            self._add(blow, event.defense, "avoided", event.defense, press, margin)
+            return
+        is_early = event.reason == "perfect_parry_only" and not self._flaw(blow, "parry")
+        until = stance.perfect_until if is_early and press else None
+        margin = None if until is None else until - event.time
+        self._add(blow, event.defense, "failed", event.reason, press, margin)
 
     @on(Damaged)
     def on_damaged(self, event: Damaged) -> None:
-        strike = self.strike
-        if not strike or event.cause != strike.seq or self.is_met or strike.defense is Defense.NONE:
+        blow = self.blow
+        if not blow or event.cause != blow.strike.seq or blow.strike.defense is Defense.NONE:
             return
         stance = self._stance(event.entity)
-        state = stance.state
-        stance.undefended = _attempt(strike, "", "late", state, None)
-        if stance.refused and event.time - stance.refused[0].time <= NEAR:
+        # While the player attacks or recovers, a new press is refused however it is timed.
+        if stance.is_attacking:
+            stance.undefended = None
+            return
+        stance.undefended = blow if (is_ready := stance.state == "ready") else None
+        if is_ready and stance.refused and event.time - stance.refused[0].time <= NEAR:
             press, margin = stance.refused
-            self.attempts.append(_attempt(strike, press.defense, "busy", "busy", press, margin))
+            self._add(blow, press.defense, "busy", "busy", press, margin)
         elif (lapsed := stance.lapsed) and event.time - lapsed.time <= NEAR:
             button, margin = _BUTTONS[lapsed.source], lapsed.time - event.time
-            self.attempts.append(_attempt(strike, button, "early", state, stance.press, margin))
+            if button == "parry" and _needs_perfect(blow) and stance.perfect_until is not None:
+                margin = stance.perfect_until - event.time
+            self._add(blow, button, "early", stance.state, stance.press, margin)
+        else:
+            return
+        blow.nearest = min(abs(margin) - Time.from_flicks(1), NEAR)
+
+    def _add(
+        self,
+        blow: _Blow,
+        defense: str,
+        outcome: Literal["avoided", "failed", "early", "late", "busy"],
+        guard: str,
+        press: Defend | None,
+        margin: Time | None,
+    ) -> None:
+        """Make this the blow's one attempt. Timing is blamed only if some timing stops the blow."""
+        strike, skill = blow.strike, blow.skill.name if blow.skill else None
+        if outcome in ("early", "late", "busy") and (flaw := self._flaw(blow, defense)):
+            outcome, guard, margin = "failed", flaw, None
+        attempt = Attempt(
+            strike.seq, strike.time, strike.target, strike.entity, str(defense), outcome,
+            str(guard), margin, press.seq if press else None, skill,
+        )  # fmt: skip
+        place = bisect_left(self.attempts, strike.seq, key=lambda each: each.strike)
+        is_taken = any(each.strike == strike.seq for each in self.attempts[place : place + 1])
+        self.attempts[place : place + is_taken] = [attempt]
+
+    def _flaw(self, blow: _Blow, button: str) -> str | None:
+        if blow.skill and (flaw := defense_flaw(_AT_ITS_BEST[button], blow.skill.blow_tags)):
+            return flaw
+        state = "perfect_parry" if button == "parry" and _needs_perfect(blow) else button
+        return "no_duration" if self._stance(blow.strike.target).is_instant.get(state) else None
+
+    def _judge_late_press(self, stance: _Stance) -> None:
+        """With a press on either side of the blow, the nearer was meant for it."""
+        blow, press = stance.missed, stance.asked
+        if blow and press and (late := press.time - blow.strike.time) <= blow.nearest:
+            self._add(blow, press.defense, "late", "ready", press, late)
 
     def _stance(self, player: str) -> _Stance:
         return self.stances.setdefault(player, _Stance())
 
 
-def _attempt(
-    strike: Strike,
-    defense: str,
-    outcome: Literal["avoided", "early", "late", "busy"],
-    guard: str,
-    press: Defend | None,
-    margin: Time | None = None,
-) -> Attempt:
-    return Attempt(
-        strike.seq, strike.time, strike.target, strike.entity,
-        str(defense), outcome, str(guard), margin, press.seq if press else None,
-    )  # fmt: skip
+def _needs_perfect(blow: _Blow) -> bool:
+    return blow.skill is not None and Tag.PERFECT_PARRY_ONLY in blow.skill.blow_tags

@@ -11,7 +11,9 @@ from .projection import Projection
 class Remark(Protocol):
     """What an `Explainer` has found. It is a struct or dataclass, so that `--json` can print it.
 
-    If it has a `guard` and a `margin`, `why --json` gives those as the entry's own.
+    If it has a `guard` and a `margin`, `why --json` gives those as the entry's own. If it is about
+    an input, `press` is that input's `seq`, and `target` that of the entry which it was meant for.
+    `why` then tries the input, and drops a remark with a `margin` if timing was not the cause.
     """
 
     def describe(self) -> str:

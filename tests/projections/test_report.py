@@ -41,9 +41,9 @@ def test_a_report_sums_up_a_fight(fight):
     assert [(w["window"], w["opened"], w["hit"], w["missed"]) for w in view["windows"]] == [
         ("volley.0", 1, 0, 1), ("cleave.0", 1, 1, 0), ("roar.0", 1, 0, 1),
     ]  # fmt: skip
-    assert [(d["outcome"], d["margin"]) for d in view["defenses"]] == [
-        ("late", 0.05),
-        ("avoided", -0.05),
+    assert [(d["outcome"], d["guard"], d["margin"]) for d in view["defenses"]] == [
+        ("failed", "not_parryable", None),
+        ("avoided", "perfect_parry", -0.05),
     ]
     assert rows(view["souls"]) == [("hero", 1, 9, 0, 9, 0)]
     wisp, hero = view["deaths"]

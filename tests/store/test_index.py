@@ -52,7 +52,7 @@ def answers(run):
     times = [0, 1, SECONDS, *(pick.randrange(SECONDS * 4) / 4 for _ in range(3))]
     return (
         [run.seek(Hud, time).view(time) for time in times],
-        [why(GAME, run, pick.randint(1, run.summary().entries)) for _ in range(3)],
+        [why(GAME, run, pick.randint(1, run.summary().entries), within=0) for _ in range(3)],
         [
             list(run.entries(entity=name, since=30, until=90))
             for name in ("boss7", "boss7/shot/9", "no")
@@ -75,7 +75,7 @@ def test_the_answers_are_the_same_with_it_without_it_and_rebuilt(path):
     "look",
     [
         lambda run: run.seek(Hud, 100),
-        lambda run: why(GAME, run, 30_000, most=4),
+        lambda run: why(GAME, run, 30_000, most=4, within=0),
         lambda run: list(run.entries(entity="boss7")),
         lambda run: list(run.entries(since=100, until=101)),
     ],

@@ -1,9 +1,10 @@
 import pytest
 
-from hitstop import standard_game, why
-from hitstop.commands import Attack, Defend, Strike, UseSkill
+from hitstop import Report, standard_game, why
+from hitstop.commands import Attack, Defend, Spawn, Strike, UseSkill
 from hitstop.events import Damaged, HitboxActivated, Refused, SkillStarted
-from tests.support import boss_pack, pack, skill
+from hitstop.schemas import BUNDLED
+from tests.support import boss_pack, cli, pack, skill
 
 GAME = standard_game()
 STRIKE = Strike("boss", "hero")
@@ -86,3 +87,44 @@ def test_a_far_press_or_another_kind_of_hit_has_no_margin(store, fight):
     f.at(0.5, STRIKE)
     f.at(1.01, Attack("hero", "boss", 1), Defend("hero", "parry"))
     assert [why(GAME, store.run(), hit.seq).verdict for hit in f.all(Damaged)] == [None, None]
+
+
+@pytest.mark.parametrize("press", [0.35, 0.75])
+def test_timing_is_not_blamed_for_a_blow_that_cannot_be_parried(store, fight, press):
+    f = fight(BUNDLED, cast=False)
+    f.at(0, Spawn("hero", "keeper"), Spawn("boss", "ash_warden"), UseSkill("boss", "lunge"))
+    for time, command in sorted({0.7: STRIKE, press: Defend("hero", "parry")}.items()):
+        f.at(time, command)
+    found = why(GAME, store.run(), f.all(Damaged)[0].seq)
+    assert (found.margin, found.would_work) == (None, [])
+    assert found.verdict.startswith(
+        "hero's parry failed: lunge cannot be parried (not_parryable). No timing of it, from "
+    )
+    assert Report().fold(f.log).view()["defenses"][0]["outcome"] == "failed"
+
+
+def test_the_reruns_overrule_a_kit_that_has_not_seen_the_skill_start(store, fight):
+    slow = {"damage": 1, "windup_duration": 30, "active_duration": 1, "recovery_duration": 1}
+    f = fight(pack(patterns={"slash": slow}))
+    f.at(0, UseSkill("boss", "cleave"))
+    f.at(30, STRIKE)
+    f.at(30.05, Defend("hero", "parry"))
+    found = why(GAME, store.run(), f.all(Damaged)[0].seq)
+    assert (found.defense, found.margin) == (None, None)
+    assert found.verdict.startswith("No timing of hero's")
+
+
+def test_the_command_gives_the_spans_and_how_a_damage_figure_came_about(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("run", BUNDLED / "demo.yaml")
+    late = cli("why", 22, "--json").json
+    assert late["would_work"] == [{"input": 23, "from": pytest.approx(0.8), "until": 1.1}]
+    assert (late["margin"]["frames"], late["assumes_reports"], late["untried"]) == (3, True, None)
+    assert cli("why", 22, "--within", 0, "--json").json["would_work"] == []
+    assert "--within" in cli("why", 22, "--within", "soon").err
+    assert cli("why", 71, "--json").json["workings"] == [
+        "40 is the damage of the hit, on the head",
+        "x2 for the open window of cleave",
+        "x1.25 for a counter's damage bonus",
+    ]
+    assert "120 is cut to the 100 health that is left" in cli("why", 177).out

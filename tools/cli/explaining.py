@@ -8,7 +8,7 @@ from ...base.timing import Time
 from ...channels.core.entry import Entry
 from ..app import DEFAULT_STORE, load_game
 from ..replay import why as explaining
-from .options import App, AsJson, RunId, StorePath, open_run
+from .options import App, AsJson, RunId, StorePath, open_run, read_time
 from .output import print_json, say
 from .timeline import line_of, style_of
 
@@ -20,14 +20,19 @@ def why(
     most: Annotated[
         int | None, Option(min=1, metavar="N", help="How many causes, and effects, to show.")
     ] = None,
+    within: Annotated[
+        str | None,
+        Option(metavar="S", help="Try the inputs this near to it. Default: 0.5. 0 tries none."),
+    ] = None,
     store: StorePath = DEFAULT_STORE,
     run_id: RunId = None,
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print the chain of causes of an entry, and what it led to."""
+    """Print an entry's causes, what it led to, and when the inputs near it would have worked."""
+    reach = explaining.WITHIN if within is None else read_time("--within", within) or 0
     with open_run(store, run_id) as run:
-        found = explaining.why(load_game(app), run, seq, most=most)
+        found = explaining.why(load_game(app), run, seq, most=most, within=reach)
     if as_json:
         print_json(_as_data(found))
         return
@@ -42,6 +47,10 @@ def why(
     if found.causes:
         say("This happened:", "bold")
     _tell(found.entry)
+    if found.workings:
+        say("Worked out as:", "bold")
+    for line in found.workings:
+        say(f"{'':8}{line}")
     if found.effects:
         say("It led to:", "bold")
     for depth, effect in found.effects:
@@ -57,8 +66,7 @@ def _tell(entry: Entry, depth: int = 0) -> None:
 
 
 def _as_data(found: explaining.Explanation) -> dict[str, Any]:
-    refusal = found.refusal
-    margin = getattr(refusal or found.remark, "margin", None)
+    refusal, margin = found.refusal, found.margin
     return found.remarks | {
         "entry": found.entry.to_dict(),
         "causes": [cause.to_dict() for cause in found.causes],
@@ -67,7 +75,11 @@ def _as_data(found: explaining.Explanation) -> dict[str, Any]:
         "effects_left_out": found.effects_left_out,
         "answered": found.answered and found.answered.to_dict(),
         "guard": refusal.reason if refusal else getattr(found.remark, "guard", None),
-        "margin": _margin(margin) if isinstance(margin, Time) else None,
+        "margin": None if margin is None else _margin(margin),
+        "would_work": found.would_work,
+        "assumes_reports": found.answer.assumes_reports,
+        "untried": found.answer.untried,
+        "workings": found.workings,
         "verdict": found.verdict,
     }
 

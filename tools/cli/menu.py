@@ -21,7 +21,7 @@ MENU = {
         ("log", "cli.reading", "Print a run's entries"),
         ("state", "cli.reading", "Print the projections at a time"),
         ("replay", "cli.replaying", "Play a run back into the HUD"),
-        ("why", "cli.explaining", "Explain an entry by its causes"),
+        ("why", "cli.explaining", "Explain an entry, and say what would have worked"),
         ("report", "cli.reporting", "Sum a run up in tables"),
         ("export", "cli.exporting", "Write a run in another format"),
     ],

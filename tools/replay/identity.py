@@ -8,8 +8,10 @@ that one run lacks does not shift every later event by one.
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from ...channels.core.entry import Command, Entry
-from ...channels.core.traits import Identity, filled, traits_of
+from ...channels.core.traits import Identity, filled, trait_of, traits_of
 from .scratch import Scratch
 
 RECENT_ENTRIES = 20_000
@@ -89,3 +91,11 @@ class Identities:
         self._disk.put("known", self._recent[:-1])
         self._disk.put("counts", [(*key, count) for key, count in self._counts.items()])
         self._recent, self._counts = self._recent[-1:], {}
+
+
+def answering(command: Command, event: Entry) -> Command:
+    """Return the command as a reaction to this event, in place of the recorded one."""
+    field = (identity := trait_of(command, Identity)) and identity.follows
+    if field and getattr(command, field) is not None and hasattr(event, field):
+        command = replace(command, **{field: getattr(event, field)})
+    return replace(command, answers=event.seq)

@@ -5,15 +5,12 @@ from heapq import heappop, heappush
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from ...base.errors import InputError
 from ...channels.core.builtin import Faulted, ReloadContent
 from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
-from ...channels.core.traits import Identity, trait_of
 from ...fsm.core.game import Game
 from ...store.run import Run
-from .identity import Identities
+from .identity import Identities, answering
 from .scratch import Scratch
 
 _INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
@@ -74,11 +71,7 @@ class Script:
         name, waiting = self._names.add(entry), self._waiting
         query = "SELECT distance, kind, data FROM waiting WHERE anchor = ?"
         for distance, *packed in (rows := waiting.execute(query, (name,)).fetchall()):
-            command = replace(waiting.unpack(*packed), answers=entry.seq)
-            field = (trait := trait_of(command, Identity)) and trait.follows
-            if field and getattr(command, field) is not None and hasattr(entry, field):
-                command = replace(command, **{field: getattr(entry, field)})
-            self.add(entry.flicks + distance, command)
+            self.add(entry.flicks + distance, answering(waiting.unpack(*packed), entry))
         if rows:
             waiting.execute("DELETE FROM waiting WHERE anchor = ?", (name,))
 

@@ -1,0 +1,157 @@
+"""Decides what to ask the rules about an entry: what counts as working, and what to move."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ....base.errors import InputError
+from ....base.timing import ZERO, Time, TimeLike
+from ....channels.core.builtin import COMMANDS, Refused, Spawned, Transitioned, TriggerBuffered
+from ....channels.core.entry import Command, Entry, is_input
+from ....fsm.core.world import World
+from ....projections.core.story import is_story, mark_of
+from .answer import Answer
+from .experiment import Experiment, ExperimentError
+from .goals import Accepted, Avoided, Goal, Kept, is_bad
+from .trial import Recording
+
+WITHIN = Time(0.5)
+"""By default, inputs this near an entry are tried, and they are moved this far."""
+MAX_WITHIN = Time(10)
+MAX_INPUTS = 6
+FOLLOW_UP = Time(2)
+"""Trials go on for this long, so that an outcome which is only put off is not taken as avoided."""
+
+
+class _Question(NamedTuple):
+    subject: Entry
+    goal: Goal
+    origin: Entry | None = None
+    """The command from which an event stems."""
+
+
+def when_it_works(
+    world: World, log: Iterable[Entry], seq: int, *, within: TimeLike = WITHIN
+) -> Answer:
+    """Ask about the entry `seq` with no store. `log` is all that was logged after `world`.
+
+    `world` is a `copy()` from before the entry, best by twice `within`. It is left as it is.
+    """
+    start, reach = world.copy()._engine, checked_within(within)
+    entries = {entry.seq: entry for entry in log if entry.seq > start.step.seq}
+    if seq not in entries:
+        raise InputError(f"the log after the world's seq {start.step.seq} has no seq {seq}")
+    end = (entries[seq].time + 2 * reach + FOLLOW_UP).flicks
+    try:
+        experiment = Experiment(start, [e for e in entries.values() if e.flicks <= end], end)
+    except ExperimentError as error:
+        return Answer(untried=str(error))
+    return ask(experiment, entries[seq], reach)
+
+
+def checked_within(within: TimeLike) -> Time:
+    """Return it as a time, or raise `InputError`."""
+    if not ZERO <= (time := Time(within)) <= MAX_WITHIN:
+        raise InputError(f"within must be from 0 to {MAX_WITHIN}, not {time}")
+    return time
+
+
+def is_worth_asking(entry: Entry) -> bool:
+    """Say whether the entry may be an outcome. In a game of bare machines, transitions are."""
+    return isinstance(entry, Transitioned) or (is_story(entry) and not isinstance(entry, Spawned))
+
+
+def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = None) -> Answer:
+    """Try the inputs near an entry of the experiment's log, and first of all the input `press`."""
+    recording = experiment.recording
+    if not (question := _question_about(entry, recording)):
+        return Answer()
+    subject, goal, origin = question
+    inputs, timings, untried = _inputs_near(question, recording, within, press), [], None
+    if len(inputs) > MAX_INPUTS:
+        untried = f"only the nearest {MAX_INPUTS} of {len(inputs)} inputs are tried"
+    named = (each for each in subject.details().values() if isinstance(each, str))
+    entities = {"", subject.entity, (origin or subject).entity, *named}
+    try:
+        for moved in inputs[:MAX_INPUTS]:
+            if experiment.end < max(moved.flicks, entry.flicks):
+                raise ExperimentError("a rule raised nearby")
+            involved = entities | {moved.entity}
+            timings.append(experiment.timing(moved, goal, subject.flicks, within.flicks, involved))
+            if moved is subject and timings[0].spans and timings[0].margin is None:
+                break  # It waited in a buffer and then ran, so nothing needs mending.
+    except ExperimentError as error:
+        untried = str(error)
+    assumes_reports = any(
+        isinstance(each, Command) and not is_input(each) and start <= each.time < until
+        for start, until in {timing.tried for timing in timings}
+        for each in recording.entries.values()
+    )
+    return Answer(subject, goal, tuple(timings), assumes_reports, untried)
+
+
+def _question_about(entry: Entry, recording: Recording) -> _Question | None:
+    cause = recording.entries.get(entry.cause or 0)
+    is_held_up = isinstance(entry, TriggerBuffered) or (
+        isinstance(entry, Refused) and entry.command
+    )
+    if is_held_up and isinstance(cause, Command):
+        return _Question(cause, Accepted(cause.seq))
+    if isinstance(entry, Command):
+        return _question_about_command(entry, recording)
+    seen = recording.trace.seen
+    this = next(each for each in seen if each.entry.seq == entry.seq)
+    origin = recording.entries.get(this.origin)
+    if mark_of(entry).tone == "good":
+        return _Question(entry, Kept.of([this], recording.trace), origin)
+    # A failed parry is not mended by one that comes too late to fail: the damage must go too.
+    harm = [
+        each
+        for each in seen
+        if each.entry.seq > entry.seq
+        and (each.entry.flicks, each.entry.entity) == (entry.flicks, entry.entity)
+        and each.origin == this.origin
+        and is_bad(each.entry)
+    ]
+    return _Question(entry, Avoided.of([this, *harm], recording.trace), origin)
+
+
+def _question_about_command(command: Command, recording: Recording) -> _Question | None:
+    """A command stands for its refusal, or else for its outcome."""
+    effects = [each.entry for each in recording.trace.seen if each.origin == command.seq]
+    effects = [each for each in effects if each.seq != command.seq]
+    if not effects:
+        return _Question(command, Accepted(command.seq, needs_effect=True))
+    at_once = [each for each in effects if each.flicks == command.flicks]
+
+    def candidates() -> Iterator[Entry]:
+        direct = (each for each in effects if each.cause == command.seq)
+        yield from (each for each in direct if isinstance(each, (Refused, TriggerBuffered)))
+        yield from filter(is_bad, at_once)
+        yield from (each for each in at_once if mark_of(each).tone == "good")
+
+    outcome = next(candidates(), None)
+    return _question_about(outcome, recording) if outcome else None
+
+
+def _inputs_near(
+    question: _Question, recording: Recording, within: Time, press: int | None
+) -> list[Command]:
+    subject, _, origin = question
+    near = [
+        each
+        for each in recording.entries.values()
+        if isinstance(each, Command)
+        and is_input(each)
+        and (each is subject or not isinstance(each, COMMANDS))
+        and (each.seq == press or abs(each.time - subject.time) <= within)
+    ]
+    if origin and origin.entity != subject.entity:
+        # The blow is the given, and the question is what the others could have done about it.
+        others = [each for each in near if each.entity != origin.entity]
+        near = others if others or is_bad(subject) else near
+
+    def relevance(each: Command) -> tuple[bool, bool, Time]:
+        is_asked_about = each.seq in (press, subject.seq)
+        return not is_asked_about, each.entity != subject.entity, abs(each.time - subject.time)
+
+    return sorted(near, key=relevance)
