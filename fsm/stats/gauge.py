@@ -2,10 +2,8 @@
 
 from fractions import Fraction
 
-from ...base.timing import ZERO, Time
+from ...base.timing import FLICKS_PER_SECOND, ZERO, Time
 from ..core.component import Component
-
-_SECOND = Time(1)
 
 
 class Gauge(Component, kw_only=True):
@@ -25,9 +23,12 @@ class Gauge(Component, kw_only=True):
     @property
     def level(self) -> Fraction:
         """The number now."""
-        if not self.rate:
+        # In whole numbers, as each step with a `Fraction` is slow, and every blow comes here.
+        rate, rate_scale = self.rate.as_integer_ratio()
+        if not (moved := rate * (self.own_time.flicks - self.since.flicks)):
             return self.base
-        return self.bounded(self.base + self.rate * ((self.own_time - self.since) / _SECOND))
+        (base, base_scale), scale = self.base.as_integer_ratio(), rate_scale * FLICKS_PER_SECOND
+        return self.bounded(Fraction(base * scale + moved * base_scale, base_scale * scale))
 
     def bounded(self, level: Fraction) -> Fraction:
         """Return the nearest level within the bounds."""
@@ -39,5 +40,7 @@ class Gauge(Component, kw_only=True):
         self.base, self.since = self.bounded(level), self.own_time
 
     def time_to(self, level: Fraction) -> Time:
-        """Return how long after `since` it gets to a level that its rate leads to."""
-        return _SECOND * ((level - self.base) / self.rate)
+        """Return how long after `since` it gets to a level that its rate leads to, rounded up."""
+        gap, gap_scale = (level - self.base).as_integer_ratio()
+        rate, rate_scale = self.rate.as_integer_ratio()
+        return Time.from_flicks(-(-FLICKS_PER_SECOND * gap * rate_scale // (gap_scale * rate)))

@@ -82,6 +82,13 @@ def test_regeneration_is_exact_and_logs_only_its_corners(start):
     assert fight.world.next_due is None
 
 
+def test_an_attribute_fills_even_if_a_tick_drains_it_at_that_instant(start):
+    fight = start({"cramp": {"duration": 1, "period": 1, "changes": {"stamina": -1}}})
+    fight.at(0, ApplyStatus("hero", "cramp"), ChangeAttribute("hero", "stamina", -15))
+    fight.at(1)
+    assert (fight.times(AttributeFilled), stats(fight)["stamina"].value) == ([1], 99)
+
+
 @pytest.mark.parametrize(("clock", "ticks"), [("world", [1, 2, 3]), ("entity", [2, 3, 4])])
 def test_a_slow_stretches_only_a_status_on_the_entitys_clock(start, clock, ticks):
     slow = {"duration": 2, "time_scale": 0.5}
