@@ -93,7 +93,7 @@ class AttributeChanged(Event, tag="attribute_changed"):
     traits = [
         Mark("quiet"),
         _SAME_ATTRIBUTE,
-        Plots("{attribute}", "value", "maximum", "rate", ATTRIBUTE_TIMERS, "good", "minimum"),
+        Plots("{attribute}", "value", "maximum", "rate", ATTRIBUTE_TIMERS, minimum="minimum"),
     ]
 
     def describe(self) -> str:

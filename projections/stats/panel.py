@@ -53,8 +53,8 @@ class StatsPanel(Panel, tag="stats_panel"):
             if event.maximum is None:
                 yield Chip(f"{event.name} {round(value, 2):g}")
             else:
-                text = f"{round(value, 1):g}/{event.maximum:g}"
-                yield Meter(event.name, value - low, event.maximum - low, "good", text)
+                text = f"{round(value, 1):g} / {event.maximum:g}"
+                yield Meter(event.name, value - low, event.maximum - low, text=text)
         for held in self.statuses.values():
             label = held.started.name + (f" x{held.stacks}" if held.stacks > 1 else "")
             tone: Tone = "warning" if held.started.harmful else "notable"

@@ -1,7 +1,7 @@
 // Draws lanes on a canvas, and notes what is where.
 
 import { seconds } from "./dom.js";
-import { colourOf, INK, strongColour, TONES } from "./palette.js";
+import { colourOf, curveColour, INK, strongColour, TONES } from "./palette.js";
 
 export const GUTTER = 170;
 export const RULER = 26;
@@ -160,8 +160,8 @@ export class Painter {
     lane.layers.forEach((layer, i) => {
       const strip = { y: y + 2 + i * h, h, isOwn: i === 0 };
       this.pen.globalAlpha = i ? 0.5 : 1;
-      layer.curves?.forEach(([, tone, corners], place) => {
-        this.curve(strongColour(tone), corners, strip, place === 0);
+      layer.curves?.forEach(([name, tone, corners], place) => {
+        this.curve(curveColour(name, tone), corners, strip, place === 0);
       });
       const resting = lane.rest_state === null ? REST_STATES : [lane.rest_state];
       for (const bar of layer.bars ?? []) this.bar(bar, strip, resting, layer.tone ?? "plain");

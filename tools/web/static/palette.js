@@ -32,6 +32,21 @@ export const TONES = {
  */
 export const strongColour = (tone) => (tone === "plain" ? "#c58cf0" : TONES[tone]);
 
+const PLAIN_CURVES = [strongColour("plain"), "#4fd6c8", "#f09a5c", "#f08cc4", "#c4dc62", "#7f9cff"];
+/** @type {string[]} */
+const plainCurvesSeen = [];
+
+/**
+ * Curves with a plain tone take turns at the colours, so that an entity's can be told apart.
+ * @param {string} name
+ * @param {Look} tone
+ */
+export function curveColour(name, tone) {
+  if (tone !== "plain") return TONES[tone];
+  if (!plainCurvesSeen.includes(name)) plainCurvesSeen.push(name);
+  return PLAIN_CURVES[plainCurvesSeen.indexOf(name) % PLAIN_CURVES.length] ?? "";
+}
+
 /**
  * What the game declares, as the server sends it.
  * @type {Looks}

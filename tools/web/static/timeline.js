@@ -2,7 +2,7 @@
 
 import { clamp, el } from "./dom.js";
 import { GUTTER, LANE, Painter, RULER } from "./paint.js";
-import { strongColour, TONES } from "./palette.js";
+import { curveColour, strongColour, TONES } from "./palette.js";
 
 const SHORTEST_VIEW = 0.05;
 const DRAG_FROM = 4;
@@ -200,14 +200,16 @@ export function legend(keys) {
   /** @type {Map<string, HTMLElement>} */
   const items = new Map();
   for (const [shape, name, look] of keys) {
-    const alike = items.get(shape + look);
+    const byTone = shape === "mark" ? TONES[look] : strongColour(look);
+    const colour = shape === "curve" ? curveColour(name, look) : byTone;
+    const alike = items.get(shape + look + colour);
     if (alike) {
       alike.append(`, ${name}`);
       continue;
     }
     const swatch = el("b", { mark: MARK_GLYPHS[look] ?? "╻", band: "▬", curve: "━" }[shape]);
-    swatch.style.color = shape === "mark" ? TONES[look] : strongColour(look);
-    items.set(shape + look, el("span", swatch, name));
+    swatch.style.color = colour;
+    items.set(shape + look + colour, el("span", swatch, name));
   }
   return [...items.values(), el("span.hint", "wheel zooms · drag pans · the ruler scrubs")];
 }
