@@ -20,6 +20,7 @@ from hitstop import (
     on,
     spawns,
 )
+from hitstop.events import Despawned
 from hitstop.schemas import Natural
 from hitstop.traits import Decides, Ends, Lasts, Mark, Plots, Reported, Starts, Totals
 from hitstop.views import Chip, Meter, Panel, Ramp, ReportSection, ReportTable
@@ -162,6 +163,10 @@ class CoinsAddUp(Invariant, tag="coins_add_up"):
         expected = self.coins.get(event.entity, 0) + event.change
         self.require(0 <= event.coins == expected, event, f"{event.coins} coins, not {expected}")
         self.coins[event.entity] = event.coins
+
+    @on(Despawned)
+    def forget(self, event: Despawned) -> None:
+        self.coins.pop(event.entity, None)
 
 
 class Platforming(System, tag="platforming"):
