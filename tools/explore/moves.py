@@ -1,7 +1,7 @@
 """Chooses what to send next, and when."""
 
 from collections.abc import Collection, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from random import Random
 from typing import Any, NamedTuple
 
@@ -9,7 +9,15 @@ from msgspec import inspect
 
 from ...base.errors import InputError
 from ...base.timing import FLICKS_PER_FRAME
-from ...channels.core.builtin import COMMANDS, HostInput, Refused, ReloadContent, Spawn, StartHost
+from ...channels.core.builtin import (
+    COMMANDS,
+    HostInput,
+    Refused,
+    ReloadContent,
+    Spawn,
+    StartHost,
+    Transitioned,
+)
 from ...channels.core.codec import plain
 from ...channels.core.entry import Command, Entry, WorldCommand
 from ...channels.core.written import read_command, written_fields
@@ -17,7 +25,9 @@ from ...content.core.schema import markers_in
 from ...fsm.core.engine import Engine
 from ...fsm.core.game import Game
 from ...fsm.core.intake import admit
+from ...fsm.core.machine_runner import MachineRunner
 from .literals import LONGEST_WAIT, Literals
+from .novelty import MAX_ENTITIES
 from .trial import Trial
 from .values import NEW_IDS, Markers, Values
 
@@ -52,21 +62,28 @@ class Moves:
         self._accepted: dict[type[Command], dict[object, Command]] = {kind: {} for kind in kinds}
         self._margin = 0
         self._favourite = ""
+        self._causes: dict[tuple[str, str], Command] = {}
+        """By entity and trigger, the last command that led to it."""
+        self._taken: set[tuple[str, str, str]] = set()
 
-    def burst(self, trial: Trial) -> Iterator[int | Command]:
+    def burst(self, trial: Trial, *, may_spawn: bool) -> Iterator[int | Command]:
         """Yield commands, and times to go on to. Each is chosen once the last has been played."""
         random = self._random
         if random.random() < 0.1:
             yield from self._repeats(trial)
         # A burst favours a few types, as many bugs need the others to stay out of the way.
         weights = [self._weight(kind) * random.choice((1, 1, 1, 8)) for kind in self._kinds]
+        if Spawn in self._kinds and not may_spawn:
+            weights[self._kinds.index(Spawn)] = 0
         totals = list(accumulate(weights))
         # Most bursts also stay with the entity that acted last.
         last = trial.trail.command.entity if trial.trail else ""
         self._favourite = last if random.random() < 0.6 else ""
         for _ in range(random.choice((1, 2, 4, 8, 16))):
+            if random.random() < 0.2 and (command := self._untried(trial.engine)):
+                yield command
             yield self._time(trial)
-            for kind in random.choices(self._kinds, cum_weights=totals) if totals else ():
+            for kind in random.choices(self._kinds, cum_weights=totals) if any(weights) else ():
                 if command := self._command(kind, trial.engine):
                     yield command
 
@@ -81,6 +98,26 @@ class Moves:
             known[repr(command) if is_new else effect] = command
             if len(known) > MAX_REMEMBERED:
                 del known[self._random.choice(list(known))]
+            for each in entries:
+                trigger = each.trigger if isinstance(each, Transitioned) else each.type
+                self._causes[each.entity, trigger] = command
+
+    def note_transition(self, tag: str, event: Transitioned) -> None:
+        """This trigger need not be tried in this state any more."""
+        self._taken.add((tag, event.source, event.trigger))
+
+    def _untried(self, engine: Engine) -> Command | None:
+        """Return a command that has fired a trigger before, and may now do so in a new state."""
+        commands = [
+            command
+            for entity in islice(engine.entities.values(), MAX_ENTITIES)
+            for runner in entity.runners.values()
+            if isinstance(runner, MachineRunner)
+            for trigger in runner.node.transitions
+            if (runner.blueprint.tag, runner.node.name, trigger) not in self._taken
+            and (command := self._causes.get((entity.id, trigger)))
+        ]
+        return self._random.choice(commands) if commands else None
 
     def _weight(self, kind: type[Command]) -> float:
         weight = 0.1 if kind in COMMANDS or issubclass(kind, WorldCommand) else 1

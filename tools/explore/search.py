@@ -20,6 +20,8 @@ from .trial import Failure, Problem, Script, Trial
 MAX_COMMANDS = 2000
 """How many commands a search adds to the scenario's, in any one script."""
 STEPS_PER_SNAPSHOT = 100
+STEPS_BEFORE_SPAWNING = (4000, 4000, 4000, 30_000)
+"""The scenario's own entities come first, as each further one draws the search away from them."""
 
 Taken = tuple[str, str, str, str]
 """A transition that ran: its machine's tag, source, trigger and destination."""
@@ -62,6 +64,7 @@ class Search:
         self._trial = Trial(game, content, start.seed)
         self._looks: Looks = {}
         self._steps = self._snapshots = 0
+        self._steps_before_spawning = random.choice(STEPS_BEFORE_SPAWNING)
         self._taken: set[Taken] = set()
 
     def run(self, steps: int, deadline: float, report: Callable[[Round], object] | None) -> Round:
@@ -96,7 +99,7 @@ class Search:
     def _play_burst(self, steps: int) -> None:
         self._trial, self._looks = trial, _ = self._archive.pick()
         self._steps += 1
-        for move in self._moves.burst(trial):
+        for move in self._moves.burst(trial, may_spawn=self._steps > self._steps_before_spawning):
             length = trial.trail.length if trial.trail else 0
             if self._steps >= steps or length >= len(self._start.script) + MAX_COMMANDS:
                 return
@@ -136,6 +139,7 @@ class Search:
             if isinstance(each, Transitioned):
                 tag, dest = each.machine.partition("[")[0], "" if each.internal else each.dest
                 self._taken.add((tag, each.source, each.trigger, dest))
+                self._moves.note_transition(tag, each)
         if named is None:
             return False
         changed = dict.fromkeys(("", *named, *(entry.entity for entry in entries)))

@@ -45,7 +45,8 @@ class Values:
             case inspect.IntType():
                 return round(self._number(kind, engine))
             case inspect.FloatType() | inspect.DecimalType():
-                return self._number(kind, engine) / choice((1, 1, 1, 2, 10))
+                number = self._number(kind, engine)
+                return round(choice((number, number, number + 0.01, number - 0.01, number / 10)), 9)
             case inspect.StrType() | inspect.AnyType():
                 return self._text(markers, engine)
             case inspect.LiteralType():

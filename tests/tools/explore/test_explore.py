@@ -83,12 +83,12 @@ def test_timing_bugs_take_few_steps_with_any_seed(game):
 def test_a_seed_finds_the_same_in_any_process_with_any_number_of_workers(monkeypatch):
     search = ["explore", start(planted.shop), "--app", f"{APP}:shop", "--seed", "3", "--json"]
     search += ["--steps", "100000", "--output", "found.yaml"]
-    monkeypatch.setattr("hitstop.tools.explore.explore.FIRST_ROUND_STEPS", 50)
+    monkeypatch.setattr("hitstop.tools.explore.explore.FIRST_ROUND_STEPS", 300)
     here = cli(*search, "--workers", 1)
-    assert (here.status, here.json["steps"] > 150) == (1, True)
+    assert (here.status, here.json["steps"] > 900) == (1, True)
     program = (
         "import hitstop.tools.explore.explore as e, hitstop.tools.cli as c\n"
-        "e.FIRST_ROUND_STEPS = 50; c.main()"
+        "e.FIRST_ROUND_STEPS = 300; c.main()"
     )
     there = subprocess.run(
         [sys.executable, "-c", program, *search, "--workers", "2"],
