@@ -9,13 +9,16 @@ from ....base.timing import ZERO, Time
 from ....channels import boss
 from ....channels.core.builtin import Transitioned
 from ....channels.core.entry import Entry
-from ....content.boss.attacks import Sequence
+from ....content.actors import Player
+from ....content.boss.attacks import Branch, Sequence
 from ....content.boss.skills import Skill
 from ....content.core.catalog import Inspection
 from ....content.core.content import Content
 from ....content.core.findings import ContentError, Finding, KeyPath
 from ....fsm.boss.rehearsal import BOSS, STAND_IN, Rehearsal, is_endless
 from ....fsm.core.game import Game
+from ..arena.cast import choose_kind
+from .defenses import Blow, blows_of
 
 _SWING = ("windup", "active", "recovery")
 
@@ -24,10 +27,10 @@ class Bar(NamedTuple):
     """One stretch of time in a chart."""
 
     kind: str
-    """delay, windup, active, recovery, cast, wait, window, stagger, poise or arena."""
+    """delay, windup, active, recovery, cast, wait, window, stagger, poise, arena or branch."""
     label: str
     start: Time | None
-    """None for a window that this rehearsal did not arm."""
+    """None for a branch, and for a window that this rehearsal did not arm."""
     end: Time | None
     """None if it has no end."""
     path: KeyPath
@@ -44,6 +47,9 @@ class Chart(NamedTuple):
     findings: list[Finding]
     repeats_on: bool
     """True if a sequence of it goes on for as long as a player is near."""
+    blows: list[Blow]
+    has_more_blows: bool
+    """True if it has too many blows for all to be tried."""
 
 
 def require_skills(game: Game) -> None:
@@ -53,10 +59,17 @@ def require_skills(game: Game) -> None:
 
 
 def chart(
-    game: Game, inspection: Inspection, name: str, *, hit: bool = False, section: str | None = None
+    game: Game,
+    inspection: Inspection,
+    name: str,
+    *,
+    hit: bool = False,
+    section: str | None = None,
+    player: str | None = None,
 ) -> Chart:
     """Rehearse it with no one fighting back, or with `hit`, with each window hit as it opens.
 
+    The defences are those of `player`, by default the first.
     Content that breaks a design rule can be charted, so long as it has the right shape.
     """
     rules = {rule.name for rule in game.catalog.rules}
@@ -80,6 +93,7 @@ def chart(
         *_with_delays_placed(list(_executor_bars(log, root)), sequences, content),
         *_window_bars(log, skill, root),
         *_other_bars(log, skill, root),
+        *_branch_bars(skill.sequences(content)),
     ]
     marked = [
         bar._replace(findings=tuple(f for f in findings if f.path[: len(bar.path)] == bar.path))
@@ -88,9 +102,10 @@ def chart(
         for bar in bars
     ]
     ended = next((entry for entry in log if isinstance(entry, boss.SkillEnded)), log[-1]).time
-    return Chart(
-        name, ended, marked, findings, any(map(is_endless, skill.sequences(content).values()))
-    )
+    repeats_on = any(map(is_endless, skill.sequences(content).values()))
+    player = choose_kind(content, Player, player) if player or content[Player] else None
+    blows, has_more = blows_of(Rehearsal(game, content, skill, player, hit=hit))
+    return Chart(name, ended, marked, findings, repeats_on, blows, has_more)
 
 
 def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
@@ -156,6 +171,28 @@ def _other_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
             yield Bar("arena", f"{label}: never fires, as the skill ends first", None, None, path)
         else:
             yield Bar("arena", label, min(reached.values()), reached.get("reverted"), path)
+
+
+def _branch_bars(sequences: dict[str, Sequence]) -> Iterator[Bar]:
+    for name, sequence in sequences.items():
+        for place, step in enumerate(sequence.steps):
+            for index, branch in enumerate(step.branches):
+                when = ", ".join(
+                    (f"after the {branch.after} of {step.pattern}", *_conditions(branch))
+                )
+                path = ("sequences", name, "steps", place, "branches", index)
+                yield Bar("branch", f"to {branch.sequence or 'the end'}: {when}", None, None, path)
+
+
+def _conditions(branch: Branch) -> Iterator[str]:
+    if branch.landed is not None:
+        yield "if it landed" if branch.landed else "if it did not land"
+    if branch.min_range:
+        yield f"from {float(branch.min_range):g} away"
+    if branch.max_range is not None:
+        yield f"within {float(branch.max_range):g}"
+    if branch.chance < 1:
+        yield f"with a chance of {float(branch.chance):g}"
 
 
 def _past_pauses(own_time: Time, pauses: list[tuple[Time, Time]]) -> Time:

@@ -16,17 +16,18 @@ from ...cli.output import console, print_json, say, show
 from ..chart.gantt import Chart, chart, require_skills
 from ..starter import write_starter
 from .gantt_view import gantt_view
-from .options import ContentPath, content_or_bundled
+from .options import ContentPath, PlayerKind, content_or_bundled
 
 
 def gantt(
     name: Annotated[str | None, Argument(help="A skill or sequence. Default: every skill.")] = None,
     content: ContentPath = None,
     hit: Annotated[bool, Option("--hit", help="Hit each window as it opens.")] = False,
+    player: PlayerKind = None,
     app: App = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a skill's or a sequence's timeline and frame data."""
+    """Print a skill's or a sequence's timeline, and when each defence works."""
     game = load_game(app)
     require_skills(game)
     inspection = inspect_content(content_or_bundled(content, quietly=as_json), game.catalog)
@@ -35,7 +36,7 @@ def gantt(
         names = [spelling_in(defined, name)]
     else:
         names = list(inspection.content[Skill] or inspection.require()[Skill])
-    charts = [chart(game, inspection, each, hit=hit) for each in names]
+    charts = [chart(game, inspection, each, hit=hit, player=player) for each in names]
     if as_json:
         print_json([_chart_data(each) for each in charts])
         return
@@ -53,7 +54,13 @@ def _chart_data(drawn: Chart) -> dict[str, Any]:
         for bar in drawn.bars
     ]
     head = {"name": drawn.name, "duration": drawn.duration, "repeats_on": drawn.repeats_on}
-    return head | {"bars": bars, "findings": [finding_data(finding) for finding in drawn.findings]}
+    blows = [
+        blow._asdict() | {"presses": [press._asdict() for press in blow.presses]}
+        for blow in drawn.blows
+    ]
+    findings = [finding_data(finding) for finding in drawn.findings]
+    rest = {"findings": findings, "blows": blows, "has_more_blows": drawn.has_more_blows}
+    return head | {"bars": bars} | rest
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")], as_json: AsJson = False) -> None:

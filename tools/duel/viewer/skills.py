@@ -1,6 +1,6 @@
 """The skill view: charts, with each bar's fields and source lines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from ....content.boss.skills import Skill
 from ....content.core.document import Document
 from ....content.core.findings import ContentError, Finding, KeyPath
 from ....fsm.core.game import Game
-from ..chart.gantt import Bar, chart, require_skills
+from ..chart.gantt import Bar, Chart, chart, require_skills
 
 LINES_AROUND = 4
 
@@ -46,9 +46,20 @@ def skill_view(
                 "duration": drawn.duration,
                 "repeats_on": drawn.repeats_on,
                 "findings": list(map(str, drawn.findings)),
-                "bars": [_bar(bar, data, documents) for bar in drawn.bars],
+                "bars": [
+                    _bar(bar, data, documents) for bar in (*drawn.bars, *_defense_bars(drawn))
+                ],
             }
     return view
+
+
+def _defense_bars(drawn: Chart) -> Iterator[Bar]:
+    for blow in drawn.blows:
+        path = ("patterns", blow.pattern)
+        for press in blow.presses:
+            label = f"{press.defense} {blow.pattern}"
+            yield Bar("press", label, press.start, press.end, path)
+            yield Bar("punish", label, blow.at, blow.at + press.punish, path)
 
 
 def _bar(bar: Bar, data: dict[str, Any], documents: Sequence[Document]) -> dict[str, Any]:

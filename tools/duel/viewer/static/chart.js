@@ -5,7 +5,8 @@ import { el, seconds } from "./dom.js";
 const SWING = ["windup", "active", "recovery"];
 
 /**
- * A swing's three parts share a row with the delay before them. Each window has its own.
+ * A swing's three parts share a row with the delay before them. Each window has its own, and so
+ * has each press that stops a blow, with the time to punish after it.
  * @param {ChartBar[]} bars
  */
 function rowsOf(bars) {
@@ -14,11 +15,15 @@ function rowsOf(bars) {
   let previous = "";
   for (const bar of bars) {
     const isSwing = SWING.includes(bar.kind);
-    const name = isSwing ? bar.label : `${bar.kind} ${bar.label}`;
+    const name =
+      isSwing || bar.kind === "press" || bar.kind === "punish"
+        ? bar.label
+        : `${bar.kind} ${bar.label}`;
     const joinsSwing = isSwing && (bar.kind !== "windup" || previous === "delay");
     const joinsWindow = bar.kind === "window" && rows.at(-1)?.bars[0]?.path === bar.path;
     const row = rows.at(-1);
-    if (row && (joinsSwing || joinsWindow)) Object.assign(row, { name, bars: [...row.bars, bar] });
+    if (row && (joinsSwing || joinsWindow || bar.kind === "punish"))
+      Object.assign(row, { name, bars: [...row.bars, bar] });
     else rows.push({ name, bars: [bar] });
     previous = bar.kind;
   }
