@@ -26,8 +26,8 @@ class Writer(History):
         self._encode = EntryWriter(chain.header.layouts, game.registry).write
         # The last row first: if another writer adds one meanwhile, the next commit collides.
         last_row = chain.row_at(None)
-        entries = chain.holding(last_row.originator_version, chain.reader())
-        seq = entries[-1].seq if entries else 0
+        first = last_row.originator_version
+        seq = chain.holding(first, chain.reader())[-1].seq if first else 0
         notes = count_notes(chain.database, self.run_id)
         self._backlog = Backlog(chain.database, Commit(seq, notes, last_row))
         self._notes: list[tuple[int, bytes]] = []

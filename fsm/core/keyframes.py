@@ -1,12 +1,13 @@
 """Makes keyframes: snapshots that are stored beside the log, so that a rerun can start late.
 
-To save a big world takes several frames' time. So one frame copies the world, and the frames
-after it each save a few of the copy's components.
+To save a big world takes several frames' time. So one frame copies the components, and the frames
+after it each check and save a few of them.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from math import ceil
 from typing import Any
 
 from ...base.timing import FLICKS_PER_FRAME, FLICKS_PER_SECOND
@@ -31,35 +32,45 @@ class KeyframeMaker:
         self._journal = journal
         self._timers_set = engine.context.queue.count
         self._making: Iterator[Keyframe | None] | None = None
-        self._worked_at = 0
+        self._called_at = self._total_load = self._frame_load = 0
 
     def work(self, engine: Engine) -> None:
         """Do the share of the time that has passed. Call it when the world has just advanced."""
         now, timers_set = engine.step.flicks, engine.context.queue.count
-        if self._making is None:
-            if not self._journal.has_room_for_keyframe(timers_set - self._timers_set):
-                self.next_work = now + FLICKS_PER_SECOND
-                return
-            self._making, self._timers_set, self._worked_at = _make(engine), timers_set, now
-        share = 1 + (now - self._worked_at) * COMPONENTS_IN_A_FRAME // FLICKS_PER_FRAME
+        frames = (now - self._called_at) / FLICKS_PER_FRAME
+        is_busier = self._is_busier(engine.step.seq + timers_set)
+        if self._making:
+            # The slowest frames are those with the most to do, so they are spared.
+            share = 0 if is_busier else ceil(frames * COMPONENTS_IN_A_FRAME)
+        elif self._journal.has_room_for_keyframe(timers_set - self._timers_set):
+            self._making, self._timers_set, share = _make(engine), timers_set, 1
+        else:
+            self.next_work = now + FLICKS_PER_SECOND
+            return
         # Ctrl-C, or a world that cannot be saved, costs only this keyframe.
         making, self._making, self.next_work = self._making, None, now + MIN_INTERVAL
         with suppress(Exception):
             if keyframe := next(filter(None, islice(making, share)), None):
                 self._journal.add_keyframe(keyframe)
             else:
-                self._making, self._worked_at = making, now
+                self._making, self._called_at = making, now
                 self.next_work = now + FLICKS_PER_FRAME // 2
+
+    def _is_busier(self, total_load: int) -> bool:
+        """Say whether this frame has logged and set more than the one before."""
+        before, self._frame_load = self._frame_load, total_load - self._total_load
+        self._total_load = total_load
+        return self._frame_load > before
 
 
 def _make(engine: Engine) -> Iterator[Keyframe | None]:
     """Yield None after each small part of the work, and then the keyframe."""
-    copy = engine.copy()
-    sharing = _find_sharing(_components(engine))
-    for data in save_in_steps(copy):
+    # The copies share nothing, so the world's own components are looked at for that.
+    seq, sharing = engine.step.seq, _find_sharing(_components(engine))
+    for data in save_in_steps(engine, copies=True):
         if any(sharing if data else islice(sharing, 1)):
             raise ValueError("two fields hold one object")
-        yield Keyframe(copy.step.seq, data) if data else None
+        yield Keyframe(seq, data) if data else None
 
 
 def copies_exactly(engine: Engine) -> bool:

@@ -291,7 +291,7 @@ def test_a_frame_saves_only_a_few_components(store, often):
         for _ in range(200):
             before = saved.call_count
             world.advance("1f")
-            assert saved.call_count - before <= keyframes.COMPONENTS_IN_A_FRAME + 1
+            assert saved.call_count - before <= keyframes.COMPONENTS_IN_A_FRAME
     assert next(store.run().history(GAME).keyframes())
 
 

@@ -1,7 +1,7 @@
 """Writes a snapshot, and refuses state that would not come back as it is."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec import Raw, Struct
@@ -17,6 +17,7 @@ from ....content.core.schema import Schema
 from ..engine import Engine
 from ..machine_runner import BufferedTrigger, MachineRunner
 from ..runner import Runner
+from ..table.table import StateNode
 from ..timers import Timer
 from .format import (
     FORMAT,
@@ -36,19 +37,28 @@ def save(engine: Engine, run: str | None = None, projections: Iterable[SavedObje
 
 
 def save_in_steps(
-    engine: Engine, run: str | None = None, projections: Iterable[SavedObject] = ()
+    engine: Engine,
+    run: str | None = None,
+    projections: Iterable[SavedObject] = (),
+    *,
+    copies: bool = False,
 ) -> Iterator[bytes | None]:
-    """Yield None after each component, and then the snapshot. The world must stand still."""
+    """Yield None after each component, and then the snapshot.
+
+    With `copies`, the world may move on after the first yield. What is kept meanwhile is in a few
+    flat lists, since many new objects that live so long would bring on a full garbage collection.
+    """
     context, now = engine.context, engine.step.flicks
     entities = [engine.root, *engine.entities.values()]
     runners = [runner for entity in entities for runner in entity.runners.values()]
     places = {runner: place for place, runner in enumerate(runners)}
     ranks = {each: rank for kind in context.by_class.values() for rank, each in enumerate(kind)}
-    owners: dict[int, str] = {}
-    components = []
-    for runner in runners:
-        components.append(_component(runner, ranks[runner], owners))
-        yield None
+    components = [r.blueprint.copy(r.component, None) if copies else r.component for r in runners]
+    machines = [runner for runner in runners if isinstance(runner, MachineRunner)]
+    nodes: dict[Runner, StateNode] = {machine: machine.node for machine in machines}
+    buffers: dict[Runner, list[SavedTrigger]] = {
+        machine: list(map(_trigger, machine.buffered)) for machine in machines if machine.buffered
+    }
     snapshot = Snapshot(
         format=FORMAT,
         game=engine.game.name,
@@ -58,14 +68,22 @@ def save_in_steps(
         seq=engine.step.seq,
         content=context.content.data(),
         entities=[
-            SavedEntity(e.id, e.kind, e.section, e.position, e.born, e.clock, e.rolls)
+            SavedEntity(e.id, e.kind, e.section, e.position, e.born, e.clock, dict(e.rolls))
             for e in entities
         ],
-        components=components,
+        components=[],
         timers=[_timer(timer, places[timer.owner], now) for timer in engine.timers()],
         timers_set=context.queue.count,
         projections=list(projections),
     )
+    owners: dict[int, str] = {}
+    for runner, component in zip(runners, components, strict=True):
+        saved = _component(runner, component, ranks[runner], owners)
+        if node := nodes.get(runner):
+            saved.state, saved.buffered = node.name, buffers.get(runner, [])
+            saved.timed_states = [each.name for each in node.lineage if each.start_timeout]
+        snapshot.components.append(cast("SavedComponent", Raw(encode(saved))))
+        yield None
     yield encode(snapshot)
 
 
@@ -79,19 +97,15 @@ def saved_projection(projection: Struct) -> SavedObject:
     return saved
 
 
-def _component(runner: Runner, rank: int, owners: dict[int, str]) -> SavedComponent:
-    blueprint, fields = runner.blueprint, Raw(_checked_fields(runner, owners))
+def _component(runner: Runner, component: Any, rank: int, owners: dict[int, str]) -> SavedComponent:
+    blueprint, fields = runner.blueprint, Raw(_checked_fields(runner, component, owners))
     saved = SavedComponent(runner.entity.id, blueprint.tag, runner.key, None, fields, rank)
     saved.version = declared(blueprint.kind, "schema_version", 1)
-    if isinstance(runner, MachineRunner):
-        saved.state = runner.node.name
-        saved.timed_states = [node.name for node in runner.node.lineage if node.start_timeout]
-        saved.buffered = list(map(_trigger, runner.buffered))
     return saved
 
 
-def _checked_fields(runner: Runner, owners: dict[int, str]) -> bytes:
-    component, entity = runner.component, runner.entity.id
+def _checked_fields(runner: Runner, component: Any, owners: dict[int, str]) -> bytes:
+    entity = runner.entity.id
     try:
         # Read it back now: later, the state that does not fit its types would be lost.
         back = runner.blueprint.decode(fields := encode(component))
