@@ -13,7 +13,9 @@ class ArenaChange(Machine, tag="arena"):
     """One of a skill's `arena_events`, from its delay until it is reverted."""
 
     skill: str
+    """The id of the skill that makes the change."""
     spec: ArenaTrigger
+    """The change's content."""
     is_of_transition: bool = False
     """True if a phase change started its skill."""
 

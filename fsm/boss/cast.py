@@ -26,19 +26,31 @@ class Cast(Struct):
     """The running use of a skill, and how far it has come."""
 
     name: str
+    """The skill's id."""
     skill: Skill
+    """The skill's content."""
     patterns: dict[str, Pattern]
+    """Every pattern that it can run, by id."""
     on_hit: Sequence | None
+    """The follow-up if a window is hit."""
     on_miss: Sequence | None
+    """The follow-up if none is."""
     sequence: Sequence | None
     """The body at first, and then the follow-up."""
     began: Time
+    """When it started, on the executor's clock."""
     index: int = -1
+    """The running step's place in `sequence`, or -1 before the first."""
     passes: int = 0
+    """How many passes of `sequence` are over."""
     is_following_up: bool = False
+    """True once the body and its windows are over."""
     window_was_hit: bool = False
+    """True once an attack has hit one of its windows."""
     number: int = 0
+    """The number of its `SkillUse`."""
     origin: Origin = "command"
+    """What started it."""
     sequences: dict[str, Sequence] = {}
     """All that a branch may lead to."""
     branched_to: list[str] = []

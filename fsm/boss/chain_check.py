@@ -27,6 +27,7 @@ MAX_TRIALS = 5000
 
 Button = Literal["block", "dodge", "parry"]
 BUTTONS: tuple[Button, ...] = ("block", "dodge", "parry")
+"""The defence buttons, in the order in which the search tries them."""
 
 _LONGEST_DEFENSE = Time(60).flicks
 
@@ -86,11 +87,16 @@ class _Search:
 
     def objection(self, player: str) -> Objection | None:
         """Search depth first. Return None if some presses get the player through unhurt."""
-        stack, seen = [iter([self._start])], set()
+        stack = [(self._start, iter([self._start]))]
+        dead_ends: dict[int, set[str]] = {}
         worst: tuple[int, Contact] | None = None
         while stack:
-            if (state := next(stack[-1], None)) is None:
+            depth, (parent, states) = len(stack), stack[-1]
+            if (state := next(states, None)) is None:
                 stack.pop()
+                dead_ends.setdefault(depth - 1, set()).add(checksum(parent.engine))
+                continue
+            if depth in dead_ends and checksum(state.engine) in dead_ends[depth]:
                 continue
             scout = state.copy()
             if (contact := scout.next_contact()) is None:
@@ -98,11 +104,9 @@ class _Search:
             if self._trials > MAX_TRIALS:
                 message = f"{MAX_TRIALS:,} trials did not show whether {player} can get through"
                 return Objection(message, "Try the skill with `play`, or split it up.")
-            if worst is None or len(stack) > worst[0]:
-                worst = len(stack), contact
-            if (key := (len(stack), checksum(state.engine))) not in seen:
-                seen.add(key)
-                stack.append(self._survivals(state, scout, contact))
+            if worst is None or depth > worst[0]:
+                worst = depth, contact
+            stack.append((state, self._survivals(state, scout, contact)))
         assert worst is not None
         count, (flicks, pattern, _) = worst
         return Objection(

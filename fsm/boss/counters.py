@@ -24,9 +24,11 @@ class Response(NamedTuple):
     """One counter response of one use of a skill."""
 
     use: SkillUse
+    """The use that it belongs to."""
     place: int
     """Its index in the skill's `counter_responses`."""
     spec: CounterResponse
+    """Its content."""
 
 
 class Counters(Component, tag="counters"):

@@ -20,12 +20,17 @@ class Blow(Struct, frozen=True):
     """What a swing or a projectile does to the one whom it touches."""
 
     pattern: str
+    """The pattern's id."""
     damage: int
+    """The pattern's damage."""
     knockback: tuple[float, float]
+    """The force and the angle."""
     tags: tuple[Tag, ...]
+    """Which defences work against it."""
     use: SkillUse | None = None
     """The use that it is part of. If an old snapshot does not say, it is the running one."""
     statuses: tuple[str, ...] = ()
+    """What it applies if it lands."""
 
     @classmethod
     def of(cls, cast: Cast) -> Self:
@@ -42,7 +47,9 @@ class Projectile(Machine, tag="projectile"):
     boss: str
     """The id of the boss that fired it."""
     blow: Blow
+    """What it does to its target."""
     lifetime: Time
+    """How long it lasts if it hits nothing."""
     fired: int
     """The `seq` of its `projectile_fired`."""
 

@@ -34,7 +34,9 @@ class Contact(NamedTuple):
     """A blow that has reached the player: as its hitbox came on, or as its first shot was fired."""
 
     flicks: int
+    """When it reached the player."""
     pattern: str
+    """The id of its pattern."""
     strike: boss.Strike
     """The command with which a host would report it."""
 

@@ -17,7 +17,9 @@ class Resource(Gauge, tag="resource"):
     """One of a boss's resources. Its key is the resource's id."""
 
     kind: ResourceKind
+    """The resource's content."""
     is_due: bool = False
+    """True from when it fills until its skill starts."""
 
     events = [ResourceChanged, ResourceFilled]
 

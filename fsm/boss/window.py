@@ -13,7 +13,9 @@ class Window(Machine, tag="window"):
     """One vulnerability window. Its key is the skill's id and its index, as in `cleave.0`."""
 
     skill: str
+    """The id of its skill."""
     spec: VulnerabilityWindow
+    """Its content, as it was when it was armed."""
     was_hit: bool = False
     """True if an attack has hit it since it opened."""
 

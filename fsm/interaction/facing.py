@@ -8,12 +8,16 @@ from ..core.component import Component
 
 
 class Facing(Component, tag="facing"):
-    """A player's latest turn: by `turn` degrees from `start`, over `duration`."""
+    """The way that a player faces, worked out from its latest turn."""
 
     start: float = 0.0
+    """The angle from which it turns."""
     turn: float = 0.0
+    """The degrees by which it turns."""
     began: Time = ZERO
+    """When the turn began."""
     duration: Time = ZERO
+    """How long the turn takes."""
 
     events = [TurnStarted]
 

@@ -58,6 +58,7 @@ class Lantern(Machine, tag="lantern"):
     owner: str
     """The id of the player who placed it."""
     kind: LanternKind
+    """Its content, as it was when it was placed."""
 
     events = [LanternPlaced, LanternRecalled]
     states = [

@@ -47,9 +47,13 @@ class SoulDrop(Machine, tag="souls"):
     """All the souls of one kill. Projections work out where each one is."""
 
     number: int
+    """Tells this drop from the player's others."""
     count: int
+    """How many souls there are."""
     worth: int
+    """What they add to the score."""
     fly_duration: Time
+    """How long they take to arrive."""
 
     events = [SoulsCollected]
     states = [

@@ -9,6 +9,7 @@ from msgspec import Struct
 from ...base.timing import ZERO, Time
 from ...channels.actors import Attack, Damaged, Died
 from ...channels.boss import (
+    AttackContact,
     Defend,
     Defense,
     DefenseFailed,
@@ -175,11 +176,14 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     def on_strike(self, strike: Strike) -> None:
         self.blow = _Blow(strike, self.skills.get(strike.projectile or strike.entity))
 
-    @on(Attack)
-    def on_attack(self, attack: Attack) -> None:
+    @on(Attack, AttackContact)
+    def on_attack(self, attack: Attack | AttackContact) -> None:
         """An attack meets a defence as a strike does."""
         strike = Strike(attack.entity, attack.target, seq=attack.seq, flicks=attack.flicks)
-        self.blow = _Blow(strike, _Skill(attack.skill or "the attack", attack.tags))
+        name, tags = (
+            (attack.skill, attack.tags) if isinstance(attack, Attack) else (None, (Tag.PARRYABLE,))
+        )
+        self.blow = _Blow(strike, _Skill(name or "the attack", tags))
 
     @on(Transitioned)
     def on_transitioned(self, event: Transitioned) -> None:
