@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
 
-from .channels.core.entry import Entry
+from .channels.core.entry import Entry, UnknownEntry
 from .fsm.actors.statuses import ActorStats
 from .fsm.boss.system import Bosses
 from .fsm.core.game import Game
@@ -43,4 +44,7 @@ class Store(store.Store):
 
     def known_types(self) -> Iterable[type[Entry]]:
         """Return the shipped types, which can thus be read with no game at hand."""
-        return standard_game().registry
+        # Making the game would add a fifth to the time of a command such as `hitstop log`.
+        modules = (import_module(name, __package__) for name in (".commands", ".events"))
+        names = (getattr(module, name) for module in modules for name in module.__all__)
+        return [kind for kind in names if issubclass(kind, Entry) and kind is not UnknownEntry]

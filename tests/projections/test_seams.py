@@ -64,6 +64,10 @@ def test_hud_and_report_have_the_parts_of_every_shipped_system():
     assert views.report._part_classes == Report._part_classes
 
 
+def test_a_store_knows_just_the_shipped_types(store):
+    assert set(store.known_types()) == set(standard_game().registry)
+
+
 def test_a_system_adds_to_the_shipped_hud_and_report_and_hides_no_key(store, fight):
     f = fight(game=COUNTING)
     f.at(1, Attack("hero", "boss", 5))
