@@ -143,13 +143,21 @@ def _imports(text: bytes, package: str | None) -> list[str]:
     """Return each name that may be a module. One that is compiled has no text to parse."""
     names: list[str] = []
     with suppress(SyntaxError, ValueError, ImportError):
-        for node in ast.walk(ast.parse(text)):
+        for node in _statements(ast.parse(text)):
             if isinstance(node, ast.Import):
                 names += (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
                 names.append(base := resolve_name("." * node.level + (node.module or ""), package))
                 names += (f"{base}.{alias.name}" for alias in node.names)
     return names
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield every statement. No import is inside an expression, and those are most of a tree."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, field, ()):
+            yield child
+            yield from _statements(child)
 
 
 def _is_kin(name: str, other: str) -> bool:

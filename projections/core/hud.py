@@ -62,8 +62,9 @@ class BaseHud(Composite, Clocked, tag="hud"):
 
     def _show_row(self, row: HudRow[Any], at: Time) -> dict[str, Any]:
         shown: dict[str, Any] = {"kind": row.kind}
-        for panel in self._panels_of(row):
-            shown |= panel.show(at)
+        if row.panels or row.section:
+            for panel in self._panels_of(row):
+                shown |= panel.show(at)
         shown["states"] = row.states
         return shown
 
