@@ -1,7 +1,7 @@
 """The HUD: a row for each entity, with its machines' states and the panels that systems declare."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -68,18 +68,19 @@ class BaseHud(Composite, Clocked, tag="hud"):
         shown["states"] = row.states
         return shown
 
-    def _panels_of(self, row: HudRow[Any]) -> list[Panel]:
-        own, clock, found = row.panels, self.clocks.get(row.entity, WORLD_PACE), []
-        for tag, part, section in _described(self._part_classes):
-            if tag in own:
-                panel = own[tag]
-            elif section is not None and section == row.section and part.fits(row):
-                panel = self.shared_panels.get(tag) or part()
-            else:
-                continue
+    def _panels_of(self, row: HudRow[Any]) -> Iterable[Panel]:
+        """Return the panels of no section, and then those of the row's, ready to be shown."""
+        own, clock = row.panels, self.clocks.get(row.entity, WORLD_PACE)
+        if of_section := _of_section(self._part_classes, row.section):
+            own = own.copy()
+            for tag, part in of_section:
+                if tag in own:
+                    own[tag] = own.pop(tag)
+                elif part.fits(row):
+                    own[tag] = self.shared_panels.get(tag) or part()
+        for panel in own.values():
             panel.row, panel.clock = row, clock
-            found.append(panel)
-        return found
+        return own.values()
 
     @classmethod
     def _fields_for(cls, part: Any) -> dict[str, Any]:
@@ -140,6 +141,8 @@ class BaseHud(Composite, Clocked, tag="hud"):
             row.states.pop(event.machine, None)
 
 
-@cache
-def _described(parts: tuple[type[Panel], ...]) -> list[tuple[str, type[Panel], str | None]]:
-    return [(tag_of(part), part, part.section) for part in parts]
+@lru_cache(maxsize=1024)
+def _of_section(
+    parts: tuple[type[Panel], ...], section: str | None
+) -> list[tuple[str, type[Panel]]]:
+    return [(tag_of(part), part) for part in parts if section and part.section == section]
