@@ -43,6 +43,12 @@ class Pattern(Schema):
     """One swing or shot: a windup, an active time with the hitbox on, and a recovery."""
 
     section = "patterns"
+    unity_class = "AttackPatternSO"
+    unity_fields = {
+        "DamageSource.BaseDamage": "damage",
+        "DamageSource.Damage": "damage",
+        "DamageSource.KnockbackForce": "knockback_force",
+    }
 
     windup_duration: Time = ZERO
     """The time before the hitbox comes on."""
@@ -134,6 +140,7 @@ class Sequence(Schema):
     """Swings that run one after another, and perhaps repeat."""
 
     section = "sequences"
+    unity_class = "SkillSequenceSO"
 
     steps: tuple[SequenceStep, ...] = ()
     """One pass, in order."""

@@ -18,6 +18,7 @@ class ResourceKind(Schema):
     """A value that a boss builds up and spends, such as rage."""
 
     section = "resources"
+    unity_class = "BossResourceConfigSO"
     id_field = "resource_id"
 
     max_value: Quantity

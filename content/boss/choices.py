@@ -1,4 +1,4 @@
-"""The enums of boss content."""
+"""The enums of boss content. Unity assets give a member by its place, so new ones go last."""
 
 from enum import auto
 
@@ -44,12 +44,12 @@ class Tag(Choice):
     PERFECT_PARRY_ONLY = auto()
     DODGE_WINDOW = auto()
     UNBLOCKABLE = auto()
-    UNDODGEABLE = auto()
     CAN_BE_REFLECTED = auto()
     EXPOSES_WEAK_POINT = auto()
     GRANTS_PLAYER_RESO = auto()
     ARENA_HAZARD = auto()
     PHASE_GATE = auto()
+    UNDODGEABLE = auto()
 
 
 class WindowTrigger(Choice):

@@ -166,6 +166,7 @@ class Skill(Ranged):
     """One move of a boss, and all that a player can do about it."""
 
     section = "skills"
+    unity_class = "BossSkillSO"
     id_field = "skill_id"
     misplaced = dict.fromkeys(
         ("damage", "base_damage", "knockback_force", "knockback_angle"),

@@ -41,10 +41,11 @@ class _Anchor(NamedTuple):
 
 
 class Builder:
-    """Reads one YAML file."""
+    """Reads one YAML file. With `keeps_text`, not even numbers are typed."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, *, keeps_text: bool = False) -> None:
         self.file = file
+        self._keeps_text = keeps_text
         self.lines: dict[int, dict[str | int, int]] = {}
         self._alive: list[Any] = []
         self._anchors: dict[str, _Anchor] = {}
@@ -83,7 +84,7 @@ class Builder:
             raise self._error("syntax", f"unknown tag {event.tag}", "Put it in quotes.", event)
         if isinstance(event, yaml.ScalarEvent):
             self._count(1, len(event.value), depth - 1, event)
-            is_text = event.style or event.tag == "tag:yaml.org,2002:str"
+            is_text = self._keeps_text or event.style or event.tag == "tag:yaml.org,2002:str"
             value = event.value if is_text else typed(event.value)
         else:
             self._count(1, 0, depth, event)

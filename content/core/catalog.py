@@ -15,6 +15,7 @@ from .findings import ContentError, Finding, KeyPath, explain, invalid_value, un
 from .rules import Rule
 from .schema import KINDS, Schema, as_data
 from .spelling import composed, spelling_in
+from .unity.supplement import laid_over
 
 
 class Inspection(NamedTuple):
@@ -86,6 +87,7 @@ class _Reading:
             self.findings += map(document.locate, self._gather(document))
         names = self._names()
         for (section, name), document in self.written.items():
+            self.findings += document.unmapped or ()
             self.findings += map(document.locate, self._validate(section, name, document, names))
         content = Content(self.items, names)
         for rule in sorted(self.catalog.rules, key=lambda rule: rule.runs_game):
@@ -135,7 +137,17 @@ class _Reading:
             return
         key = name if self._is_logged(document) else composed(name)
         spelling = self.first_spellings.setdefault((section, key), name)
-        if first := self.written.get((section, spelling)):
+        first = self.written.get((section, spelling))
+        if (
+            first
+            and first.unmapped is not None
+            and not first.layers
+            and document.unmapped is None
+            and spelling == name
+        ):
+            self.written[path] = laid_over(first, document, path)
+        elif first:
+            first = first.layers[document.unmapped is None] if first.layers else first
             place = f" at {first.file}:{first.line((section, spelling))}" if first.file else ""
             form = "" if spelling == name else ", in another Unicode form"
             cause = f"{name!r} is already defined{place}{form}"

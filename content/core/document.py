@@ -1,6 +1,7 @@
 """A YAML or JSON file as plain data that remembers its lines."""
 
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,6 @@ from .builder import Builder
 from .findings import ContentError, Finding, KeyPath
 from .json_builder import JsonBuilder
 from .limits import MAX_BYTES, TOO_LARGE, past_limit
-
-__all__ = ["MAX_BYTES", "Document", "parse_document", "read_document", "read_text"]
 
 
 @dataclass(frozen=True)
@@ -22,19 +21,32 @@ class Document:
     lines: dict[int, dict[str | int, int]] = field(default_factory=dict)
     """The line of each key or item, by the identity of the map or list that holds it."""
     raw: bytes = b""
+    unmapped: Sequence[Finding] | None = None
+    """For a Unity asset, what could not be read from it. None for any other document."""
+    layers: Sequence["Document"] = ()
+    """If it is an asset with another file laid over it, those two."""
 
     def locate(self, finding: Finding) -> Finding:
         """Add the file, and the line of as much of the finding's path as was written."""
-        return replace(finding, file=self.file, line=self.line(finding.path))
+        source = source_of(self.layers, finding.path) or self
+        return replace(finding, file=source.file, line=source.line(finding.path))
+
+    def depth(self, path: KeyPath) -> int:
+        """Return how many of the path's keys were written."""
+        return len(self._lines_along(path))
 
     def line(self, path: KeyPath) -> int | None:
         """Return the line of a key, or else of the nearest key above it that is in the file."""
-        node, line = self.data, 1 if self.file else None
+        return [1 if self.file else None, *self._lines_along(path)][-1]
+
+    def _lines_along(self, path: KeyPath) -> list[int]:
+        node, lines = self.data, []
         for key in path:
             if key not in self.lines.get(id(node), ()):
                 break
-            node, line = node[key], self.lines[id(node)][key]
-        return line
+            lines.append(self.lines[id(node)][key])
+            node = node[key]
+        return lines
 
     def holds(self, path: KeyPath) -> bool:
         """Say whether this file defines the item that the path leads into."""
@@ -52,16 +64,30 @@ class Document:
         return replace(self, data=data)
 
 
+def source_of(documents: Iterable[Document], path: KeyPath) -> Document | None:
+    """Return the document that writes the most of a path. A field laid over an asset wins a tie."""
+
+    def rank(document: Document) -> tuple[int, bool]:
+        depth = document.depth(path)
+        return depth, (document.unmapped is None) is (depth > 2)
+
+    return max((each for each in documents if each.holds(path[:2])), key=rank, default=None)
+
+
 def read_document(path: Path) -> Document:
     """Read a YAML or JSON file. Raises `ContentError`."""
+    return parse_document(read_start(path, MAX_BYTES + 1), str(path))
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """Return up to `size` bytes of a file. Raises `ContentError`."""
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            return file.read(size)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
         finding = Finding("unreadable_file", cause, "Check the path.", file=str(path))
         raise ContentError([finding]) from None
-    return parse_document(raw, str(path))
 
 
 def parse_document(raw: bytes, file: str) -> Document:

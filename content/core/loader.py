@@ -1,6 +1,7 @@
 """Finds the documents of a content file, a folder of them, or plain data."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from os import PathLike
 from os.path import isdir
 from pathlib import Path
@@ -9,8 +10,12 @@ from typing import Any, TypeAlias
 from ...base.errors import InputError
 from .catalog import Catalog, Inspection
 from .content import Content
-from .document import Document, read_document
+from .document import Document, read_document, read_start
 from .findings import ContentError, Finding
+from .limits import MAX_BYTES
+from .schema import Schema
+from .unity.mapping import read_assets
+from .unity.project import ASSET, files_under
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
@@ -36,7 +41,7 @@ def _has_plain_value(document: Document, key: str, sections: Collection[str]) ->
 
 
 def read_content(
-    source: Source, sections: Collection[str] = (), *, with_scenarios: bool = False
+    source: Source, sections: Mapping[str, type[Schema]], *, with_scenarios: bool = False
 ) -> tuple[list[Document], list[Finding]]:
     """Return the documents that could be read, and the reasons why the others could not."""
     if isinstance(source, Mapping):
@@ -45,13 +50,17 @@ def read_content(
         raise InputError(f"content is a path or plain data, not a {type(source).__name__}")
     root = Path(source)
     files = _files_at(root)
-    if not files:
-        fix = f"Content files end in {', '.join(SUFFIXES)}."
-        return [], [Finding("unreadable_file", "the folder holds no content", fix, file=str(root))]
-    documents: list[Document] = []
+    assets = [file for file in files if file.suffix.lower() == ASSET]
     findings: list[Finding] = []
-    for file in files:
+    try:
+        # Assets go first, so that the other files are laid over them.
+        documents = read_assets(root, assets, sections.values()) if assets else []
+    except ContentError as error:
+        documents, findings = [], list(error.findings)
+    for file in (file for file in files if file.suffix.lower() != ASSET):
         try:
+            if assets and _is_foreign_json(file, sections):
+                continue
             document = read_document(file)
         except ContentError as error:
             findings += error.findings
@@ -61,7 +70,27 @@ def read_content(
             is_skipped = is_trace or (is_scenario(document, sections) and not with_scenarios)
             if file == root or not is_skipped:
                 documents.append(document)
+    if not files or (assets and not documents and not findings):
+        findings.append(_no_content(root, sections.values() if assets else ()))
     return documents, findings
+
+
+def _is_foreign_json(file: Path, sections: Collection[str]) -> bool:
+    """A Unity project is full of JSON that is not content."""
+    if file.suffix.lower() != ".json":
+        return False
+    section = rb'"(%s)"\s*:\s*\{' % "|".join(map(re.escape, sections)).encode()
+    return not re.search(section, read_start(file, MAX_BYTES))
+
+
+def _no_content(root: Path, schemas: Iterable[type[Schema]]) -> Finding:
+    fix = f"Content files end in {', '.join(SUFFIXES)}."
+    if classes := sorted(schema.unity_class for schema in schemas if schema.unity_class):
+        fix = (
+            f"No asset is of {', '.join(classes)}. Assets must be saved as text, and their "
+            "scripts' .meta files must be in this folder or in the Assets folder around it."
+        )
+    return Finding("unreadable_file", "the folder holds no content", fix, file=str(root))
 
 
 def inspect_content(
@@ -96,13 +125,8 @@ def _files_at(root: Path) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    found = (
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-        and not path.name.endswith(".schema.json")
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
+    is_project = isdir(folder / "Assets") and isdir(folder / "ProjectSettings")  # noqa: PTH112
+    files = files_under(folder / "Assets" if is_project else folder, (*SUFFIXES, ASSET))
+    found = (path for path in files if not path.name.endswith(".schema.json"))
     # By parts, because paths sort without regard to case on Windows alone.
     return sorted(found, key=lambda path: path.parts)

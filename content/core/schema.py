@@ -48,6 +48,11 @@ class Schema(BaseModel):
     misplaced: ClassVar[dict[str, tuple[str, str]]] = {}
     """Keys that belong elsewhere, each with the rule that it breaks and how to mend it."""
 
+    unity_class: ClassVar[str | None] = None
+    """The ScriptableObject class whose assets are items of this section."""
+    unity_fields: ClassVar[dict[str, str | None]] = {}
+    """By a Unity field's name or dotted path, the field that takes it. `None` passes it over."""
+
     def designed_times(self, content: Any) -> Mapping[str, Time]:
         """Override it to say how long states last for this item, by their names, for `report`."""
         return {}

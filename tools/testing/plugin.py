@@ -8,8 +8,9 @@ from typing import Any
 import pytest
 
 from ...base.errors import HitstopError
-from ...content.core.document import MAX_BYTES, read_document
+from ...content.core.document import read_document
 from ...content.core.findings import ContentError
+from ...content.core.limits import MAX_BYTES
 from ...content.core.loader import SUFFIXES
 from ...fsm.core.game import Game
 from ...store.store import Store

@@ -49,7 +49,7 @@ def skill_pages(game: Game, store: Store, content: Path | None) -> list[Page]:
         elif query.run and not content:
             documents, unread = [Document(store.run(query.run).setup.content)], []
         else:
-            documents, unread = read_content(content or BUNDLED)
+            documents, unread = read_content(content or BUNDLED, game.catalog.schemas)
         return skill_view(game, documents, unread, query.name, query.hit)
 
     return [Page("skills", "Skills", Path(__file__).parent / "static", [content_version, skills])]

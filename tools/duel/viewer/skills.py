@@ -7,7 +7,7 @@ from typing import Any
 
 from ....content.boss.attacks import Sequence as SequenceSchema
 from ....content.boss.skills import Skill
-from ....content.core.document import Document
+from ....content.core.document import Document, source_of
 from ....content.core.findings import ContentError, Finding, KeyPath
 from ....fsm.core.game import Game
 from ..chart.gantt import Bar, Chart, chart, require_skills
@@ -63,7 +63,7 @@ def _defense_bars(drawn: Chart) -> Iterator[Bar]:
 
 
 def _bar(bar: Bar, data: dict[str, Any], documents: Sequence[Document]) -> dict[str, Any]:
-    holder = next((each for each in documents if each.holds(bar.path[:2])), None)
+    holder = source_of(documents, bar.path)
     line = holder.line(bar.path) if holder else None
     return {
         "kind": bar.kind,

@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from ....base.errors import HitstopError
 from ....base.timing import ZERO
 from ....channels.core.codec import convert, encode
-from ....content.core.document import MAX_BYTES
+from ....content.core.limits import MAX_BYTES
 from ....fsm.core.game import Game
 from ....projections.core.lanes import Viewport
 from ....store.store import Store

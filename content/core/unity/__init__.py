@@ -1,0 +1,1 @@
+"""Reads a Unity project's ScriptableObject assets as content."""

@@ -1,0 +1,313 @@
+"""Assets as Unity writes them, against the same content in YAML."""
+
+from enum import IntEnum, auto
+from hashlib import md5
+from textwrap import dedent, indent
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from hitstop import Game, Schema, System, Time, standard_game
+from hitstop.errors import ContentError
+from hitstop.schemas import Choice, Pattern, Skill, Text, Whole
+from tests.support import cli
+
+GAME = standard_game()
+NUMERIC_GUID = "12345678901234567890123456789e10"
+
+
+def guid(name):
+    return NUMERIC_GUID if name == "Slash" else md5(name.encode()).hexdigest()
+
+
+def ref(name):
+    return f"{{fileID: 11400000, guid: {guid(name)},\n      type: 2}}"
+
+
+def unity_object(script, name, fields, number=11400000):
+    return (
+        f"--- !u!114 &{number}\nMonoBehaviour:\n  m_GameObject: {{fileID: 0}}\n"
+        f"  m_Script: {{fileID: 11500000, guid: {guid(script)}, type: 3}}\n  m_Name: {name}\n"
+        f"  m_EditorClassIdentifier: \n{indent(fields, '  ')}"
+    )
+
+
+class Project:
+    def __init__(self, root):
+        self.root, self.data = root, root / "Assets" / "Data"
+        (root / "ProjectSettings").mkdir(exist_ok=True)
+
+    def file(self, path, text=""):
+        path = self.root / "Assets" / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8", newline="\r\n")
+        meta = f"fileFormatVersion: 2\nguid: {guid(path.stem)}\n"
+        path.with_name(f"{path.name}.meta").write_text(meta, newline="\r\n")
+
+    def asset(self, script, name, fields, folder="Data", base="ScriptableObject", more=""):
+        self.file(f"Scripts/{script}.cs", f"public class {script} : Game.{base} {{ }}")
+        head = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n"
+        self.file(f"{folder}/{name}.asset", head + unity_object(script, name, fields) + more)
+
+    def edit(self, name, old, new):
+        text = (path := self.data / f"{name}.asset").read_text("utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new), "utf-8")
+
+    def findings(self):
+        found = GAME.check_content(self.data)
+        return [(each.severity, each.rule, each.field, self.line(each)) for each in found]
+
+    def line(self, finding):
+        with open(finding.file, encoding="utf-8") as file:  # noqa: PTH123
+            return file.readlines()[finding.line - 1].strip()
+
+
+SLASH = f"""\
+DamageSource: {ref("Heavy")}
+KnockbackAngle: 45
+ProjectilePrefab:
+  m_AssetGUID: 
+  m_SubObjectName: 
+ProjectileCount: 1
+AoERadius: 2.5
+AoEOffset: {{x: 1, y: -0.5}}
+WindupDuration: 0.6
+ActiveDuration: 0.33333334
+RecoveryDuration: 0.8
+"""  # noqa: W291
+CLEAVE = f"""\
+skillId: 007
+displayName: "\\u5288\\u780D \\uD83D\\uDD25"
+designNote: 'first: line
+
+  second'
+category: 3
+skillType: 2
+availablePhaseIndices: 0100000002000000
+attackPatterns:
+- {ref("Slash")}
+vulnerabilityWindows:
+- TriggerType: 0
+  Duration: 0.7
+  WeakPointType: 1
+  DamageMultiplier: 1.5
+  ForceStagger: 1
+  StaggerDuration: 1
+  OpenFeedback: {{fileID: 0}}
+  HighlightColor: {{r: 1, g: 0.5, b: 0, a: 1}}
+interactionTags: 37
+sequenceOnHit: {ref("Combo")}
+sequenceOnMiss: {{fileID: 0}}
+counterResponses: []
+resourceCost:
+  resourceId: 
+  cost: 0
+  minRequired: 0
+buildsRage: 1
+poiseWindow:
+  Level: 0
+skillAnimation:
+  _FadeDuration: 0.25
+  _Clip: {{fileID: 7400000, guid: {guid("Swing")}, type: 2}}
+cooldown: 2
+"""  # noqa: W291
+AS_YAML = {
+    "patterns": {
+        "Slash": {
+            "damage": 20, "knockback_force": 3, "knockback_angle": 45, "aoe_radius": 2.5,
+            "aoe_offset": [1, -0.5], "windup_duration": 0.6, "active_duration": "20f",
+            "recovery_duration": 0.8,
+        }
+    },
+    "sequences": {"Combo": {"steps": [{"pattern": "Slash", "delay_before_step": 0.25}]}},
+    "resources": {
+        "Rage": {"max_value": 100, "auto_trigger_on_full": True, "full_trigger_skill": "007"}
+    },
+    "skills": {
+        "007": {
+            "display_name": "劈砍 🔥", "design_note": "first: line\nsecond", "category": "aoe",
+            "skill_type": "leap_slam", "available_phase_indices": [1, 2],
+            "attack_patterns": ["Slash"],
+            "vulnerability_windows": [{
+                "duration": 0.7, "weak_point_type": "head_only", "damage_multiplier": 1.5,
+                "force_stagger": True, "stagger_duration": 1, "highlight_color": "#ff8000ff",
+            }],
+            "interaction_tags": ["parryable", "dodge_window", "exposes_weak_point"],
+            "sequence_on_hit": "Combo", "builds_rage": True, "skill_animation": "Swing",
+            "cooldown": 2,
+        }
+    },
+}  # fmt: skip
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path)
+    project.asset("DamageSourceSO", "Heavy", "m_BaseDamage: 20\n_knockbackForce: 3\n", "Combat")
+    project.asset("AttackPatternSO", "Slash", SLASH)
+    project.asset("BossSkillSO", "Cleave", CLEAVE)
+    steps = (
+        f"steps:\n- pattern: {ref('Slash')}\n  delayBeforeStep: 0.25\nRepeatIfPlayerInRange: 0\n"
+    )
+    project.asset("SkillSequenceSO", "Combo", steps, "Elsewhere")
+    rage = "resourceId: Rage\nmaxValue: 100\nautoTriggerOnFull: 1\nfullTriggerSkill: "
+    project.asset("BossResourceConfigSO", "RageConfig", rage + ref("Cleave"))
+    project.asset("PaletteSO", "Colors", "not: [valid")
+    project.file("Data/Swing.anim")
+    project.file("Data/package.json", '{"name": "x", // comment\n}')
+    (project.data / "Terrain.asset").write_bytes(bytes(range(256)))
+    return project
+
+
+@pytest.mark.parametrize("folder", [".", "Assets", "Assets/Data"])
+def test_assets_give_the_same_content_as_yaml(project, folder):
+    assert GAME.load_content(project.root / folder).data() == GAME.load_content(AS_YAML).data()
+    assert [each for each in project.findings() if each[1] == "unmapped_field"] == []
+
+
+def test_one_asset_brings_what_it_refers_to(project):
+    content = GAME.load_content(project.data / "Cleave.asset")
+    assert (list(content[Skill]), content[Pattern]["Slash"].damage) == (["007"], 20)
+
+
+SKILL, PATTERN = "skills.007", "patterns.Slash"
+LOST = "0" * 31 + "1"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity", "field", "supplied"),
+    [
+        ("category: 3", "category: 40", "error", "category", "category: melee"),
+        ("Tags: 37", "Tags: 4096", "error", "interaction_tags", "interaction_tags: [parryable]"),
+        (guid("Combo"), LOST, "error", "sequence_on_hit", "sequence_on_hit: null"),
+        (guid("Swing"), LOST, "warning", "skill_animation", "skill_animation: swing"),
+        (guid("Heavy"), LOST, "warning", "damage", "damage: 5"),
+        (
+            "Duration: 0.7",
+            "Duration: -1",
+            "error",
+            "vulnerability_windows.0.duration",
+            "vulnerability_windows: [{duration: 1}]",
+        ),
+    ],
+)
+def test_a_finding_has_its_line_until_yaml_supplies_the_value(
+    project, old, new, severity, field, supplied
+):
+    name, item = ("Slash", PATTERN) if field == "damage" else ("Cleave", SKILL)
+    before = project.findings()
+    project.edit(name, old, new)
+    [found] = (each for each in project.findings() if each not in before)
+    assert (found[0], found[2]) == (severity, f"{item}.{field}")
+    assert new in found[3] or found[3] == "skillAnimation:"
+    project.file("Data/more.yaml", "{}: {{{}: {{{}}}}}".format(*item.split("."), supplied))
+    assert found not in project.findings()
+    assert GAME.load_content(project.data)[Skill]["007"].vulnerability_windows[0].force_stagger
+
+
+def test_an_unknown_field_is_a_warning_and_a_slip_in_yaml_has_its_own_line(project):
+    project.edit("Slash", "AoERadius", "AoERadus")
+    project.file("Data/more.yaml", "patterns:\n  Slash:\n    damage: lots\n")
+    assert {
+        ("warning", "unmapped_field", f"{PATTERN}.AoERadus", "AoERadus: 2.5"),
+        ("error", "invalid_value", f"{PATTERN}.damage", "damage: lots"),
+    } <= set(project.findings())
+
+
+def test_two_assets_with_one_id_clash(project):
+    project.asset("FireSkillSO", "Other", CLEAVE, base="BossSkillSO")
+    assert ("error", "duplicate_id", SKILL, "m_Name: Other") in project.findings()
+
+
+def test_assets_whose_scripts_are_missing_say_so(project):
+    for meta in project.root.rglob("*.cs.meta"):
+        meta.unlink()
+    with pytest.raises(ContentError, match="No asset is of AttackPatternSO"):
+        GAME.load_content(project.data)
+
+
+def test_the_commands_run_on_assets(project):
+    cast = (
+        "bosses: {b: {max_health: 30, skills: ['007'], ai: {}, phases: [{health_fraction: 0.5}]}}"
+    )
+    project.file("Data/cast.yaml", f"{cast}\nplayers: {{hero: {{max_health: 100}}}}")
+    assert cli("check", project.data).status == 0
+    assert (
+        cli("gantt", "007", "--content", project.data, "--json").json[0]["bars"][0]["frames"] == 36
+    )
+    assert cli("simulate", "--content", project.data, "--fights", 2, "--workers", 1).status == 0
+
+
+class Element(Choice):
+    FIRE = auto()
+    ICE = auto()
+
+
+class Tier(IntEnum):
+    LOW = 10
+    HIGH = 20
+
+
+class Drop(Schema):
+    item: Text
+    rate: float
+
+
+class Attack(Schema):
+    section = "attacks"
+    unity_class = "AttackConfigSO"
+    unity_fields = {"_reloadDuration": "reload", "_gizmo": None}
+
+    strength: Whole
+    reload: Time
+    is_heavy: bool = True
+    tier: Tier = Tier.LOW
+    elements: tuple[Element, ...] = ()
+    offsets: tuple[int, ...] = (1,)
+    drop: Drop | None = None
+
+
+class Attacks(System, tag="attacks"):
+    sections = [Attack]
+
+
+def test_a_users_schema_joins_and_takes_a_sub_asset(tmp_path):
+    fields = """\
+        <Strength>k__BackingField: 10
+        _reloadDuration: 1.5
+        _gizmo: 3
+        m_IsHeavy: 0
+        tier: 20
+        elements: 0100000000000000
+        offsets: 10000000ffffffff
+        drop: {fileID: -42}
+    """
+    project, game = Project(tmp_path), Game("own", [Attacks])
+    drop = unity_object("DropSO", "Drop", "item: 1e5\nrate: 0.5\n", -42)
+    project.asset("AttackConfigSO", "Basic", dedent(fields), more=drop)
+    assert game.check_content(project.data) == []
+    assert game.load_content(project.data)[Attack]["Basic"] == Attack(
+        strength=10, reload=1.5, is_heavy=False, tier=20, elements=("ice", "fire"),
+        offsets=(16, -1), drop=Drop(item="1e5", rate=0.5),
+    )  # fmt: skip
+
+
+JUNK = ["", "0", "-1", "1e400", "NaN", "zz", "[]", "{}", "[[1]]", "{x: {}}", "[", "*a"]
+JUNK += ["{fileID: []}", "{fileID: 11400000}", ref("Cleave"), "{fileID: 1, guid: {}}"]
+
+
+@settings(
+    max_examples=settings().max_examples // 3,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.sampled_from(["Cleave", "Slash"]), st.integers(0, 60), st.sampled_from(JUNK))
+def test_any_value_in_any_place_gives_findings_and_no_crash(project, name, number, junk):
+    lines = (text := (path := project.data / f"{name}.asset").read_text("utf-8")).split("\n")
+    lines[number % len(lines)] = f"{lines[number % len(lines)].partition(':')[0]}: {junk}"
+    path.write_text("\n".join(lines), "utf-8")
+    try:
+        assert all(each.file for each in GAME.check_content(project.data))
+    finally:
+        path.write_text(text, "utf-8")
