@@ -12,6 +12,7 @@ from ..base.timing import FLICKS_PER_SECOND, ZERO, Time
 from ..channels.core.codec import plain
 from ..content.core.content import Content
 from ..content.core.schema import respelt
+from ..content.core.spelling import spelling_in
 from ..fsm.core.game import Game
 from ..projections.core.report import BaseReport, ReportTable
 from ..projections.core.timing import Place, Timing
@@ -171,8 +172,8 @@ class Summary:
 
 
 def _design_of(place: Place, content: Content) -> _Design | None:
-    name = place.label or place.kind
     for items in content.sections.values():
+        name = spelling_in(items, place.label or place.kind)
         times = items[name].designed_times(content) if name in items else {}
         if state := respelt(place.state, times):
             return _Design(name, state, times[state])

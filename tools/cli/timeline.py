@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 from rich.style import Style
 
-from ...base.timing import FLICKS_PER_FRAME
 from ...channels.core.builtin import ObservedFrame
 from ...channels.core.entry import Entry, is_command
 from ...projections.core.story import look_of, mark_of
@@ -31,7 +30,7 @@ class FrameClock:
 
     def number(self, entry: Entry) -> int:
         """Return the frame of the latest entry."""
-        return self._own.get(entry.flicks, entry.flicks // FLICKS_PER_FRAME)
+        return self._own.get(entry.flicks, int(round(entry.time.frames, 1)))
 
     def text(self, entry: Entry) -> str:
         """Return `#120` for the game's own number, and `120.0f` for a time."""

@@ -60,6 +60,8 @@ def count_in(line: Line, key: str) -> int | None:
     count = line.pop(key, None)
     if count is None or count == "":
         return None
+    if isinstance(count, str) and count.isdecimal() and len(count) < MAX_NAME_LENGTH:
+        count = int(count)
     if type(count) not in (int, float) or not abs(count) <= MAX_COUNT or count % 1:
         raise wrong(key, count, "a whole number")
     return int(count) if count >= 0 else None

@@ -56,8 +56,8 @@ class Observer:
         self._flicks = 0
         self._last_t: tuple[float, int] = (0.0, 0)
         self._frame: tuple[int, int] | None = None
-        self._logs_spawns = False
-        """True once a `spawn` shows that the lines come from a world, which leaves nothing out."""
+        self._is_export = False
+        """True once a command shows that the lines come from a world, which logs every spawn."""
 
     @classmethod
     def begin(cls, game: Game, store: Store, content: Content | None = None) -> Self:
@@ -123,7 +123,7 @@ class Observer:
         return flicks
 
     def _cause_of(self, line: Line, number: int) -> int | None:
-        if isinstance(line["cause"], str) and line["cause"]:
+        if isinstance(written := line["cause"], str) and written and not written.isdecimal():
             # A game's own field, as in "cause": "lava".
             line["cause_name"] = line.pop("cause")
             return None
@@ -169,13 +169,15 @@ class Observer:
         self, line: Line, tag: str, name: str, flicks: int, frame: int | None, cause: int | None
     ) -> int:
         require_within_limits(line)
+        is_command = "answers" in line
         entry = self._known_entry(line, tag, name)
         if entry is None:
             fields = {k: v for k, v in line.items() if v != "" or k not in _STATE_KEYS}
-            entry, line = UnknownEntry(name, tag, fields, is_command="answers" in fields), {}
+            entry, line = UnknownEntry(name, tag, fields, is_command), {}
 
         self._advance(flicks, frame)
-        if not (name in self._entities or self._logs_spawns or isinstance(entry, _NEED_NO_SPAWN)):
+        self._is_export |= is_command
+        if not (name in self._entities or self._is_export or isinstance(entry, _NEED_NO_SPAWN)):
             self._spawn(name, "", None)
         self._log(entry, cause)
         return self.seq if self.is_closed else self._keep_fields(name, line)
@@ -232,8 +234,6 @@ class Observer:
                 self._entities.setdefault(entry.entity, _Entity(entry.position))
             case builtin.Despawned():
                 self._entities.pop(entry.entity, None)
-            case builtin.Spawn():
-                self._logs_spawns = True
             case builtin.RunClosed():
                 self.is_closed = True
             case _ if entity := self._entity_of(entry):

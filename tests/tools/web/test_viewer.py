@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import crowd
-from hitstop import Store, World, export, fork, standard_game
+from hitstop import Recorder, Store, World, export, fork, standard_game
 from hitstop.commands import Attack, Spawn
 from tests.support import PACK, ROOT, cli
 from tests.tools.web.canvas import Canvas
@@ -119,6 +119,18 @@ def test_a_live_run_is_followed(page, url, tmp_path):
             world.flush()
             expect(page.locator("#hud")).to_contain_text(f"{health} / 50", timeout=15_000)
     expect(page.locator("#following")).to_be_hidden()
+
+
+def test_an_observed_game_is_followed_from_one_session_to_the_next(page, url, tmp_path):
+    with Store(tmp_path / "hitstop.db") as store:
+        with Recorder(store) as first:
+            first.state("boss", "skill", "Windup", t=1)
+            first.flush()
+            page.goto(url())
+            expect(page.locator("#hud")).to_contain_text("skill: Windup", timeout=15_000)
+        with Recorder(store) as second:
+            second.state("boss", "skill", "Recovery", t=1)
+            expect(page.locator("#hud")).to_contain_text("skill: Recovery", timeout=15_000)
 
 
 def get(url, **headers):

@@ -35,6 +35,8 @@ def play(
     with open_store(store) as opened:
         if watch or run_id:
             run = opened.run(run_id)
+            if run.setup.is_observed:
+                raise InputError(f"run {run.id} is observed, so it has no arena: use hitstop view")
             with open_window() as window:
                 window.watch(game, run)
             return

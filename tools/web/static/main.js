@@ -15,8 +15,12 @@ const versusChoice = byId("versus", HTMLSelectElement);
 let runs = [];
 
 /** @param {Listing} run */
-function option({ id, game, duration, parent, status }) {
-  const facts = [id, game, duration === undefined ? status : seconds(duration)];
+function option({ id, game, duration, parent, status, observed }) {
+  const facts = [
+    id,
+    observed ? "observed" : game,
+    duration === undefined ? status : seconds(duration),
+  ];
   return new Option([...facts, parent && `fork of ${parent}`].filter(Boolean).join(" · "), id);
 }
 
@@ -33,9 +37,17 @@ async function listRuns() {
   /** @param {Listing[]} list */
   const outline = (list) => list.map((run) => run.id + run.status).join();
   const hasChanged = outline(listed) !== outline(runs);
+  // Each session of an observed game is a new run, and whoever watches the last wants the next.
+  const [last, next] = [runs[0], listed[0]];
+  const isNextSession =
+    next?.observed &&
+    last?.observed &&
+    last.id === place.run &&
+    next.id !== last.id &&
+    next.status === "unclosed";
   runs = listed;
   if (!runs.length) byId("status").textContent = "No runs yet. `hitstop demo` records one.";
-  if (!place.run && runs[0]) openRun(runs[0].id);
+  if (next && (!place.run || isNextSession)) openRun(next.id);
   if (hasChanged) showChoices();
 }
 

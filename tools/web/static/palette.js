@@ -55,7 +55,11 @@ export const looks = { state_colors: {}, main_machines: [] };
 
 /** @param {string} state */
 export function colourOf(state) {
-  if (Object.hasOwn(looks.state_colors, state)) return looks.state_colors[state] ?? "";
+  // An observed game's `Windup` looks like our `windup`.
+  const known = [state, state.toLowerCase()].find((name) =>
+    Object.hasOwn(looks.state_colors, name),
+  );
+  if (known) return looks.state_colors[known] ?? "";
   const hue = [...state].reduce((sum, letter) => (sum * 37 + letter.charCodeAt(0)) % 360, 7);
   return `hsl(${hue} 38% 40%)`;
 }

@@ -54,6 +54,7 @@ interface Listing {
   created?: string;
   duration?: number;
   parent?: string | null;
+  observed?: boolean;
 }
 
 interface Status {
