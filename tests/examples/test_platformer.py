@@ -40,7 +40,7 @@ def test_every_generic_command_shows_what_the_game_declares(hitstop):
     assert {"t": 0.8, "hud": {"fox": row}} in hitstop("replay", "--json").lines
     assert "coins: 2" in hitstop("replay").out
 
-    assert hitstop("report").out.split()[-3:] == ["fox", "2", "1"]
+    assert "Jumps runner jumps in coyote time fox 2 1" in " ".join(hitstop("report").out.split())
     assert hitstop("report", "--json").json["jumps"] == {"fox": {"jumps": 2, "in_coyote_time": 1}}
     invariants = hitstop("audit", "--json").json["invariants"]
     assert invariants == ["ordered", "connected", "paired", "punctual", "coins_add_up"]

@@ -207,7 +207,7 @@ def test_a_game_of_another_genre_is_drawn_as_it_declares(page, start, tmp_path, 
         page.mouse.move(*canvas.on_page(0.9, 2))
         expect(page.locator("#timeline")).to_have_attribute("title", "jump 0.6 s, 0.5 s to 1.1 s")
         expect(page.locator("#legend")).to_contain_text("━coins")
-        expect(page.locator("#tables td")).to_have_text(["fox", "2", "1"])
+        expect(page.locator("#tables section").first.locator("td")).to_have_text(["fox", "2", "1"])
 
     page.goto(f"{start('view', '--no-open', *app)['url']}#run={run}&t=0.8&start=0&end=6&tab=report")
     expect(page.locator("#hud .meter")).to_have_text("air50%")
