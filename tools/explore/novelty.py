@@ -28,7 +28,7 @@ from .trial import Trial
 
 ENTRY, FIELD, COMPONENT, ENTITY, INSTANT, STATES, WORLD = LEVELS = range(7)
 MAX_COPIES = (500, 500, 200, 100, 100, 100, 100)
-"""For each level."""
+"""For each level, of a small world."""
 MAX_ENTITIES = 12
 """How many entities one step looks at."""
 EXACT_UP_TO = 12
@@ -95,14 +95,14 @@ class Archive:
             else:
                 place = self._seen[level][key] = Place()
                 is_new = is_new or level <= FIELD
-                if not self._make_room(level, place):
+                if not self._make_room(level, place, trial.size):
                     continue
             copy = copy or (trial.copy(), dict(looks))
             place.trial, place.looks = copy
         return is_new
 
-    def _make_room(self, level: int, place: Place) -> bool:
-        kept, room, random = self._kept[level], MAX_COPIES[level], self._random
+    def _make_room(self, level: int, place: Place, size: int) -> bool:
+        kept, room, random = self._kept[level], max(MAX_COPIES[level] // size, 4), self._random
         if len(kept) < room:
             kept.append(place)
             return True

@@ -151,5 +151,5 @@ class Search:
     def _take_snapshot(self) -> None:
         """A snapshot costs as much as many steps, so they are rationed."""
         if self._snapshots < 50 + self._steps // STEPS_PER_SNAPSHOT:
-            self._snapshots += 1
+            self._snapshots += self._trial.size
             self._trial.take_snapshot()

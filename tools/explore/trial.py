@@ -70,6 +70,11 @@ class Trial:
         """The world's time, in flicks."""
         return self.engine.step.flicks
 
+    @property
+    def size(self) -> int:
+        """Roughly what a copy or a snapshot costs. It is 1 for a small world."""
+        return 1 + len(self.engine.entities) // 40
+
     def script(self, last: int | None = None) -> Script:
         """Return the commands so far, or only the last few."""
         lines: list[tuple[int, Command]] = []
