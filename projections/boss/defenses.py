@@ -21,7 +21,7 @@ from ...channels.boss import (
     defense_flaw,
 )
 from ...channels.core.builtin import Despawned, Refused, Transitioned, TriggerBuffered
-from ...channels.core.entry import Entry
+from ...channels.core.entry import Entry, Event
 from ...channels.core.handlers import on
 from ...content.boss.choices import Tag
 from ..core.explainer import Explainer
@@ -151,7 +151,10 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     def explain(self, entry: Entry, causes: Sequence[Entry]) -> Attempt | None:
         wanted = {entry.seq, *(cause.seq for cause in causes[-2:] if cause.flicks == entry.flicks)}
         found = (each for each in self.attempts if each.strike in wanted or each.press == entry.seq)
-        return next(found, None)
+        attempt = next(found, None)
+        # A shot that was parried back hurts the boss, which is no verdict on a defence.
+        is_of_another = isinstance(entry, Event) and attempt and attempt.player != entry.entity
+        return None if is_of_another else attempt
 
     @on(SkillStarted)
     def on_skill_started(self, event: SkillStarted) -> None:

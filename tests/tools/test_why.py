@@ -128,3 +128,13 @@ def test_the_command_gives_the_spans_and_how_a_damage_figure_came_about(tmp_path
         "x1.25 for a counter's damage bonus",
     ]
     assert "120 is cut to the 100 health that is left" in cli("why", 177).out
+
+
+def test_a_shot_that_is_parried_back_is_not_blamed_on_the_parry(store, fight):
+    f = fight()
+    f.at(1, UseSkill("boss", "volley"))
+    f.at(1.55, Defend("hero", "parry"))
+    strike = f.at(1.6, Strike("boss", "hero", projectile="boss/shot/1"))
+    assert "It works from 1.300 to 1.600 s" in why(GAME, store.run(), strike.seq).verdict
+    reflected = why(GAME, store.run(), f.all(Damaged, entity="boss")[0].seq)
+    assert reflected.verdict.startswith("To avoid this, hero's")

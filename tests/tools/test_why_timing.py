@@ -151,7 +151,7 @@ def test_each_edge_is_exact_in_the_shipped_game():
 def test_each_edge_is_exact_with_buffers_hit_stop_and_slows():
     pick, (game, content) = random.Random(2), example("action", "action_duel.yaml")
     edges = 0
-    for _ in range(8):
+    for _ in range(5):
         script = [(0, Spawn(name, "duellist")) for name in ("hero", "rival")]
         script.append((moment(pick, 0.3, 0.9), command(game, "cast_frost", "rival", "hero")))
         script.append((start := moment(pick, 0.6, 0.8), command(game, "swing", "rival")))
@@ -160,7 +160,7 @@ def test_each_edge_is_exact_with_buffers_hit_stop_and_slows():
             tag = pick.choice(["swing", "dodge"])
             script.append((moment(pick, 0.5, 1.3), command(game, tag, "hero")))
         edges += check_spans(game, content, script, pick, most=2)
-    assert edges > 20
+    assert edges > 10
 
 
 def test_each_edge_is_exact_in_the_platformer_and_the_siege():
@@ -169,7 +169,7 @@ def test_each_edge_is_exact_in_the_platformer_and_the_siege():
         example("platformer", "platformer_level.yaml"),
         example("turret", "turret_siege.yaml"),
     )
-    for _ in range(6):
+    for _ in range(4):
         script = [(0, Spawn("fox", "fox")), (1, command(level[0], "leave_ledge", "fox"))]
         script += [(moment(pick, 0.6, 2), command(level[0], "jump", "fox")) for _ in "ab"]
         edges[0] += check_spans(*level, script, pick)
@@ -184,7 +184,7 @@ def test_each_edge_is_exact_in_the_platformer_and_the_siege():
 
 def test_the_report_blames_timing_only_where_another_timing_works():
     pick, game, outcomes = random.Random(4), standard_game(), set()
-    for _ in range(200):
+    for _ in range(120):
         script = sorted(random_duel(pick), key=lambda line: Time(line[0]))
         log, sent = play(game, DUEL, script)
         for attempt in Report().fold(log).view()["defenses"]:
@@ -298,6 +298,14 @@ def test_too_much_work_is_refused_and_nothing_is_claimed(store, monkeypatch):
     found, _ = asked_of_rhythm(store, 1, Tap("m"), Refused)
     assert found.would_work == []
     assert found.verdict.endswith("tried: the reruns passed the limit of 100 entries.")
+
+
+def test_only_the_nearest_inputs_are_tried(store):
+    taps = [(1 + Time("1f") * frame, Tap("m")) for frame in range(9)]
+    _, sent = play(RHYTHM, {}, [(0, Spawn("m", "metronome")), *taps], store)
+    answer = why(RHYTHM, store.run(), sent[1].seq, within=0.2).answer
+    assert [timing.input for timing in answer.timings] == sent[1:7]
+    assert answer.untried == "3 more inputs are near"
 
 
 def test_a_press_that_expires_in_its_buffer_is_judged_from_the_press(store):

@@ -51,6 +51,7 @@ def _findings(answer: Answer, press: int | None, margin: Time | None) -> Iterato
         return
     for timing in timings:
         is_named, missed_by = timing.input.seq == press, timing.margin
+        is_own = timing.input.entity == subject.entity
         name = "it" if is_named else _name(timing)
         if not timing.spans:
             if is_named or (timing is timings[0] and _is_hopeless(subject, answer)):
@@ -61,8 +62,8 @@ def _findings(answer: Answer, press: int | None, margin: Time | None) -> Iterato
                 yield f"{'It' if is_named else name} works {_when(timing)}."
         elif is_named and margin is not None and abs(margin - missed_by) <= _FLICK:
             yield f"It works {_when(timing)}."
-        elif isinstance(goal, Avoided) and not is_bad(subject):
-            # Nothing says whether the player would want this event.
+        elif isinstance(goal, Avoided) and not (is_own and is_bad(subject)):
+            # Nothing says whether this player would want the event.
             yield f"To avoid this, {_name(timing)} was {early_or_late(missed_by)}."
             yield f"It does so {_when(timing)}."
         else:

@@ -21,7 +21,7 @@ from ....fsm.core.step import Working
 from .goals import Goal
 from .trial import Recording, Trial
 
-MAX_WORK = 500_000
+MAX_WORK = 1_000_000
 """The entries that the trials of one experiment may log, plus the components that they may copy."""
 
 
@@ -76,7 +76,8 @@ class Experiment:
         self.start, self.end = start, end
         self.workings: list[Working] = []
         """What the rules explained while they repeated the log."""
-        self._work = 0
+        self.work = 0
+        """What the trials have cost so far, as `MAX_WORK` counts it."""
         self._size = sum(map(len, start.context.by_class.values()))
         engine = start.copy()
         engine.step.workings = self.workings
@@ -136,8 +137,8 @@ class Experiment:
         if (works := goal.judge(trial, is_over=False)) is None:
             trial.run_to(self.end)
             works = goal.judge(trial, is_over=True)
-        self._work += self._size + trial.engine.step.seq - began
-        if self._work > MAX_WORK:
+        self.work += self._size + trial.engine.step.seq - began
+        if self.work > MAX_WORK:
             raise ExperimentError(f"the reruns passed the limit of {MAX_WORK:,} entries")
         instants = {each.entry.flicks for each in seen} | {judged_at}
         order: list[object] = [each.kind for each in seen]

@@ -1,6 +1,7 @@
 """Decides what to ask the rules about an entry: what counts as working, and what to move."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from ....base.errors import InputError
@@ -10,7 +11,7 @@ from ....channels.core.entry import Command, Entry, is_input
 from ....fsm.core.world import World
 from ....projections.core.story import is_story, mark_of
 from .answer import Answer
-from .experiment import Experiment, ExperimentError
+from .experiment import Experiment, ExperimentError, Timing
 from .goals import Accepted, Avoided, Goal, Kept, is_bad
 from .trial import Recording
 
@@ -18,6 +19,8 @@ WITHIN = Time(0.5)
 """By default, inputs this near an entry are tried, and they are moved this far."""
 MAX_WITHIN = Time(10)
 MAX_INPUTS = 6
+ENOUGH_WORK = 50_000
+"""No further input is tried once the trials have cost this much, as they soon do in a crowd."""
 FOLLOW_UP = Time(2)
 """Trials go on for this long, so that an outcome which is only put off is not taken as avoided."""
 
@@ -66,19 +69,20 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
     if not (question := _question_about(entry, recording)):
         return Answer()
     subject, goal, origin = question
-    inputs, timings, untried = _inputs_near(question, recording, within, press), [], None
-    if len(inputs) > MAX_INPUTS:
-        untried = f"only the nearest {MAX_INPUTS} of {len(inputs)} inputs are tried"
+    inputs, untried = _inputs_near(question, recording, within, press), None
+    timings: list[Timing] = []
     named = (each for each in subject.details().values() if isinstance(each, str))
     entities = {"", subject.entity, (origin or subject).entity, *named}
     try:
-        for moved in inputs[:MAX_INPUTS]:
+        for moved in inputs:
+            if len(timings) == MAX_INPUTS or experiment.work > ENOUGH_WORK:
+                raise ExperimentError(f"{len(inputs) - len(timings)} more inputs are near")
             if experiment.end < max(moved.flicks, entry.flicks):
                 raise ExperimentError("a rule raised nearby")
             involved = entities | {moved.entity}
             timings.append(experiment.timing(moved, goal, subject.flicks, within.flicks, involved))
-            if moved is subject and timings[0].spans and timings[0].margin is None:
-                break  # It waited in a buffer and then ran, so nothing needs mending.
+            if _needs_no_mending(timings[-1], subject):
+                break
     except ExperimentError as error:
         untried = str(error)
     assumes_reports = any(
@@ -87,6 +91,12 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
         for each in recording.entries.values()
     )
     return Answer(subject, goal, tuple(timings), assumes_reports, untried)
+
+
+def _needs_no_mending(timing: Timing, subject: Entry) -> bool:
+    """Say whether this input made it work, as a parry that held or a buffered press that ran."""
+    has_worked = bool(timing.spans) and timing.margin is None
+    return has_worked and (timing.input is subject or timing.spans != [timing.tried])
 
 
 def _question_about(entry: Entry, recording: Recording) -> _Question | None:
@@ -121,15 +131,17 @@ def _question_about_command(command: Command, recording: Recording) -> _Question
     effects = [each for each in effects if each.seq != command.seq]
     if not effects:
         return _Question(command, Accepted(command.seq, needs_effect=True))
-    at_once = [each for each in effects if each.flicks == command.flicks]
-
-    def candidates() -> Iterator[Entry]:
-        direct = (each for each in effects if each.cause == command.seq)
-        yield from (each for each in direct if isinstance(each, (Refused, TriggerBuffered)))
-        yield from filter(is_bad, at_once)
-        yield from (each for each in at_once if mark_of(each).tone == "good")
-
-    outcome = next(candidates(), None)
+    held_up = (
+        each
+        for each in effects
+        if each.cause == command.seq and isinstance(each, (Refused, TriggerBuffered))
+    )
+    outcomes = (
+        each
+        for each in effects
+        if each.flicks == command.flicks and (is_bad(each) or mark_of(each).tone == "good")
+    )
+    outcome = next(chain(held_up, outcomes), None)
     return _question_about(outcome, recording) if outcome else None
 
 
