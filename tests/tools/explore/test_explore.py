@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from examples import platformer
 from hitstop import Component, Game, Machine, Store, explore, load_scenario, on, standard_game
 from hitstop.errors import InputError
 from hitstop.schemas import BUNDLED
@@ -170,3 +171,14 @@ def test_a_bug_that_its_script_does_not_repeat_is_said_to_be_one():
 def test_bad_options_are_refused_before_the_search(options, message):
     with pytest.raises(InputError, match=message):
         explore(standard_game(), BUNDLED / "demo.yaml", **options)
+
+
+def test_a_runner_that_is_spawned_again_starts_with_no_coins(tmp_path):
+    script = ["spawn, kind: fox", "touch_coin", "despawn", "spawn, kind: fox", "touch_coin"]
+    (tmp_path / "again.yaml").write_text(
+        "content:\n runners:\n"
+        "  fox: {jump_time: 1, coyote_time: 1, fall_time: 1, coins_dropped: 1}\n"
+        "duration: 0\nexpect: [{passes: audit}]\nscript:\n"
+        + "".join(f"- {{at: 0, entity: fox, do: {line}}}\n" for line in script)
+    )
+    assert passes(platformer.game, "again.yaml")
