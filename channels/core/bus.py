@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from inspect import iscoroutinefunction
 from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -18,6 +19,9 @@ E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=Callable[..., Any])
 
 Listener = Callable[..., Any]
+
+# Each world makes its channels anew, and a batch makes thousands of worlds.
+_can_change = lru_cache(maxsize=4096)(can_change)
 
 
 class _Connection(NamedTuple):
@@ -36,7 +40,7 @@ class Channel(NamedSignal, Generic[E]):
 
     def __init__(self, kind: type[E]) -> None:
         super().__init__(tag_of(kind))
-        self._needs_copies = can_change(kind)
+        self._needs_copies = _can_change(kind)
         self._connections: dict[Hashable, _Connection] = {}
         self._turns = count()
         # blinker's own sets have no order, and keep a bucket for every sender that ever was.

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from ...base.errors import DeclarationError, InputError
 from ...base.timing import FLICKS_PER_SECOND, Time, TimeLike, to_flicks
 from ...channels.core.builtin import StartHost
-from ...channels.core.entry import Command, Entry, is_input
+from ...channels.core.entry import Command, is_input
 from ...channels.core.outcome import Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
@@ -94,12 +94,9 @@ class Host:
         self._deliver()
         return self
 
-    def subscribe(self, subscriber: S, *types: type[Entry]) -> S:
-        """Subscribe a part of the host, such as a projection. Call it in `setup`.
-
-        `types` narrows what it hears.
-        """
-        self._listeners.add(subscriber, types)
+    def subscribe(self, subscriber: S) -> S:
+        """Subscribe a part of the host, such as a projection. Call it in `setup`."""
+        self._listeners.add(subscriber)
         return subscriber
 
     def press(self, command: Command) -> Outcome:

@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from types import MethodType
-from typing import Any
 
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import handlers_for
+from ...projections.core.projection import Projection
 
 
 class Listeners:
     """A world only logs a subscriber's error. A fight would then be wrong, so this keeps it."""
 
     def __init__(self) -> None:
-        self._parts: list[tuple[Any, tuple[type[Entry], ...]]] = []
+        self._parts: list[object] = []
         self._by_type: dict[type[Entry], list[Callable[[Entry], object]]] = {}
         self._error: Exception | None = None
 
-    def add(self, part: object, types: tuple[type[Entry], ...]) -> None:
+    def add(self, part: object) -> None:
         """Add a projection, a callable or an object with `@on` methods."""
-        self._parts.append((part, types or (Entry,)))
+        self._parts.append(part)
         self._by_type.clear()
 
     def raise_error(self) -> None:
@@ -38,8 +38,10 @@ class Listeners:
 
     def _listeners_for(self, kind: type[Entry]) -> list[Callable[[Entry], object]]:
         found: list[Callable[[Entry], object]] = []
-        for part in (part for part, types in self._parts if issubclass(kind, types)):
-            if callable(part):
+        for part in self._parts:
+            if isinstance(part, Projection):
+                found += [part] if part.handles(kind) else []
+            elif callable(part):
                 found.append(part)
             else:
                 found += (MethodType(method, part) for method in handlers_for(kind, type(part)))

@@ -70,7 +70,7 @@ class Arena(Host):
     def setup(self) -> None:
         """Start with an empty floor."""
         self.step = self.settings.step
-        self.scene = self.subscribe(Scene(), *Scene.entry_types())
+        self.scene = self.subscribe(Scene())
         self.bodies: dict[str, Body] = {}
         self.controls = self.subscribe(Controls(self.world, self.scene, self.bodies, self.report))
         self._next_report = self._collided_at = self.updated_at

@@ -89,7 +89,8 @@ class Controls:
     @on(HostInput)
     def obey(self, press: HostInput) -> None:
         """Act on a living player's input."""
-        if not (body := self._bodies.get(press.entity)) or body.figure.is_dead:
+        body = self._bodies.get(press.entity)
+        if not body or body.figure.role != "players" or body.figure.is_dead:
             return
         if press.action == STEER:
             direction = complex(*press.values[:2])

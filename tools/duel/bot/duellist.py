@@ -34,8 +34,8 @@ class Duellist(Senses):
     def setup(self) -> None:
         """Start with no memory of the boss."""
         self._defender = self.host.subscribe(Defender(self))
-        self._damage = self.host.subscribe(Damage(), *Damage.entry_types())
-        self._windows = self.host.subscribe(WindowTallies(), *WindowTallies.entry_types())
+        self._damage = self.host.subscribe(Damage())
+        self._windows = self.host.subscribe(WindowTallies())
         self._noticed: dict[int, int] = {}
         """By its event's `seq`, when it notices a window or a hazard."""
         self._steering = 0j
