@@ -49,6 +49,15 @@ def test_a_harder_fight_is_never_won_more_often(path, ever_harder):
     assert results[-1]["win_rate_95"][1] < results[0]["win_rate"]
 
 
+def test_a_tell_at_the_edge_of_reaction_rescues_no_early_press():
+    def won(windup):
+        content = duel(["perfect_parry_only"], windup_duration=windup)
+        fights = simulate(GAME, content, {"bot.accuracy": 1}, fights=FIGHTS)["each"]
+        return {each["seed"] for each in fights if each["outcome"] == "win"}
+
+    assert set() < won(0.35) <= won(0.6)
+
+
 @pytest.mark.parametrize("tags", [["parryable"], ["perfect_parry_only"], ["unblockable"], []])
 @pytest.mark.parametrize(
     ("skill", "pattern"),

@@ -1,5 +1,6 @@
 """The window, offscreen, with scripted keys and a clock that gives one frame a tick."""
 
+from pathlib import Path
 from unittest.mock import patch
 
 import pygame
@@ -59,6 +60,23 @@ def test_every_key_reaches_the_stored_fight_which_verifies(play):
         assert {"move_many", "switch_target", "place_lantern", "defend", "attack"} <= types
         assert store.run().summary().duration == Time("600f")
     assert "Picked up Brass Key!" in cli("log").out
+
+
+def test_a_fork_of_a_played_fight_equals_the_same_keys_on_the_changed_content(play):
+    def logs():
+        with Store("hitstop.db") as store:
+            return [list(run.entries()) for run in store.runs()]
+
+    keys = {1: [K_d], 85: [-K_d], 100: [K_k], 150: [K_j], 300: [K_ESCAPE]}
+    cli("init", ".")
+    play(keys, "--content", "pack.yaml")
+    pack = Path("pack.yaml")
+    pack.write_text(pack.read_text().replace("damage: 12", "damage: 12\n    aoe_radius: 0.1"))
+    assert cli("fork", "--content", pack, "--json").json["played_by"] == "host"
+    play(keys, "--content", pack)
+    played, forked, fresh = logs()
+    assert forked == fresh
+    assert ["strike" in {entry.type for entry in log} for log in (played, forked)] == [True, False]
 
 
 def test_a_lantern_kill_sends_souls_to_the_score(play):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...base.timing import Time
+from ...base.timing import ZERO, Time
 from ...channels.core.builtin import COMMANDS
 from ...channels.core.entry import Command, Entry
 from ...channels.core.traits import Reported, trait_of, traits_of
@@ -53,6 +53,17 @@ def assumed_from(run: Run) -> Time | None:
     """Return the instant from which a fork assumes the recorded contacts, if it does."""
     note = next(iter(run.notes(1)), b"") if run.header.parent else b""
     return Time.from_flicks(int(note.removeprefix(_NOTE))) if note.startswith(_NOTE) else None
+
+
+def assumed_in_either(first: Run, second: Run) -> Time | None:
+    """Return the earliest instant from which a comparison rests on recorded contacts."""
+    times = [assumed_from(first), assumed_from(second)] if first.id != second.id else []
+    for run, other in ((first, second), (second, first)):
+        # A fork of format 1 has no note. A restored run has a parent too, but the same content.
+        is_old_child = run.header.format == 1 and run.header.parent == other.id
+        if is_old_child and run.setup.content_hash != other.setup.content_hash:
+            times.append(ZERO)
+    return min((time for time in times if time is not None), default=None)
 
 
 def caveat(since: Time) -> str:

@@ -20,7 +20,7 @@ from ...channels.core.traits import Decides, Totals, filled, trait_of, traits_of
 from ...fsm.core.game import Game
 from ...projections.core.story import story_test
 from ...store.run import Run, require_run
-from .assumption import assumed_from
+from .assumption import assumed_in_either
 from .identity import Identities
 from .scratch import Scratch
 
@@ -196,10 +196,6 @@ def diff(game: Game, first: Run, second: Run) -> Diff:
             parts_at = _first_difference(ours, theirs)
         disk.put("story", list(_changed_story(one.story, two.story, disk)))
         disk.put("outcomes", list(_changed_outcomes(one.outcomes, two.outcomes)))
-    since = min(
-        (t for run in (first, second) if (t := assumed_from(run)) is not None), default=None
-    )
-    since = None if first.id == second.id else since
     totals = (trait.total for kind in game.registry for trait in traits_of(kind, Totals))
     return Diff(
         flips=disk.results("flips", _FLIPS, _flip),
@@ -207,7 +203,7 @@ def diff(game: Game, first: Run, second: Run) -> Diff:
         content=dict(_changes(one.content, two.content, "")),
         timeline=disk.results("timeline", _TIMELINE, partial(_pair, disk)),
         parts_at=parts_at,
-        assumed_from=since,
+        assumed_from=assumed_in_either(first, second),
     )
 
 

@@ -62,17 +62,19 @@ class Defender:
         believed = self._lengths.get(tell.pattern, tell.duration.flicks)
         believed += bot.error("memory", bot.settings.timing_error * (0.25 + 0.75 / (seen + 1)))
         player = content[Player][self._arena.settings.player]
-        button, lead = choose_defense(swing.tags, player, is_new=not seen)
-        is_fumbled = not bot.is_accurate("defense")
+        plan = choose_defense(swing.tags, player, is_new=not seen)
+        is_steady = bot.is_accurate("defense")
+        lead = plan.lead.flicks + bot.error("press", STEADY_ERROR if is_steady else FUMBLED_ERROR)
+        early_by = tell.duration.flicks - believed + lead
         pattern = content[Pattern].get(tell.pattern)
         threat = Threat(
             swing,
             noticed=tell.flicks + bot.reaction_time("tell"),
             release=tell.flicks + believed,
             shot_speed=pattern.projectile_speed if pattern else 0,
-            button=button,
-            lead=lead.flicks + bot.error("press", FUMBLED_ERROR if is_fumbled else STEADY_ERROR),
-            is_fumbled=is_fumbled,
+            button=plan.button,
+            lead=lead,
+            is_fumbled=not is_steady or (plan.lasts is not None and early_by >= plan.lasts.flicks),
         )
         self._threats.append(threat)
 

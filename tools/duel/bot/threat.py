@@ -1,7 +1,7 @@
 """A swing as the bot sees it coming: when it expects the blow, and how it means to meet it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ....base.timing import FLICKS_PER_SECOND, Time
 from ....content.actors import Player
@@ -18,19 +18,30 @@ BLOCK_LEAD = Time(0.2)
 _ACROSS_THE_ARENA = 30.0
 
 
-def choose_defense(tags: tuple[Tag, ...], player: Player, is_new: bool) -> tuple[Button, Time]:
-    """Return the button for a skill, and how long before the blow to press it."""
-    perfect = player.perfect_parry_duration
+class Plan(NamedTuple):
+    """A defence, and its timing."""
+
+    button: Button
+    lead: Time
+    """How long before the blow to press it."""
+    lasts: Time | None
+    """How long a press covers. None for as long as it is held."""
+
+
+def choose_defense(tags: tuple[Tag, ...], player: Player, is_new: bool) -> Plan:
+    """Return how to meet a swing with these tags."""
+    perfect, block = player.perfect_parry_duration, Plan("block", BLOCK_LEAD, None)
     can_block = Tag.UNBLOCKABLE not in tags
     if can_block and is_new:
-        return "block", BLOCK_LEAD
+        return block
     if Tag.PERFECT_PARRY_ONLY in tags:
-        return "parry", perfect / 2
+        return Plan("parry", perfect / 2, perfect)
     if Tag.PARRYABLE in tags:
-        return "parry", min(perfect, (perfect + player.parry_duration) / 2)
+        lasts = perfect + player.parry_duration
+        return Plan("parry", min(perfect, lasts / 2), lasts)
     if can_block and (Tag.UNDODGEABLE in tags or Tag.DODGE_WINDOW not in tags):
-        return "block", BLOCK_LEAD
-    return "dodge", player.dodge_duration / 2
+        return block
+    return Plan("dodge", player.dodge_duration / 2, player.dodge_duration)
 
 
 @dataclass(slots=True)
@@ -47,6 +58,7 @@ class Threat:
     lead: int
     """How long before the blow the press comes, with its error."""
     is_fumbled: bool
+    """True if the press is careless, or too early to cover the blow."""
     is_answered: bool = False
     is_paused: bool = False
     shots: list[str] = field(default_factory=list)
