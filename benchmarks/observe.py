@@ -39,14 +39,19 @@ def imported(path: Path, frames: int) -> float:
     return count / (time.perf_counter() - start)
 
 
-def recorded(path: Path, frames: int) -> float:
-    """Return state changes per second. Like the peer, it waits for a commit after each frame."""
+def recorded(path: Path, frames: int, *, flush: bool = False) -> float:
+    """Return state changes per second, until all are durable.
+
+    With `flush`, it waits for a commit after each frame, as the peer does.
+    """
     with Store(path) as store, Recorder(store) as recorder:
         start = time.perf_counter()
         for frame in range(frames):
             for name, state, trigger in _changes(frame):
                 recorder.state(name, "skill", state, t=frame / 60, trigger=trigger)
-            recorder.flush()
+            if flush:
+                recorder.flush()
+        recorder.flush()
         return frames * ACTORS / (time.perf_counter() - start)
 
 

@@ -96,6 +96,9 @@ RACES = {
     "record_commands": Race("transitions/s", _record_commands, _peer_record),
     "observe": Race("transitions/s", observe.imported, _peer_record),
     "observe_recorder": Race("transitions/s", observe.recorded, _peer_record),
+    "observe_recorder_flush": Race(
+        "transitions/s", partial(observe.recorded, flush=True), _peer_record
+    ),
     "replay": Race("events/s", _replay, _peer_replay),
     "size": Race("bytes/event", _size(_record), _size(_peer_record)),
     "size_fight": Race("bytes/event", fight_size.ours, fight_size.theirs),

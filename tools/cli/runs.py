@@ -26,8 +26,7 @@ def list_runs(context: Context, store: StorePath = DEFAULT_STORE, as_json: AsJso
         print_json(rows)
     elif rows:
         rows = [
-            row | {"game": "(observed)", "seed": None} if row.get("observed") else row
-            for row in rows
+            row | {"game": "observed", "seed": None} if row.get("observed") else row for row in rows
         ]
         headings = ("id", "created", "game", "seed", "duration", "entries", "status", "parent")
         show(

@@ -12,13 +12,15 @@ import msgspec
 from ...base.errors import InputError
 from ...content.core.content import Content
 from ...fsm.core.game import Game
+from ...store.format import MAX_ENTRIES_IN_A_ROW
 from ...store.run import Run
 from ...store.store import Store
 from .lines import parse_line
 from .observer import Observer, misfit_warning
 
 MAX_LINE_LENGTH = 16 << 20
-ENTRIES_IN_A_COMMIT = 10_000
+ENTRIES_IN_A_COMMIT = MAX_ENTRIES_IN_A_ROW // 2 * 9
+"""A copy holds rows in memory until one is not full, so a commit must not fill its last row."""
 CHARACTERS_IN_A_COMMIT = 4 << 20
 
 
