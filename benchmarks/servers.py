@@ -22,7 +22,8 @@ PASSWORD = "open/ses@me"
 class Server:
     """Its data is in `folder`, and its one user is `game`."""
 
-    def __init__(self, programs: Path, folder: Path) -> None:
+    def __init__(self, programs: Path, folder: Path, *, syncs: bool) -> None:
+        self._options = f"-k '' -c fsync={syncs}"
         self._programs, self._folder, self._numbers = programs, folder, itertools.count()
         # PostgreSQL refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None
@@ -35,7 +36,7 @@ class Server:
 
     def start(self) -> None:
         """Start it, and wait until it answers."""
-        options = f"-h 127.0.0.1 -p {self.port} -k ''"
+        options = f"-h 127.0.0.1 -p {self.port} {self._options}"
         self._call("pg_ctl", "start", "--log=log", "-o", options)
 
     def stop(self, mode: str = "immediate") -> None:
@@ -68,12 +69,12 @@ def find_postgres() -> Path | None:
 
 
 @contextmanager
-def running_postgres() -> Iterator[Server]:
-    """Run a new server, and remove it afterwards."""
+def running_postgres(*, syncs: bool = True) -> Iterator[Server]:
+    """Run a new server, and remove it afterwards. Without `syncs`, only a power cut loses data."""
     if not (programs := find_postgres()):
         raise FileNotFoundError("PostgreSQL is not installed")
     with TemporaryDirectory() as folder:
-        server = Server(programs, Path(folder))
+        server = Server(programs, Path(folder), syncs=syncs)
         server.start()
         try:
             yield server

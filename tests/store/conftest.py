@@ -12,7 +12,7 @@ from hitstop import Store
 def postgres():
     if not find_postgres():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
-    with running_postgres() as server:
+    with running_postgres(syncs=False) as server:
         yield server
 
 
