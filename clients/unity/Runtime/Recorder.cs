@@ -1,0 +1,225 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Text;
+using System.Threading;
+
+namespace HitstopClient
+{
+    /// <summary>Records a game's state changes and events as an observed run.</summary>
+    public sealed class Recorder : Client
+    {
+        const int BatchMilliseconds = 50;
+
+        static readonly string[] eventKeys = { "t", "frame", "seq", "cause", "entity", "type" };
+        static readonly string[] stateKeys =
+            { "t", "frame", "seq", "cause", "entity", "type", "machine", "state", "label" };
+
+        readonly Func<double> clock;
+        readonly Func<long> frame;
+        double now;
+        long seq, dropped;
+
+        // Only the client's thread uses these.
+        string run;
+        long storedLines, storedBytes;
+        bool hasMadeFile;
+
+        Recorder(Func<double> clock, Func<long> frame)
+        {
+            if (clock == null) throw new ArgumentNullException(nameof(clock));
+            this.clock = clock;
+            this.frame = frame;
+        }
+
+        /// <summary>Records to a file for `hitstop import`. A file that is there gets a number, and is kept.</summary>
+        /// <param name="clock">Returns the game's time in seconds.</param>
+        /// <param name="frame">Returns the game's frame number.</param>
+        public static Recorder ToFile(string path, Func<double> clock, Func<long> frame = null)
+        {
+            var recorder = new Recorder(clock, frame);
+            string fullPath = Path.GetFullPath(path);
+            recorder.Start(fullPath, stop => recorder.WriteFile(fullPath, stop));
+            return recorder;
+        }
+
+        /// <summary>Records to `hitstop serve --observe`, which may start later, or restart.</summary>
+        public static Recorder ToServer(
+            string tokenFile, Func<double> clock, Func<long> frame = null, string url = DefaultUrl)
+        {
+            var recorder = new Recorder(clock, frame);
+            var address = new Uri(url);
+            recorder.Start(url, stop => recorder.SendLines(address, tokenFile, stop));
+            return recorder;
+        }
+
+        /// <summary>Records that a state begins. Returns the line's number, for a later `cause`.</summary>
+        /// <param name="state">Text, an enum, or an object whose ToString names the state.</param>
+        /// <param name="label">What the state belongs to, such as an attack's id.</param>
+        public long State(
+            string entity, string machine, object state, string label = null, object fields = null, long cause = 0)
+        {
+            string name = JsonWriter.TextOf(state);
+            return Record(entity, cause, fields, stateKeys, line =>
+                line.Add("machine", machine).Add("state", OrNone(name)).Add("label", label));
+        }
+
+        /// <summary>Records an event of any type. Returns the line's number, for a later `cause`.</summary>
+        public long Event(string entity, string type, object fields = null, long cause = 0) =>
+            Record(entity, cause, fields, eventKeys, line => line.Add("type", OrNone(type)));
+
+        /// <summary>Records where an entity is. A 3D Unity game passes x, z and y.</summary>
+        public void Move(string entity, float x, float y, float height = 0)
+        {
+            float sum = x + y + height;
+            if (float.IsNaN(sum) || float.IsInfinity(sum)) Warn($"{entity}'s position is not finite, and is left out");
+            else Record(entity, 0, null, eventKeys, line => line.Add("position", new[] { x, y, height }));
+        }
+
+        /// <summary>Returns a listener for an event channel: `channel.Raised += recorder.Tap(...).Record`.</summary>
+        public EventTap Tap(string entity, string type) => new EventTap(this, entity, type);
+
+        internal override void OnClosing() => NoteDroppedLines();
+
+        static string OrNone(string name) => string.IsNullOrEmpty(name) ? "none" : name;
+
+        long Record(string entity, long cause, object fields, string[] reserved, Action<JsonWriter> addKeys)
+        {
+            lock (Gate)
+            {
+                if (IsClosed) return 0;
+                double t = clock();
+                if (t >= now && !double.IsInfinity(t)) now = t;
+                else Warn("the clock went back, so lines keep its latest time until it is there again");
+                if (dropped > 0 && IsHalfEmpty) NoteDroppedLines();
+                if (dropped == 0)
+                {
+                    string json = Write(entity, cause, fields, reserved, addKeys);
+                    if (HasRoomFor(json))
+                    {
+                        Enqueue(new Item { Json = json });
+                        return ++seq;
+                    }
+                    Warn("the queue is full, so new lines are dropped");
+                }
+                dropped++;
+                return 0;
+            }
+        }
+
+        string Write(string entity, long cause, object fields, string[] reserved, Action<JsonWriter> addKeys)
+        {
+            var line = new JsonWriter().Add("t", now).Add("frame", frame?.Invoke()).Add("entity", entity);
+            addKeys(line);
+            // A number from an earlier recorder may be past this one's lines.
+            if (0 < cause && cause <= seq) line.Add("cause", cause);
+            try
+            {
+                return (fields == null ? line : line.AddMembers(fields, reserved)).ToString();
+            }
+            catch (Exception error)
+            {
+                Warn($"a line is recorded without its {fields.GetType().Name}: {error.Message}");
+                return Write(entity, cause, null, reserved, addKeys);
+            }
+        }
+
+        /// <summary>Marks the gap in the run itself, as the times of states across it are wrong.</summary>
+        void NoteDroppedLines()
+        {
+            if (dropped == 0) return;
+            var line = new JsonWriter().Add("t", now).Add("type", "lines_dropped").Add("count", dropped);
+            Enqueue(new Item { Json = line.ToString() });
+            seq++;
+            dropped = 0;
+        }
+
+        /// <summary>Waits for lines. An empty batch means that the recorder is closed, and all are stored.</summary>
+        List<string> NextBatch()
+        {
+            lock (Gate)
+            {
+                while (Pending == 0 && !IsClosed) Monitor.Wait(Gate, BatchMilliseconds);
+                return PeekBatch().ConvertAll(item => item.Json);
+            }
+        }
+
+        void MarkStored(int count)
+        {
+            lock (Gate)
+                for (int i = 0; i < count; i++) Dequeue();
+            storedLines += count;
+        }
+
+        void SendLines(Uri url, string tokenFile, CancellationToken stop)
+        {
+            using (var connection = new Connection(stop))
+            {
+                var hello = new JsonWriter().Add("observe", true).Add("run", run);
+                run = connection.Open(url, tokenFile, hello).Text("run");
+                List<string> lines;
+                do
+                {
+                    lines = NextBatch();
+                    // The server skips the lines that it has, so a batch with no reply is just sent again.
+                    var message = new JsonWriter()
+                        .Add("type", "lines").Add("first", storedLines + 1).Add("close", lines.Count == 0);
+                    var reply = connection.Ask(message.AddArray("lines", lines).ToString());
+                    MarkStored(lines.Count);
+                    foreach (var line in reply.Objects("rejected")) Warn("a line is left out: " + line.Text("message"));
+                } while (lines.Count > 0);
+            }
+        }
+
+        void WriteFile(string path, CancellationToken stop)
+        {
+            if (!hasMadeFile) MakeWayFor(path);
+            var mode = hasMadeFile ? FileMode.Open : FileMode.CreateNew;
+            using (var file = new FileStream(path, mode, FileAccess.Write, FileShare.Read))
+            {
+                hasMadeFile = true;
+                // This writes over the part of a batch that a full disk cut short.
+                file.Position = storedBytes;
+                for (var lines = NextBatch(); lines.Count > 0 && !stop.IsCancellationRequested; lines = NextBatch())
+                {
+                    byte[] bytes = Encoding.UTF8.GetBytes(string.Join("\n", lines) + "\n");
+                    file.Write(bytes, 0, bytes.Length);
+                    file.Flush();
+                    storedBytes += bytes.Length;
+                    MarkStored(lines.Count);
+                }
+                stop.ThrowIfCancellationRequested();
+            }
+        }
+
+        static void MakeWayFor(string path)
+        {
+            Directory.CreateDirectory(Path.GetDirectoryName(path));
+            for (int number = 1; File.Exists(path); number++)
+            {
+                string numbered = Path.ChangeExtension(path, number + Path.GetExtension(path));
+                if (!File.Exists(numbered)) File.Move(path, numbered);
+            }
+        }
+    }
+
+    /// <summary>Records an event each time that a channel calls it. Record fits Action and UnityAction alike.</summary>
+    public sealed class EventTap
+    {
+        readonly Recorder recorder;
+        readonly string entity, type;
+
+        internal EventTap(Recorder recorder, string entity, string type)
+        {
+            this.recorder = recorder;
+            this.entity = entity;
+            this.type = type;
+        }
+
+        /// <summary>Listens to a channel with no payload.</summary>
+        public void Record() => recorder.Event(entity, type);
+
+        /// <summary>Listens to a channel with a payload, and records its fields.</summary>
+        public void Record<T>(T payload) => recorder.Event(entity, type, payload);
+    }
+}

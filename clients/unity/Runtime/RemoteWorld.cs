@@ -1,0 +1,180 @@
+using System;
+using System.Collections.Generic;
+using System.Threading;
+
+namespace HitstopClient
+{
+    /// <summary>
+    /// Drives the world of `hitstop serve`. One frame is under way at a time, and it holds all that
+    /// the game did since the last. Each command carries its own time, so the log does not depend
+    /// on how they fall into frames.
+    /// </summary>
+    public sealed class RemoteWorld : Client
+    {
+        const int MaxUndelivered = 10000;
+        // The server rounds times to flicks.
+        const double Rounding = 1e-6;
+
+        static readonly string[] commandKeys = { "do", "at" };
+
+        readonly Queue<Action> deliveries = new Queue<Action>();
+        double elapsed;
+
+        // Only the client's thread uses these.
+        readonly string name = Guid.NewGuid().ToString("N");
+        string run;
+        double origin, played;
+        long frameId;
+        int commandsToSendAlone;
+        Frame unanswered;
+
+        /// <summary>Connects in the background. The server may start later, or restart with --resume.</summary>
+        /// <param name="yIsUp">True for a 3D Unity game, in whose vectors y is height.</param>
+        public RemoteWorld(string tokenFile, bool yIsUp = false, string url = DefaultUrl)
+        {
+            var address = new Uri(url);
+            Start(url, stop => SendFrames(address, tokenFile, yIsUp, stop));
+        }
+
+        /// <summary>Gets each entry of the log once and in order, during Advance or Poll.</summary>
+        public event Action<JsonObject> EntryLogged;
+
+        /// <summary>Lets time pass in the world, and calls Poll.</summary>
+        public void Advance(double seconds)
+        {
+            if (!(seconds >= 0) || double.IsInfinity(seconds))
+                throw new ArgumentOutOfRangeException(nameof(seconds), "expected a finite time of 0 or more");
+            lock (Gate)
+                if (!IsClosed) elapsed += seconds;
+            Poll();
+        }
+
+        /// <summary>Queues a command for now. Returns false if the queue is full or the client is closed.</summary>
+        /// <param name="onOutcome">Gets `accepted`, `reason` and `margin`, during a later Advance or Poll.</param>
+        public bool Send(string command, object fields, Action<JsonObject> onOutcome = null)
+        {
+            string json = new JsonWriter().Add("do", command ?? "").AddMembers(fields, commandKeys).ToString();
+            lock (Gate)
+            {
+                if (IsClosed) return false;
+                if (HasRoomFor(json))
+                {
+                    Enqueue(new Command { Json = json, Elapsed = elapsed, OnOutcome = onOutcome });
+                    Monitor.Pulse(Gate);
+                    return true;
+                }
+            }
+            Warn("the queue is full, so new commands are refused");
+            return false;
+        }
+
+        /// <summary>Calls the handlers, on this thread, for the entries and outcomes that have arrived.</summary>
+        public void Poll()
+        {
+            int count;
+            lock (Gate) count = deliveries.Count;
+            for (; count > 0; count--)
+            {
+                Action deliver;
+                lock (Gate)
+                {
+                    // A handler may have called Poll too.
+                    if (deliveries.Count == 0) break;
+                    deliver = deliveries.Dequeue();
+                }
+                deliver();
+            }
+            lock (Gate) Monitor.Pulse(Gate);
+        }
+
+        void SendFrames(Uri url, string tokenFile, bool yIsUp, CancellationToken stop)
+        {
+            using (var connection = new Connection(stop))
+            {
+                var hello = new JsonWriter().Add("client", name).Add("run", run).Add("up", yIsUp ? "y" : "z");
+                var welcome = connection.Open(url, tokenFile, hello);
+                if (run == null) origin = welcome.Number("t");
+                run = welcome.Text("run");
+                // A frame with no reply goes again unchanged, so that the server knows it.
+                while ((unanswered = unanswered ?? NextFrame()) != null)
+                {
+                    var reply = connection.Ask(unanswered.Json, "bad_command");
+                    if (reply.Text("type") == "error") OnBadCommand(unanswered, reply.Text("message"));
+                    else OnPlayed(unanswered, reply);
+                    unanswered = null;
+                }
+            }
+        }
+
+        /// <summary>Waits for something to send. Returns null once the client is closed, and all is played.</summary>
+        Frame NextFrame()
+        {
+            var frame = new Frame();
+            lock (Gate)
+            {
+                while (!IsClosed && (IsUpToDate || deliveries.Count >= MaxUndelivered)) Monitor.Wait(Gate);
+                if (IsUpToDate) return null;
+                var batch = commandsToSendAlone > 0 ? PeekBatch(1) : PeekBatch();
+                frame.Commands = batch.ConvertAll(item => (Command)item);
+                frame.Elapsed = batch.Count < Pending ? frame.Commands[batch.Count - 1].Elapsed : elapsed;
+            }
+            var timed = frame.Commands.ConvertAll(command =>
+                new JsonWriter().Add("at", origin + command.Elapsed).ToString().TrimEnd('}')
+                + "," + command.Json.Substring(1));
+            frame.Json = new JsonWriter()
+                .Add("type", "frame").Add("id", ++frameId).Add("t", origin + frame.Elapsed)
+                .AddArray("commands", timed).ToString();
+            return frame;
+        }
+
+        bool IsUpToDate => Pending == 0 && played == elapsed;
+
+        void OnPlayed(Frame frame, JsonObject reply)
+        {
+            var entries = reply.Objects("entries");
+            var outcomes = reply.Objects("outcomes");
+            // After a long pause the world may stop short. The commands that it did not reach stay queued.
+            double reached = reply.Number("t") - origin;
+            played = reached < frame.Elapsed - Rounding ? reached : frame.Elapsed;
+            lock (Gate)
+            {
+                foreach (var entry in entries) deliveries.Enqueue(() => EntryLogged?.Invoke(entry));
+                foreach (var outcome in outcomes)
+                    if (outcome.Text("reason") != "catching_up") FinishCommand(outcome);
+            }
+        }
+
+        /// <summary>The server applied none of the frame. Its commands go again one by one, to find the bad one.</summary>
+        void OnBadCommand(Frame frame, string message)
+        {
+            if (frame.Commands.Count > 1)
+            {
+                commandsToSendAlone = frame.Commands.Count;
+                return;
+            }
+            Warn("a command is left out: " + message);
+            var outcome = new JsonWriter().Add("accepted", false).Add("reason", "bad_command").Add("message", message);
+            lock (Gate) FinishCommand(JsonObject.Parse(outcome.ToString()));
+        }
+
+        void FinishCommand(JsonObject outcome)
+        {
+            var onOutcome = ((Command)Dequeue()).OnOutcome;
+            if (onOutcome != null) deliveries.Enqueue(() => onOutcome(outcome));
+            if (commandsToSendAlone > 0) commandsToSendAlone--;
+        }
+
+        sealed class Command : Item
+        {
+            public double Elapsed;
+            public Action<JsonObject> OnOutcome;
+        }
+
+        sealed class Frame
+        {
+            public string Json;
+            public double Elapsed;
+            public List<Command> Commands;
+        }
+    }
+}
