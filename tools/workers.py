@@ -79,10 +79,10 @@ class Workers:
             while pending:
                 yield pool.result(pending.popleft()[0])
 
-    def _start(self) -> AbstractContextManager["Cluster | _Processes"]:
+    def _start(self) -> AbstractContextManager["Cluster | Processes"]:
         if self.cluster is not None:
             return connect(self.cluster, self.cluster_timeout, self.warn)
-        return _start_processes(self.count or os.cpu_count() or 1)
+        return start_processes(self.count or os.cpu_count() or 1)
 
 
 def _run_job(payload: bytes) -> Any:
@@ -90,25 +90,30 @@ def _run_job(payload: bytes) -> Any:
     return job(*arguments)
 
 
-class _Processes:
+class Processes:
+    """Local worker processes."""
+
     def __init__(self, executor: ProcessPoolExecutor) -> None:
         self._executor = executor
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Start a job."""
         with _interrupts_held():
             return self._executor.submit(job, *arguments)
 
     def result(self, future: Future[T]) -> T:
+        """Wait for a job."""
         return future.result()
 
 
 @contextmanager
-def _start_processes(count: int) -> Iterator[_Processes]:
+def start_processes(count: int) -> Iterator[Processes]:
+    """Give this many workers, and end them afterwards."""
     if sys.platform == "win32":
         count = min(count, MAX_WINDOWS_PROCESSES)
     executor = ProcessPoolExecutor(count, initializer=_start_worker)
     try:
-        yield _Processes(executor)
+        yield Processes(executor)
     except BrokenExecutor as error:
         raise HitstopError(f"a worker died: {error}") from error
     finally:

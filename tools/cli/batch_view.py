@@ -15,7 +15,8 @@ BAR_CELLS = 24
 
 def show_settings(settings: dict[str, Any]) -> None:
     """Print the settings of the host and the bot."""
-    say(", ".join(f"{name.replace('_', ' ')} {value}" for name, value in settings.items()), "dim")
+    given = ((name, value) for name, value in settings.items() if value is not None)
+    say(", ".join(f"{name.replace('_', ' ')} {value}" for name, value in given), "dim")
     say()
 
 

@@ -19,11 +19,12 @@ from ....content.boss.bosses import Boss
 from ....content.boss.choices import SkillType
 from ....content.core.content import Content
 from ....content.core.loader import BUNDLED
-from ....content.core.schema import Schema, Text
+from ....content.core.schema import Natural, Schema, Text
 from ...hosting.host import Host
 from . import cast, numbers
 from .body import Body
 from .controls import Controls
+from .drills import drill
 from .geometry import Capsule, heading, inside, length, turned, unit
 from .scene import RUSHES, SHOT_RADIUS, Scene
 
@@ -44,6 +45,8 @@ class Arena(Host):
 
         player: Annotated[Text | None, Field(description="by default the first")] = None
         boss: Annotated[Text | None, Field(description="by default the first")] = None
+        skill: Annotated[Text | None, Field(description="the only one that the boss uses")] = None
+        phase: Annotated[Natural | None, Field(description="the one that the boss stays in")] = None
         props: Annotated[bool, Field(description="adds two enemies and things to pick up")] = False
         step: Annotated[
             Time, AfterValidator(_at_least_a_millisecond), Field(description="between updates")
@@ -65,7 +68,10 @@ class Arena(Host):
             "player": cast.choose_kind(content, Player, settings.player),
             "boss": cast.choose_kind(content, Boss, settings.boss),
         }
-        return cast.with_ai(content, kinds["boss"]), settings.model_copy(update=kinds)
+        chosen = settings.model_copy(update=kinds)
+        if chosen.skill is None and chosen.phase is None:
+            return cast.with_ai(content, chosen.boss), chosen
+        return drill(content, chosen.boss, chosen.skill, chosen.phase), chosen
 
     def setup(self) -> None:
         """Start with an empty floor."""
@@ -83,9 +89,11 @@ class Arena(Host):
     def populate(self) -> None:
         """Spawn the hero and the boss, and the props if they are wanted."""
         settings, content = self.settings, self.world.content
-        props = cast.props(content) if settings.props else ()
+        props = cast.props(content, settings.player) if settings.props else ()
         for spawn in (*cast.duellists(content, settings.player, settings.boss), *props):
             self.world.send(spawn)
+        if (settings.phase or 1) > 1:
+            self.world.send(boss.EnterPhase(cast.BOSS, settings.phase))
 
     def press(self, command: Command) -> Outcome:
         """Send a player's input now."""

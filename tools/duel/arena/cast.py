@@ -39,10 +39,12 @@ def duellists(content: Content, player: str | None, boss: str | None) -> list[Sp
     return [Spawn(HERO, player, (-4, 0)), Spawn(BOSS, boss, (4, 0))]
 
 
-def props(content: Content) -> Iterator[Spawn]:
-    """Yield things to pick up, and two enemies for the lantern."""
+def props(content: Content, player: str | None) -> Iterator[Spawn]:
+    """Yield things to pick up, and for a player who has lanterns, two enemies."""
     for index, kind in enumerate(islice(content.sections.get(InteractableKind.section, ()), 6)):
         yield Spawn(f"{kind}/1", kind, (-8.0, 2.5 - index * 1.4))
+    if not content[Player][choose_kind(content, Player, player)].lantern_slots:
+        return
     for kind in islice(content.sections.get(Enemy.section, ()), 1):
         for index, side in enumerate((-3.5, 3.5), 1):
             yield Spawn(f"{kind}/{index}", kind, (-4.0, side))

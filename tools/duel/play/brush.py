@@ -1,27 +1,29 @@
 """Drawing in the arena's units. Every sprite is made here, from circles."""
 
+import re
 from functools import lru_cache
 
 import pygame
 
 from ..arena.geometry import HALF_HEIGHT, HALF_WIDTH, Capsule, unit
+from .fonts import Fonts
+from .palette import Colour
 
-PIXELS = 52
-MARGIN = 64
-SIZE = (int(2 * HALF_WIDTH * PIXELS) + 40, int(2 * HALF_HEIGHT * PIXELS) + 2 * MARGIN)
-_FONTS = "notosanscjksc,pingfangsc,microsoftyahei,wenquanyimicrohei,dejavusans,arial"
-
-Colour = tuple[int, int, int]
+PIXELS = 48
+FLOOR = pygame.Rect(20, 102, 2 * HALF_WIDTH * PIXELS, 2 * HALF_HEIGHT * PIXELS)
+SIZE = (FLOOR.right + 20, FLOOR.bottom + 100)
+MAX_LETTERS = 240
+"""More than this would not fit on a line."""
 
 
 def on_screen(point: complex) -> tuple[float, float]:
     """Return the pixel of a point in the arena."""
-    return SIZE[0] / 2 + point.real * PIXELS, SIZE[1] / 2 + 16 - point.imag * PIXELS
+    return FLOOR.centerx + point.real * PIXELS, FLOOR.centery - point.imag * PIXELS
 
 
 def in_arena(x: float, y: float) -> complex:
     """Return the point in the arena of a pixel."""
-    return complex(x - SIZE[0] / 2, SIZE[1] / 2 + 16 - y) / PIXELS
+    return complex(x - FLOOR.centerx, FLOOR.centery - y) / PIXELS
 
 
 @lru_cache(maxsize=256)
@@ -40,8 +42,8 @@ class Brush:
 
     def __init__(self, screen: pygame.Surface) -> None:
         self.screen = screen
-        found = pygame.font.match_font(_FONTS)
-        self._fonts = {size: pygame.Font(found, size) for size in (13, 16, 22, 40)}
+        self.fonts = Fonts()
+        self._lines = lru_cache(maxsize=8)(self._wrap)
 
     def glow(self, centre: complex, radius: float, colour: Colour, strength: float = 1.0) -> None:
         """Add a soft light."""
@@ -88,14 +90,30 @@ class Brush:
         alpha: float = 1,
     ) -> None:
         """Write one line of text at a pixel."""
-        shown = "".join(letter if letter.isprintable() else " " for letter in words[:120])
-        sprite = self._fonts[size].render(shown, True, colour)
+        sprite = self.fonts.render(words[:MAX_LETTERS], size, colour)
         sprite.set_alpha(int(255 * alpha))
         self.screen.blit(sprite, sprite.get_rect(**{anchor: at}))
 
-    def bar(self, box: tuple[int, int, int, int], share: float, colour: Colour, label: str) -> None:
-        """Draw a meter that is filled to `share`. `box` is in pixels."""
-        left, top, width, height = box
-        pygame.draw.rect(self.screen, (34, 40, 51), box, border_radius=4)
-        pygame.draw.rect(self.screen, colour, (left, top, width * share, height), border_radius=4)
-        self.text(label, (left + 7, top + height / 2 - 1), 13, (240, 242, 247), "midleft")
+    def label(self, words: str, box: pygame.Rect, size: int, colour: Colour) -> None:
+        """Write one line at the left of a box of pixels, cut off at its edge."""
+        self.screen.set_clip(box)
+        self.text(words, box.midleft, size, colour, "midleft")
+        self.screen.set_clip(None)
+
+    def paragraph(self, words: str, box: pygame.Rect, size: int, colour: Colour) -> None:
+        """Write as many lines as fit in a box of pixels."""
+        height = size + 5
+        most = box.height // height
+        for index, line in enumerate(self._lines(words[: most * MAX_LETTERS], size, box.w)[:most]):
+            self.text(line, (box.left, box.top + index * height), size, colour, "topleft")
+
+    def _wrap(self, words: str, size: int, width: int) -> list[str]:
+        lines = []
+        for written in words.splitlines():
+            lines.append("")
+            # A long path, or Chinese, has no spaces at which to break.
+            for word in re.findall(r"\S{1,30}\s*", written):
+                if self.fonts.width(lines[-1] + word, size) > width:
+                    lines.append("")
+                lines[-1] += word
+        return lines

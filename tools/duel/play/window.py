@@ -1,105 +1,71 @@
-"""The window's loop: a fight, and then as often as wanted, its replay."""
+"""The window: its frames, its keys, and the words below the floor."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pygame
+import pygame.freetype
 
 from ....base.errors import HitstopError
-from ....base.timing import FLICKS_PER_FRAME, Time
-from ....channels.boss import Defend
-from ....channels.core.builtin import HostInput
-from ....channels.core.entry import Command
-from ....channels.interaction import Interact, SwitchTarget
-from ....fsm.core.game import Game
-from ....store.run import Run
-from ...replay.replay import Replay
-from ..arena.arena import Arena
-from ..arena.cast import BOSS, HERO
-from ..arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
-from .brush import SIZE, Brush
-from .picture import Picture
-
-MAX_FRAMES_CAUGHT_UP = 6
-SKIP = Time(5)
-
-_MOVES = {
-    **dict.fromkeys((pygame.K_w, pygame.K_UP), 1j),
-    **dict.fromkeys((pygame.K_s, pygame.K_DOWN), -1j),
-    **dict.fromkeys((pygame.K_a, pygame.K_LEFT), -1 + 0j),
-    **dict.fromkeys((pygame.K_d, pygame.K_RIGHT), 1 + 0j),
-}
-_ACTIONS: dict[int, Command] = {
-    pygame.K_j: HostInput(HERO, ATTACK),
-    pygame.K_u: HostInput(HERO, HEAVY_ATTACK),
-    pygame.K_k: Defend(HERO, "parry"),
-    pygame.K_SPACE: Defend(HERO, "dodge"),
-    pygame.K_l: HostInput(HERO, LANTERN),
-    pygame.K_e: Interact(HERO),
-    pygame.K_TAB: SwitchTarget(HERO),
-}
-_KEYS = "WASD move   J attack   U heavy   K parry   Space dodge   L lantern   E use   Tab switch"
+from ....base.timing import Time
+from .brush import FLOOR, SIZE, Brush
+from .coach import Coach
+from .pace import Pace
+from .palette import DIM, GOLD, INK, Colour
 
 
 class Window:
     """The game's window and its keyboard."""
 
     def __init__(self) -> None:
-        self._brush = Brush(pygame.display.set_mode(SIZE))
-        self._clock = pygame.Clock()
-        self._held: set[int] = set()
-        self._owed = 0.0
+        self.brush = Brush(pygame.display.set_mode(SIZE))
+        self.pace = Pace()
+        self.held: set[int] = set()
         self.is_open = True
+        self._clock = pygame.Clock()
+        # An input method, such as one for Chinese, would take the letter keys for itself.
+        pygame.key.stop_text_input()
 
-    def fight(self, arena: Arena) -> None:
-        """Start the arena, and play until the window closes or R asks for the replay."""
-        world, steering = arena.world, 0j
-        picture = Picture(world, self._brush)
-        arena.start()
-        hero, foe = (picture.scene.figures[name] for name in (HERO, BOSS))
-        for pressed, frames in self._frames():
-            if pygame.K_r in pressed:
-                return
-            direction = sum(_MOVES[key] for key in self._held & _MOVES.keys())
-            inputs = [_ACTIONS[key] for key in pressed if key in _ACTIONS]
-            if direction != steering:
-                inputs.insert(0, steer(HERO, steering := direction))
-            for command in () if hero.is_dead else inputs:
-                arena.press(command)
-            arena.advance(Time.from_flicks(frames * FLICKS_PER_FRAME))
-            verdict = "You won.   " if foe.is_dead else "You died.   " if hero.is_dead else ""
-            picture.draw(world.now, f"{verdict}{_KEYS}   R watch again")
-
-    def watch(self, game: Game, run: Run) -> None:
-        """Play a stored run back until the window closes."""
-        replay, is_playing = Replay(game, run), True
-        picture = Picture(replay, self._brush)
-        jumps = {pygame.K_LEFT: -SKIP, pygame.K_RIGHT: SKIP, pygame.K_r: -replay.duration}
-        for pressed, frames in self._frames():
-            is_playing ^= pygame.K_SPACE in pressed
-            for key in pressed:
-                if key in jumps:
-                    replay.seek(replay.now + jumps[key])
-            replay.advance(Time.from_flicks(frames * is_playing * FLICKS_PER_FRAME))
-            where = f"Replay of {run.id}, {replay.now:.1f} of {replay.duration:.1f} s"
-            picture.draw(replay.now, f"{where}   Space pause   Left and Right skip   R restart")
-
-    def _frames(self) -> Iterator[tuple[list[int], int]]:
-        """Yield the keys newly pressed, and how many steps of 1/60 s are due."""
+    def frames(self) -> Iterator[tuple[list[int], float]]:
+        """Yield the keys newly pressed and the seconds that have passed, and show what is drawn."""
+        self.pace.is_paused = False
         while self.is_open:
-            self._owed = min(self._owed + self._clock.tick(60) * 0.06, MAX_FRAMES_CAUGHT_UP)
-            frames, self._owed = int(self._owed), self._owed % 1
-            pressed = []
+            seconds, pressed = self._clock.tick(60) / 1000, []
             for event in pygame.event.get():
                 if event.type == pygame.KEYDOWN:
                     pressed.append(event.key)
-                    self._held.add(event.key)
+                    self.held.add(event.key)
                 elif event.type == pygame.KEYUP:
-                    self._held.discard(event.key)
+                    self.held.discard(event.key)
                 self.is_open &= event.type != pygame.QUIT and pygame.K_ESCAPE not in pressed
-            yield pressed, frames
+            yield pressed, seconds
             pygame.display.flip()
+
+    def show_status(self, title: str, now: Time, *keys: str) -> None:
+        """Write what is being played, how fast, and the lines that list the keys."""
+        status = f"{title}   {self.pace.describe(now)}"
+        colour = GOLD if self.pace.is_paused else DIM
+        self.brush.text(status, (FLOOR.left + 12, FLOOR.bottom - 16), 14, colour, "midleft")
+        for index, line in enumerate(reversed(keys)):
+            self.brush.text(line, (FLOOR.centerx, SIZE[1] - 14 - 17 * index), 12, DIM)
+        if missing := self.brush.fonts.missing:
+            hint = f"No font has U+{ord(missing[0]):04X}. For Chinese, install Noto Sans CJK."
+            self.brush.text(hint, (FLOOR.right - 12, FLOOR.bottom - 16), 13, GOLD, "midright")
+
+    def show_advice(self, coach: Coach, now: Time) -> None:
+        """Write the coach's headline on the floor, and its verdict below."""
+        coach.update(now)
+        if advice := coach.advice:
+            if now < coach.headline_until:
+                self.brush.text(advice.headline, (FLOOR.centerx, FLOOR.bottom - 70), 26, GOLD)
+            box = pygame.Rect(FLOOR.left + 12, FLOOR.bottom + 4, FLOOR.width - 24, 54)
+            self.brush.paragraph(advice.verdict, box, 13, INK)
+
+    def show_notice(self, text: str, colour: Colour) -> None:
+        """Write a few lines at the top of the floor."""
+        box = pygame.Rect(FLOOR.left + 12, FLOOR.top + 28, FLOOR.width - 24, 120)
+        self.brush.paragraph(text, box, 14, colour)
 
 
 @contextmanager
@@ -111,6 +77,7 @@ def open_window() -> Iterator[Window]:
         if pygame.display.get_driver() == "offscreen" and not os.environ.get("SDL_VIDEODRIVER"):
             raise pygame.error("there is no screen")
         pygame.font.init()
+        pygame.freetype.init()
         pygame.display.set_caption("hitstop")
         yield Window()
     except pygame.error as error:
