@@ -20,6 +20,7 @@ MACHINE_TYPES = (
     builtin.MachineStarted,
     builtin.MachineStopped,
     builtin.Transitioned,
+    builtin.ObservedLabel,
     builtin.Refused,
     builtin.TriggerBuffered,
 )
