@@ -281,4 +281,6 @@ def _clock_timers(entity: str, context: Context) -> list[Timer]:
 def _as_factor(factor: float | Fraction) -> Fraction:
     if not (isinstance(factor, (int, float, Fraction)) and isfinite(factor) and factor >= 0):
         raise ValueError(f"a time scale is a number of 0 or more, not {factor!r}")
-    return as_written(factor)
+    # A float cannot hold a third, so take the simple fraction that gives this float.
+    simple = Fraction(factor).limit_denominator()
+    return simple if isinstance(factor, float) and float(simple) == factor else as_written(factor)

@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import islice
 from operator import attrgetter
-from typing import Any
 
 from msgspec.structs import asdict
 
@@ -41,29 +40,23 @@ class Folds:
         self._window: list[Entry] = []
         self._last: Entry | None = None
         self._is_left_to_store = False
+        self._subscribed: dict[str, Projection] = {}
+        self._unlisted: dict[str, SavedObject] = {}
+        """What a snapshot held of projections whose classes only their subscribers know."""
         if saved is None:
             self._projections = {tag: kind() for tag, kind in game.projections.items()}
         for each in saved or ():
-            if kind := game.projections.get(each.tag):
-                try:
-                    self._projections[each.tag] = upgraded(kind, each.fields, each.version)
-                except MISFITS as error:
-                    self._missing[each.tag] = f"the snapshot's does not fit: {error}"
+            if each.tag not in game.projections:
+                self._unlisted[each.tag] = each
+            elif loaded := self._load(game.projections[each.tag], each):
+                self._projections[each.tag] = loaded
 
     def add(self, entries: list[Entry], journal: Journal | None) -> None:
         """Take in the next entries of the log, before any subscriber can change them."""
         if self._is_left_to_store or not (entries and self._projections):
             return
-        window, handled, changeable = (
-            self._window,
-            self._game.folded,
-            self._game.registry.changeable,
-        )
-        window += [
-            copy_of(e) if e.__class__ in changeable else e
-            for e in entries
-            if e.__class__ in handled
-        ]
+        window, handled = self._window, self._game.folded
+        window += self._detached(entry for entry in entries if entry.__class__ in handled)
         self._last = entries[-1]
         if len(window) > WINDOW + BATCH_SIZE:
             if journal and window[-1].flicks - window[0].flicks < BUSY:
@@ -72,36 +65,56 @@ class Folds:
                 self._fold_window(window[-WINDOW].seq)
 
     def fill(self, subscriber: Projection, seq: int) -> None:
-        """Give a new projection the state that the game's own has at `seq`, if there is one."""
+        """Give a new projection the state that is kept for its tag at `seq`, if there is one."""
         tag = tag_of(kind := type(subscriber))
-        if subscriber.folded_seq or not seq or not _is_alike(kind, self._game.projections.get(tag)):
+        if subscriber.folded_seq or not seq:
             return
         self._fold_window(seq)
-        if tag in self._missing:
+        kept = (
+            self._load(kind, self._unlisted[tag])
+            if tag in self._unlisted
+            else self._projections.get(tag)
+        )
+        if kept is None and tag in self._missing:
             raise WorldError(f"cannot catch up {kind.__name__}, as {self._missing[tag]}")
-        if tag in self._projections and subscriber == kind():
-            for name, value in asdict(copy_of(self._projections[tag])).items():
+        if kept and kept.folded_seq == seq and _is_alike(kind, type(kept)) and subscriber == kind():
+            for name, value in asdict(copy_of(kept)).items():
                 setattr(subscriber, name, value)
 
-    def save(self, delivered: int, journal: Journal | None) -> list[SavedObject]:
+    def watch(self, subscriber: Projection) -> None:
+        """Have snapshots hold a subscriber's state, unless the game's own has its tag."""
+        if tag := tag_of(type(subscriber)):
+            self._subscribed[tag] = subscriber
+
+    def save(
+        self, delivered: int, undelivered: list[Entry], journal: Journal | None
+    ) -> list[SavedObject]:
         """Return the projections as of the last entry. All entries must be stored by now."""
-        if journal is None:
-            # The entries that are not yet delivered stay in the window, for `fill`.
-            self._fold_window(delivered)
-            ahead = Folds(self._game, ())
-            ahead._projections, ahead._window = copy_of(self._projections), self._window[:]
-            ahead._last = self._last
-        else:
-            ahead = self
+        if journal:
             self._read_store(journal)
-        ahead._fold_window(self._last.seq if self._last else 0)
+        self._fold_window(delivered)
+        hearing = {tag: p for tag, p in self._subscribed.items() if p.folded_seq == delivered}
         saved = []
-        for tag, projection in ahead._projections.items():
+        for tag, projection in (hearing | self._projections).items():
+            rest = self._detached(e for e in undelivered if e.seq > projection.folded_seq)
             try:
-                saved.append(saved_projection(projection))
-            except MISFITS as error:
-                logger.warning("the snapshot leaves out the projection %s: %s", tag, error)
+                saved.append(
+                    saved_projection(copy_of(projection).fold(rest) if rest else projection)
+                )
+            except Exception as error:
+                logger.warning("the snapshot leaves out the projection %s: %r", tag, error)
         return saved
+
+    def _load(self, kind: type[Projection], saved: SavedObject) -> Projection | None:
+        try:
+            return upgraded(kind, saved.fields, saved.version)
+        except MISFITS as error:
+            self._missing[saved.tag] = f"the snapshot's does not fit: {error}"
+            return None
+
+    def _detached(self, entries: Iterable[Entry]) -> list[Entry]:
+        changeable = self._game.registry.changeable
+        return [copy_of(entry) if entry.__class__ in changeable else entry for entry in entries]
 
     def _read_store(self, journal: Journal) -> None:
         lacking = self._game.projections.keys() - self._projections.keys() - self._missing.keys()
@@ -115,21 +128,18 @@ class Folds:
             start = min((each.folded_seq for each in self._projections.values()), default=0)
             log = journal.read(start)
             while batch := list(islice(log, WINDOW)):
-                self._window, self._last = (
-                    [e for e in batch if e.__class__ in self._game.folded],
-                    batch[-1],
-                )
+                self._window = [entry for entry in batch if entry.__class__ in self._game.folded]
+                self._last = batch[-1]
                 self._fold_window(self._last.seq)
             self._is_left_to_store = False
 
     def _fold_window(self, seq: int) -> None:
         due = self._window[: bisect_right(self._window, seq, key=attrgetter("seq"))]
         del self._window[: len(due)]
-        changeable = self._game.registry.changeable
         for tag, projection in list(self._projections.items()):
             new = (each for each in due if each.seq > projection.folded_seq)
             try:
-                projection.fold([copy_of(e) if e.__class__ in changeable else e for e in new])
+                projection.fold(self._detached(new))
             except Exception as error:
                 del self._projections[tag]
                 self._missing[tag] = f"it raised {error!r}"
@@ -139,8 +149,7 @@ class Folds:
                 projection.folded_flicks = self._last.flicks
 
 
-def _is_alike(kind: type[Projection], listed: Any) -> bool:
+def _is_alike(kind: type[Projection], kept: type[Projection]) -> bool:
     """A HUD with fewer panels than the game's can take its state too."""
-    if listed is None or not issubclass(kind, Composite):
-        return kind is listed
-    return bool(kind.__struct_fields__ == listed.__struct_fields__)
+    has_same_fields = kind.__struct_fields__ == kept.__struct_fields__
+    return kind is kept or (issubclass(kind, Composite) and has_same_fields)

@@ -209,7 +209,9 @@ class World(Feed):
         """Return all of the state as bytes: entities, timers, rolls and the game's projections."""
         self._require_sound()
         self._commit()
-        projections = self._outbox.folds.save(self._delivered, self._outbox.journal)
+        projections = self._outbox.folds.save(
+            self._delivered, self._undelivered(), self._outbox.journal
+        )
         return save(self._engine, self.run_id, projections)
 
     def copy(self) -> Self:
@@ -320,15 +322,17 @@ class World(Feed):
         return bool(self._outbox.journal and self._outbox.journal.shares_history(other_id, seq))
 
     def _fill(self, subscriber: object) -> None:
-        if self._outbox.journal is None and isinstance(subscriber, Projection):
-            self._outbox.folds.fill(subscriber, self._delivered)
+        if isinstance(subscriber, Projection):
+            if self._outbox.journal is None:
+                self._outbox.folds.fill(subscriber, self._delivered)
+            self._outbox.folds.watch(subscriber)
 
     def _history(self, after: int) -> Iterable[Entry]:
         if self._outbox.journal is None:
             raise WorldError(
                 "catching up needs a world with a store, such as Store() in memory. Without one, "
-                "only a new instance of a projection that the Game lists can catch up, and not in "
-                "a copy. To hear only what comes next, pass after=world.seq"
+                "only a new instance of a projection that the Game lists or the snapshot held can "
+                "catch up. To hear only what comes next, pass after=world.seq"
             )
         self._commit()
         return self._outbox.journal.read(after)

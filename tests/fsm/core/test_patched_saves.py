@@ -2,6 +2,7 @@
 
 import json
 import types
+from copy import deepcopy
 from dataclasses import make_dataclass
 from pathlib import Path
 
@@ -187,6 +188,20 @@ def test_projections_work_after_a_restore_without_the_store(monkeypatch, has_sto
             for each in (world, other):
                 each.advance(0.3)
             assert [each.view() for each in late] == [each.view() for each in live]
+
+
+def test_a_subscribed_hud_is_saved_though_the_game_does_not_list_it_and_in_a_copy_too():
+    world = World(game := shop(**closing("open")))
+    hud = world.subscribe(Hud())
+    world.send(Spawn("e", "till"))
+    twin = world.copy()
+    twin.subscribe(deepcopy(hud))
+    for each in (world, twin):
+        restored = World.restore(game, each.snapshot())
+        late = restored.subscribe(Hud())
+        assert late.view()["e"]["states"] == {"till": "open"}
+        restored.advance(1)
+        assert World.restore(game, restored.snapshot()).subscribe(Hud()).view() == late.view()
 
 
 def counting(field, **members):

@@ -71,6 +71,12 @@ def test_a_running_state_timeout_slows_down_until_the_scale_is_ended():
     assert (machine.own_time, probe.world.next_due) == (Time("6f"), Time("12f"))
 
 
+def test_a_third_is_exact_though_a_float_is_not():
+    probe, _ = bow()
+    probe.do(lambda e: e.scale_time(1 / 3))
+    assert probe.world.next_due == Time("30f")
+
+
 def test_a_resume_does_not_end_a_pause_that_has_a_duration():
     probe, _ = bow()
     probe.do(lambda e: (e.pause(), e.pause(duration="5f"), e.resume(), e.resume()))
