@@ -24,7 +24,7 @@ test-lowest: $(VENV)/.test
 bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks
 
-# Rewrites the diagrams and JSON Schemas in docs/ from the code.
+# Rewrites the reference, the diagrams and the JSON Schemas in docs/ from the code.
 docs: $(VENV)/.test
 	$(BIN)/python -m tests.docs.generated
 

@@ -9,10 +9,11 @@ import hitstop
 from hitstop import standard_game
 from hitstop.content.boss import choices
 from hitstop.tools.design.json_schemas import content_schema
+from tests.docs import reference
 from tests.docs.generated import PAGES, fresh_files
 
 GAME = standard_game()
-MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
+MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES if page.name != "reference.md")
 PYTHON = re.compile(r"```python\n(.*?)```", re.DOTALL)
 
 
@@ -58,3 +59,7 @@ def test_the_manual_names_every_field_value_rule_machine_and_public_name():
     }
     assert sorted(name for name in names if not re.search(rf"`@?{name}\b", MANUAL)) == []
     assert [name for name in GAME.machines if f"generated: diagram {name} " not in MANUAL] == []
+
+
+def test_every_public_name_and_method_has_a_docstring():
+    assert reference.undocumented() == []

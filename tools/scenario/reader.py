@@ -33,7 +33,7 @@ from .vocabulary import Vocabulary
 
 
 def load_scenario(game: Game, path: str | PathLike[str]) -> Scenario:
-    """Raises `ContentError`, with the file and line of each problem."""
+    """Read a scenario file. Raises `ContentError`, with the file and line of each problem."""
     return ScenarioReader(game, read_document(Path(path))).read()
 
 
