@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Annotated, TypeAlias
 
@@ -23,7 +24,12 @@ ORIGIN: Position = (0.0, 0.0)
 
 def written_ratio(number: float | Fraction) -> tuple[int, int]:
     """Return the top and bottom, taking a float as it prints: 0.1 is one tenth."""
-    return (Decimal(str(number)) if isinstance(number, float) else number).as_integer_ratio()
+    return _printed_ratio(number) if isinstance(number, float) else number.as_integer_ratio()
+
+
+@lru_cache(maxsize=256)
+def _printed_ratio(number: float) -> tuple[int, int]:
+    return Decimal(str(number)).as_integer_ratio()
 
 
 def as_written(number: float | Fraction) -> Fraction:
@@ -33,11 +39,14 @@ def as_written(number: float | Fraction) -> Fraction:
 
 def round_half_up(value: Fraction) -> int:
     """Return the nearest whole number. A half goes up."""
-    return math.floor(value + Fraction(1, 2))
+    top, bottom = value.as_integer_ratio()
+    return (2 * top + bottom) // (2 * bottom)
 
 
 def quantise(position: Position) -> Position:
     """Snap a position to thousandths."""
+    if len(position) == 2:
+        return round(position[0] * GRID) / GRID, round(position[1] * GRID) / GRID
     return tuple([round(axis * GRID) / GRID for axis in position])
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Self, TypeAlias, overload
 
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
@@ -33,14 +34,26 @@ _UNITS = {
 def to_flicks(value: TimeLike) -> int:
     """Round seconds, or text such as `7f` or `120ms`, to the nearest flick."""
     if isinstance(value, Time):
-        return value.flicks
+        return value._flicks
+    if isinstance(value, (float, int, str, Fraction)):
+        return _rounded_to_flicks(value)
+    raise _not_a_time(value)
+
+
+def _not_a_time(value: object) -> InputError:
+    return InputError(f"{value!r} is not a time: write seconds (0.25) or frames at 60 Hz (15f)")
+
+
+# A game gives the same few times again and again: its frame, and its rules' delays.
+@lru_cache(maxsize=256, typed=True)
+def _rounded_to_flicks(value: float | Fraction | str) -> int:
     number: float | Fraction
-    if isinstance(value, str) and (written := _WRITTEN.fullmatch(value)):
-        number, unit = Fraction(written[1]), _UNITS[written[2]]
-    elif isinstance(value, (float, int, Fraction)) and not isinstance(value, bool):
+    if not isinstance(value, (str, bool)):
         number, unit = value, FLICKS_PER_SECOND
+    elif isinstance(value, str) and (written := _WRITTEN.fullmatch(value)):
+        number, unit = Fraction(written[1]), _UNITS[written[2]]
     else:
-        raise InputError(f"{value!r} is not a time: write seconds (0.25) or frames at 60 Hz (15f)")
+        raise _not_a_time(value)
     if not -_MAX_FLICKS <= number * unit <= _MAX_FLICKS:
         raise InputError(f"{value!r} is not a time: the limit is {LONGEST_SECONDS:,} seconds")
     top, bottom = number.as_integer_ratio()

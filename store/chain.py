@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, starmap, zip_longest
-from operator import attrgetter, eq
+from operator import eq
 
 import msgspec
 from eventsourcing.persistence import StoredEvent
@@ -87,7 +87,7 @@ class Chain:
     def entries(self, reader: EntryReader, after: int) -> Iterator[Entry]:
         """Yield the entries past a `seq`."""
         return chain.from_iterable(
-            entries[max(after + 1 - entries[0].seq, 0) :]
+            entries if entries[0].seq > after else entries[after + 1 - entries[0].seq :]
             for _, entries in self.commits(reader, after + 1)
         )
 
@@ -159,8 +159,9 @@ def _read(row: StoredEvent, previous: StoredEvent, reader: EntryReader) -> Commi
     except (msgspec.MsgspecError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damage(row, f"cannot be read ({error!r})") from None
     first = row.originator_version
-    if not entries or (entries[0].seq, entries[-1].seq) != (first, first + len(entries) - 1):
+    if not entries or entries[0].seq != first or entries[-1].seq != first + len(entries) - 1:
         raise damage(row, "holds other entries than its place says")
-    if max(map(abs, map(attrgetter("flicks"), entries))) > MAX_FLICKS:
-        raise damage(row, "holds a time that no run reaches")
+    for flicks in {entry.flicks for entry in entries}:
+        if abs(flicks) > MAX_FLICKS:
+            raise damage(row, "holds a time that no run reaches")
     return text, entries

@@ -75,7 +75,7 @@ def hash_of(row: StoredEvent) -> bytes:
 def unseal(row: StoredEvent, previous: bytes) -> bytes:
     """Return the row's JSON, if it is what was stored after the row with that hash."""
     state = row.state
-    if not isinstance(state, bytes) or _hash(previous, state[HASH_BYTES:]) != hash_of(row):
+    if not (isinstance(state, bytes) and state.startswith(_hash(previous, state[HASH_BYTES:]))):
         raise damage(row, "does not match its hash: it was changed, or one before it is missing")
     inflater = zlib.decompressobj(wbits=-15)
     try:

@@ -8,7 +8,6 @@ starts with a line of its own layouts, which stand in for the header's in that r
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import groupby
 from operator import itemgetter, or_
@@ -111,9 +110,13 @@ class EntryReader:
                 layouts = {**self._layouts, **_decode_layouts(own)}
                 self._amended[own] = EntryReader(layouts, self._offered)
             return self._amended[own].read(entries)
-        with suppress(msgspec.ValidationError):
+        try:
             return self._decode(text)
-        # The commit holds a type that is unknown here, or that has changed since.
+        except msgspec.ValidationError:
+            return self._read_mixed(text)
+
+    def _read_mixed(self, text: bytes) -> list[Entry]:
+        """Read a commit that holds a type that is unknown here, or that has changed since."""
         try:
             rows = self._decode_mixed(text)
         except msgspec.ValidationError:

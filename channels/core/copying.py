@@ -5,13 +5,14 @@ from copy import deepcopy
 from enum import Enum
 from fractions import Fraction
 from types import NoneType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from ...base.timing import Time
 from ...content.core.schema import Schema
+from .codec import fields_of
 from .declared import can_change, changeable_fields
 
 T = TypeVar("T")
@@ -49,17 +50,27 @@ def copy_of(value: T, budget: CopyBudget | None = None) -> T:
 
 def struct_copier(kind: Any) -> Copier:
     """Return the function that copies the instances of a struct class."""
-    names = changeable_fields(kind)
+    fields = [(name, _copiers_for(fields_of(kind)[name].type)) for name in changeable_fields(kind)]
     shallow_copy = kind.__copy__
 
     def copy_struct(value: Any, budget: CopyBudget | None) -> Any:
         twin = shallow_copy(value)
-        for name in names:
-            if copy := _COPIERS[(member := getattr(value, name)).__class__]:
+        for name, copiers in fields:
+            if copy := copiers[(member := getattr(value, name)).__class__]:
                 force_setattr(twin, name, copy(member, budget))
         return twin
 
     return copy_struct
+
+
+def _copiers_for(annotation: Any) -> "_Copiers":
+    """The items of a `list[str]` or a `dict[str, Position]` need no look."""
+    items = get_args(annotation) if get_origin(annotation) in (list, dict) else ()
+    return _FLAT_COPIERS if items and not any(map(can_change, items)) else _COPIERS
+
+
+def _copy_flat(items: Any, budget: CopyBudget | None) -> Any:
+    return items if budget and items and not budget.fits(items) else items.copy()
 
 
 def _copy_sequence(items: Any, budget: CopyBudget | None) -> Any:
@@ -96,4 +107,5 @@ class _Copiers(dict[type, Copier | None]):
 
 
 _COPIERS = _Copiers({list: _copy_sequence, tuple: _copy_sequence, dict: _copy_dict})
+_FLAT_COPIERS = _Copiers({**_COPIERS, list: _copy_flat, dict: _copy_flat})
 _copier_of = _COPIERS.__getitem__

@@ -66,7 +66,11 @@ class Registry:
             copy: E = decode(encode(entry))
         except (msgspec.MsgspecError, TypeError, ValueError):
             raise InputError(_fault_in(entry)) from None
-        if kind in self._lossy and (loss := loss_in_entry(entry, copy, entry.type)):
+        if (
+            kind in self._lossy
+            and copy != entry
+            and (loss := loss_in_entry(entry, copy, entry.type))
+        ):
             raise InputError(loss)
         return copy
 

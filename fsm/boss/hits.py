@@ -61,8 +61,9 @@ class BossHitTaker(HitTaker, tag="hits"):
 
     def _damage_of(self, hit: Hit, windows: list[Window], bonus: Fraction) -> int:
         explain = self.sim.explain
-        exact = hit.damage * self._multiplier(windows) * (1 + bonus)
+        exact = self._multiplier(windows) * hit.damage
         if bonus:
+            exact *= 1 + bonus
             explain("x{} for a counter's damage bonus", 1 + bonus)
         if (damage := round_half_up(exact)) != exact:
             explain("{} is rounded to {}", exact, damage)

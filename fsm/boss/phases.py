@@ -32,12 +32,13 @@ class Phases(Component, tag="phases"):
     def is_due(self) -> bool:
         """True if the boss's health or an `enter_phase` calls for the next phase."""
         health = self.entity[Health]
-        if health.is_dead or self.current >= self.boss.last_phase:
+        if health.is_dead or self.current >= (boss := self.boss).last_phase:
             return False
         if self.requested > self.current:
             return True
-        threshold = self.boss.phases[self.current - 1].health_fraction * health.maximum
-        return health.current <= threshold and not any(map(self._is_open_gate, self.boss.skills))
+        top, bottom = boss.phases[self.current - 1].health_fraction.as_integer_ratio()
+        is_low = health.current * bottom <= top * health.maximum
+        return is_low and not any(map(self._is_open_gate, boss.skills))
 
     def advance(self) -> str | None:
         """Enter the next phase, and return its transition skill."""

@@ -59,9 +59,7 @@ class Dispatcher:
         outer, savepoint = step.savepoint, None
         verdict: Verdict
         try:
-            actor = self._entities.get(command.entity) if plan.has_actor else self._root
-            if actor is None or plan.checks.has_methods:
-                actor = self.check(command)
+            actor = self.check(command, plan)
             if plan.can_refuse_late:
                 savepoint = step.savepoint = Savepoint({step: step.backup()})
             verdict = self._handle(plan, command, actor)
@@ -76,14 +74,17 @@ class Dispatcher:
             step.emit(verdict)
         return verdict
 
-    def check(self, command: Command) -> Entity:
+    def check(self, command: Command, plan: CommandPlan) -> Entity:
         """Run the command's checks, which may raise `Refusal`. Return the entity that acts."""
-        plan = self._plans[command.__class__]
-        actor = self._sim.entity(command.entity) if plan.has_actor else self._root
-        systems, components = plan.checks.systems, plan.checks.components
-        calls = components.on(actor) if components else []
-        for check, _, runner in calls + systems.on(self._root) if systems else calls:
-            check(runner.component, command)  # type: ignore[misc]
+        actor, checks = self._root, plan.checks
+        if plan.has_actor:
+            actor = self._entities.get(command.entity) or self._sim.entity(command.entity)
+        if checks.components:
+            for check, _, runner in checks.components.on(actor):
+                check(runner.component, command)  # type: ignore[misc]
+        if checks.systems:
+            for check, _, runner in checks.systems.on(self._root):
+                check(runner.component, command)  # type: ignore[misc]
         return actor
 
     def _handle(self, plan: CommandPlan, command: Command, actor: Entity) -> Verdict:
@@ -137,12 +138,12 @@ class Dispatcher:
 
     def _move_many(self, command: MoveMany) -> Refused | None:
         """Each move is accepted or refused by itself. The batch is refused only if all are."""
-        verdicts = [
-            self.attempt(Move(entity, position, seq=command.seq, flicks=command.flicks))
-            for entity, position in command.positions.items()
-        ]
-        refusals = [each for each in verdicts if isinstance(each, Refused)]
-        return refusals[0] if refusals and len(refusals) == len(verdicts) else None
+        seq, flicks, refusals = command.seq, command.flicks, []
+        for entity, position in command.positions.items():
+            verdict = self.attempt(Move(entity, position, seq=seq, flicks=flicks))
+            if verdict is not None and isinstance(verdict, Refused):
+                refusals.append(verdict)
+        return refusals[0] if refusals and len(refusals) == len(command.positions) else None
 
     def _reload_content(self, command: ReloadContent) -> None:
         context, old = self._context, self._context.content

@@ -78,10 +78,13 @@ class Engine:
     def advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         """Fire the timers that are due by then, each as one step. Return the one that stops it."""
         step, queue, timer = self.step, self._queue, None
+        if (due := queue.next_due()) is None or due > flicks:
+            step.flicks = flicks
+            return None
         before = step.seq
         # Around the whole loop, as Ctrl-C can come between two steps too.
         try:
-            while (due := queue.next_due()) is not None and due <= flicks:
+            while due is not None and due <= flicks:
                 step.flicks = due
                 for timer in list(queue.instants[due]):
                     if timer.due != due:
@@ -94,6 +97,7 @@ class Engine:
                     if step.events or step.removals or step.retries or queue.immediate:
                         self._settle()
                     before = step.seq
+                due = queue.next_due()
             step.flicks = flicks
         except BaseException as error:
             self._fail(before, _timer_fault(timer, error))
@@ -189,7 +193,7 @@ class Engine:
             # Its entity may have died since the press.
             for argument in waiting.arguments[0]:
                 if isinstance(argument, Command):
-                    self._dispatcher.check(argument)
+                    self._dispatcher.check(argument, self.game.plans[argument.__class__])
         except Refusal as refusal:
             runner.retry_when_ready(waiting, refusal)
             return False

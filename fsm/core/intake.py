@@ -2,10 +2,12 @@
 
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from ...base.errors import InputError, did_you_mean
 from ...channels.core.builtin import ReloadContent
-from ...channels.core.entry import Command, WorldCommand
-from ...channels.core.written import names_content, with_defined_ids
+from ...channels.core.entry import Command
+from ...channels.core.written import with_defined_ids
 from ...content.core.content import Content
 from ...content.core.findings import ContentError, Finding, invalid_value
 from .game import Game
@@ -17,14 +19,25 @@ def admit(command: C, game: Game, content: Content, last_seq: int | None) -> C:
     """Return a copy of the command that is fit for the log, or raise `InputError`."""
     if not isinstance(command, Command):
         raise InputError(f"expected a command, got {command!r}")
-    command = game.registry.checked(command)
-    if (not command.entity) is not isinstance(command, WorldCommand):
+    return _in_context(game.registry.checked(command), game, content, last_seq)
+
+
+def admit_stored(command: C, game: Game, content: Content, last_seq: int) -> C:
+    """As `admit`, for a command whose fields were checked as it was read from a log."""
+    if command.__class__ not in game.plans:
+        return admit(command, game, content, last_seq)
+    return _in_context(replace(command), game, content, last_seq)
+
+
+def _in_context(command: C, game: Game, content: Content, last_seq: int | None) -> C:
+    plan = game.plans[command.__class__]
+    if (not command.entity) is not plan.is_of_world:
         cause = "no entity acts in this command" if command.entity else "an id cannot be empty"
         raise ContentError([invalid_value((command.type, "entity"), command.entity, cause)])
     if command.answers is not None and last_seq is not None and command.answers > last_seq:
         cause = f"the log only goes up to seq {last_seq}"
         raise ContentError([invalid_value((command.type, "answers"), command.answers, cause)])
-    if names_content(command.__class__):
+    if plan.names_content:
         command = with_defined_ids(command, content)
         _require_known_content(command, game, content)
     return command.quantised()

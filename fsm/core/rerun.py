@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from operator import is_not
@@ -16,7 +16,7 @@ from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Setup
 from .engine import Engine
 from .game import Game
-from .intake import admit
+from .intake import admit_stored
 from .snapshot.restoring import restore
 from .snapshot.saving import save
 from .timers import Timer
@@ -53,6 +53,8 @@ class Rerun:
         self._stored: deque[Entry] = deque()
         self._stress = stress
         self._unlogged = unlogged or {}
+        self._events = {*game.registry} - {*game.plans, Faulted, RunClosed}
+        """The types that only time or a command brings about."""
 
     def follow(self, log: Iterable[Entry]) -> Divergence | None:
         """Bring the world to the end of the log, unless the two part ways first."""
@@ -64,35 +66,39 @@ class Rerun:
         if divergence := self._follow(_before_step(log, seq, last_step), ends_instant=False):
             return divergence
         entry = last_step[0]
-        with self._faults_as_entries():
+        try:
             if isinstance(entry, Faulted):
                 self._advance_to_fault(entry)
             elif isinstance(entry, (Command, RunClosed)):
                 self._advance_to(entry.flicks)
             else:
                 return self._advance_to_timer(entry)
+        except Exception as error:
+            self._raise_unless_logged(error)
         return self._compare() or self._left_over()
 
     def _follow(self, log: Iterable[Entry], *, ends_instant: bool) -> Divergence | None:
-        last = None
-        with self._faults_as_entries():
+        last, stored, made, events = None, self._stored, self.made, self._events
+        try:
             for last in log:
-                self._stored.append(last)
-                self._reach(last)
-                if divergence := self._compare():
+                if made and not stored and made[0] == last:
+                    made.popleft()
+                    continue
+                stored.append(last)
+                if last.__class__ not in events or last.flicks - 1 > self.engine.step.flicks:
+                    self._reach(last)
+                if (made or self.engine.step.entries) and (divergence := self._compare()):
                     return divergence
             if ends_instant and last and not isinstance(last, Faulted):
                 self._advance_to(last.flicks)
+        except Exception as error:
+            self._raise_unless_logged(error)
         return self._compare()
 
-    @contextmanager
-    def _faults_as_entries(self) -> Iterator[None]:
+    def _raise_unless_logged(self, error: Exception) -> None:
         """A fault in the rules is in the rerun's log, and so shows as the divergence."""
-        try:
-            yield
-        except Exception:
-            if self.engine.fault is None:
-                raise
+        if self.engine.fault is None:
+            raise error
 
     def _advance_to_timer(self, entry: Entry) -> Divergence | None:
         """Stop at the timer whose step logs the entry. A copy runs ahead to find out which."""
@@ -112,11 +118,11 @@ class Rerun:
         return self._compare() or (None if is_repeated else Divergence(entry.seq, entry, made))
 
     def _reach(self, entry: Entry) -> None:
-        if isinstance(entry, Faulted):
-            self._pass_over(entry)
-        elif isinstance(entry, Command):
+        if isinstance(entry, Command):
             self._advance_to(entry.flicks)
             self._apply(entry)
+        elif isinstance(entry, Faulted):
+            self._pass_over(entry)
         elif isinstance(entry, RunClosed):
             self._advance_to(entry.flicks)
             self.engine.step.log(RunClosed(""), None)
@@ -127,7 +133,7 @@ class Rerun:
     def _apply(self, command: Command) -> None:
         engine = self.engine
         try:
-            admitted = admit(command, engine.game, engine.context.content, engine.step.seq)
+            admitted = admit_stored(command, engine.game, engine.context.content, engine.step.seq)
         except InputError as error:
             engine.step.log(Faulted(command.entity, str(error), command.to_dict()), None)
         else:

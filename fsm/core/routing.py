@@ -9,6 +9,7 @@ from ...channels.core.builtin import COMMANDS, Spawn
 from ...channels.core.codec import tag_of
 from ...channels.core.entry import Command, Entry, WorldCommand
 from ...channels.core.handlers import CHECKS, handlers_for
+from ...channels.core.written import names_content
 from .blueprint import Blueprint
 from .entity import Entity
 from .system import System
@@ -85,6 +86,8 @@ class CommandPlan(Struct, frozen=True):
 
     checks: Route
     handlers: Route
+    is_of_world: bool
+    names_content: bool
     has_actor: bool
     """Whether its `entity` must exist."""
     is_builtin: bool
@@ -94,11 +97,15 @@ class CommandPlan(Struct, frozen=True):
     @classmethod
     def of(cls, kind: type[Command], handlers: Route, blueprints: Collection[Blueprint]) -> Self:
         """Return the plan for a type with these handlers."""
-        has_actor, is_builtin = (
-            kind is not Spawn and not issubclass(kind, WorldCommand),
-            kind in COMMANDS,
+        is_of_world, is_builtin = issubclass(kind, WorldCommand), kind in COMMANDS
+        return cls(
+            Route.of_checks(kind, blueprints),
+            handlers,
+            is_of_world=is_of_world,
+            names_content=names_content(kind),
+            has_actor=kind is not Spawn and not is_of_world,
+            is_builtin=is_builtin,
+            can_refuse_late=(
+                handlers.has_methods or kind is Spawn or (is_builtin and bool(handlers.components))
+            ),
         )
-        is_late = (
-            handlers.has_methods or kind is Spawn or (is_builtin and bool(handlers.components))
-        )
-        return cls(Route.of_checks(kind, blueprints), handlers, has_actor, is_builtin, is_late)

@@ -122,6 +122,11 @@ class World(Feed):
         return Time.from_flicks(self._engine.step.flicks)
 
     @property
+    def flicks(self) -> int:
+        """The same time as a whole number, as an entry has it."""
+        return self._engine.step.flicks
+
+    @property
     def next_due(self) -> Time | None:
         """When the next timer fires. Advance to it first, and a long frame jumps over nothing."""
         due = self._engine.context.queue.next_due()

@@ -70,7 +70,7 @@ class Bot:
 
     def press(self, command: Command, after: TimeLike = 0) -> None:
         """Send an input at this instant, or after a delay."""
-        due = self.world.now.flicks + max(to_flicks(after), 0)
+        due = self.world.flicks + max(to_flicks(after), 0)
         heappush(self._presses, (due, next(self._order), command))
 
     def random(self, stream: str) -> float:
@@ -82,13 +82,13 @@ class Bot:
         """Play until the fight is over, or else until that time. Return whether it is over."""
         host, presses, limit = self.host, self._presses, self.settings.time_limit.flicks
         end = limit if until is None else min(to_flicks(until), limit)
-        while (now := self.world.now.flicks) < end and not self.ending():
+        while (now := self.world.flicks) < end and not self.ending():
             if self._acted_at != host.updated_at:
                 self._acted_at = host.updated_at
                 self.act()
-            if presses and presses[0][0] <= now:
+            stop = presses[0][0] if presses and presses[0][0] < end else end
+            if stop <= now:
                 host.press(heappop(presses)[2])
-            else:
-                stop = min(host.next_update, presses[0][0] if presses else end, end)
+            elif not host.update_by(stop):
                 host.advance_to(Time.from_flicks(stop))
         return now >= limit or bool(self.ending())

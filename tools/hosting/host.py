@@ -41,7 +41,7 @@ class Host:
         """Attach to a world. One that has already run needs a store, for the host to catch up."""
         self.world = world
         self.settings: Any = read_settings(self.Settings, settings, "host")
-        self.updated_at = world.now.flicks
+        self.updated_at = world.flicks
         """The time of the latest update, in flicks."""
         self._listeners = Listeners()
         self._has_sent = False
@@ -82,7 +82,7 @@ class Host:
         """The time of the next update, in flicks."""
         step, due = self.step.flicks, self.world.next_due
         tick = (self.updated_at // step + 1) * step
-        return tick if due is None else min(tick, due.flicks)
+        return tick if due is None or due.flicks > tick else due.flicks
 
     def start(self, bot: Any = None) -> Self:
         """Populate a new world, and log the settings, so that a fork can use this host."""
@@ -124,15 +124,22 @@ class Host:
         """Make each update that is due by then, and bring the world to that time."""
         end = to_flicks(time)
         self._deliver()
-        while self.updated_at < end and (stop := self.next_update) <= end:
-            elapsed, self.updated_at = stop - self.updated_at, stop
-            self.move(elapsed / FLICKS_PER_SECOND)
-            self.world.advance_to(Time.from_flicks(stop))
-            self._deliver()
-            self.collide()
-            self._deliver()
-        if self.world.now.flicks != end:
+        while self.updated_at < end and self.update_by(end):
+            pass
+        if self.world.flicks != end:
             self.world.advance_to(time)
+
+    def update_by(self, flicks: int) -> bool:
+        """Make the next update, if it is due by this time. Return whether it was."""
+        if (stop := self.next_update) > flicks:
+            return False
+        elapsed, self.updated_at = stop - self.updated_at, stop
+        self.move(elapsed / FLICKS_PER_SECOND)
+        self.world.advance_to(Time.from_flicks(stop))
+        self._deliver()
+        self.collide()
+        self._deliver()
+        return True
 
     def copy(self) -> Self:
         """Return an independent host in the same state, on a copy of the world."""
@@ -150,4 +157,5 @@ class Host:
         while self._has_sent:
             self._has_sent = False
             self.world.advance(0)
-        self._listeners.raise_error()
+        if self._listeners.error:
+            raise self._listeners.take_error()

@@ -14,18 +14,19 @@ class Listeners:
     def __init__(self) -> None:
         self._parts: list[object] = []
         self._by_type: dict[type[Entry], list[Callable[[Entry], object]]] = {}
-        self._error: Exception | None = None
+        self.error: Exception | None = None
+        """The first that a part has raised."""
 
     def add(self, part: object) -> None:
         """Add a projection, a callable or an object with `@on` methods."""
         self._parts.append(part)
         self._by_type.clear()
 
-    def raise_error(self) -> None:
-        """Raise what a part has raised since the last call."""
-        if error := self._error:
-            self._error = None
-            raise error
+    def take_error(self) -> Exception:
+        """Return the `error`, and forget it."""
+        error, self.error = self.error, None
+        assert error
+        return error
 
     def __call__(self, entry: Entry) -> None:
         if (listeners := self._by_type.get(entry.__class__)) is None:
@@ -34,7 +35,7 @@ class Listeners:
             for listener in listeners:
                 listener(entry)
         except Exception as error:
-            self._error = self._error or error
+            self.error = self.error or error
 
     def _listeners_for(self, kind: type[Entry]) -> list[Callable[[Entry], object]]:
         found: list[Callable[[Entry], object]] = []

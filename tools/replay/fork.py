@@ -10,6 +10,7 @@ from ...base.timing import ZERO, Time, TimeLike
 from ...channels.core.builtin import Faulted, ReloadContent, StartHost
 from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Declares, Journal, Setup
+from ...channels.core.written import names_content
 from ...content.core.content import Content
 from ...content.core.loader import Source
 from ...fsm.core.game import Game
@@ -177,7 +178,7 @@ class _Playback:
     def _replay_on(self, end: int, host: Host | None) -> None:
         """Stop at each timer and update, as a command may be waiting for what happens there."""
         world, due = self._world, self._script.next_time
-        goal = max(end, world.now.flicks) if due is None else due
+        goal = max(end, world.flicks) if due is None else due
         timer = world.next_due
         stop = host.next_update if host else timer.flicks if timer is not None else None
         if stop is not None and stop <= goal:
@@ -193,13 +194,15 @@ class _Playback:
         if isinstance(command, ReloadContent):
             command = self._keeper.rewrite(command)
         try:
-            admit(command, world.game, world.content, world.seq)
+            if command.answers is not None or names_content(command.__class__):
+                admit(command, world.game, world.content, world.seq)
         except InputError as error:
             self.lost.append(Lost(command, f"it is malformed under the new content: {error}"))
             return
-        self.moved += bool(command.seq) and world.now != command.time
+        self.moved += bool(command.seq) and world.flicks != command.flicks
         if host:
             host.press(command)
         else:
             world.send(command)
-            world.advance(0)
+            if self._script.has_anchors:
+                world.advance(0)

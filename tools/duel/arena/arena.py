@@ -123,9 +123,11 @@ class Arena(Host):
     def _velocity(self, body: Body) -> complex:
         role = body.figure.role
         if role == "players":
+            if not body.steering or body.attack_state != "ready":
+                return 0j
             player = self.controls.player(body)
             speed = player.dodge_speed if body.stance == "dodge" else player.move_speed
-            return body.steering * speed if body.attack_state == "ready" else 0j
+            return body.steering * speed
         if role not in numbers.SPEEDS or body.stance == "staggered":
             return 0j
         if body.id not in self.scene.skills:
@@ -145,11 +147,15 @@ class Arena(Host):
 
     def collide(self) -> None:
         """Report where the bodies are if that is due, and then what touches what."""
-        before, self._collided_at = self._collided_at, self.now
-        if self.now >= self._next_report:
+        before, self._collided_at = self._collided_at, self.updated_at
+        if self.updated_at >= self._next_report:
             self._report_moves()
-        living = [body for body in self.bodies.values() if not body.figure.is_dead]
-        players = [body for body in living if body.figure.role == "players"]
+        living, players = [], []
+        for body in self.bodies.values():
+            if not body.figure.is_dead:
+                living.append(body)
+                if body.figure.role == "players":
+                    players.append(body)
         for body in living:
             match body.figure.role:
                 case "players":

@@ -59,12 +59,17 @@ class Controls:
 
     def foe_in_reach(self, body: Body, reach: float | None = None) -> Body | None:
         """Return whom an attack would now hit: by default, the plain one."""
-        if reach is None:
-            first = next(iter(self.player(body).attacks.values()), None)
-            reach = first.reach if first else numbers.ATTACK_REACH
         name = self._scene.nearest(body.place, "bosses", "enemies")
-        foe = self._bodies[name] if name else None
-        return foe if foe and length(foe.place - body.place) < reach + foe.radius else None
+        return (
+            self._bodies[name] if name and self.reaches(body, self._bodies[name], reach) else None
+        )
+
+    def reaches(self, body: Body, foe: Body, reach: float | None = None) -> bool:
+        """Say whether a foe is near enough for an attack: by default, the plain one."""
+        if reach is None:
+            attacks = self.player(body).attacks
+            reach = next(iter(attacks.values())).reach if attacks else numbers.ATTACK_REACH
+        return length(foe.place - body.place) < reach + foe.radius
 
     def report_contact(self, body: Body) -> None:
         """Report the first foe that a player's active attack reaches."""

@@ -30,7 +30,7 @@ class Defender:
     def act(self, hero: Body) -> None:
         """Press what falls due before the arena's next update."""
         arena, wants_block = self._arena, False
-        for threat in list(self._threats):
+        for threat in self._threats[:]:
             if threat.is_paused and threat.swing.tell.entity in arena.scene.swings:
                 continue
             if (blow := threat.blow_time(arena, hero)) is None:

@@ -52,7 +52,7 @@ class Duellist(Senses):
         arena, hero = self.host, self.host.bodies[HERO]
         self._defender.act(hero)
         target = arena.bodies[arena.scene.nearest(hero.place, "bosses", "enemies") or BOSS]
-        foe = arena.controls.foe_in_reach(hero)
+        foe = target if arena.controls.reaches(hero, target) else None
         direction = self._way(hero, None if foe or self._sees_a_swing() else target)
         if direction != self._steering:
             self._steering = direction
@@ -60,7 +60,7 @@ class Duellist(Senses):
         if target.id != BOSS and self._next_lantern <= arena.now:
             self._next_lantern = arena.now + LANTERN_REST.flicks
             self.press(HostInput(HERO, LANTERN))
-        if foe and hero.is_free and self._next_attack <= arena.now and self._is_open(foe):
+        if foe and self._next_attack <= arena.now and hero.is_free and self._is_open(foe):
             self._attack(foe)
 
     def _attack(self, foe: Body) -> None:
@@ -73,7 +73,8 @@ class Duellist(Senses):
 
     def _way(self, hero: Body, target: Body | None) -> complex:
         """Return the keys that lead out of a hazard, or else to the target if that way is safe."""
-        changes = self.host.scene.changes
+        if not ((changes := self.host.scene.changes) or target):
+            return 0j
         hazards = [each.area for each in changes if each.area and self._has_noticed(each.event.seq)]
         if here := next((area for area in hazards if area.touches(hero.place, 0)), None):
             return _way_out(hero, here)
