@@ -5,20 +5,59 @@ shipped systems in `hitstop.systems`, and all for writing content schemas in `hi
 `hitstop.traits` and `hitstop.views` have what a system declares so that the tools can show it.
 """
 
-# The names load on first use, so that `hitstop --help` and each command pay only for their own.
+from importlib import import_module
+
+# A name's module loads on first use, so that a program pays only for what it uses.
+_NAMES = {
+    "msgspec": ["field"],
+    ".base.timing": ["Time"],
+    ".channels.core.entry": ["Command", "Entry", "Event", "WorldCommand"],
+    ".channels.core.handlers": ["checks", "on"],
+    ".channels.core.outcome": ["Outcome", "Refusal"],
+    ".content.core.content": ["Content"],
+    ".content.core.schema": ["Schema"],
+    ".fsm.core.component": ["Component"],
+    ".fsm.core.entity": ["Entity"],
+    ".fsm.core.game": ["Game"],
+    ".fsm.core.machine": ["Machine"],
+    ".fsm.core.system": ["System", "plugin", "spawns"],
+    ".fsm.core.world": ["World"],
+    ".projections.actors.save_game": ["SaveGame"],
+    ".projections.core.invariant": ["Invariant"],
+    ".projections.core.projection": ["Projection"],
+    ".projections.lantern.souls": ["Souls"],
+    ".standard": ["standard_game"],
+    ".standard_store": ["Store"],
+    ".standard_views": ["Hud", "Report"],
+    ".store.run": ["Run"],
+    ".tools.explore.explore": ["explore"],
+    ".tools.export.export": ["export"],
+    ".tools.hosting.bot": ["Bot"],
+    ".tools.hosting.host": ["Host"],
+    ".tools.observe.expectations": ["expect"],
+    ".tools.observe.recorder": ["Recorder"],
+    ".tools.replay.audit": ["audit"],
+    ".tools.replay.diff": ["diff"],
+    ".tools.replay.fork": ["fork"],
+    ".tools.replay.replay": ["Replay"],
+    ".tools.replay.verify": ["verify"],
+    ".tools.replay.why": ["when_it_works", "why"],
+    ".tools.scenario.reader": ["load_scenario"],
+    ".tools.simulate.batch": ["simulate"],
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._names import *  # noqa: F403
 else:
+    __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
-
-        names = import_module("._names", __name__)
-        globals().update({each: getattr(names, each) for each in ("__all__", *names.__all__)})
-        if name not in globals():
+        if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(_MODULES[name], __name__), name)
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return list(__getattr__("__all__"))
+        return __all__

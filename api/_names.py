@@ -1,84 +1,47 @@
-"""The names at the root of `hitstop`."""
+"""The names at the root of `hitstop`, for type checkers and editors."""
 
-from msgspec import field
+from msgspec import field as field
 
-from .base.timing import Time
-from .channels.core.entry import Command, Entry, Event, WorldCommand
-from .channels.core.handlers import checks, on
-from .channels.core.outcome import Outcome, Refusal
-from .content.core.content import Content
-from .content.core.schema import Schema
-from .fsm.core.component import Component
-from .fsm.core.entity import Entity
-from .fsm.core.game import Game
-from .fsm.core.machine import Machine
-from .fsm.core.system import System, plugin, spawns
-from .fsm.core.world import World
-from .projections.actors.save_game import SaveGame
-from .projections.core.invariant import Invariant
-from .projections.core.projection import Projection
-from .projections.lantern.souls import Souls
-from .standard import Store, standard_game
-from .standard_views import Hud, Report
-from .store.run import Run
-from .tools.explore.explore import explore
-from .tools.export.export import export
-from .tools.hosting.bot import Bot
-from .tools.hosting.host import Host
-from .tools.observe.expectations import expect
-from .tools.observe.recorder import Recorder
-from .tools.replay.audit import audit
-from .tools.replay.diff import diff
-from .tools.replay.fork import fork
-from .tools.replay.replay import Replay
-from .tools.replay.verify import verify
-from .tools.replay.why import when_it_works, why
-from .tools.scenario.reader import load_scenario
-from .tools.simulate.batch import simulate
-
-__all__ = [
-    "Bot",
-    "Command",
-    "Component",
-    "Content",
-    "Entity",
-    "Entry",
-    "Event",
-    "Game",
-    "Host",
-    "Hud",
-    "Invariant",
-    "Machine",
-    "Outcome",
-    "Projection",
-    "Recorder",
-    "Refusal",
-    "Replay",
-    "Report",
-    "Run",
-    "SaveGame",
-    "Schema",
-    "Souls",
-    "Store",
-    "System",
-    "Time",
-    "World",
-    "WorldCommand",
-    "audit",
-    "checks",
-    "diff",
-    "expect",
-    "explore",
-    "export",
-    "field",
-    "fork",
-    "load_scenario",
-    "on",
-    "plugin",
-    "simulate",
-    "spawns",
-    "standard_game",
-    "verify",
-    "when_it_works",
-    "why",
-]
+from .base.timing import Time as Time
+from .channels.core.entry import Command as Command
+from .channels.core.entry import Entry as Entry
+from .channels.core.entry import Event as Event
+from .channels.core.entry import WorldCommand as WorldCommand
+from .channels.core.handlers import checks as checks
+from .channels.core.handlers import on as on
+from .channels.core.outcome import Outcome as Outcome
+from .channels.core.outcome import Refusal as Refusal
+from .content.core.content import Content as Content
+from .content.core.schema import Schema as Schema
+from .fsm.core.component import Component as Component
+from .fsm.core.entity import Entity as Entity
+from .fsm.core.game import Game as Game
+from .fsm.core.machine import Machine as Machine
+from .fsm.core.system import System as System
+from .fsm.core.system import plugin as plugin
+from .fsm.core.system import spawns as spawns
+from .fsm.core.world import World as World
+from .projections.actors.save_game import SaveGame as SaveGame
+from .projections.core.invariant import Invariant as Invariant
+from .projections.core.projection import Projection as Projection
+from .projections.lantern.souls import Souls as Souls
+from .standard import standard_game as standard_game
+from .standard_store import Store as Store
+from .standard_views import Hud as Hud
+from .standard_views import Report as Report
+from .store.run import Run as Run
+from .tools.explore.explore import explore as explore
+from .tools.export.export import export as export
+from .tools.hosting.bot import Bot as Bot
+from .tools.hosting.host import Host as Host
+from .tools.observe.expectations import expect as expect
+from .tools.observe.recorder import Recorder as Recorder
+from .tools.replay.audit import audit as audit
+from .tools.replay.diff import diff as diff
+from .tools.replay.fork import fork as fork
+from .tools.replay.replay import Replay as Replay
+from .tools.replay.verify import verify as verify
+from .tools.replay.why import when_it_works as when_it_works
+from .tools.replay.why import why as why
+from .tools.scenario.reader import load_scenario as load_scenario
+from .tools.simulate.batch import simulate as simulate

@@ -15,3 +15,11 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """For a program's imports: no later collection looks at the objects that exist at the end."""
+    with collector_paused():
+        yield
+        gc.freeze()

@@ -93,6 +93,7 @@ def cli(*arguments):
     with (
         patch.object(sys, "argv", argv),
         patch.object(sys, "path", sys.path[:]),
+        patch("gc.freeze"),
         redirect_stdout(out),
         redirect_stderr(err),
     ):

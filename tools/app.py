@@ -1,18 +1,23 @@
 """Finds the game, the store and the viewer's pages that a command line or a test run means.
 
 This is the one module through which the tools reach the shipped game, which is their default.
+The engine is imported only with a game, as a command such as `hitstop log` needs none.
 """
 
 import sys
 import traceback
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
-from ..fsm.core.game import Game
-from ..standard import Store, standard_game, with_arena
+from ..base.garbage import collector_paused
+from ..standard_store import Store
 from ..store.store import Store as BaseStore
-from .web.page import Page
+
+if TYPE_CHECKING:
+    from ..fsm.core.game import Game
+    from .web.page import Page
 
 DEFAULT_STORE = "hitstop.db"
 LOCK_TIMEOUT_SECONDS = 5
@@ -23,17 +28,21 @@ def open_store(path: str) -> Store:
     return Store(path, lock_timeout=LOCK_TIMEOUT_SECONDS)
 
 
-def extra_pages(game: Game, store: BaseStore, content: Path | None) -> list[Page]:
+def extra_pages(game: "Game", store: BaseStore, content: Path | None) -> list["Page"]:
     """Return the viewer's pages that shipped systems of this game add."""
     from .duel.viewer.page import skill_pages
 
     return skill_pages(game, store, content)
 
 
-def load_game(app: str | None, folder: Path | None = None) -> Game:
+def load_game(app: str | None, folder: Path | None = None) -> "Game":
     """Import `module:name`, looking first in a folder: by default, the current one."""
-    if app is None:
-        return standard_game()
+    with collector_paused():
+        from ..fsm.core.game import Game
+        from ..standard import standard_game, with_arena
+
+        if app is None:
+            return standard_game()
     module, _, name = app.partition(":")
     if not module or not name:
         raise InputError(f"--app {app}: write module:name, as in turret:game")

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import abc
 from collections.abc import Iterator
+from functools import cache
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -36,10 +37,11 @@ def require_declared(kind: type[Struct]) -> str:
     return tag
 
 
+@cache
 def require_storable(kind: type) -> None:
     """Raise `DeclarationError` if a field holds a set, or a dict with keys that JSON lacks."""
-    for name, annotation in _fields(kind).items():
-        for part in _parts(annotation, set()):
+    for name, parts in _parts_by_field(kind).items():
+        for part in parts:
             origin, arguments = get_origin(part) or part, get_args(part)
             if _is_a(origin, abc.Set):
                 cause = "is a set, whose order differs between processes: use a list or a dict"
@@ -73,10 +75,9 @@ def declared(kind: type[Struct], name: str, default: Any) -> Any:
 
 def can_lose(kind: type) -> bool:
     """Say whether a class has a field in which a value could come back as less, with no error."""
-    fields = (list(_parts(annotation, set())) for annotation in _fields(kind).values())
     return any(
         Any in parts or (float in parts and NoneType in parts) or any(map(_fields, parts))
-        for parts in fields
+        for parts in _parts_by_field(kind).values()
     )
 
 
@@ -104,6 +105,11 @@ def _is_compound(key: Any) -> bool:
 
 
 def _fields(kind: Any) -> dict[str, Any]:
+    return _fields_of_class(kind) if isinstance(kind, type) else {}
+
+
+@cache
+def _fields_of_class(kind: Any) -> dict[str, Any]:
     if _is_a(kind, Struct):
         return {name: field.type for name, field in fields_of(kind).items()}
     if _is_a(kind, BaseModel):
@@ -111,6 +117,11 @@ def _fields(kind: Any) -> dict[str, Any]:
     if dataclasses.is_dataclass(kind) or _is_a(kind, (tuple, dict)):
         return get_type_hints(kind)
     return {}
+
+
+@cache
+def _parts_by_field(kind: type) -> dict[str, list[Any]]:
+    return {name: list(_parts(annotation, set())) for name, annotation in _fields(kind).items()}
 
 
 def _parts(annotation: Any, seen: set[Any], stop_at: Any = ()) -> Iterator[Any]:

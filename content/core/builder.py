@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from .findings import ContentError, Finding
+from .findings import ContentError, Finding, past_limit
 from .limits import (
     MAX_CHARACTERS,
     MAX_DEPTH,
@@ -19,7 +19,6 @@ from .limits import (
     TOO_DEEP,
     TOO_MANY_VALUES,
     TOO_MUCH_TEXT,
-    past_limit,
 )
 
 __all__ = ["MAX_DEPTH", "Builder", "typed"]

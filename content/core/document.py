@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from .builder import Builder
-from .findings import ContentError, Finding, KeyPath
+from .findings import ContentError, Finding, KeyPath, past_limit
 from .json_builder import JsonBuilder
-from .limits import MAX_BYTES, TOO_LARGE, past_limit
+from .limits import MAX_BYTES, TOO_LARGE
 
 
 @dataclass(frozen=True)

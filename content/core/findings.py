@@ -137,3 +137,9 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models_in(argument)
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
+
+
+def past_limit(cause: str, file: str, line: int | None = None) -> ContentError:
+    """Return the error for a file that is past one of the limits."""
+    fix = "Split or simplify the file."
+    return ContentError([Finding("limit", cause, fix, file=file, line=line)])

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .builder import typed
-from .findings import ContentError, Finding
-from .limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, past_limit
+from .findings import ContentError, Finding, past_limit
+from .limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*+:)?|[\[\]{}]|[^\s"\[\]{},:]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -1,6 +1,6 @@
-"""How much one content or scenario file may hold."""
+"""What a content or scenario file may be called, and how much it may hold."""
 
-from .findings import ContentError, Finding
+SUFFIXES = (".yaml", ".yml", ".json")
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 64
@@ -12,9 +12,3 @@ TOO_LARGE = f"the file is over the limit of {MAX_BYTES >> 20} MB"
 TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH}"
 TOO_MANY_VALUES = f"the file expands to more than the limit of {MAX_VALUES:,} values"
 TOO_MUCH_TEXT = f"the file expands to more than the limit of {MAX_CHARACTERS:,} characters"
-
-
-def past_limit(cause: str, file: str, line: int | None = None) -> ContentError:
-    """Return the error for a file that is past one of the limits."""
-    fix = "Split or simplify the file."
-    return ContentError([Finding("limit", cause, fix, file=file, line=line)])

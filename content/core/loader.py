@@ -12,14 +12,13 @@ from .catalog import Catalog, Inspection
 from .content import Content
 from .document import Document, read_document, read_start
 from .findings import ContentError, Finding
-from .limits import MAX_BYTES
+from .limits import MAX_BYTES, SUFFIXES
 from .schema import Schema
 from .unity.mapping import read_assets
 from .unity.project import ASSET, files_under
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
-SUFFIXES = (".yaml", ".yml", ".json")
 BUNDLED = Path(__file__).parents[1] / "pack"
 """The folder of the content that comes with hitstop."""
 STARTER = Path(__file__).parents[1] / "starter"

@@ -119,8 +119,9 @@ def sections():
     """Return each section's title, with the definition and the members of each of its names."""
     public = {}
     for suffix in MODULES:
+        names = import_module(f"hitstop{suffix}").__all__
         module = import_module(f"hitstop{suffix or '._names'}")
-        public[f"`hitstop{suffix}`"] = {getattr(module, n): (module, n) for n in module.__all__}
+        public[f"`hitstop{suffix}`"] = {getattr(module, n): (module, n) for n in names}
     listed = {value for values in public.values() for value in values}
     results = {Simulation, *_results(listed)} - listed
     public["What calls return"] = {

@@ -1,7 +1,10 @@
 """The `hitstop` command. It exits with 0 if fine, 1 if a check did not hold, and 2 on bad input."""
 
+import atexit
+import gc
 import sys
 
+from ...base.garbage import kept_for_good
 from .menu import usage
 
 INTERRUPTED = 130
@@ -18,8 +21,11 @@ def main() -> None:
 
         print(f"hitstop {version('hitstop')}")
         sys.exit(0)
+    # Or else Python would search the game's classes and tables for garbage as it exits.
+    atexit.register(gc.freeze)
     try:
-        from .dispatch import dispatch
+        with kept_for_good():
+            from .dispatch import dispatch
 
         dispatch(name)
     except KeyboardInterrupt:

@@ -1,26 +1,20 @@
-"""The commands that check stored runs."""
+"""The command that runs stored runs again."""
 
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from ...base.errors import InputError
-from ...channels.core.codec import tag_of
 from ...store.errors import DamageError
 from ...store.run import Run
 from ...store.sealed import SealedRun
 from ...store.store import Store
 from ..app import DEFAULT_STORE, load_game, open_store
-from ..observe.expectations import expect
-from ..replay import audit as auditing
 from ..replay import verify as verifying
-from ..scenario.scenario import Result
 from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
-from .options import App, AsJson, Cluster, ClusterTimeout, RunId, StorePath, WorkerCount, open_run
+from .options import App, AsJson, Cluster, ClusterTimeout, RunId, StorePath, WorkerCount
 from .output import counted, print_json, say, warn
-from .playing import expectations_data, tell_expectations
 
 MIN_RUNS_FOR_WORKERS = 8
 
@@ -94,38 +88,3 @@ def _as_data(verdict: verifying.Verdict) -> dict[str, Any]:
         stored, rerun = (entry and entry.to_dict() for entry in verdict.divergence[1:])
         data |= {"stored_entry": stored, "rerun_entry": rerun}
     return data
-
-
-def audit(
-    expected: Annotated[
-        Path | None,
-        Option("--expect", metavar="FILE", help="Also check this file's `expect` list."),
-    ] = None,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
-    as_json: AsJson = False,
-) -> None:
-    """Check the rules' invariants on the log alone."""
-    game = load_game(app)
-    with open_run(store, run_id) as run:
-        names = [tag_of(kind) for kind in auditing.invariants_of(game, run)]
-        violations = auditing.audit(game, run)
-        result = expect(game, run, expected) if expected else Result(run, [])
-    is_fine = bool(result) and not violations
-    if as_json:
-        data = {"run": run.id, "ok": is_fine, "invariants": names, "violations": violations}
-        print_json(data | ({"expectations": expectations_data(result)} if expected else {}))
-    else:
-        for violation in violations:
-            say(str(violation), "red")
-        held = len(names) - len({violation.invariant for violation in violations})
-        say(
-            f"run {run.id}: {held} of {len(names)} invariants hold.",
-            "red" if violations else "green",
-        )
-        tell_expectations(result, str(expected))
-    if run.setup.game != game.name:
-        note = f"The run is of {run.setup.game!r}: with --app, its own invariants are checked too."
-        warn(note)
-    raise Exit(0 if is_fine else 1)

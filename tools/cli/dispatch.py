@@ -12,10 +12,12 @@ from keyword import iskeyword
 from typer import Typer
 
 from ...base.errors import HitstopError
+from ...base.garbage import kept_for_good
 from .menu import MODULES
 from .output import complain
 
 
+@kept_for_good()
 def _app(name: str) -> Typer:
     """Load the one command, or all of them to suggest one for a wrong name."""
     app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

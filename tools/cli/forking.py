@@ -13,8 +13,9 @@ from ..app import DEFAULT_STORE, load_game, open_store
 from ..replay import diff as diffing
 from ..replay import fork as forking
 from ..replay.assumption import caveat
-from ..tables import diff_tables
-from .options import App, AsJson, Assignments, RunId, StorePath, read_changes, read_time
+from ..replay.diff_tables import diff_tables
+from .assignments import Assignments, read_changes
+from .options import App, AsJson, RunId, StorePath, read_time
 from .output import MAX_ROWS, counted, print_json, say, show_tables
 
 _NO_REACTION = "Recorded players do not react: their inputs keep their times, whatever now happens."

@@ -19,7 +19,7 @@ MENU = {
     "Look": [
         ("view", "cli.serving", "Open the timeline in a browser"),
         ("log", "cli.reading", "Print a run's entries"),
-        ("state", "cli.reading", "Print the projections at a time"),
+        ("state", "cli.state", "Print the projections at a time"),
         ("replay", "cli.replaying", "Play a run back into the HUD"),
         ("why", "cli.explaining", "Explain an entry, and say what would have worked"),
         ("report", "cli.reporting", "Sum a run up in tables"),
@@ -27,7 +27,7 @@ MENU = {
     ],
     "Check and compare": [
         ("verify", "cli.checking", "Check a run's hashes, and run it again"),
-        ("audit", "cli.checking", "Check the rules' invariants on the log"),
+        ("audit", "cli.auditing", "Check the rules' invariants on the log"),
         ("explore", "cli.exploring", "Search for bugs, and write one down as a scenario"),
         ("fork", "cli.forking", "Play the same inputs on changed content"),
         ("diff", "cli.forking", "Compare two runs"),

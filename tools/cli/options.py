@@ -1,14 +1,13 @@
 """The options that commands share, and what they open."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from ...base.errors import InputError
 from ...base.timing import Time
-from ...content.core.document import read_text
 from ...store.run import Run
 from ..app import open_store
 
@@ -20,10 +19,6 @@ AsJson = Annotated[bool, Option("--json", help="Print only data.")]
 App = Annotated[
     str | None,
     Option("--app", metavar="MODULE:NAME", help="Your own Game, to use in place of ours."),
-]
-Assignments = Annotated[
-    list[str] | None,
-    Option("--set", metavar="PATH=VALUE", help="As in patterns.slash.windup_duration=0.6."),
 ]
 WorkerCount = Annotated[
     int | None, Option("--workers", min=1, max=1024, help="Processes. Default: one for each core.")
@@ -46,17 +41,6 @@ def open_run(path: str, run_id: str | None) -> Iterator[Run]:
     """Give a run of a store, by default its newest, and close the store afterwards."""
     with open_store(path) as store:
         yield store.run(run_id)
-
-
-def read_changes(assignments: Iterable[str]) -> dict[str, Any]:
-    """Return the value of each `PATH=VALUE`, by its path."""
-    changes = {}
-    for text in assignments:
-        path, equals, value = text.partition("=")
-        if not (equals and value.strip()):
-            raise InputError(f"--set {text}: write PATH=VALUE, as in patterns.slash.damage=12")
-        changes[path.strip()] = read_text(value, f"--set {path}")
-    return changes
 
 
 def read_time(option: str, text: str | None) -> Time | None:

@@ -3,14 +3,16 @@
 import re
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from ...channels.core.codec import encode
-from ..tables import ShownTable
+
+if TYPE_CHECKING:
+    from ..tables import ShownTable
 
 MAX_ROWS = 30
 TONE_STYLES = {
@@ -79,7 +81,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
     return grid
 
 
-def show_tables(tables: Iterable[ShownTable]) -> None:
+def show_tables(tables: Iterable["ShownTable"]) -> None:
     """Print tables under their titles, and say how many rows are left out."""
     for index, each in enumerate(tables):
         say("\n" * bool(index) + each.title, "bold underline")

@@ -17,17 +17,16 @@ from ..simulate.fight import fight
 from ..simulate.search import search
 from ..simulate.spread import run_batch
 from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
+from .assignments import Assignments, read_changes
 from .batch_options import read_range, read_rate, read_setting_options, read_sweep, settings_help
 from .batch_view import show_batch, show_search, show_settings, show_sweep
 from .options import (
     App,
     AsJson,
-    Assignments,
     Cluster,
     ClusterTimeout,
     StorePath,
     WorkerCount,
-    read_changes,
 )
 from .output import console, print_json, say, warn
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from ..builder import typed
 from ..document import Document
-from ..findings import Finding, KeyPath, Severity
-from ..limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, past_limit
+from ..findings import Finding, KeyPath, Severity, past_limit
+from ..limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
 from ..schema import Ref, Schema, markers_in
 from .project import ASSET, Project, UnityObject
 from .values import UnmappedError, bare_name, is_blank, packed, scalar

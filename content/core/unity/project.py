@@ -11,7 +11,8 @@ from typing import Any
 
 from ..builder import Builder
 from ..document import read_start
-from ..limits import MAX_BYTES, TOO_LARGE, past_limit
+from ..findings import past_limit
+from ..limits import MAX_BYTES, TOO_LARGE
 
 ASSET = ".asset"
 

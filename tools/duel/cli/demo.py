@@ -10,7 +10,7 @@ from ...cli.hud_view import projections_view
 from ...cli.options import AsJson, StorePath
 from ...cli.output import MAX_ROWS, print_json, say, show, show_tables
 from ...cli.playing import result_data, summarise
-from ...cli.reading import projections_at
+from ...cli.state import projections_at
 from ...cli.timeline import print_timeline
 from ...scenario.reader import load_scenario
 from ...tables import shown_tables

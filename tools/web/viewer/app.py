@@ -18,8 +18,9 @@ from ....projections.core.lanes import Viewport
 from ....store.store import Store
 from ...listing import listing
 from ...replay.diff import diff
+from ...replay.diff_tables import diff_tables
 from ...replay.why import why
-from ...tables import diff_tables, report_tables
+from ...tables import report_tables
 from ..media import PageFiles
 from ..page import Page
 from . import drawing

@@ -1,0 +1,20 @@
+"""The store that knows the shipped entry types. It imports no rules, so reading starts quickly."""
+
+from collections.abc import Iterable
+from importlib import import_module
+
+from .channels.core.entry import Entry, UnknownEntry
+from .store import store
+
+
+class Store(store.Store):
+    """A SQLite file, a PostgreSQL URL, or with neither, memory.
+
+    `lock_timeout` is how many seconds a call waits for another process's lock or a server.
+    """
+
+    def known_types(self) -> Iterable[type[Entry]]:
+        """Return the shipped types, which can thus be read with no game at hand."""
+        modules = (import_module(name, __package__) for name in (".commands", ".events"))
+        names = (getattr(module, name) for module in modules for name in module.__all__)
+        return [kind for kind in names if issubclass(kind, Entry) and kind is not UnknownEntry]

@@ -1,0 +1,50 @@
+"""The command that checks a run's invariants."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ...channels.core.codec import tag_of
+from ..app import DEFAULT_STORE, load_game
+from ..observe.expectations import expect
+from ..replay import audit as auditing
+from ..scenario.scenario import Result
+from .options import App, AsJson, RunId, StorePath, open_run
+from .output import print_json, say, warn
+from .playing import expectations_data, tell_expectations
+
+
+def audit(
+    expected: Annotated[
+        Path | None,
+        Option("--expect", metavar="FILE", help="Also check this file's `expect` list."),
+    ] = None,
+    store: StorePath = DEFAULT_STORE,
+    run_id: RunId = None,
+    app: App = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the rules' invariants on the log alone."""
+    game = load_game(app)
+    with open_run(store, run_id) as run:
+        names = [tag_of(kind) for kind in auditing.invariants_of(game, run)]
+        violations = auditing.audit(game, run)
+        result = expect(game, run, expected) if expected else Result(run, [])
+    is_fine = bool(result) and not violations
+    if as_json:
+        data = {"run": run.id, "ok": is_fine, "invariants": names, "violations": violations}
+        print_json(data | ({"expectations": expectations_data(result)} if expected else {}))
+    else:
+        for violation in violations:
+            say(str(violation), "red")
+        held = len(names) - len({violation.invariant for violation in violations})
+        say(
+            f"run {run.id}: {held} of {len(names)} invariants hold.",
+            "red" if violations else "green",
+        )
+        tell_expectations(result, str(expected))
+    if run.setup.game != game.name:
+        note = f"The run is of {run.setup.game!r}: with --app, its own invariants are checked too."
+        warn(note)
+    raise Exit(0 if is_fine else 1)
