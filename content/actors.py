@@ -39,6 +39,8 @@ class PlayerAttack(Schema):
     """What it takes from the player's attributes as it starts."""
     statuses: tuple[StatusId, ...] = ()
     """The statuses that it applies to a target."""
+    hyper_armor: bool = added_later(False)
+    """Whether it goes on when the player is hit. Without it, a hit skips to its recovery."""
 
     @property
     def duration(self) -> Time:

@@ -12,7 +12,7 @@ players:
     dodge_speed: 9
     attacks:
       cut: {damage: 5, windup_duration: 8f, recovery_duration: 10f, reach: 1.4, costs: {stamina: 15}}
-      pommel: {damage: 9, poise_damage: 20, windup_duration: 18f, recovery_duration: 20f, costs: {stamina: 35}}
+      pommel: {damage: 9, poise_damage: 20, windup_duration: 18f, recovery_duration: 20f, hyper_armor: true, costs: {stamina: 35}}
 
 attributes:
   stamina: {display_name: Stamina, maximum: 100, regen_rate: 35, regen_delay: 0.5}

@@ -117,6 +117,9 @@ class Defender(Component):
     def require_free(self) -> None:
         """Override it to raise `Refusal` while the defence keeps its entity from acting."""
 
+    def on_hurt(self, hit: Hit) -> None:
+        """Override it to react to a hit that got through and took health, but did not kill."""
+
 
 class HitTaker(Component):
     """Subclass it to decide what attacks do to an entity, in place of plain damage."""
@@ -145,9 +148,13 @@ def land_undefended(hit: Hit, target: Entity) -> None:
     damage = scaled_damage(hit.damage, target.sim.find(hit.source), target)
     if damage != hit.damage:
         hit = replace(hit, damage=damage)
+    health = target.get(Health)
+    before = health.current if health else 0
     if takers := target.all(HitTaker):
         takers[-1].take(hit)
     else:
         target[Health].damage(hit.damage, hit.source, hit.via, hit.knockback)
-    if hit.statuses and not (Health in target and target[Health].is_dead):
+    if health and 0 < health.current < before and (defender := target.get(Defender)):
+        defender.on_hurt(hit)
+    if hit.statuses and not (health and health.is_dead):
         apply_statuses(target, hit.statuses, hit.source)

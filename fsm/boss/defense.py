@@ -64,6 +64,11 @@ class PlayerDefense(Machine, Defender, tag="defense"):
         """Meet the hit with the defence that is up."""
         return try_defense(self.entity, self.defense, hit) is not None
 
+    def on_hurt(self, hit: Hit) -> None:
+        """Interrupt the player's own attack."""
+        if attacks := self.entity.get(PlayerAttacks):
+            attacks.flinch()
+
     @on(Defend)
     def defend(self, command: Defend) -> None:
         """Start the defence. If the player is busy, buffer the press or refuse it."""

@@ -42,6 +42,7 @@ class PlayerAttacks(Machine, tag="player_attack"):
         },
         ["release", "windup", "active"],
         ["recover", "active", "recovery"],
+        ["interrupt", ["windup", "active"], "recovery"],
         ["finish", _SWINGING, "ready"],
         [Died, _SWINGING, "ready"],
     ]
@@ -100,6 +101,11 @@ class PlayerAttacks(Machine, tag="player_attack"):
         attack, name = self._running, self.name
         fields = (attack.damage, contact.part, name, attack.poise_damage)
         land(Hit(self.id, *fields, via=name, statuses=attack.statuses), target)
+
+    def flinch(self) -> None:
+        """Lose the attack, unless it has `hyper_armor`. Its recovery still runs."""
+        if self.state in ("windup", "active") and not self._running.hyper_armor:
+            self.trigger("interrupt")
 
     def halt(self) -> None:
         """End the attack."""

@@ -1,6 +1,8 @@
 import pytest
 
+from hitstop import standard_game
 from hitstop.commands import (
+    ApplyStatus,
     Attack,
     AttackContact,
     Defend,
@@ -8,6 +10,7 @@ from hitstop.commands import (
     ReloadContent,
     Revive,
     StartAttack,
+    Strike,
     UseSkill,
 )
 from hitstop.events import AttackReleased, Countered, Damaged, Transitioned
@@ -68,6 +71,36 @@ def test_an_attack_drops_a_block_or_a_parry_that_has_deflected(fight, defense):
     assert f.at(0.05, START)
     f.at(0.05, Attack("boss", "hero", 2))
     assert f.hud("hero")["health"] == 7
+
+
+@pytest.mark.parametrize(
+    ("hit_at", "damage", "attack", "released", "ready_at"),
+    [
+        (0.1, 1, {}, [], 0.4),
+        (0.25, 1, {}, [0.2], 0.55),
+        (0.4, 1, {}, [0.2], 0.6),
+        (0.1, 0, {}, [0.2], 0.6),
+        (0.1, 1, {"hyper_armor": True}, [0.2], 0.6),
+    ],
+)
+def test_a_blow_skips_an_attack_to_its_recovery(fight, hit_at, damage, attack, released, ready_at):
+    f = fight(armed(attack))
+    f.at(0, START)
+    f.at(hit_at, Attack("boss", "hero", damage))
+    f.at(1)
+    assert f.times(AttackReleased) == released
+    assert f.times(Transitioned, machine="player_attack", dest="ready") == [ready_at]
+
+
+def test_a_strike_interrupts_an_attack_and_a_poison_does_not(fight):
+    poison = {"duration": 9, "period": 0.1, "damage": 1}
+    content = standard_game().overlay(armed(max_health=99), {"statuses": {"poison": poison}})
+    f = fight(content)
+    f.at(0, ApplyStatus("hero", "poison"), START, UseSkill("boss", "s"))
+    f.at(0.6, START)
+    f.at(0.65, Strike("boss", "hero"))
+    f.at(2)
+    assert f.times(AttackReleased) == [0.2]
 
 
 def test_an_attack_pays_its_costs(fight):
