@@ -2,7 +2,15 @@ import pytest
 
 from hitstop import World, audit, standard_game, verify
 from hitstop.base.timing import Time
-from hitstop.commands import HostInput, Interact, Spawn, Strike, UseSkill
+from hitstop.commands import (
+    ApplyStatus,
+    HostInput,
+    Interact,
+    ReloadContent,
+    Spawn,
+    Strike,
+    UseSkill,
+)
 from hitstop.events import Damaged, Died
 from hitstop.tools.duel.arena.arena import Arena
 from hitstop.tools.duel.arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
@@ -54,6 +62,19 @@ def duel(store):
 )
 def test_a_capsule_touches_what_is_within_both_radii_of_its_line(centre, touches):
     assert Capsule(0j, 4 + 0j, 1).touches(centre, 0.5) is touches
+
+
+@pytest.mark.parametrize("scale", [0, 0.5, 2])
+def test_a_time_scale_changes_how_fast_a_body_walks_and_a_windup_fills(duel, scale):
+    d = duel(Spawn("boss", "warden", (9, 0)))
+    statuses = {"frost": {"duration": 0.2, "time_scale": scale}}
+    d.at(0, ReloadContent(content=boss_pack({"s": skill()}, statuses=statuses).data()))
+    d.at(0, *(ApplyStatus(each, "frost") for each in ("hero", "boss")))
+    d.at(0, steer("hero", 1j), UseSkill("boss", "s"))
+    d.at(0.25)
+    own_seconds = 0.2 * scale + 0.05
+    assert d.hero.place == pytest.approx(4j * own_seconds)
+    assert d.arena.scene.wound_up("boss", d.arena.now) == pytest.approx(own_seconds / 0.5)
 
 
 def test_a_player_walks_up_to_the_wall_and_the_world_is_told(duel):

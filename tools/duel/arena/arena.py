@@ -115,9 +115,11 @@ class Arena(Host):
             self.report(builtin.MoveMany(positions=moved))
 
     def move(self, seconds: float) -> None:
-        """Move each body that is alive and free."""
+        """Move each body that is alive and free, at the pace of its own time."""
         for body in self.bodies.values():
             if not (body.is_held or body.figure.is_dead) and (velocity := self._velocity(body)):
+                if clock := self.scene.clocks.get(body.id):
+                    velocity *= float(clock.rate(builtin.WHOLE_ENTITY))
                 body.place = inside(body.place + velocity * seconds, body.radius)
 
     def _velocity(self, body: Body) -> complex:

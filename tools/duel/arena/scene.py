@@ -6,8 +6,10 @@ from ....base.exact import Position
 from ....base.timing import FLICKS_PER_SECOND
 from ....channels import actors, boss, interaction
 from ....channels.core import builtin
+from ....channels.core.clock import Clock
 from ....channels.core.handlers import on
 from ....content.boss.choices import ArenaEventType, SkillType, Tag
+from ....projections.core.clocked import Clocked
 from ....projections.core.projection import Projection
 from .geometry import Capsule, heading, length, turned, unit
 
@@ -41,6 +43,8 @@ class Swing(Struct):
     skill: boss.SkillStarted
     aim: complex
     target: complex
+    began: int
+    """By the clock of the boss's skill, which a stagger stops and a status may scale."""
     is_active: bool = False
     has_begun: bool = False
 
@@ -88,7 +92,7 @@ def _point(position: Position) -> complex:
     return complex(position[0], position[1])
 
 
-class Scene(Projection, tag="scene"):
+class Scene(Projection, Clocked, tag="scene"):
     """The figures, attacks, projectiles and arena changes that there are now."""
 
     figures: dict[str, Figure] = {}
@@ -96,6 +100,7 @@ class Scene(Projection, tag="scene"):
     swings: dict[str, Swing] = {}
     shots: dict[str, Shot] = {}
     changes: list[Change] = []
+    clocks: dict[str, Clock] = {}
 
     def nearest(self, place: complex, *roles: str) -> str | None:
         """Return the id of the nearest that is alive."""
@@ -106,6 +111,12 @@ class Scene(Projection, tag="scene"):
                 if best is None or distance < least:
                     best, least = name, distance
         return best
+
+    def wound_up(self, name: str, flicks: int) -> float:
+        """Return how far a boss's windup has come by a time, from 0 to 1."""
+        swing = self.swings[name]
+        passed = self.clock_of(name).read("skill", flicks) - swing.began
+        return min(passed / (swing.tell.duration.flicks or 1), 1)
 
     def _nearest_player_place(self, hunter: str) -> complex:
         place = self.figures[hunter].place
@@ -156,7 +167,8 @@ class Scene(Projection, tag="scene"):
     def take_aim(self, event: boss.WindupStarted) -> None:
         target = self._nearest_player_place(event.entity)
         aim = unit(target - self.figures[event.entity].place)
-        self.swings[event.entity] = Swing(event, self.skills[event.entity], aim, target)
+        began = self.clock_of(event.entity).read("skill", event.flicks)
+        self.swings[event.entity] = Swing(event, self.skills[event.entity], aim, target, began)
 
     @on(boss.HitboxActivated, boss.HitboxDeactivated)
     def switch(self, event: boss.HitboxActivated | boss.HitboxDeactivated) -> None:

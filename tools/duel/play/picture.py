@@ -52,7 +52,7 @@ class Picture:
         rows: dict[str, Row] = self.hud.view(now)
         draw_floor(brush, scene.changes, now)
         for name, swing in scene.swings.items():
-            self._swing(swing, scene.figures[name].place, now)
+            self._swing(swing, scene.figures[name].place, scene.wound_up(name, now.flicks))
         for name, figure in sorted(scene.figures.items(), key=lambda e: e[1].role == "players"):
             if name not in self._flashes.hidden:
                 self._figure(name, figure, rows[name], now)
@@ -71,13 +71,12 @@ class Picture:
         for soul in self._souls.sprites(now, (icon.real, icon.imag), MAX_SOULS_DRAWN):
             self._soul(complex(soul.x, soul.y + soul.height), soul.scale)
 
-    def _swing(self, swing: Swing, place: complex, now: Time) -> None:
+    def _swing(self, swing: Swing, place: complex, progress: float) -> None:
         brush, shape, tell = self._brush, swing.shape(place), tell_of(swing.tags)
         if swing.is_active and shape:
             brush.capsule(shape, tell.colour, 0.55)
             tell.outline(brush, shape, 4)
         elif not swing.has_begun:
-            progress = min(float((now - swing.tell.time) / (swing.tell.duration or Time(1))), 1)
             if shape:
                 tell.outline(brush, shape, 2)
                 brush.capsule(shape._replace(radius=shape.radius * progress), tell.colour, 0.25)
