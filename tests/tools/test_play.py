@@ -228,8 +228,8 @@ def test_a_held_block_comes_back_after_a_parry_and_ends_with_its_key(duel):
 
 
 def test_each_retry_is_a_run_and_the_menu_chooses_its_drill(duel):
-    keys = {6: [K_RETURN], 7: [K_m], 8: [K_DOWN] * 2, 9: [K_RETURN], 12: [K_m, K_DOWN, K_DOWN]}
-    duel(keys | {13: [K_RETURN], 45: [K_ESCAPE]}, frames_a_tick=6)
+    keys = {6: [K_RETURN], 7: [K_m], 8: [K_DOWN] * 2, 9: [K_RETURN], 12: [K_m, K_DOWN]}
+    duel(keys | {13: [K_DOWN, K_RETURN], 45: [K_ESCAPE]}, frames_a_tick=6)
     assert [logged("phase_changed", "phase", run) for run in range(4)] == [[], [], [(0, 2)], []]
     assert logged("skill_started", "skill") == [(60, "roar"), (156, "roar")]
     assert_verifies_and_forks()
@@ -290,6 +290,13 @@ def test_a_missed_defence_shows_what_why_says(duel, play, frame, tags, headline)
     duel({frame + 1: [K_k], 36: [K_ESCAPE]}, edit=("parryable", tags))
     [(_, seq)] = logged("damaged", "seq")
     assert f"{headline} {cli('why', seq, '--json').json['verdict']}" in play.words[36]
+
+
+def test_a_long_dodge_is_explained_and_a_later_blow_does_not_wipe_that(duel, play):
+    edit = ("max_health: 100", "max_health: 100, dodge_duration: 1.2, defense_recovery: 1.4")
+    duel({7: [K_SPACE], 40: [K_ESCAPE]}, edit=edit, frames_a_tick=6)
+    assert [time for time, _ in logged("damaged", "amount")] == [30, 122, 214]
+    assert "hero's dodge was 233.3 ms (14 frames) early" in play.words[40]
 
 
 def test_frames_go_on_while_why_has_no_answer(duel, play):

@@ -30,9 +30,9 @@ def draw_floor(brush: Brush, changes: Sequence[Change], now: Time) -> None:
         _platform(brush, index, name or "platform")
     flicker = 0.85 + 0.15 * math.sin(now.seconds * 11)
     if _standing(changes, ArenaEventType.ACTIVATE_HAZARD, ArenaEventType.DEACTIVATE_HAZARD):
-        corner = complex(HALF_WIDTH, HALF_HEIGHT) * 0.92
+        corner = complex(HALF_WIDTH - 1.4, HALF_HEIGHT - 1.4)
         for spot in (corner, -corner, corner.conjugate(), -corner.conjugate()):
-            brush.glow(spot, 2.4, (255, 110, 30), flicker)
+            brush.glow(spot, 1.4, (255, 110, 30), flicker)
             brush.disc(spot, 0.2, GOLD)
     for area in (change.area for change in changes if change.area):
         brush.capsule(area, (190, 70, 30), 0.4 * flicker)

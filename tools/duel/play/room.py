@@ -86,16 +86,18 @@ class Room:
         keyboard = Keyboard(arena.start())
         hero, foe = (arena.scene.figures[name] for name in (HERO, BOSS))
         for pressed, seconds in window.frames():
-            if pygame.K_r in pressed or pygame.K_RETURN in pressed:
-                self._drill = menu.marked if menu else self._drill
-                return pygame.K_r in pressed
             if pygame.K_m in pressed:
                 menu = None if menu else Menu(self._content, arena.settings.boss, self._drill)
             if menu:
                 menu.move(pressed)
-            elif (saved := self._watcher.poll()) and not self._reload(saved, arena):
+            if pygame.K_r in pressed:
+                return True
+            if pygame.K_RETURN in pressed:
+                self._drill = menu.marked if menu else self._drill
                 return False
-            else:
+            if not menu:
+                if (saved := self._watcher.poll()) and not self._reload(saved, arena):
+                    return False
                 keyboard.play(pressed, window.held)
                 arena.advance(window.pace.due(pressed, seconds))
             picture.draw(world.now)
