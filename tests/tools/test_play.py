@@ -216,6 +216,17 @@ def test_pause_step_and_slow_motion_leave_no_mark_on_the_run(duel):
     assert logged("defense_succeeded", "defense") == [(30, "perfect_parry")]
 
 
+def test_a_key_for_a_kit_that_the_game_lacks_does_nothing(play):
+    Path("bosses_alone.py").write_text(
+        "from hitstop import Game\nfrom hitstop.systems import Actors, Bosses\n"
+        "game = Game('bosses_alone', [Actors, Bosses])"
+    )
+    cli("init", "pack")
+    keys = {1: [K_e, K_TAB, K_l, K_k], 2: [K_ESCAPE]}
+    play(keys, "--app", "bosses_alone:game", "--content", "pack")
+    assert logged("defend", "defense") == [(0, "parry")]
+
+
 def test_a_replay_steps_both_ways(duel):
     keys = {20: [K_r], 35: [K_p], 36: [K_PERIOD], 37: [K_COMMA], 38: [K_RETURN], 40: [K_ESCAPE]}
     seen = duel(keys, photograph=[35, 36, 37])
@@ -297,6 +308,19 @@ def test_a_long_dodge_is_explained_and_a_later_blow_does_not_wipe_that(duel, pla
     duel({7: [K_SPACE], 40: [K_ESCAPE]}, edit=edit, frames_a_tick=6)
     assert [time for time, _ in logged("damaged", "amount")] == [30, 122, 214]
     assert "hero's dodge was 233.3 ms (14 frames) early" in play.words[40]
+
+
+def test_in_a_chain_the_late_parry_is_named_and_not_the_one_that_held(duel, play):
+    chain = PACK.replace("[club]", "[club, club]").replace(
+        "recovery_duration: 1", "recovery_duration: 4f"
+    )
+    chain = chain.replace("max_health: 100", "max_health: 100, deflect_chains: true")
+    duel({15: [K_k], 33: [K_k], 34: [K_ESCAPE]}, edit=(PACK, chain), frames_a_tick=2)
+    assert (logged("defense_succeeded", "source"), len(logged("damaged", "seq"))) == (
+        [(30, "boss")],
+        1,
+    )
+    assert "parry 66.7 ms (4 frames) late hero's" in play.words[34]
 
 
 def test_frames_go_on_while_why_has_no_answer(duel, play):

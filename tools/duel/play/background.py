@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....base.errors import HitstopError
+from ....channels.boss import Defend
 from ....content.core.loader import version_of
 from ....projections.boss.defenses import Attempt
 from ...app import load_game, open_store
-from ...replay.why import why
+from ...replay.why import Explanation, why
 from ...replay.why.answer import early_or_late
 from ...workers import Processes, start_processes
 
@@ -67,13 +68,23 @@ def _explain(app: str | None, store: str, run_id: str, seq: int) -> Advice | Non
             found = why(_game(app), opened.run(run_id), seq)
     except HitstopError as error:
         return Advice("", f"The blow cannot be explained: {error}")
-    headline = ""
-    if isinstance(attempt := found.remark, Attempt):
-        result = "failed" if attempt.margin is None else early_or_late(attempt.margin)
-        if attempt.margin == 0 and attempt.outcome != "late":
-            result = "an instant early"
-        headline = f"{attempt.defense.replace('_', ' ')} {result}"
-    return Advice(headline, found.verdict) if found.verdict else None
+    return Advice(_headline(found), found.verdict) if found.verdict else None
+
+
+def _headline(found: Explanation) -> str:
+    """Name the press that came nearest to working. In a chain of parries, several are near."""
+    attempt = found.remark if isinstance(found.remark, Attempt) else None
+    misses = [
+        (timing.margin, timing.input.defense)
+        for timing in found.answer.timings
+        if isinstance(timing.input, Defend) and timing.margin is not None
+    ]
+    if attempt and attempt.margin is None:
+        return f"{attempt.defense.replace('_', ' ')} failed"
+    if not misses:
+        return ""
+    margin, button = min(misses, key=lambda miss: abs(miss[0]))
+    return f"{'end of block' if button == 'none' else button} {early_or_late(margin)}"
 
 
 def _read_if_saved(app: str | None, path: Path, known: str) -> Saved | None:

@@ -37,8 +37,10 @@ class Fonts:
     def _render(self, text: str, size: int, colour: tuple[int, int, int]) -> pygame.Surface:
         line, left = pygame.Surface((self.width(text, size), size * 3 // 2), pygame.SRCALPHA), 0
         for font, part in self._parts(text, size):
-            line.blit(font.render(part, True, colour), (left, size * 1.1 - font.get_ascent()))
-            left += font.size(part)[0]
+            # SDL refuses to render text of no width, such as a lone variation selector.
+            if width := font.size(part)[0]:
+                line.blit(font.render(part, True, colour), (left, size * 1.1 - font.get_ascent()))
+                left += width
         return line
 
     def _parts(self, text: str, size: int) -> Iterator[tuple[pygame.Font, str]]:

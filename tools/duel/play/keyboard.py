@@ -39,6 +39,8 @@ class Keyboard:
 
     def __init__(self, arena: Arena) -> None:
         self._arena, self._hero = arena, arena.bodies[HERO]
+        known = arena.world.game.commands.values()
+        self._actions = {key: each for key, each in _ACTIONS.items() if type(each) in known}
         self._steering = 0j
         self._was_free = False
 
@@ -51,8 +53,8 @@ class Keyboard:
             self._steering = direction
             press(steer(HERO, direction))
         for key in pressed:
-            if key in _ACTIONS:
-                press(_ACTIONS[key])
+            if key in self._actions:
+                press(self._actions[key])
         # A block that is still held comes back up after a parry, a dodge or an attack.
         if _BLOCK in pressed or (_BLOCK in held and hero.is_free and not self._was_free):
             press(Defend(HERO, "block"))
