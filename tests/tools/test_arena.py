@@ -77,6 +77,13 @@ def test_a_time_scale_changes_how_fast_a_body_walks_and_a_windup_fills(duel, sca
     assert d.arena.scene.wound_up("boss", d.arena.now) == pytest.approx(own_seconds / 0.5)
 
 
+def test_a_boss_walks_near_enough_for_its_shortest_skill(duel):
+    d = duel(Spawn("boss", "warden", (3, 0)))
+    d.at(0, ReloadContent(content=boss_pack({"far": skill(), "grab": skill(max_range=1.2)}).data()))
+    d.at(2, UseSkill("boss", "grab"))
+    assert 1 < d.arena.bodies["boss"].place.real < 1.2
+
+
 def test_a_player_walks_up_to_the_wall_and_the_world_is_told(duel):
     d = duel()
     d.at(0, steer("hero", 1))

@@ -17,6 +17,7 @@ from ....channels.core.outcome import Outcome
 from ....content.actors import Player
 from ....content.boss.bosses import Boss
 from ....content.boss.choices import SkillType
+from ....content.boss.skills import Skill
 from ....content.core.content import Content
 from ....content.core.loader import BUNDLED
 from ....content.core.schema import Natural, Schema, Text
@@ -135,9 +136,7 @@ class Arena(Host):
         if body.id not in self.scene.skills:
             nearest = self.scene.nearest(body.place, "players")
             gap = self.bodies[nearest].place - body.place if nearest else 0j
-            is_near = length(gap) < (
-                numbers.BOSS_STOP_DISTANCE if role == "bosses" else body.radius
-            )
+            is_near = length(gap) < body.stop_distance
             return 0j if is_near else unit(gap) * numbers.SPEEDS[role]
         if swing := self.scene.swings.get(body.id):
             skill_type, gap = swing.skill.skill_type, swing.target - body.place
@@ -234,6 +233,20 @@ class Arena(Host):
             self.bodies[event.entity] = Body(
                 event.entity, event.kind, figure, figure.place, figure.radius
             )
+            self._set_stop_distance(self.bodies[event.entity])
+
+    @on(builtin.ContentReloaded)
+    def follow_ranges(self, event: builtin.ContentReloaded) -> None:
+        for body in self.bodies.values():
+            self._set_stop_distance(body)
+
+    def _set_stop_distance(self, body: Body) -> None:
+        """A boss that stood further off than a skill's `max_range` would never use that skill."""
+        body.stop_distance, content = body.radius, self.world.content
+        if body.figure.role == "bosses":
+            ranges = (content[Skill][name].max_range for name in content[Boss][body.kind].skills)
+            within = (float(each) - numbers.RANGE_MARGIN for each in ranges if each is not None)
+            body.stop_distance = min([numbers.BOSS_STOP_DISTANCE, *within])
 
     @on(builtin.Despawned)
     def drop_body(self, event: builtin.Despawned) -> None:

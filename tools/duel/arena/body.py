@@ -15,6 +15,8 @@ class Body:
     figure: Figure
     place: complex
     radius: float
+    stop_distance: float = 0.0
+    """How near to a player it walks."""
     steering: complex = 0j
     """The way that a player is steering."""
     facing: complex = 1 + 0j

@@ -5,6 +5,8 @@ from ....base.timing import Time
 SPEEDS = {"bosses": 2.0, "enemies": 1.6}
 RUSH_SPEED, LEAP_SPEED = 9.0, 7.0
 BOSS_STOP_DISTANCE = 1.7
+RANGE_MARGIN = 0.1
+"""How far inside its shortest `max_range` a boss walks."""
 KNOCKBACK_PER_FORCE = 0.1
 ENEMY_DAMAGE, HAZARD_DAMAGE, BACKFIRE_DAMAGE = 3, 3, 10
 
