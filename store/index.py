@@ -100,17 +100,17 @@ class Index:
         self._chain.database.delete_extras(self._prefix)
         vars(self).pop("_cover", None)
 
-    def build(self, types: Iterable[type[Entry]], projections: Iterable[type[Fold]]) -> None:
+    def build(self, types: Iterable[type[Entry]], projections: Iterable[Fold]) -> None:
         """Read the whole run, and store its index in place of any older one."""
         self.delete()
         _Builder(self._chain, self._prefix, projections).build(self._chain.reader(types))
 
 
 class _Builder:
-    def __init__(self, chain: Chain, prefix: str, projections: Iterable[type[Fold]]) -> None:
+    def __init__(self, chain: Chain, prefix: str, projections: Iterable[Fold]) -> None:
         self.chain = chain
         self.prefix = prefix
-        self.projections = [kind() for kind in projections if is_indexed(kind)]
+        self.projections = [each for each in projections if is_indexed(type(each))]
         self.links = LinkBuilder()
         self.segment: defaultdict[str, list[tuple[int, StoredEntry]]] = defaultdict(list)
         self.rows: Counter[int] = Counter()

@@ -1,6 +1,7 @@
 """Copies of projections along a run, in memory, so that scrubbing needs no index."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import islice, takewhile
 from typing import Any
@@ -15,8 +16,8 @@ ENTRIES_BETWEEN_COPIES = 10_000
 class ProjectionCopies:
     """Copies of projections along a run, kept in memory, from which a seek can start."""
 
-    def __init__(self, chain: Chain) -> None:
-        self._chain = chain
+    def __init__(self, chain: Chain, begun: Callable[[Any], Any]) -> None:
+        self._chain, self._begun = chain, begun
         self._kept: dict[tuple[type[Any], Declares | None], list[Any]] = {}
 
     def before(self, kind: type[F], flicks: int, game: Declares | None) -> F:
@@ -24,7 +25,7 @@ class ProjectionCopies:
         # A copy would lack what is kept outside the fields.
         if (kind, game) not in self._kept or hasattr(kind(), "__dict__"):
             # One look is often all that is wanted, and copies would only slow it down.
-            self._kept[kind, game] = [kind()]
+            self._kept[kind, game] = [self._begun(kind())]
             return kind()
         kept = self._kept[kind, game]
         place = bisect_right(kept, flicks, 1, key=lambda each: each.folded_flicks) - 1

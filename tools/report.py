@@ -97,6 +97,7 @@ class Summary:
     def add(self, run: Run) -> "Summary":
         """Read a run. Between two runs, call `keep_totals`."""
         timing, entries = Timing(), run.entries(self._game)
+        self.sections.begin(run.setup.content)
         while batch := list(islice(entries, BATCH_SIZE)):
             self.sections.fold(batch)
             timing.fold(batch)

@@ -17,6 +17,7 @@ from ...channels.core.outcome import QUEUED, REPLAYING, Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
 from ...projections.core.projection import Projection
+from ...projections.core.report import BaseReport
 from .checksum import checksum
 from .engine import Engine
 from .entity import Entity
@@ -331,6 +332,9 @@ class World(Feed):
             if self._outbox.journal is None:
                 self._outbox.folds.fill(subscriber, self._delivered)
             self._outbox.folds.watch(subscriber)
+        if isinstance(subscriber, BaseReport):
+            journal = self._outbox.journal
+            subscriber.begin(journal.setup.content if journal else self.content.data())
 
     def _history(self, after: int) -> Iterable[Entry]:
         if self._outbox.journal is None:

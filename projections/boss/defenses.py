@@ -1,11 +1,13 @@
 """Each blow that came near a defence, and by how much the timing held or missed."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from ...base.errors import InputError
 from ...base.timing import ZERO, Time
 from ...channels.actors import Attack, Damaged, Died
 from ...channels.boss import (
@@ -20,9 +22,18 @@ from ...channels.boss import (
     WindupStarted,
     defense_flaw,
 )
-from ...channels.core.builtin import Despawned, Refused, Transitioned, TriggerBuffered
+from ...channels.core.builtin import (
+    ContentReloaded,
+    Despawned,
+    Refused,
+    ReloadContent,
+    Spawned,
+    Transitioned,
+    TriggerBuffered,
+)
 from ...channels.core.entry import Entry, Event
 from ...channels.core.handlers import on
+from ...content.actors import Player
 from ...content.boss.choices import Tag
 from ..core.explainer import Explainer
 from ..core.report import ReportSection, ReportTable
@@ -33,6 +44,11 @@ NEAR = Time(0.5)
 
 _BUTTONS = {"perfect_parry": "parry", "parry": "parry", "dodge": "dodge", "block": "block"}
 _AT_ITS_BEST = {"parry": Defense.PERFECT_PARRY, "dodge": Defense.DODGE, "block": Defense.BLOCK}
+_DURATIONS = {
+    "perfect_parry": ["perfect_parry_duration"],
+    "parry": ["perfect_parry_duration", "parry_duration"],
+    "dodge": ["dodge_duration"],
+}
 _FLAWS = {
     "not_parryable": "{skill} cannot be parried",
     "unblockable": "{skill} cannot be blocked",
@@ -102,6 +118,7 @@ class _Blow(Struct):
 
 
 class _Stance(Struct):
+    kind: str = ""
     state: str = "ready"
     is_attacking: bool = False
     press: Defend | None = None
@@ -116,7 +133,7 @@ class _Stance(Struct):
     missed: _Blow | None = None
     """The undefended blow that came before the latest press."""
     is_instant: dict[str, bool] = {}
-    """By defence, whether it last ended at the instant of its press."""
+    """By defence, whether it last ended at the instant of its press. Used only with no content."""
     refused: tuple[Defend, Time] | None = None
 
     def take_press(self, effect: Entry) -> Defend | None:
@@ -135,10 +152,17 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     skills: dict[str, _Skill] = {}
     """By boss, its latest skill, and by projectile, the skill that fired it."""
     blow: _Blow | None = None
+    instant: dict[str, list[str]] = {}
+    """By kind of player, the defences to which the content gives no length."""
+    reloading: dict[str, list[str]] = {}
+    """What the latest `reload_content` adds to `instant`, if it is accepted."""
 
     explains = [Strike, Damaged, DefenseFailed, DefenseSucceeded, Defend, Died]
     # Far enough back to hold the start of any but an uncommonly long skill.
     before, after = Time(10), 2 * NEAR
+
+    def begin(self, content: Mapping[str, Any]) -> None:
+        self.instant = _instant_defenses(content)
 
     def show(self, at: Time) -> dict[str, Any]:
         return {"defenses": self.attempts, "presses": self.presses}
@@ -155,6 +179,19 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         # A shot that was parried back hurts the boss, which is no verdict on a defence.
         is_of_another = isinstance(entry, Event) and attempt and attempt.player != entry.entity
         return None if is_of_another else attempt
+
+    @on(ReloadContent)
+    def on_reload(self, command: ReloadContent) -> None:
+        self.reloading = _instant_defenses(command.content)
+
+    @on(ContentReloaded)
+    def on_reloaded(self, event: ContentReloaded) -> None:
+        self.instant |= self.reloading
+
+    @on(Spawned)
+    def on_spawned(self, event: Spawned) -> None:
+        if event.section == Player.section:
+            self._stance(event.entity).kind = event.kind
 
     @on(SkillStarted)
     def on_skill_started(self, event: SkillStarted) -> None:
@@ -299,7 +336,10 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         if blow.skill and (flaw := defense_flaw(_AT_ITS_BEST[button], blow.skill.blow_tags)):
             return flaw
         state = "perfect_parry" if button == "parry" and _needs_perfect(blow) else button
-        return "no_duration" if self._stance(blow.strike.target).is_instant.get(state) else None
+        stance = self._stance(blow.strike.target)
+        known = self.instant.get(stance.kind)
+        is_instant = stance.is_instant.get(state) if known is None else state in known
+        return "no_duration" if is_instant else None
 
     def _judge_late_press(self, stance: _Stance) -> None:
         """With a press on either side of the blow, the nearer was meant for it."""
@@ -309,6 +349,21 @@ class Defenses(Explainer, ReportSection, tag="defense"):
 
     def _stance(self, player: str) -> _Stance:
         return self.stances.setdefault(player, _Stance())
+
+
+def _instant_defenses(content: Mapping[str, Any]) -> dict[str, list[str]]:
+    """A duration that is left out has its default, which is above 0."""
+    found: dict[str, list[str]] = {}
+    # A reload comes before the rules have checked it, and a game may have its own `players`.
+    with suppress(AttributeError, InputError):
+        for kind, player in content.get(Player.section, {}).items():
+            given = {name: value for name, value in (player or {}).items() if value is not None}
+            found[kind] = [
+                defense
+                for defense, names in _DURATIONS.items()
+                if all(name in given and Time(given[name]) == 0 for name in names)
+            ]
+    return found
 
 
 def _needs_perfect(blow: _Blow) -> bool:

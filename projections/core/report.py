@@ -33,6 +33,9 @@ class ReportTable(Struct):
 class ReportSection(Projection):
     """A system's part of the report. What its `show` returns is merged into `report --json`."""
 
+    def begin(self, content: Mapping[str, Any]) -> None:
+        """Override it to read the content with which the run starts, as plain data."""
+
     def tables(self) -> Iterable[ReportTable]:
         """Override it to give the section's tables. One with no rows is left out."""
         return ()
@@ -46,6 +49,11 @@ class BaseReport(Composite, tag="report"):
     """A report with no sections. `game.views.report` has those of a game's systems."""
 
     sections: dict[str, Any] = {}
+
+    def begin(self, content: Mapping[str, Any]) -> None:
+        """Give the sections the run's first content. `run.fold` and `subscribe` call this."""
+        for part in () if self.folded_seq else self._part_classes:
+            self.sections.setdefault(tag_of(part), part()).begin(content)
 
     def show(self, at: Time) -> dict[str, Any]:
         """Return the duration, and the keys of every section."""

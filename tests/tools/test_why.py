@@ -1,9 +1,10 @@
 import pytest
 
-from hitstop import Report, standard_game, why
-from hitstop.commands import Attack, Defend, Spawn, Strike, UseSkill
+from hitstop import Replay, Report, standard_game, why
+from hitstop.commands import Attack, Defend, ReloadContent, Spawn, Strike, UseSkill
 from hitstop.events import Damaged, HitboxActivated, Refused, SkillStarted
 from hitstop.schemas import BUNDLED
+from hitstop.tools.report import Summary
 from tests.support import boss_pack, cli, pack, skill
 
 GAME = standard_game()
@@ -101,6 +102,43 @@ def test_timing_is_not_blamed_for_a_blow_that_cannot_be_parried(store, fight, pr
         "hero's parry failed: lunge cannot be parried (not_parryable). No timing of it, from "
     )
     assert Report().fold(f.log).view()["defenses"][0]["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("at_first", "reloaded", "verdict"),
+    [
+        (0, None, ("failed", "no_duration")),
+        (0.3, "0f", ("failed", "no_duration")),
+        (0.3, None, ("busy", "busy")),
+        (0, 0.3, ("busy", "busy")),
+    ],
+)
+def test_a_refused_dodge_is_not_blamed_on_timing_if_it_has_no_length(
+    store, fight, at_first, reloaded, verdict
+):
+    def players(dodge_duration):
+        return {"hero": {"max_health": 99, "dodge_duration": dodge_duration}}
+
+    f = fight(pack(players=players(at_first)), cast=False)
+    live = f.world.subscribe(Report())
+    f.at(0, Spawn("hero", "hero"), Spawn("rival", "hero"))
+    if reloaded is not None:
+        f.at(0, ReloadContent(content={"players": players(reloaded)}))
+    f.at(0, Defend("hero", "parry"))
+    f.at(0.5, Defend("hero", "dodge"))
+    f.at(0.7, Attack("rival", "hero", 5))
+    f.world.flush()
+    run = store.run()
+    replay = Replay(GAME, run)
+    replayed = replay.subscribe(Report())
+    replay.advance(1)
+    summary = Summary(GAME).add(run)
+    for report in (live, replayed, summary, run.fold(Report()), run.seek(Report, 1)):
+        [attempt] = report.view()["defenses"]
+        assert (attempt["outcome"], attempt["guard"]) == verdict
+    found = why(GAME, run, f.all(Damaged)[0].seq)
+    dodge = next(each for each in found.answer.timings if each.input.defense == "dodge")
+    assert bool(dodge.spans) == (verdict[0] == "busy")
 
 
 def test_the_reruns_overrule_a_kit_that_has_not_seen_the_skill_start(store, fight):

@@ -14,6 +14,7 @@ from ...channels.core.feed import Feed
 from ...channels.core.outcome import REPLAYING, Outcome
 from ...fsm.core.game import Game
 from ...projections.core.projection import Projection
+from ...projections.core.report import BaseReport
 from ...store.run import Run, require_run
 from ...store.scrubbing import ENTRIES_BETWEEN_COPIES
 
@@ -67,6 +68,9 @@ class Replay(Feed):
         if not isinstance(subscriber, Projection):
             return super().subscribe(subscriber, *types, entity=entity, after=after)
         start = type(subscriber)() if subscriber.folded_seq else deepcopy(subscriber)
+        for each in (start, subscriber):
+            if isinstance(each, BaseReport):
+                each.begin(self.run.setup.content)
         super().subscribe(subscriber, *types, entity=entity, after=after)
         self._projections.append(_Subscribed(subscriber, start, types, entity))
         return subscriber
