@@ -65,6 +65,9 @@ class Database(ABC):
     def close(self) -> None:
         """Close the connections."""
 
+    def release(self) -> None:  # noqa: B027
+        """Let go of the file, if there is one, until the next call."""
+
     @abstractmethod
     def exists(self) -> bool:
         """Say whether there is a store, and raise if there is something else in its place."""

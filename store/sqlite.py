@@ -144,6 +144,13 @@ class SqliteDatabase(Database):
             with session.lock:
                 session.close()
 
+    def release(self) -> None:
+        """Close the file, and look for it anew at the next call."""
+        if self._path:
+            with ExitStack() as held:
+                self.hold_for_fork(held)
+                self._is_made = self._is_ready_to_write = False
+
     def exists(self) -> bool:
         """Say whether there is a store, and raise if there is something else in its place."""
         if not (self._is_made or self._is_closed):

@@ -69,6 +69,10 @@ class Store:
         if losses:
             raise losses[0]
 
+    def release(self) -> None:
+        """Let go of the file until the next call, so that it can be deleted or replaced."""
+        self._database.release()
+
     def known_types(self) -> Iterable[type[Entry]]:
         """Override it to give the entry types that can be read with no game at hand."""
         return ()

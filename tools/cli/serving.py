@@ -30,7 +30,7 @@ Port = Annotated[int, Option(help="On 127.0.0.1. 0 takes any that is free.")]
 
 def view(
     content: Annotated[
-        Path | None, Option(metavar="PATH", help="Chart its skills, and redraw when it is saved.")
+        Path | None, Option(metavar="PATH", help="Chart its skills, and make patches to it.")
     ] = None,
     port: Port = 0,
     browser: Annotated[bool, Option("--open/--no-open", help="Open the page.")] = True,
@@ -49,14 +49,13 @@ def view(
         if content is None and store != DEFAULT_STORE:
             opened.require()
         pages = extra_pages(game, opened, content)
-        place = (
-            {"run": opened.find(run_id)} if run_id else {"page": pages[0].name} if content else {}
-        )
+        opening = {"page": pages[0].name} if content and pages else {}
+        place = {"run": opened.find(run_id)} if run_id else opening
         url = f"http://{server.address}/#{urlencode(place)}".removesuffix("#")
         _announce({"url": url}, f"Viewing at {url}\nCtrl-C stops it.", as_json)
         if browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        server.run(viewer_app(game, opened, pages))
+        server.run(viewer_app(game, opened, pages, content))
 
 
 def serve(

@@ -6,21 +6,28 @@ from itertools import islice
 from typing import Any, TextIO
 
 from ...channels.core.codec import encode
+from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
 from ...projections.core.lanes import Viewport
+from ...projections.core.story import mark_of
 from ...projections.core.timeline import Timeline
 from ...store.run import Run
-from ..tables import report_tables
+from ..replay.why import WITHIN, why
 from ..web.files import STATIC
 from ..web.viewer import drawing
-from ..web.viewer.open_run import as_shown
+from ..web.viewer.answers import as_shown, judgement, linked_report
 
 MAX_LANES = 300
 MAX_ENTRIES = 20_000
-MAX_ROWS = 500
+MAX_JUDGED = 500
+MAX_RERUN = 20
 MAX_PIXELS = 600_000
 
-_MODULES = ("shared", "dom", "inspector", "paint", "palette", "tables", "timeline")
+_JUDGED_TONES = ("bad", "warning", "good", "fatal")
+_MODULES = (
+    "shared", "dom", "gestures", "inspector", "legend", "paint", "palette", "splitters", "tables",
+    "timeline",
+)  # fmt: skip
 
 
 def write_html(game: Game, run: Run, out: TextIO) -> None:
@@ -40,6 +47,7 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
     end = timeline.folded_flicks
     keys = drawing.lane_keys([timeline], Viewport(0, end, 1))
     shown = keys[:MAX_LANES]
+    entries = list(islice(run.entries(game), MAX_ENTRIES))
     is_whole = timeline.folded_seq <= MAX_ENTRIES
     view = Viewport(0, end, 1 if is_whole else max(end * len(shown) // MAX_PIXELS, 1))
     return {
@@ -49,8 +57,18 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
         "looks": drawing.looks(game),
         "legend": drawing.legend([timeline]),
         "more_lanes": len(keys) - len(shown),
-        "entries": list(map(as_shown, islice(run.entries(game), MAX_ENTRIES))),
-        "report": report_tables(game, run, MAX_ROWS),
+        "entries": list(map(as_shown, entries)),
+        "judgements": _judgements(game, run, entries),
+        "report": linked_report(game, run),
+    }
+
+
+def _judgements(game: Game, run: Run, entries: list[Entry]) -> dict[int, Any]:
+    """Explain the blows, refusals and the like. Only for the first are the rules run again."""
+    judged = [entry.seq for entry in entries if mark_of(entry).tone in _JUDGED_TONES]
+    return {
+        seq: judgement(why(game, run, seq, within=WITHIN if count < MAX_RERUN else 0))
+        for count, seq in enumerate(judged[:MAX_JUDGED])
     }
 
 

@@ -38,14 +38,14 @@ class ScenarioDraft(Struct, frozen=True):
         comment = wrap(title, WIDTH, initial_indent=SIGNATURE, subsequent_indent="# ", max_lines=5)
         parts = [f"{line}\n" for line in comment]
         if isinstance(self.content, Path):
-            parts.append(_dump({"content": _relative(self.content, folder)}))
+            parts.append(as_yaml({"content": _relative(self.content, folder)}))
         parts += [f"seed: {self.seed}\n"] if self.seed else []
         parts.append(f"duration: {written_time(self.duration)}\n")
         parts.append(_rows("script", (written_command(*line) for line in self.script)))
         parts.append(_rows("expect", self.expect))
         if isinstance(self.content, dict) and self.content:
             # It can be long, and is the part that is read least.
-            parts.append(_dump({"content": self.content}, flow=None, width=WIDTH))
+            parts.append(as_yaml({"content": self.content}, flow=None, width=WIDTH))
         return "".join(parts)
 
     def save(self, output: str | PathLike[str]) -> None:
@@ -102,14 +102,15 @@ _Dumper.add_representer(str, _represent_text)
 _Dumper.add_representer(_Row, _represent_row)
 
 
-def _dump(data: Any, *, flow: bool | None = False, width: int = -1) -> str:
+def as_yaml(data: Any, *, flow: bool | None = False, width: int = -1) -> str:
+    """Return YAML in which text reads back as text."""
     style: dict[str, Any] = {"default_flow_style": flow, "width": width, "allow_unicode": True}
     return str(yaml.dump(data, Dumper=_Dumper, sort_keys=False, **style))
 
 
 def _rows(key: str, rows: Iterable[dict[str, Any]]) -> str:
     listed = list(map(_Row, rows))
-    return f"{key}:\n{indent(_dump(listed), '  ')}" if listed else f"{key}: []\n"
+    return f"{key}:\n{indent(as_yaml(listed), '  ')}" if listed else f"{key}: []\n"
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -200,7 +200,7 @@ def diff(game: Game, first: Run, second: Run) -> Diff:
     return Diff(
         flips=disk.results("flips", _FLIPS, _flip),
         totals={name: _unequal(one.totals[name], two.totals[name]) for name in totals},
-        content=dict(_changes(one.content, two.content, "")),
+        content=dict(changed_values(one.content, two.content)),
         timeline=disk.results("timeline", _TIMELINE, partial(_pair, disk)),
         parts_at=parts_at,
         assumed_from=assumed_in_either(first, second),
@@ -267,11 +267,14 @@ def _unequal(one: dict[str, Any], two: dict[str, Any]) -> dict[str, tuple[Any, A
     return {entity: pair for entity, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def _changes(one: object, two: object, path: str) -> Iterator[tuple[str, tuple[object, object]]]:
+def changed_values(
+    one: object, two: object, path: str = ""
+) -> Iterator[tuple[str, tuple[object, object]]]:
+    """Yield the path of each value that differs in two pieces of plain data, with both values."""
     if isinstance(one, list) and isinstance(two, list) and len(one) == len(two):
         one, two = dict(enumerate(one)), dict(enumerate(two))
     if isinstance(one, dict) and isinstance(two, dict):
         for key in one | two:
-            yield from _changes(one.get(key), two.get(key), f"{path}.{key}" if path else key)
+            yield from changed_values(one.get(key), two.get(key), f"{path}.{key}" if path else key)
     elif one != two:
         yield path, (one, two)

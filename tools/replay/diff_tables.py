@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from ...channels.core.codec import encode
 from ...projections.core.report import ReportTable
-from ..tables import ShownTable, shown_tables
+from ..tables import Link, ShownTable, shown_tables
 from .assumption import caveat
 from .diff import Diff, Flip, Pair, Side
 
-T = TypeVar("T")
+T = TypeVar("T", Flip, Pair)
 
 _PROVISO = "if the contacts hold"
 
@@ -42,7 +42,15 @@ def diff_tables(found: Diff, first: str, second: str, most: int) -> list[ShownTa
 def _first_rows(
     title: str, columns: Sequence[str], items: Sequence[T], row: Callable[[T], list[str]], most: int
 ) -> ShownTable:
-    return ShownTable(title, columns, list(map(row, items[:most])), max(len(items) - most, 0))
+    rows, links = list(map(row, items[:most])), list(map(_link_to, items[:most]))
+    return ShownTable(title, columns, rows, max(len(items) - most, 0), links)
+
+
+def _link_to(item: Flip | Pair) -> Link | None:
+    side = item.second or item.first
+    if side is None:
+        return None
+    return Link(side.at if isinstance(side, Side) else side.time, side.seq, not item.second)
 
 
 def _flipped(found: Diff, flip: Flip) -> list[str]:

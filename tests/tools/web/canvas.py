@@ -1,20 +1,53 @@
 """Finds things on the timeline, as a user does: by where they are drawn."""
 
-GUTTER, RULER, LANE = 170, 26, 32
+from urllib.parse import parse_qsl
+
+RULER, LANE = 26, 32
+WINDUP, ACTIVE, GOOD, HIT = "#3b6bb0", "#3f9bff", "#46d68c", "#ff5d66"
+SKILL_LANE = 5
+
+
+def place(page):
+    return dict(parse_qsl(page.evaluate("location.hash")[1:]))
+
+
+def wait_for_place(page, pattern):
+    page.wait_for_function("(pattern) => RegExp(pattern).test(location.hash)", arg=pattern)
+
+
+def note_writing(page):
+    """From the next load on, the page keeps every text that it draws in the set `written`."""
+    page.add_init_script(
+        "window.written = new Set(); const pen = CanvasRenderingContext2D.prototype;"
+        "const fill = pen.fillText;"
+        "pen.fillText = function (...all) { written.add(all[0]); fill.apply(this, all); }"
+    )
 
 
 class Canvas:
     def __init__(self, page, start, end):
         self.page, self.start, self.end = page, start, end
-        self.box = page.locator("#timeline").bounding_box()
+
+    @property
+    def box(self):
+        self.page.locator("#legend span").first.wait_for()
+        return self.page.locator("#timeline").bounding_box()
 
     def point(self, time, lane=None, level=0.5):
-        x = GUTTER + (time - self.start) / (self.end - self.start) * (self.box["width"] - GUTTER)
+        width = self.box["width"]
+        gutter = 100 if width < 600 else 170
+        x = gutter + (time - self.start) / (self.end - self.start) * (width - gutter)
         return x, RULER / 2 if lane is None else RULER + LANE * (lane + level)
 
     def on_page(self, *where):
         x, y = self.point(*where)
         return self.box["x"] + x, self.box["y"] + y
+
+    def drag(self, time, to, lane):
+        self.page.mouse.move(*self.on_page(time, lane))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.on_page(to, lane), steps=2)
+        self.page.mouse.up()
 
     def wait_for_colour(self, colour, *where):
         self.page.wait_for_function(

@@ -4,12 +4,16 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from hitstop import Store, load_scenario, standard_game
 from hitstop.schemas import BUNDLED
+from tests.store.conftest import postgres, postgres_url  # noqa: F401
+
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="package")
@@ -26,7 +30,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page that may raise nothing, and load nothing from anywhere else."""
-    page = browser.new_page(viewport={"width": 1440, "height": 860})
+    page = browser.new_page(viewport={"width": 1440, "height": 860}, has_touch=True)
     page.set_default_timeout(15_000)
     faults, urls = [], []
     page.on("pageerror", faults.append)
@@ -35,34 +39,57 @@ def page(browser):
     page.close()
     assert faults == []
     assert [
-        url for url in urls if not url.startswith(("http://127.0.0.1:", "file:", "data:"))
+        url for url in urls if not url.startswith(("http://127.0.0.1:", "file:", "data:", "blob:"))
     ] == []
+
+
+@contextmanager
+def serving(folder, name, *arguments):
+    command = [sys.executable, "-m", "hitstop", name, "--port", "0", "--json", *map(str, arguments)]
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE)
+    try:
+        yield json.loads(process.stdout.readline()) | {"process": process}
+    finally:
+        process.send_signal(signal.SIGTERM)
+        process.communicate(timeout=20)
 
 
 @pytest.fixture
 def start(tmp_path):
     """Starts `hitstop view` or `hitstop serve` in the test's folder, and returns its news."""
-    processes = []
+    with ExitStack() as servers:
+        yield lambda *arguments: servers.enter_context(serving(tmp_path, *arguments))
 
-    def start_server(*arguments):
-        command = [sys.executable, "-m", "hitstop", *map(str, arguments), "--port", "0", "--json"]
-        processes.append(subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE))
-        return json.loads(processes[-1].stdout.readline()) | {"process": processes[-1]}
 
-    yield start_server
-    for process in processes:
-        process.send_signal(signal.SIGTERM)
-        process.communicate(timeout=20)
+@pytest.fixture(scope="package")
+def shared_viewer(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("viewer")
+    with serving(folder, "view", "--no-open") as news:
+        yield news["url"], folder
+
+
+@pytest.fixture
+def url(shared_viewer):
+    """The address of a viewer that the tests share."""
+    return shared_viewer[0]
+
+
+@pytest.fixture
+def store_path(shared_viewer):
+    """Where the shared viewer looks for its store. There is none yet."""
+    for file in shared_viewer[1].iterdir():
+        file.unlink()
+    return shared_viewer[1] / "hitstop.db"
 
 
 HERO = '守灯人<img src=x onerror="window.hacked=1"></script>'
 
 
 @pytest.fixture
-def demo(tmp_path):
-    """The demo in hitstop.db, with a hero whose name is Chinese and is dangerous as markup."""
+def demo(tmp_path, store_path):
+    """The demo in the viewer's store. Its hero's name is Chinese, and dangerous as markup."""
     text = (BUNDLED / "demo.yaml").read_text().replace("content: .", f"content: {BUNDLED}")
     text = text.replace(": hero", f": '{HERO}'").partition("expect:")[0]
     (tmp_path / "demo.yaml").write_text(text, "utf-8")
-    with Store(tmp_path / "hitstop.db") as store:
+    with Store(store_path) as store:
         yield load_scenario(standard_game(), tmp_path / "demo.yaml").play(store).run, store, HERO

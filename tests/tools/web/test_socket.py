@@ -237,4 +237,5 @@ def test_the_browser_hud_shows_the_fight_and_survives_a_lost_connection(page, jo
     page.evaluate("window.latest.close()")
     engine.frame(2, 1, HIT)
     expect(page.locator("#rows")).to_contain_text("cleave: vulnerable!")
+    expect(page.locator("progress.cast")).to_have_attribute("value", re.compile(r"^0\.66"))
     expect(page.locator("#hits li")).to_have_text([re.compile(f"boss takes {n}") for n in (1, 2)])

@@ -1,7 +1,7 @@
 """A skill's or a sequence's timeline, taken from a rehearsal on the real executor."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from functools import cached_property
 from typing import NamedTuple
 
 from ....base.errors import InputError, did_you_mean
@@ -13,8 +13,8 @@ from ....content.actors import Player
 from ....content.boss.attacks import Branch, Sequence
 from ....content.boss.skills import Skill
 from ....content.core.catalog import Inspection
-from ....content.core.content import Content
 from ....content.core.findings import ContentError, Finding, KeyPath
+from ....fsm.boss.executor import Executor
 from ....fsm.boss.rehearsal import BOSS, STAND_IN, Rehearsal, is_endless
 from ....fsm.core.game import Game
 from ..arena.cast import choose_kind
@@ -52,6 +52,22 @@ class Chart(NamedTuple):
     """True if it has too many blows for all to be tried."""
 
 
+class _StepRecorder(Rehearsal):
+    """Notes which step of which sequence runs from each instant on, as the log does not say."""
+
+    @cached_property
+    def steps(self) -> dict[int, tuple[str, int]]:
+        """By flicks, a sequence's id and a step's index."""
+        return {}
+
+    def step(self, limit: int | None = None) -> bool:
+        if cast := self.engine.entities[BOSS][Executor].cast:
+            for name, sequence in cast.sequences.items():
+                if sequence is cast.sequence:
+                    self.steps[self.now] = name, cast.index
+        return super().step(limit)
+
+
 def require_skills(game: Game) -> None:
     """Raise `InputError` unless the game has boss skills."""
     if Skill.section not in game.catalog.schemas:
@@ -81,8 +97,8 @@ def chart(
         raise InputError(f"there is no skill or sequence {name!r}. {hint}")
     root = (section or ("skills" if name in content[Skill] else "sequences"), name)
     skill = content[Skill][name] if root[0] == "skills" else Skill(sequence_on_miss=name)
-    sequences = [*skill.sequences(content)][::-1]
-    rehearsal = Rehearsal(game, content, skill, hit=hit)
+    sequences = skill.sequences(content)
+    rehearsal = _StepRecorder(game, content, skill, hit=hit)
     while rehearsal.next_contact():
         pass
     log = [entry for entry in rehearsal.log if entry.entity == BOSS]
@@ -90,10 +106,10 @@ def chart(
     used |= {("sequences", name) for name in sequences}
     findings = [finding for finding in inspection.findings if finding.path[:2] in used]
     bars = [
-        *_with_delays_placed(list(_executor_bars(log, root)), sequences, content),
+        *_with_delays_placed(_executor_bars(log, root), rehearsal.steps, sequences),
         *_window_bars(log, skill, root),
         *_other_bars(log, skill, root),
-        *_branch_bars(skill.sequences(content)),
+        *_branch_bars(sequences),
     ]
     marked = [
         bar._replace(findings=tuple(f for f in findings if f.path[: len(bar.path)] == bar.path))
@@ -102,7 +118,7 @@ def chart(
         for bar in bars
     ]
     ended = next((entry for entry in log if isinstance(entry, boss.SkillEnded)), log[-1]).time
-    repeats_on = any(map(is_endless, skill.sequences(content).values()))
+    repeats_on = any(is_endless(sequences[each]) for each, _ in rehearsal.steps.values())
     player = choose_kind(content, Player, player) if player or content[Player] else None
     blows, has_more = blows_of(Rehearsal(game, content, skill, player, hit=hit))
     return Chart(name, ended, marked, findings, repeats_on, blows, has_more)
@@ -120,24 +136,22 @@ def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
                 yield Bar(state, pattern, since, entry.time, where)
             elif state != "idle" and entry.time > since:
                 path = (*root, "cast_duration") if state == "casting" else root
-                label = "before repeating" if state == "resting" else ""
+                label = {"resting": "after the pass", "waiting": "for its windows"}.get(state, "")
                 yield Bar(names.get(state, state), label, since, entry.time, path)
             state, since = entry.dest, entry.time
 
 
-def _with_delays_placed(bars: list[Bar], sequences: list[str], content: Content) -> Iterator[Bar]:
-    """Point each delay at the field that says so. The log has only its length."""
-    written: dict[tuple[str, Time], KeyPath] = {}
-    for name in sequences:
-        sequence = content[Sequence][name]
-        written["", sequence.repeat_delay] = ("sequences", name, "repeat_delay")
-        for index, step in enumerate(sequence.steps):
-            path = ("sequences", name, "steps", index, "delay_before_step")
-            written.setdefault((step.pattern, step.delay_before_step), path)
-    for bar, following in zip_longest(bars, bars[1:]):
-        if bar.kind == "delay" and bar.start is not None and bar.end is not None:
-            pattern = "" if bar.label else following.label
-            bar = bar._replace(path=written.get((pattern, bar.end - bar.start), bar.path))
+def _with_delays_placed(
+    bars: Iterator[Bar], steps: dict[int, tuple[str, int]], sequences: dict[str, Sequence]
+) -> Iterator[Bar]:
+    """Point each delay at the field that says so."""
+    for bar in bars:
+        if bar.kind == "delay" and bar.start is not None and bar.start.flicks in steps:
+            name, index = steps[bar.start.flicks]
+            field = ("repeat_delay",) if bar.label else ("steps", index, "delay_before_step")
+            repeats = bar.label and sequences[name].repeat_if_player_in_range
+            label = "before repeating" if repeats else bar.label
+            bar = bar._replace(label=label, path=("sequences", name, *field))
         yield bar
 
 

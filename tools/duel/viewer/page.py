@@ -1,19 +1,20 @@
 """The skill page's routes."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from ....content.boss.skills import Skill
-from ....content.core.document import Document, parse_document
-from ....content.core.findings import ContentError
+from ....content.core.document import Document
+from ....content.core.findings import Finding
 from ....content.core.loader import BUNDLED, read_content, version_of
 from ....fsm.core.game import Game
 from ....store.store import Store
 from ...web.page import Page
 from ...web.viewer.queries import Nothing
-from ..chart.gantt import require_skills
+from .dropped import unpacked
 from .skills import skill_view
 
 
@@ -23,15 +24,11 @@ class SkillQuery(Struct):
     run: str = ""
     name: str = ""
     hit: bool = False
-    file: str = ""
-    """The name of a file that was dropped on the page, and that comes as the body."""
 
 
 def skill_pages(game: Game, store: Store, content: Path | None) -> list[Page]:
     """Return the skill page, or no page if the game has no skills."""
-    if content:
-        require_skills(game)
-    elif game.catalog.schemas.get(Skill.section) is not Skill:
+    if game.catalog.schemas.get(Skill.section) is not Skill:
         return []
 
     def content_version(query: Nothing) -> Any:
@@ -40,16 +37,27 @@ def skill_pages(game: Game, store: Store, content: Path | None) -> list[Page]:
             "version": content and version_of(content),
         }
 
+    def usual_content(run_id: str) -> tuple[list[Document], list[Finding]]:
+        if run_id and not content:
+            return [Document(store.run(run_id).setup.content)], []
+        return read_content(content or BUNDLED, game.catalog.schemas)
+
     def skills(query: SkillQuery, body: bytes = b"") -> Any:
-        if query.file:
-            try:
-                documents, unread = [parse_document(body, query.file)], []
-            except ContentError as error:
-                documents, unread = [], list(error.findings)
-        elif query.run and not content:
-            documents, unread = [Document(store.run(query.run).setup.content)], []
-        else:
-            documents, unread = read_content(content or BUNDLED, game.catalog.schemas)
-        return skill_view(game, documents, unread, query.name, query.hit)
+        documents, unread = usual_content(query.run)
+        if not body:
+            return skill_view(game, documents, unread, query.name, query.hit)
+        with unpacked(body) as folder:
+            dropped, unread = read_content(folder, game.catalog.schemas)
+        view = skill_view(game, dropped, unread, query.name, query.hit, under=documents)
+        return _without(f"{folder}{os.sep}", view)
 
     return [Page("skills", "Skills", Path(__file__).parent / "static", [content_version, skills])]
+
+
+def _without(folder: str, data: Any) -> Any:
+    """Take the temporary folder out of every path and finding."""
+    if isinstance(data, dict):
+        return {key: _without(folder, value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_without(folder, each) for each in data]
+    return data.replace(folder, "").replace(folder[:-1], ".") if isinstance(data, str) else data

@@ -16,11 +16,21 @@ LINES_AROUND = 4
 
 
 def skill_view(
-    game: Game, documents: Sequence[Document], unread: Sequence[Finding], name: str, hit: bool
+    game: Game,
+    documents: Sequence[Document],
+    unread: Sequence[Finding],
+    name: str,
+    hit: bool,
+    under: Sequence[Document] = (),
 ) -> dict[str, Any]:
-    """Return the list of skills and sequences, and the chart of one: the first, if not that."""
+    """Return the list of skills and sequences, and the chart of one: the first, if not that.
+
+    Documents that are not whole by themselves, like one file of a pack, are laid over `under`.
+    """
     require_skills(game)
     inspection = game.catalog.inspect([] if unread else documents)
+    if under and not unread and (inspection.errors or not inspection.content[Skill]):
+        inspection = game.catalog.inspect(documents, game.catalog.inspect(under).content)
     findings, content = [*unread, *inspection.findings], inspection.content
     flagged = {finding.path[:2] for finding in findings}
     items = [
@@ -34,8 +44,10 @@ def skill_view(
         for section in (Skill.section, SequenceSchema.section)
         for key, item in content.sections[section].items()
     ]
+    own = [item for item in items if source_of(documents, (str(item["section"]), str(item["id"])))]
+    first = next(iter(own or items), None)
     view: dict[str, Any] = {"items": items, "findings": list(map(str, findings)), "chart": None}
-    if chosen := next((item for item in items if item["key"] == name), items[0] if items else None):
+    if chosen := next((item for item in items if item["key"] == name), first):
         with suppress(ContentError):
             drawn = chart(
                 game, inspection, str(chosen["id"]), hit=hit, section=str(chosen["section"])

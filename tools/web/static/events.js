@@ -1,45 +1,49 @@
-// The list of events around the playhead.
+// The list of events around the playhead. It grows as it is scrolled.
 
-import { ask, oneAtATime } from "./api.js";
-import { byId, el, fill } from "./dom.js";
+import { ask, complain, keepShowing } from "./api.js";
+import { byId, fill } from "./dom.js";
 import { entryLine } from "./inspector.js";
-import { go, place } from "./place.js";
+import { go, goTo, isOpen, shownRuns, state, watch } from "./state.js";
 
-const [LINES_BEFORE, LINES_AFTER] = [25, 50];
+const LINES = 50;
+const LARGEST_PAGE = 200;
+
+/** @typedef {{found: Entry[], hasMore: boolean}} Side */
 
 /** @param {Entry} entry */
-export const pick = ({ fields }) => go({ seq: fields.seq, t: fields.t });
-
-/** @type {Entry | null} */
-let selected = null;
-
-/** @param {Entry | null} entry */
-export function noteSelected(entry) {
-  selected = entry;
-  showEvents();
-}
+const pick = ({ fields }) => goTo({ ...fields, other: false });
 
 /** The playhead stands after its instant's last entry, unless one of them is selected. */
-const position = () => (selected?.fields.t === place.t ? selected.fields.seq : null);
+function position() {
+  const selectedAt = state.explanation?.entry.fields.t ?? state.t;
+  return {
+    at: state.t,
+    after: state.seq && !state.other && selectedAt === state.t ? state.seq : null,
+  };
+}
+
+const searching = () => ({ ...shownRuns(), words: state.search, brief: !state.all });
 
 /**
- * Returns the nearest entries that fit the search. A rare word takes the server several goes.
- * @type {(after: number | null, backward: boolean, most: number) =>
- *   Promise<{found: Entry[], isCutShort: boolean}>}
+ * Returns the nearest entries that fit the search. A rare word takes the server several goes, and
+ * the search rests once it has `least`.
+ * @param {ReturnType<typeof position>} from
+ * @param {boolean} backward
+ * @param {number} least
+ * @returns {Promise<Side>}
  */
-async function nearest(after, backward, most) {
-  const { run, search, t, all } = place;
-  const query = { run, at: t, backward, words: search, brief: !all };
+async function nearest({ at, after }, backward, least) {
+  const query = searching();
   /** @type {Entry[]} */
   const found = [];
   let next = after;
   do {
-    const page = await ask("entries", { ...query, after: next, most: most - found.length });
+    const most = Math.min(least - found.length + LINES - 1, LARGEST_PAGE);
+    const page = await ask("entries", { ...query, at, backward, after: next, most });
     found.push(...page.entries);
     next = page.next;
-    if (next !== null && !found.length) fill(byId("events"), el("p.empty", "Searching…"));
-  } while (next !== null && !found.length && place.search === search && place.run === run);
-  return { found, isCutShort: next !== null && found.length < most };
+  } while (next !== null && found.length < least && state.search === query.words);
+  return { found, hasMore: next !== null };
 }
 
 /** @type {Promise<void>} */
@@ -48,34 +52,128 @@ let stepping = Promise.resolve();
 /** @param {boolean} backward */
 export function stepEvent(backward) {
   const step = async () => {
-    const from = position();
-    const [entry] = (await nearest(from && backward ? from - 1 : from, backward, 1)).found;
-    if (!entry) return;
-    selected = entry;
-    pick(entry);
+    const { at, after } = position();
+    const from = { at, after: after && backward ? after - 1 : after };
+    const [entry] = (await nearest(from, backward, 1)).found;
+    if (entry) pick(entry);
   };
   // In turn, so that three quick presses make three steps.
   stepping = stepping.then(step, step);
   return stepping;
 }
 
-export const showEvents = oneAtATime(async () => {
-  if (place.tab !== "events" || !place.run) return;
-  const [past, future] = await Promise.all([
-    nearest(position(), true, LINES_BEFORE),
-    nearest(position(), false, LINES_AFTER),
-  ]);
-  /** @param {Entry} entry */
-  const line = (entry) => {
-    const made = entryLine(entry, pick);
-    made.classList.toggle("selected", entry.fields.seq === place.seq);
-    return made;
-  };
-  const now = el("hr");
-  /** @param {{isCutShort: boolean}} side */
-  const hint = (side) => side.isCutShort && el("p.dim", "Up and Down search further.");
-  const lines = [...past.found.reverse().map(line), now, ...future.found.map(line)];
-  const list = fill(byId("events"), hint(past), ...lines, hint(future));
-  if (lines.length === 1) fill(list, el("p.empty", "No event fits."));
-  list.scrollTop = now.offsetTop - list.clientHeight / 2;
-});
+/** Lines stay in the page for as long as they are listed, so that a click on one is not lost. */
+class EventList {
+  /** @type {Map<number, {t: number, line: HTMLElement}>} */
+  #lines = new Map();
+  #box = byId("events");
+  #list = byId("event-lines");
+
+  /** @type {(past: Side, future: Side) => void} */
+  show(past, future) {
+    const entries = [...past.found.toReversed(), ...future.found];
+    const seqs = new Set(entries.map(({ fields }) => fields.seq));
+    const kept = [...this.#lines].find(([seq]) => seqs.has(seq))?.[1].line;
+    const keptTop = kept?.offsetTop ?? 0;
+    for (const [seq, { line }] of this.#lines) {
+      if (seqs.has(seq)) continue;
+      line.remove();
+      this.#lines.delete(seq);
+    }
+    let next = this.#list.firstElementChild;
+    for (const entry of entries) {
+      const { seq, t } = entry.fields;
+      const line = this.#lines.get(seq)?.line ?? entryLine(entry, pick);
+      this.#lines.set(seq, { t, line });
+      if (line === next) next = line.nextElementSibling;
+      else this.#list.insertBefore(line, next);
+    }
+    byId("earlier").hidden = !past.hasMore;
+    byId("later").hidden = !future.hasMore;
+    fill(byId("no-events"), !entries.length && "No event fits.");
+    if (kept) this.#box.scrollTop += kept.offsetTop - keptTop;
+  }
+
+  clear() {
+    this.show({ found: [], hasMore: false }, { found: [], hasMore: false });
+    fill(byId("no-events"), state.run && "Searching…");
+  }
+
+  /** @param {boolean} mayScroll */
+  markPlayhead(mayScroll) {
+    const { at, after } = position();
+    for (const [seq, { t, line }] of this.#lines) {
+      line.classList.toggle("selected", seq === state.seq && !state.other);
+      line.classList.toggle("upcoming", after ? seq > after : t > at);
+    }
+    if (!mayScroll) return;
+    const upcoming = this.#list.querySelector(".upcoming");
+    const top = upcoming instanceof HTMLElement ? upcoming.offsetTop : this.#box.scrollHeight;
+    const { scrollTop, clientHeight } = this.#box;
+    const isInView = top > scrollTop + 20 && top < scrollTop + clientHeight - 20;
+    if (!isInView) this.#box.scrollTop = top - clientHeight / 2;
+  }
+}
+
+/** A search for a seq, such as `22` or `#22`, goes to that entry. */
+async function goToSeq() {
+  const { search } = state;
+  const [, seq] = search.trim().match(/^#?(\d{1,15})$/) ?? [];
+  const entry = seq && (await ask("entry", { ...shownRuns(), seq }));
+  if (entry && search === state.search) pick(entry);
+}
+
+export function startEvents() {
+  const [list, box] = [new EventList(), byId("events")];
+  /** Where the list is centred, and how many lines it must have on each side. */
+  let reach = { from: position(), earlier: 1, later: 1 };
+  let counts = { earlier: 0, later: 0 };
+  let wasScrolled = false;
+
+  // While the playhead moves by itself, a list that the user points at or has scrolled stays put.
+  const isMoving = () => state.isPlaying || state.follow;
+  const isHeld = () => isMoving() && (wasScrolled || box.matches(":hover"));
+
+  /** @param {"earlier" | "later"} side */
+  function grow(side) {
+    if (byId(side).hidden) return;
+    wasScrolled = true;
+    reach = { ...reach, [side]: counts[side] + 1 };
+    go({});
+  }
+
+  watch(isMoving, () => {
+    wasScrolled = false;
+  });
+  watch(
+    () => [position(), searching(), state.seq],
+    () => {
+      if (!isHeld()) [reach, wasScrolled] = [{ from: position(), earlier: 1, later: 1 }, false];
+      list.markPlayhead(!isHeld());
+    },
+  );
+  watch(searching, () => list.clear());
+  keepShowing({
+    question: () => (isOpen() && state.tab === "events" ? { ...reach, ...searching() } : null),
+    answer: ({ from, earlier, later }) =>
+      Promise.all([nearest(from, true, earlier), nearest(from, false, later)]),
+    show([past, future], asked) {
+      if (isHeld() && JSON.stringify(asked.from) !== JSON.stringify(reach.from)) return;
+      counts = { earlier: past.found.length, later: future.found.length };
+      list.show(past, future);
+      list.markPlayhead(!isHeld() && !wasScrolled);
+    },
+  });
+  for (const side of /** @type {const} */ (["earlier", "later"])) {
+    byId(side).addEventListener("click", () => grow(side));
+  }
+  for (const gesture of ["wheel", "touchmove", "pointerdown"]) {
+    box.addEventListener(gesture, () => (wasScrolled = true), { passive: true });
+  }
+  box.addEventListener("scroll", () => {
+    if (!wasScrolled) return;
+    if (box.scrollTop < box.clientHeight) grow("earlier");
+    if (box.scrollHeight - box.scrollTop < 2 * box.clientHeight) grow("later");
+  });
+  byId("search").addEventListener("input", () => goToSeq().catch(complain));
+}

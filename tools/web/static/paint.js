@@ -1,11 +1,16 @@
 // Draws lanes on a canvas, and notes what is where.
 
-import { seconds } from "./dom.js";
-import { colourOf, curveColour, INK, strongColour, TONES } from "./palette.js";
+import { clamp, seconds } from "./dom.js";
+import { colourOf, curveColour, INK, looks, strongColour, TONES } from "./palette.js";
 
-export const GUTTER = 170;
 export const RULER = 26;
 export const LANE = 32;
+
+/**
+ * Returns the room for the lanes' names.
+ * @param {number} width
+ */
+export const gutterOf = (width) => (width < 600 ? 100 : 170);
 
 /** For a machine that declares no rest state. */
 const REST_STATES = ["idle", "ready"];
@@ -21,10 +26,15 @@ const FONT = 'system-ui, "Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", s
  * @property {number} playhead
  * @property {number} duration
  * @property {number} seq
+ * @property {boolean} other True if `seq` is of the run below.
  * @property {LaneName | null} chosen
+ * @property {Chance[]} chances
+ * @property {boolean} canStretch
+ * @property {{spot: Spot, length: number, lane: Lane | undefined} | null} dragged
  * @property {Lanes} data
  *
- * @typedef {{x: number, y: number, w: number, h: number, seq: number, tip: string}} Spot
+ * @typedef {{x: number, y: number, w: number, h: number}} Box
+ * @typedef {Box & Link & {t: number, tip: string, isStretchy: boolean}} Spot
  * @typedef {{y: number, h: number, isOwn: boolean}} Strip
  */
 
@@ -43,12 +53,13 @@ export class Painter {
     this.scene = scene;
     this.width = width;
     this.height = height;
-    this.scale = (width - GUTTER) / (scene.end - scene.start);
+    this.gutter = gutterOf(width);
+    this.scale = (width - this.gutter) / (scene.end - scene.start);
   }
 
   /** @param {number} time */
   x(time) {
-    return GUTTER + (time - this.scene.start) * this.scale;
+    return this.gutter + (time - this.scene.start) * this.scale;
   }
 
   paint() {
@@ -61,11 +72,13 @@ export class Painter {
     for (const { lane, y } of rows) this.heading(lane, y);
     pen.save();
     pen.beginPath();
-    pen.rect(GUTTER, 0, this.width, this.height);
+    pen.rect(this.gutter, 0, this.width, this.height);
     pen.clip();
     for (const time of this.ticks()) this.box(INK.grid, this.x(time), RULER, 1, this.height);
     for (const { lane, y } of rows) this.layers(lane, y);
+    for (const { lane, y } of rows) if (lane.machine === null) this.chances(lane.entity, y);
     this.box("#00000059", Math.max(this.x(scene.duration), 0), RULER, this.width, this.height);
+    this.dragged();
     pen.restore();
     this.ruler();
     this.scrollbar();
@@ -78,22 +91,28 @@ export class Painter {
     this.pen.fillRect(x, y, w, h);
   }
 
+  /** @type {(text: string, font?: string) => number} */
+  measure(text, font = "11px") {
+    this.pen.font = `${font} ${FONT}`;
+    return this.pen.measureText(text).width;
+  }
+
   /**
    * Writes as much of the text as fits, and returns its width.
    * @type {(text: string, colour: string, x: number, y: number, room: number, font?: string) => number}
    */
   write(text, colour, x, y, room, font = "11px") {
     const { pen } = this;
-    pen.font = `${font} ${FONT}`;
     const letters = [...text.slice(0, 200)];
     let shown = letters.join("");
-    while (letters.length && pen.measureText(shown).width > room) {
+    while (letters.length && this.measure(shown, font) > room) {
       letters.pop();
       shown = letters.length > 1 ? `${letters.join("")}…` : "";
     }
+    const width = this.measure(shown, font);
     pen.fillStyle = colour;
     pen.fillText(shown, x, y);
-    return pen.measureText(shown).width;
+    return width;
   }
 
   ticks() {
@@ -113,7 +132,7 @@ export class Painter {
       this.write(seconds(time), INK.dim, this.x(time) + 4, RULER / 2, 76);
     }
     const x = this.x(this.scene.playhead);
-    if (x < GUTTER - 0.5) return;
+    if (x < this.gutter - 0.5) return;
     this.box(INK.playhead, x - 0.5, 0, 1.5, this.height);
     this.shape(INK.playhead, x, 5, 6, [-1, -1, 1, -1, 0, 1]);
   }
@@ -137,18 +156,18 @@ export class Painter {
         INK.text,
         10,
         middle,
-        GUTTER - 18,
+        this.gutter - 18,
         "600 13px",
       );
-      this.write(lane.kind, INK.dim, used + 17, middle + 1, GUTTER - used - 24);
+      this.write(lane.kind, INK.dim, used + 17, middle + 1, this.gutter - used - 24);
       return;
     }
     const isChosen =
       lane.entity === chosen?.entity &&
       lane.machine === chosen.machine &&
       lane.number === chosen.number;
-    if (isChosen) this.box(INK.chosen, 0, y, GUTTER, LANE);
-    this.write(lane.machine, isChosen ? INK.text : INK.dim, 24, middle, GUTTER - 32, "12px");
+    if (isChosen) this.box(INK.chosen, 0, y, this.gutter, LANE);
+    this.write(lane.machine, isChosen ? INK.text : INK.dim, 24, middle, this.gutter - 32, "12px");
   }
 
   /**
@@ -159,7 +178,7 @@ export class Painter {
     const h = (LANE - 4) / lane.layers.length;
     lane.layers.forEach((layer, i) => {
       const strip = { y: y + 2 + i * h, h, isOwn: i === 0 };
-      this.pen.globalAlpha = i ? 0.5 : 1;
+      this.pen.globalAlpha = i ? 0.62 : 1;
       layer.curves?.forEach(([name, tone, corners], place) => {
         this.curve(curveColour(name, tone), corners, strip, place === 0);
       });
@@ -178,7 +197,7 @@ export class Painter {
 
   /** @type {(bar: Bar) => {x: number, w: number} | null} */
   extent([start, end]) {
-    const x = Math.max(this.x(start), GUTTER - 4);
+    const x = Math.max(this.x(start), this.gutter - 4);
     const right = Math.min(this.x(end), this.width + 4);
     return right < x ? null : { x, w: Math.max(right - x - 1, 1) };
   }
@@ -190,7 +209,8 @@ export class Painter {
     if (!extent) return;
     const inset = strip.h > 20 ? 3 : 0.5;
     const box = { ...extent, y: strip.y + inset, h: strip.h - 2 * inset };
-    if (state !== null && resting.includes(state)) {
+    const isResting = state !== null && resting.includes(state);
+    if (isResting) {
       this.box(INK.dense, box.x, box.y + box.h / 2, box.w, 1);
     } else {
       const toned = tone === "plain" ? null : `${TONES[tone]}99`;
@@ -201,16 +221,20 @@ export class Painter {
       if (state !== null && box.w > 24) this.label(state, note, box);
     }
     const what = state === null ? "several states: zoom in" : `${state} ${note}`.trim();
-    this.spot(box, seq, strip, `${what}, ${seconds(start)} to ${seconds(end)}`);
+    const tip = `${what}, ${seconds(start)} to ${seconds(end)}`;
+    this.spot({ ...box, seq, t: start, tip, isStretchy: state !== null && !isResting }, strip);
   }
 
-  /** @type {(state: string, note: string, box: {x: number, y: number, w: number, h: number}) => void} */
+  /** @type {(state: string, note: string, box: Box) => void} */
   label(state, note, { x, y, w, h }) {
-    const left = Math.max(x, GUTTER) + 5;
+    const left = Math.max(x, this.gutter) + 5;
     const room = x + w - left - 3;
-    const used = this.write(state, "#fff", left, y + h / 2 + 0.5, room);
+    // Nested states share their first part, so that is the part to leave out.
+    const fits = this.measure(state) <= room || !looks.separator;
+    const name = fits ? state : (state.split(looks.separator).at(-1) ?? state);
+    const used = this.write(name, "#fff", left, y + h / 2 + 0.5, room);
     if (used > 0 && !/^\d+$/.test(note))
-      this.write(note, "#ffffffa6", left + used + 5, y + h / 2 + 0.5, room - used - 5);
+      this.write(note, "#ffffffcc", left + used + 5, y + h / 2 + 0.5, room - used - 5);
   }
 
   /** @type {(colour: string, bar: Bar, strip: Strip) => void} */
@@ -220,7 +244,9 @@ export class Painter {
     const edge = { ...extent, y: strip.y + strip.h - 3, h: 4 };
     this.box(`${colour}2e`, extent.x, strip.y, extent.w, strip.h);
     this.box(colour, edge.x, edge.y, edge.w, 3);
-    this.spot(edge, bar[2], strip, bar[4] || (bar[3] ?? "several spans: zoom in"));
+    const [t, , seq, span, note] = bar;
+    const tip = note || (span ?? "several spans: zoom in");
+    this.spot({ ...edge, seq, t, tip, isStretchy: span !== null }, strip);
   }
 
   /** @type {(colour: string, corners: Corner[], strip: Strip, isFilled: boolean) => void} */
@@ -243,13 +269,14 @@ export class Painter {
   /** @type {(label: string, look: Look, mark: Mark, strip: Strip) => void} */
   mark(label, look, [time, seq, count], strip) {
     const x = this.x(time);
-    if (x < GUTTER - 8 || x > this.width + 8) return;
+    if (x < this.gutter - 8 || x > this.width + 8) return;
     const [level, size, points] = SHAPES[look] ?? PLAIN;
     const y = strip.y + strip.h * level;
     const r = size * (strip.h > 20 ? 1 : 0.7);
     this.shape(TONES[look], x, y, r, points);
     const tip = `${label}${count > 1 ? ` and ${count - 1} more` : ""} at ${seconds(time)}`;
-    this.spot({ x: x - 5, y: y - r - 1, w: 10, h: 2 * r + 2 }, seq, strip, tip);
+    const box = { x: x - 5, y: y - r - 1, w: 10, h: 2 * r + 2 };
+    this.spot({ ...box, seq, t: time, tip, isStretchy: false }, strip);
   }
 
   /** @type {(colour: string, x: number, y: number, r: number, points: number[]) => void} */
@@ -263,13 +290,50 @@ export class Painter {
     pen.fill();
   }
 
-  /** @type {(box: {x: number, y: number, w: number, h: number}, seq: number, strip: Strip, tip: string) => void} */
-  spot(box, seq, { isOwn }, tip) {
-    this.spots.push({ ...box, seq: isOwn ? seq : 0, tip: isOwn ? tip : `other run: ${tip}` });
-    if (!isOwn || seq !== this.scene.seq) return;
+  /**
+   * Shows when an entity's presses would have worked, each with a line to the press as it was.
+   * @type {(entity: string, y: number) => void}
+   */
+  chances(entity, y) {
+    const own = this.scene.chances.filter(({ press }) => (press.fields.entity ?? "") === entity);
+    for (const { press, result, start, end } of own) {
+      const [x, pressed] = [this.x(start), this.x(press.fields.t)];
+      const w = Math.max(this.x(end) - x, 2);
+      this.box(`${TONES.good}40`, x, y + 1, w, LANE - 1);
+      this.box(TONES.good, x, y + LANE - 4, w, 4);
+      const nearest = clamp(pressed, x, x + w);
+      this.box(
+        TONES.command,
+        Math.min(nearest, pressed),
+        y + LANE - 3,
+        Math.abs(pressed - nearest),
+        2,
+      );
+      this.box(TONES.command, pressed - 1, y + 6, 2, LANE - 7);
+      if (w > 70) this.write(`${press.text} ${result}`, "#fff", x + 4, y + LANE / 2, w - 12);
+    }
+  }
+
+  /** Shows the length to which a bar is being dragged. */
+  dragged() {
+    if (!this.scene.dragged) return;
+    const { spot, length } = this.scene.dragged;
+    const [x, right] = [this.x(spot.t), this.x(spot.t + length)];
+    const text = `${seconds(length)}, ${Number((length * 60).toFixed(1))}f`;
+    this.box(`${INK.playhead}55`, x, spot.y, right - x, spot.h);
+    this.box(INK.playhead, right - 1, RULER, 1.5, this.height);
+    this.box(INK.ruler, right + 3, spot.y + spot.h / 2 - 9, this.measure(text) + 10, 18);
+    this.write(text, INK.playhead, right + 8, spot.y + spot.h / 2, 200);
+  }
+
+  /** @type {(spot: Omit<Spot, "other">, strip: Strip) => void} */
+  spot(spot, { isOwn }) {
+    const below = { tip: `other run: ${spot.tip}`, isStretchy: false };
+    this.spots.push({ ...spot, other: !isOwn, ...(!isOwn && below) });
+    if (isOwn === this.scene.other || spot.seq !== this.scene.seq) return;
     this.pen.strokeStyle = INK.playhead;
     this.pen.lineWidth = 1.5;
-    this.pen.strokeRect(box.x - 1, box.y - 1, box.w + 2, box.h + 2);
+    this.pen.strokeRect(spot.x - 1, spot.y - 1, spot.w + 2, spot.h + 2);
   }
 }
 

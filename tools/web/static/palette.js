@@ -1,6 +1,6 @@
 export const INK = {
   text: "#dde2ea",
-  dim: "#8791a3",
+  dim: "#98a2b4",
   grid: "#ffffff0d",
   ruler: "#1a1e26",
   stage: "#12151b",
@@ -16,8 +16,8 @@ export const INK = {
  */
 export const TONES = {
   command: "#5cc8e8",
-  quiet: "#8791a3",
-  plain: "#8791a3",
+  quiet: "#98a2b4",
+  plain: "#98a2b4",
   notable: "#7fb2ff",
   milestone: "#ffffff",
   good: "#46d68c",
@@ -51,7 +51,7 @@ export function curveColour(name, tone) {
  * What the game declares, as the server sends it.
  * @type {Looks}
  */
-export const looks = { state_colors: {}, main_machines: [] };
+export const looks = { state_colors: {}, main_machines: [], separator: "" };
 
 /** @param {string} state */
 export function colourOf(state) {

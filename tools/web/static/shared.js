@@ -2,33 +2,48 @@
 
 import { byId, el, fill, seconds } from "./dom.js";
 import { inspector } from "./inspector.js";
+import { legend } from "./legend.js";
 import { looks } from "./palette.js";
+import { startSplitters } from "./splitters.js";
 import { tablesView } from "./tables.js";
-import { legend, Timeline } from "./timeline.js";
+import { Timeline } from "./timeline.js";
 
 const MAX_CAUSES = 12;
 
 /**
  * @type {{duration: number, count: number, lanes: Lane[], more_lanes: number, entries: Entry[],
- *   report: ShownTable[], looks: Looks, legend: LegendKey[]}}
+ *   judgements: Record<number, Judgement>, report: ShownTable[], looks: Looks,
+ *   legend: LegendKey[]}}
  */
 const run = JSON.parse(byId("run").textContent ?? "");
 Object.assign(looks, run.looks);
 
+/** @type {Timeline} */
 const timeline = new Timeline(byId("timeline", HTMLCanvasElement), {
-  moved() {},
+  framed: (start, end) => timeline.show({ start, end }),
   scrubbed: (playhead) => timeline.show({ playhead }),
-  picked(_, seq) {
-    const entry = run.entries[seq - 1];
-    if (entry) pick(entry);
-    else if (seq)
-      fill(byId("inspector"), el("p.empty", `This file has no details of entry ${seq}.`));
-  },
+  picked: (_, link) => link && goTo(link),
 });
+const actions = { pick, frame: timeline.frame.bind(timeline) };
+
+/** @param {Link} link */
+function goTo({ seq, t }) {
+  const entry = run.entries[seq - 1];
+  if (entry) return pick(entry);
+  if (t !== null) showTime(t);
+  if (seq) fill(byId("inspector"), el("p.empty", `This file has no details of entry ${seq}.`));
+}
+
+/** @param {number} t */
+function showTime(t) {
+  const { start, end } = timeline.scene;
+  timeline.show({ playhead: t });
+  if (t < start || t > end) timeline.pan((t - start) / (end - start) - 0.2);
+}
 
 /** @param {Entry} entry */
 function pick(entry) {
-  const { seq, t } = entry.fields;
+  const { seq, t, entity } = entry.fields;
   /** @type {(effect: Entry) => Entry | undefined} */
   const causeOf = (effect) => run.entries[(effect.fields.cause ?? 0) - 1];
   const causes = [];
@@ -36,9 +51,13 @@ function pick(entry) {
     causes.unshift(cause);
   }
   const effects = run.entries.filter((each) => each.fields.cause === seq);
-  fill(byId("inspector"), ...inspector({ entry, causes, effects, verdict: null }, pick));
-  timeline.show({ seq, playhead: t });
-  timeline.reveal(t);
+  const judgement = run.judgements[seq] ?? { verdict: null, workings: [], chances: [] };
+  fill(byId("inspector"), ...inspector({ entry, causes, effects, ...judgement }, actions));
+  timeline.show({ seq, chances: judgement.chances });
+  showTime(t);
+  const own = run.lanes.filter((lane) => lane.entity === (entity ?? ""));
+  const lane = own.find(({ machine }) => machine === entry.fields.machine?.split("[")[0]) ?? own[0];
+  if (lane) timeline.revealRow(run.lanes.indexOf(lane));
 }
 
 const notes = [
@@ -47,9 +66,10 @@ const notes = [
   run.more_lanes > 0 && `${run.more_lanes.toLocaleString()} lanes left out`,
 ];
 byId("status").textContent = notes.filter(Boolean).join(", ");
-fill(byId("legend"), ...legend(run.legend));
-fill(byId("tables"), ...tablesView(run.report));
-fill(byId("inspector"), ...inspector(null, pick));
+fill(byId("legend"), ...legend(run.legend, false));
+fill(byId("tables"), ...tablesView(run.report, goTo));
+fill(byId("inspector"), ...inspector(null, actions));
 const data = { total: run.lanes.length, first: 0, lanes: run.lanes, legend: run.legend };
 timeline.show({ duration: run.duration, data });
 timeline.fit();
+startSplitters();

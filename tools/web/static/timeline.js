@@ -1,17 +1,24 @@
-// The timeline's canvas and its gestures. It moves at once on what it has, and asks for the rest.
+// The timeline's canvas. It draws the scene that it is shown, and says what the user wants of it.
 
-import { clamp, el } from "./dom.js";
-import { GUTTER, LANE, Painter, RULER } from "./paint.js";
-import { curveColour, strongColour, TONES } from "./palette.js";
+import { clamp } from "./dom.js";
+import { startGestures } from "./gestures.js";
+import { gutterOf, LANE, Painter, RULER } from "./paint.js";
 
 const SHORTEST_VIEW = 0.05;
-const DRAG_FROM = 4;
+const EDGE_REACH = 4;
+/** A dragged length is a whole number of these, in seconds. */
+const LENGTH_STEP = 0.01;
 
 /**
+ * @typedef {import("./paint.js").Spot} Spot
+ * @typedef {{offsetX: number, offsetY: number}} Point
+ *
  * @typedef {object} Listeners
- * @property {() => void} moved The visible times or lanes changed.
+ * @property {(start: number, end: number) => void} framed The user wants to see these times.
  * @property {(time: number) => void} scrubbed
- * @property {(lane: Lane | undefined, seq: number) => void} picked
+ * @property {(lane: Lane | undefined, link: Link | undefined) => void} picked
+ * @property {(room: {pixels: number, firstLane: number, laneCount: number}) => void} [resized]
+ * @property {(lane: Lane, seq: number, end: number) => Promise<void>} [stretched]
  */
 
 export class Timeline {
@@ -23,11 +30,15 @@ export class Timeline {
     playhead: 0,
     duration: 0,
     seq: 0,
+    other: false,
     chosen: null,
+    chances: [],
+    canStretch: false,
+    dragged: null,
     data: { total: 0, first: 0, lanes: [], legend: [] },
   };
 
-  /** @type {import("./paint.js").Spot[]} */
+  /** @type {Spot[]} */
   #spots = [];
   #isDirty = false;
 
@@ -38,32 +49,21 @@ export class Timeline {
   constructor(canvas, listeners) {
     this.canvas = canvas;
     this.listeners = listeners;
-    canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    canvas.addEventListener("pointerdown", (event) => this.#press(event));
-    canvas.addEventListener("pointermove", (event) => {
-      const spot = this.#spotAt(event);
-      canvas.title = spot?.tip ?? "";
-      canvas.style.cursor = event.offsetY < RULER ? "ew-resize" : spot?.seq ? "pointer" : "";
-    });
-    new ResizeObserver(() => this.#move({})).observe(canvas);
+    startGestures(this);
+    new ResizeObserver(() => this.show({})).observe(canvas);
+  }
+
+  get gutter() {
+    return gutterOf(this.canvas.clientWidth);
   }
 
   get pixels() {
-    return Math.max(this.canvas.clientWidth - GUTTER, 1);
-  }
-
-  get lanesInView() {
-    const first = Math.floor(this.scene.scroll / LANE);
-    return { first, count: Math.ceil(this.canvas.clientHeight / LANE) + 1 };
+    return Math.max(this.canvas.clientWidth - this.gutter, 1);
   }
 
   /** @param {Partial<import("./paint.js").Scene>} changes */
   show(changes) {
     Object.assign(this.scene, changes);
-    const most = this.scene.data.total * LANE - this.canvas.clientHeight + RULER + 4;
-    const scroll = clamp(this.scene.scroll, 0, Math.max(most, 0));
-    if (changes.data && scroll !== this.scene.scroll) this.#move({ scroll });
-    this.scene.scroll = scroll;
     if (this.#isDirty) return;
     this.#isDirty = true;
     requestAnimationFrame(() => this.#paint());
@@ -74,7 +74,7 @@ export class Timeline {
     const whole = Math.max(this.scene.duration, 1);
     const length = clamp(end - start, SHORTEST_VIEW, Math.max(whole * 1.5, 20));
     const from = clamp(start, -length * 0.02, Math.max(whole - length * 0.1, 0));
-    this.#move({ start: from, end: from + length });
+    this.listeners.framed(from, from + length);
   }
 
   /** @param {number} [until] */
@@ -96,120 +96,100 @@ export class Timeline {
     this.frame(start + (end - start) * share, end + (end - start) * share);
   }
 
-  /**
-   * Brings a time into view, if it is not.
-   * @param {number} time
-   */
-  reveal(time) {
-    const { start, end } = this.scene;
-    if (time < start || time > end) this.pan((time - start) / (end - start) - 0.2);
+  /** @param {number} pixels */
+  scrollBy(pixels) {
+    this.show({ scroll: this.scene.scroll + pixels });
   }
 
-  /** @param {Partial<import("./paint.js").Scene>} changes */
-  #move(changes) {
-    this.show(changes);
-    this.listeners.moved();
+  /**
+   * Scrolls a lane into view, if it is not.
+   * @param {number} row
+   */
+  revealRow(row) {
+    const [top, room] = [row * LANE - this.scene.scroll, this.canvas.clientHeight - RULER];
+    if (top < 0 || top + LANE > room) this.scrollBy(top - Math.min(LANE, room - LANE));
+  }
+
+  /** @param {{offsetX: number}} point */
+  timeAt({ offsetX }) {
+    const { start, end } = this.scene;
+    return start + ((offsetX - this.gutter) / this.pixels) * (end - start);
+  }
+
+  /** @param {Point} point */
+  spotAt(point) {
+    return this.#spotsAtHeight(point).findLast(
+      ({ x, w }) => clamp(point.offsetX, x, x + w) === point.offsetX,
+    );
+  }
+
+  /**
+   * Returns the bar whose end is here, if that can be dragged.
+   * @param {Point} point
+   */
+  edgeAt(point) {
+    if (!this.scene.canStretch) return undefined;
+    /** @param {Spot} spot */
+    const isNear = ({ x, w, isStretchy }) =>
+      isStretchy && Math.abs(x + w - point.offsetX) <= Math.min(EDGE_REACH, w / 2);
+    return this.#spotsAtHeight(point).findLast(isNear);
+  }
+
+  /** @type {(spot: Spot, point: Point) => void} */
+  dragEdge(spot, point) {
+    const steps = Math.max(Math.round((this.timeAt(point) - spot.t) / LENGTH_STEP), 1);
+    const length = steps * LENGTH_STEP;
+    this.show({ dragged: { spot, length, lane: this.#laneAt(spot.y + spot.h / 2) } });
+  }
+
+  async dropEdge() {
+    const { dragged } = this.scene;
+    if (!dragged?.lane) return;
+    await this.listeners.stretched?.(
+      dragged.lane,
+      dragged.spot.seq,
+      dragged.spot.t + dragged.length,
+    );
+    this.show({ dragged: null });
+  }
+
+  /** @param {Point} point */
+  scrub(point) {
+    const time = Math.round(this.timeAt(point) * 1000) / 1000;
+    this.listeners.scrubbed(clamp(time, 0, this.scene.duration));
+  }
+
+  /** @param {Point} point */
+  click(point) {
+    const spot = this.spotAt(point);
+    if (!spot && point.offsetX >= this.gutter) this.scrub(point);
+    this.listeners.picked(this.#laneAt(point.offsetY), spot);
+  }
+
+  /** @param {number} y */
+  #laneAt(y) {
+    const { data, scroll } = this.scene;
+    return data.lanes[Math.floor((y - RULER + scroll) / LANE) - data.first];
+  }
+
+  /** @param {Point} point */
+  #spotsAtHeight({ offsetX, offsetY }) {
+    if (offsetX < this.gutter || offsetY < RULER) return [];
+    return this.#spots.filter(({ y, h }) => offsetY >= y && offsetY <= y + h);
   }
 
   #paint() {
     this.#isDirty = false;
-    const { canvas } = this;
+    const { canvas, scene, pixels } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
     const pen = canvas.getContext("2d");
-    if (!pen || width <= GUTTER) return;
+    if (!pen || width <= this.gutter) return;
+    scene.scroll = clamp(scene.scroll, 0, scene.data.total * LANE - height + RULER + 4);
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    this.#spots = new Painter(pen, this.scene, width, height).paint();
+    this.#spots = new Painter(pen, scene, width, height).paint();
+    const [firstLane, laneCount] = [Math.floor(scene.scroll / LANE), Math.ceil(height / LANE) + 1];
+    this.listeners.resized?.({ pixels, firstLane, laneCount });
   }
-
-  /** @param {MouseEvent} event */
-  #timeAt(event) {
-    const { start, end } = this.scene;
-    return start + ((event.offsetX - GUTTER) / this.pixels) * (end - start);
-  }
-
-  /** @param {MouseEvent} event */
-  #spotAt({ offsetX: x, offsetY: y }) {
-    if (x < GUTTER || y < RULER) return undefined;
-    return this.#spots.findLast((s) => x >= s.x && x <= s.x + s.w && y >= s.y && y <= s.y + s.h);
-  }
-
-  /** @param {WheelEvent} event */
-  #wheel(event) {
-    event.preventDefault();
-    const unit = event.deltaMode ? LANE : 1;
-    const [across, down] = [event.deltaX * unit, event.deltaY * unit];
-    if (event.offsetX < GUTTER) this.#move({ scroll: this.scene.scroll + down });
-    else if (event.shiftKey || Math.abs(across) > Math.abs(down)) {
-      this.pan((across || down) / this.pixels);
-    } else this.zoom(Math.exp(down * (event.ctrlKey ? 0.01 : 0.002)), this.#timeAt(event));
-  }
-
-  /** @param {PointerEvent} down */
-  #press(down) {
-    const { canvas } = this;
-    const isScrubbing = down.offsetY < RULER;
-    const gesture = new AbortController();
-    let last = down;
-    let hasDragged = false;
-    /** @param {PointerEvent} event */
-    const drag = (event) => {
-      const [across, up] = [last.clientX - event.clientX, last.clientY - event.clientY];
-      if (isScrubbing) this.#scrub(event);
-      else if (hasDragged || Math.hypot(across, up) >= DRAG_FROM) {
-        [hasDragged, last] = [true, event];
-        this.show({ scroll: this.scene.scroll + up });
-        this.pan(across / this.pixels);
-      }
-    };
-    const release = () => {
-      if (!isScrubbing && !hasDragged) this.#click(down);
-    };
-    canvas.setPointerCapture(down.pointerId);
-    canvas.addEventListener("pointermove", drag, gesture);
-    canvas.addEventListener("pointerup", release, gesture);
-    canvas.addEventListener("lostpointercapture", () => gesture.abort(), gesture);
-    drag(down);
-  }
-
-  /** @param {MouseEvent} event */
-  #scrub(event) {
-    const time = Math.round(this.#timeAt(event) * 1000) / 1000;
-    this.listeners.scrubbed(clamp(time, 0, this.scene.duration));
-  }
-
-  /** @param {MouseEvent} event */
-  #click(event) {
-    const { data, scroll } = this.scene;
-    const lane = data.lanes[Math.floor((event.offsetY - RULER + scroll) / LANE) - data.first];
-    const seq = this.#spotAt(event)?.seq ?? 0;
-    if (!seq && event.offsetX >= GUTTER) this.#scrub(event);
-    this.listeners.picked(lane, seq);
-  }
-}
-
-/** @type {Partial<Record<Look, string>>} */
-const MARK_GLYPHS = { command: "▼", bad: "◆", good: "⬟", warning: "▲", fatal: "✖", milestone: "┃" };
-
-/**
- * Names that are drawn alike share one swatch.
- * @param {LegendKey[]} keys
- */
-export function legend(keys) {
-  /** @type {Map<string, HTMLElement>} */
-  const items = new Map();
-  for (const [shape, name, look] of keys) {
-    const byTone = shape === "mark" ? TONES[look] : strongColour(look);
-    const colour = shape === "curve" ? curveColour(name, look) : byTone;
-    const alike = items.get(shape + look + colour);
-    if (alike) {
-      alike.append(`, ${name}`);
-      continue;
-    }
-    const swatch = el("b", { mark: MARK_GLYPHS[look] ?? "╻", band: "▬", curve: "━" }[shape]);
-    swatch.style.color = colour;
-    items.set(shape + look + colour, el("span", swatch, name));
-  }
-  return [...items.values(), el("span.hint", "wheel zooms · drag pans · the ruler scrubs")];
 }

@@ -32,19 +32,48 @@ interface Lanes {
   first: number;
   lanes: Lane[];
   legend: LegendKey[];
+  selected_row?: number | null;
 }
 
 interface Entry {
-  fields: { seq: number; t: number; type: string; entity: string | null; cause: number | null };
+  fields: {
+    seq: number;
+    t: number;
+    type: string;
+    entity: string | null;
+    cause: number | null;
+    machine?: string;
+  };
   text: string;
   look: Look;
 }
 
-interface Explanation {
+/** A moment, and its entry unless `seq` is 0. With `other`, that is in the run below. */
+interface Link {
+  t: number | null;
+  seq: number;
+  other: boolean;
+}
+
+/** A span of time in which a press works. */
+interface Chance {
+  press: Entry;
+  /** What it does then, as in `avoids this`. */
+  result: string;
+  start: number;
+  end: number;
+}
+
+interface Judgement {
+  verdict: string | null;
+  workings: string[];
+  chances: Chance[];
+}
+
+interface Explanation extends Judgement {
   entry: Entry;
   causes: Entry[];
   effects: Entry[];
-  verdict: string | null;
 }
 
 interface Listing {
@@ -55,6 +84,9 @@ interface Listing {
   duration?: number;
   parent?: string | null;
   observed?: boolean;
+  cast?: string;
+  outcome?: string;
+  change?: string;
 }
 
 interface Status {
@@ -63,6 +95,8 @@ interface Status {
   entries: number;
   read: number;
   closed: boolean;
+  opening: string;
+  has_rules: boolean;
 }
 
 interface Meter {
@@ -88,6 +122,7 @@ interface Card {
 interface Looks {
   state_colors: Record<string, string>;
   main_machines: string[];
+  separator: string;
 }
 
 interface Setup {
@@ -105,7 +140,18 @@ interface Diagram {
   now: string | null;
 }
 
+interface Positions {
+  bounds: [left: number, bottom: number, right: number, top: number];
+  trails: [entity: string, newestFirst: [x: number, y: number][]][];
+}
+
+interface Numbers {
+  numbers: [path: string, value: number][];
+  more: number;
+}
+
 interface Moment {
+  map: Positions | null;
   hud: Card[];
   more: number;
   diagram: Diagram | null;
@@ -115,5 +161,6 @@ interface ShownTable {
   title: string;
   columns: string[];
   rows: string[][];
+  links: (Link | null)[];
   more: number;
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 from ....channels.core.traits import Starts, traits_of
 from ....fsm.core.game import Game
+from ....fsm.core.table.table import SEPARATOR
 from ....projections.core.lanes import Viewport
 from ....projections.core.timeline import Timeline
 
@@ -34,6 +35,12 @@ def lane(timelines: Sequence[Timeline], key: LaneKey, view: Viewport) -> dict[st
     }
 
 
+def row_of(keys: Sequence[LaneKey], entity: str | None, machine: str) -> int | None:
+    """Return the place of a machine's first lane, or else of its entity's own."""
+    wanted = ((entity, (machine.partition("[")[0], 0)), (entity, None))
+    return next((keys.index(key) for key in wanted if key in keys), None)
+
+
 def legend(timelines: Sequence[Timeline]) -> list[tuple[str, str, str]]:
     """Return the shape, name and look of all that the runs draw: marks first, and curves last."""
     keys = dict.fromkeys(key for timeline in timelines for key in timeline.legend)
@@ -44,7 +51,7 @@ def looks(game: Game) -> dict[str, Any]:
     """Return the colours of the game's states, and the machines whose diagrams open first."""
     spans = (trait for kind in game.registry for trait in traits_of(kind, Starts))
     main = [span.captions for span in spans if span.captions]
-    return {"state_colors": game.views.state_colors, "main_machines": main}
+    return {"state_colors": game.views.state_colors, "main_machines": main, "separator": SEPARATOR}
 
 
 def diagram(game: Game, timeline: Timeline, key: LaneKey, flicks: int) -> dict[str, Any] | None:

@@ -1,21 +1,20 @@
 """A run that the page is looking at."""
 
+import secrets
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from ....channels.core.entry import Entry
+from ....content.core.content import Content
 from ....fsm.core.game import Game
-from ....projections.core.story import look_of, mark_of, story_test
+from ....projections.core.story import mark_of, story_test
 from ....projections.core.timeline import Timeline
 from ....store.run import Run
+from .positions import Positions
 
 BATCH_SIZE = 50_000
 MAX_SEARCHED = 20_000
-
-
-def as_shown(entry: Entry) -> dict[str, Any]:
-    """Return an entry as the page lists it."""
-    return {"fields": entry.to_dict(), "text": entry.describe(), "look": look_of(mark_of(entry))}
 
 
 class OpenRun:
@@ -25,19 +24,39 @@ class OpenRun:
         self.game = game
         self.run = run
         self.timeline = Timeline(rest_states=game.views.rest_states)
+        self.positions = Positions()
+        self._opening = secrets.token_hex(4)
+        """Tells a page that the run was opened anew, and so that what it has drawn may be out."""
+        self.read_on()
+
+    @cached_property
+    def content(self) -> Content:
+        """The content with which it started. An observed run has none that could be changed."""
+        setup = self.run.setup
+        can_fork = setup.game == self.game.name and not setup.is_observed
+        return self.game.catalog.trust(setup.content if can_fork else {})
+
+    def read_all(self) -> Timeline:
+        """Return the timeline of all that is stored."""
+        while (status := self.read_on())["read"] < status["entries"]:
+            pass
+        return self.timeline
 
     def read_on(self) -> dict[str, Any]:
         """Fold the next batch of entries, and return how far the run has been read."""
         timeline, summary = self.timeline, self.run.summary()
         if timeline.folded_seq < summary.entries:
             fresh = self.run.entries(self.game, after=timeline.folded_seq)
-            timeline.fold(islice(fresh, BATCH_SIZE))
+            timeline.fold(batch := list(islice(fresh, BATCH_SIZE)))
+            self.positions.read(batch)
         return {
             "id": self.run.id,
+            "opening": self._opening,
             "duration": summary.duration,
             "entries": summary.entries,
             "read": timeline.folded_seq,
             "closed": summary.is_closed,
+            "has_rules": not self.run.setup.is_observed,
         }
 
     def search(
@@ -59,7 +78,8 @@ class OpenRun:
             batch = list(islice(self.run.entries(self.game, after=start), count))
             for entry in reversed(batch) if backward else batch:
                 after = entry.seq - backward
-                if (not brief or is_story(entry)) and _fits(entry, words):
+                is_named = len(words) == 1 and words[0].removeprefix("#") == str(entry.seq)
+                if is_named or ((not brief or is_story(entry)) and _fits(entry, words)):
                     found.append(entry)
                     if len(found) == most:
                         break
@@ -68,5 +88,8 @@ class OpenRun:
 
 
 def _fits(entry: Entry, words: list[str]) -> bool:
-    text = f"{entry.type} {entry.entity} {entry.describe()}".casefold() if words else ""
+    """The mark's label counts too, so the legend's words find what they stand for."""
+    if not words:
+        return True
+    text = f"{entry.type} {mark_of(entry).label} {entry.entity} {entry.describe()}".casefold()
     return all(word in text for word in words)

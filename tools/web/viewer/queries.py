@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 from ....base.timing import ZERO, Time
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
+Changes = dict[str, int | float]
+"""Numbers to set in the content, by path."""
 
 
 class OfRun(Struct, kw_only=True):
@@ -14,6 +16,12 @@ class OfRun(Struct, kw_only=True):
 
     run: str
     versus: str = ""
+    changes: str = ""
+    """`Changes` as JSON. With any, the page shows a fork of the run, laid over the run."""
+
+    def values(self) -> Changes:
+        """Return the changes."""
+        return json.decode(self.changes or "{}", type=Changes)
 
 
 class Lanes(OfRun):
@@ -25,6 +33,9 @@ class Lanes(OfRun):
     first: Count = 0
     count: Annotated[int, Meta(ge=0, le=200)] = 40
     filter: str = ""
+    entity: str | None = None
+    """With `machine`, the lane of the selected entry, whose row the page wants to know."""
+    machine: str = ""
 
 
 class Moment(OfRun):
@@ -52,6 +63,24 @@ class One(OfRun):
     """One entry."""
 
     seq: Count
+    other: bool = False
+    """True if it is of the run below."""
+
+
+class Numbers(One):
+    """The words that a number's path must hold. Those that bear on the entry come first."""
+
+    words: str = ""
+
+
+class Stretch(OfRun):
+    """A bar, by its lane and its first entry, and the time to which its end was dragged."""
+
+    entity: str
+    machine: str
+    number: int
+    seq: Count
+    end: Time
 
 
 class Nothing(Struct):

@@ -48,7 +48,7 @@ function barView(bar, span, zoom) {
   const length = start === null || end === null ? null : end - start;
   const frames = length === null ? "" : `${Number((length * 60).toFixed(1))}f`;
   const size = length === null ? "" : `${seconds(length)}, ${frames}`;
-  const width = Math.max((length ?? span - (start ?? 0)) * zoom, 2);
+  const width = Math.max((length ?? span - (start ?? 0)) * zoom, findings.length ? 6 : 2);
   // As much as fits: the name and the length, the name, or the frames alone.
   const texts =
     width > 150 ? [kind, el("small", size)] : [width > 66 ? kind : width > 28 && frames];

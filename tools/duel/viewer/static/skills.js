@@ -1,13 +1,14 @@
 // The skill view: what to chart, and the details of the bar that was clicked.
 
-import { ask, complain, oneAtATime } from "./api.js";
+import { ask, complain, keepShowing } from "./api.js";
 import { chartView } from "./chart.js";
 import { byId, el, fieldList, fill, seconds } from "./dom.js";
-import { addKeys, bindField, go, place, watch } from "./place.js";
+import { droppedFiles } from "./dropped.js";
+import { addKeys, bindField, go, state } from "./state.js";
 
 const WATCH_MS = 400;
 
-/** @type {{name: string, bytes: Blob} | null} */
+/** @type {{name: string, body: Blob, at: number} | null} */
 let dropped = null;
 /** @type {Chart | null} */
 let chart = null;
@@ -65,14 +66,11 @@ function listOf(items, section) {
   return buttons.length ? [el("h2", section), ...buttons] : [];
 }
 
-const showSkills = oneAtATime(async () => {
-  if (place.page !== "skills") return;
-  const { run, skill, hit } = place;
-  const query = { run, name: skill, hit, file: dropped?.name ?? "" };
-  /** @type {SkillView} */
-  const view = await ask("skills", query, dropped?.bytes);
-  const source = dropped?.name || watched.file || (run ? `run ${run}` : "the bundled pack");
-  byId("skill-source").textContent = `${source} · drop a content file here to load it`;
+/** @param {SkillView} view */
+function showSkills(view) {
+  const usual = watched.file || (state.run ? `run ${state.run}` : "the bundled pack");
+  byId("skill-source").textContent = `${dropped?.name ?? usual} · drop files or a folder here`;
+  byId("put-away").hidden = !dropped;
   // A redraw would take the selection and the tooltip from under the user.
   if (JSON.stringify(view) === drawn) return;
   [chart, drawn] = [view.chart, JSON.stringify(view)];
@@ -84,27 +82,15 @@ const showSkills = oneAtATime(async () => {
   fill(byId("findings"), el("h2", "Findings"), ...(findings.length ? findings : [clean]));
   showChart();
   showBar(chart?.bars.find((bar) => bar.path === pickedPath));
-});
-
-async function watchContent() {
-  const now = await ask("content_version").catch(() => watched);
-  if (now.version && now.version !== watched.version) {
-    [watched, dropped] = [now, null];
-    showSkills();
-  }
-  if (now.file) setTimeout(watchContent, WATCH_MS);
 }
 
 /** @param {DragEvent} event */
 async function drop(event) {
   event.preventDefault();
-  const file = event.dataTransfer?.files[0];
-  if (!file) return;
-  // A copy, as a browser refuses to read a file again once it has been saved.
-  const bytes = new Blob([await file.slice(0, 2 ** 24 + 1).arrayBuffer()]);
-  dropped = { name: file.name, bytes };
-  go({ page: "skills" });
-  showSkills();
+  const files = event.dataTransfer && (await droppedFiles(event.dataTransfer));
+  if (!files) return;
+  dropped = { ...files, at: event.timeStamp };
+  go({ page: "skills", skill: "" });
 }
 
 export async function start() {
@@ -112,8 +98,28 @@ export async function start() {
   addKeys({ skill: "", hit: false });
   bindField("hit");
   byId("zoom").addEventListener("input", showChart);
+  byId("put-away").addEventListener("click", () => {
+    dropped = null;
+    go({ skill: "" });
+  });
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => drop(event).catch(complain));
-  watch(["page", "run", "skill", "hit"], showSkills);
-  watchContent();
+  keepShowing({
+    question: () => (state.page === "skills" ? {} : null),
+    answer: () => /** @type {Promise<typeof watched>} */ (ask("content_version")),
+    show(now) {
+      if (watched.file && now.version !== watched.version) dropped = null;
+      watched = now;
+      go({});
+    },
+    poll: () => WATCH_MS,
+  });
+  keepShowing({
+    question: () => {
+      const { page, run, skill, hit } = state;
+      return page === "skills" ? { run, name: skill, hit, watched, drop: dropped?.at } : null;
+    },
+    answer: ({ run, name, hit }) => ask("skills", { run, name, hit }, dropped?.body),
+    show: showSkills,
+  });
 }
