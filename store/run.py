@@ -176,6 +176,11 @@ class Run:
         """Whether it has an index that covers every entry."""
         return self._index.covered == self.summary().entries > 0
 
+    @property
+    def is_linked(self) -> bool:
+        """Whether `links` has no entry left to read."""
+        return self.is_indexed or self._links.count == self.summary().entries
+
     def links(self) -> Links:
         """Return each entry's root cause and direct effects."""
         if self.is_indexed:

@@ -66,6 +66,9 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
 def _judgements(game: Game, run: Run, entries: list[Entry]) -> dict[int, Any]:
     """Explain the blows, refusals and the like. Only for the first are the rules run again."""
     judged = [entry.seq for entry in entries if mark_of(entry).tone in _JUDGED_TONES]
+    if judged:
+        # Once, or `why` would read the rest of the run for each entry's effects.
+        run.links()
     return {
         seq: judgement(why(game, run, seq, within=WITHIN if count < MAX_RERUN else 0))
         for count, seq in enumerate(judged[:MAX_JUDGED])

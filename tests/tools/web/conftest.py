@@ -78,7 +78,7 @@ def url(shared_viewer):
 def store_path(shared_viewer):
     """Where the shared viewer looks for its store. There is none yet."""
     for file in shared_viewer[1].iterdir():
-        file.unlink()
+        file.unlink(missing_ok=True)
     return shared_viewer[1] / "hitstop.db"
 
 

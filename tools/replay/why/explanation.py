@@ -191,7 +191,7 @@ def _is_disproved(remark: Remark | None, answer: Answer, within: Time) -> bool:
 
 def _children_finder(run: Run, seq: int) -> _Children:
     """Near the end of a run, reading the rest is quicker than linking a log that has no index."""
-    if run.is_indexed or run.summary().entries - seq > _SHORT_TAIL:
+    if run.is_linked or run.summary().entries - seq > _SHORT_TAIL:
         return run.links().children
     children = defaultdict(list)
     for entry in run.entries(after=seq):

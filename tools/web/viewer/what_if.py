@@ -143,5 +143,5 @@ def _has_moved(bar: _Bar, wanted: Time, after: list[_Bar]) -> bool:
     """If the change has also moved the bar's start, look for its new length anywhere."""
     alike = [each for each in after if each.label == bar.label]
     if twin := next((each for each in alike if each.start == bar.start), None):
-        return twin.length != bar.length
+        return twin.length > bar.length if wanted > bar.length else twin.length < bar.length
     return any(abs(each.length - wanted) < Time(0.001) for each in alike)
