@@ -20,6 +20,7 @@ from . import crowd
 from .peer import ACTORS
 
 SAMPLES = 25
+SAMPLES_OF_THE_SLOW = {"fold": 1, "why_with_reruns": 5}
 
 
 def timed(path: Path, work: Callable[[Run], object]) -> float:
@@ -42,14 +43,15 @@ def measure(path: Path, frames: int) -> dict[str, object]:
     lookups: dict[str, Callable[[Run], object]] = {
         "fold": lambda run: run.fold(Hud()),
         "seek": lambda run: run.seek(Hud, pick.uniform(0, frames / 60)),
-        "why": lambda run: why(game, run, pick.randint(1, frames * ACTORS)),
+        "why": lambda run: why(game, run, pick.randint(1, frames * ACTORS), within=0),
+        "why_with_reruns": lambda run: why(game, run, pick.randint(1, frames * ACTORS)),
         "entity": lambda run: deque(run.entries(entity=f"actor-{pick.randrange(ACTORS):03}"), 0),
     }
     fold = median(timed(path, lookups["fold"]) for _ in range(3))
     results: dict[str, object] = {"entries": frames * ACTORS, "fold_ms": round(fold * 1000)}
     results["bytes_per_entry"] = round(path.stat().st_size / (frames * ACTORS), 1)
     for name, work in lookups.items():
-        shares = [timed(path, work) / fold for _ in range(SAMPLES if name != "fold" else 1)]
+        shares = [timed(path, work) / fold for _ in range(SAMPLES_OF_THE_SLOW.get(name, SAMPLES))]
         results[name] = {
             "median_share": round(median(shares), 4),
             "worst_share": round(max(shares), 4),

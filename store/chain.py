@@ -72,9 +72,11 @@ class Chain:
 
     def pages(self, after: StoredEvent) -> Iterator[Sequence[StoredEvent]]:
         """Yield the rows that follow one. No transaction stays open while the caller works."""
-        while page := self._select(gt=after.originator_version, limit=ROWS_IN_A_PAGE):
+        # A look-up needs only a few rows, and a long read is quicker with few queries.
+        limit = ROWS_IN_A_PAGE // 16
+        while page := self._select(gt=after.originator_version, limit=limit):
             yield page
-            after = page[-1]
+            after, limit = page[-1], min(2 * limit, ROWS_IN_A_PAGE * 4)
 
     def commits(self, reader: EntryReader, seq: int = 1) -> Iterator[Commit]:
         """Yield the commits from the one that holds `seq`."""

@@ -62,7 +62,7 @@ class _Versioned(Struct):
 
 def seal(run_id: str, version: int, text: bytes, previous: bytes) -> StoredEvent:
     """Return a row of compressed text, with a hash that covers the `previous` one."""
-    payload = zlib.compress(text, 1, wbits=-15)
+    payload = zlib.compress(text, 1 if version else 9, wbits=-15)
     state = _hash(previous, payload) + payload
     return StoredEvent(run_id, version, COMMIT if version else HEADER, state)
 

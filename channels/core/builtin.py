@@ -144,7 +144,7 @@ class MachineStopped(Event, tag="machine_stopped"):
     traits = [Mark("quiet"), Identity("{machine}")]
 
 
-class Transitioned(Event, tag="transitioned"):
+class Transitioned(Event, tag="transitioned", gc=False):
     """A machine has run a transition."""
 
     machine: str

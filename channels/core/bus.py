@@ -132,7 +132,7 @@ def report_failure(receiver: Listener, entry: Any) -> None:
 
 
 def _in_order(by_turn: dict[int, Listener]) -> tuple[Listener, ...]:
-    return tuple(by_turn[turn] for turn in sorted(by_turn))
+    return tuple(map(by_turn.__getitem__, sorted(by_turn)))
 
 
 def _key(receiver: Listener) -> Hashable:

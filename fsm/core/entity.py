@@ -266,6 +266,8 @@ def release(entity: Entity, context: Context, runner: Runner) -> None:
     del entity.runners[kind if runner.key is None else (kind, runner.key)]
     entity.lookups.clear()
     del context.by_class[kind][runner]
+    # The two point at each other, and would be left for the garbage collector, which stalls frames.
+    runner.component = None
 
 
 def drop_clock_timers(entity: str, context: Context) -> None:

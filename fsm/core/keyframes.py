@@ -6,6 +6,7 @@ after it each check and save a few of them.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from math import ceil
 from typing import Any
@@ -84,15 +85,14 @@ def _components(engine: Engine) -> list[Any]:
 
 def _find_sharing(components: list[Any]) -> Iterator[bool]:
     """Say for each component whether it holds a list, a dict or the like that was seen before."""
-    seen: dict[int, Any] = {}
+    return map(partial(_is_shared, {}), components)
 
-    def is_shared(value: Any) -> bool:
-        if value is None or isinstance(value, (str, int, float, Schema)):
-            return False
-        if is_changeable(value):
-            if id(value) in seen:
-                return True
-            seen[id(value)] = value
-        return any(map(is_shared, members_of(value).values()))
 
-    return map(is_shared, components)
+def _is_shared(seen: dict[int, Any], value: Any) -> bool:
+    if value is None or isinstance(value, (str, int, float, Schema)):
+        return False
+    if is_changeable(value):
+        if id(value) in seen:
+            return True
+        seen[id(value)] = value
+    return any(map(partial(_is_shared, seen), members_of(value).values()))

@@ -73,6 +73,8 @@ class Machine(Component):
         The host can ask too, and then whatever `prepare` sets is put back.
         """
         runner = self._runner
+        if runner.component is None:
+            return False
         if runner.step.is_running:
             return runner.may_run(name, (args, kwargs))
         backup = runner.backup()

@@ -32,6 +32,7 @@ class Runner(Struct, eq=False):
     """The user's class holds only declared state. All else about one instance is here."""
 
     component: Any
+    """None once it has left the world."""
     entity: Owner
     blueprint: Blueprint
     key: str | None

@@ -94,10 +94,10 @@ class Simulation:
             created = self.create(entity, kind, position)
             created.add(declared.bare[kind]())
             return created
-        section = cast("dict[str, str]", content.names[KINDS])[kind]
+        section: str = content.names[KINDS][kind]  # type: ignore[index]
         created = self.create(entity, kind, position, section)
         for system, method in declared.spawners[section]:
-            getattr(self.system(system), method)(created, content.sections[section][kind])
+            getattr(self._root[system], method)(created, content.sections[section][kind])
         return created
 
     def create(

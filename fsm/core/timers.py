@@ -94,8 +94,8 @@ class TimerQueue:
     def schedule(self, timer: Timer, due: int) -> None:
         """Put the timer last among those of an instant."""
         timer.due = due
-        if due in self.instants:
-            self.instants[due][timer] = None
+        if instant := self.instants.get(due):
+            instant[timer] = None
             return
         self.instants[due] = {timer: None}
         heappush(self._heap, due)
@@ -111,11 +111,13 @@ class TimerQueue:
     def unschedule(self, timer: Timer) -> None:
         """Take the timer out of the queue, if it is in it."""
         due, timer.due = timer.due, None
-        if due is not None and timer in (instant := self.instants.get(due, {})):
+        if due is None:
+            return
+        if (instant := self.instants.get(due)) and timer in instant:
             del instant[timer]
             if not instant:
                 del self.instants[due]
-        elif due is not None:
+        else:
             self.immediate.remove(timer)
 
     def is_immediate(self, timer: Timer) -> bool:

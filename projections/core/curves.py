@@ -1,7 +1,9 @@
 """The curves that entries plot, as straight segments in the world's time."""
 
 from math import inf
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ...channels.core.builtin import ClockEvent, Despawned
 from ...channels.core.entry import Entry
@@ -10,7 +12,7 @@ from .clocked import Clocked
 from .ramp import Ramp
 
 
-class Segment(NamedTuple):
+class Segment(Struct, frozen=True, gc=False):
     """A value from a time on, which moves by `rate` each second of the world's time."""
 
     flicks: int
@@ -33,7 +35,7 @@ class Segment(NamedTuple):
         return Ramp.at_rate(self.value, self.rate, self.limit, self.flicks, self.limit).at(flicks)
 
 
-class _Latest(NamedTuple):
+class _Latest(Struct, frozen=True):
     trait: Plots
     own_rate: float
     segment: Segment
@@ -54,9 +56,10 @@ class Curves(Clocked):
             self._latest.pop(entry.entity, None)
         elif isinstance(entry, ClockEvent):
             self._on_clock_event(entry)
-            for name, (trait, rate, last) in self._latest.get(entry.entity, {}).items():
+            for name, latest in self._latest.get(entry.entity, {}).items():
+                trait, rate, last = latest.trait, latest.own_rate, latest.segment
                 if rate and self._world_rate(entry, trait, rate) != last.rate:
-                    own = last._replace(flicks=entry.flicks, value=last.at(entry.flicks), rate=rate)
+                    own = replace(last, flicks=entry.flicks, value=last.at(entry.flicks), rate=rate)
                     found.append(self._start(entry, name, trait, own))
         for trait in traits_of(type(entry), Plots):
             name = filled(trait.curve, entry)
@@ -76,7 +79,7 @@ class Curves(Clocked):
         self, entry: Entry, name: str, trait: Plots, own: Segment
     ) -> tuple[str, Plots, Segment]:
         """`own` has its rate on the entity's clock."""
-        segment = own._replace(rate=self._world_rate(entry, trait, own.rate))
+        segment = replace(own, rate=self._world_rate(entry, trait, own.rate)) if own.rate else own
         self._latest.setdefault(entry.entity, {})[name] = _Latest(trait, own.rate, segment)
         return name, trait, segment
 

@@ -91,13 +91,10 @@ class BaseHud(Composite, Clocked, tag="hud"):
         tag, methods, is_shared = tag_of(part), handlers_for(kind, part), part.is_shared
 
         def pass_on(self: BaseHud, entry: Entry) -> None:
-            try:
-                row = self.rows[entry.entity]
-                panel = row.panels[tag]
-            except KeyError:
-                row = self._row_for(entry, is_shared)
-                panels = self.shared_panels if is_shared else row.panels
-                panel = panels.setdefault(tag, part())
+            row = self.rows.get(entry.entity) or self._row_for(entry, is_shared)
+            panels = self.shared_panels if is_shared else row.panels
+            if (panel := panels.get(tag)) is None:
+                panel = panels[tag] = part()
             panel.row, panel.clock = row, self.clocks.get(row.entity, WORLD_PACE)
             for method in methods:
                 method(panel, entry)
@@ -109,7 +106,7 @@ class BaseHud(Composite, Clocked, tag="hud"):
         """The world gets a row once it has a panel. An entity that is gone gets none."""
         if isinstance(entry, builtin.Spawned):
             return self._new_row(entry)
-        row = self.rows.get(entry.entity) or HudRow(entry.entity, "")
+        row: HudRow[Any] = HudRow(entry.entity, "")
         if not (entry.entity or is_shared):
             self.rows[""] = row
         return row
@@ -120,7 +117,9 @@ class BaseHud(Composite, Clocked, tag="hud"):
 
     @on(builtin.Despawned)
     def _drop_row(self, event: builtin.Despawned) -> None:
-        self.rows.pop(event.entity, None)
+        if row := self.rows.pop(event.entity, None):
+            # Each points back at the row, so they would be left for the garbage collector.
+            row.panels.clear()
 
     @on(builtin.Transitioned)
     def _move_state(self, event: builtin.Transitioned) -> None:

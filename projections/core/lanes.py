@@ -105,8 +105,9 @@ class Curve:
         self._values.append(segment.value)
         self._rates.append(segment.rate)
         self._limits.append(segment.limit)
-        self._lowest = min(self._lowest, segment.value)
-        self._highest = max(self._highest, segment.value, segment.maximum or 0)
+        if not self._lowest <= segment.value <= (segment.maximum or 0) <= self._highest:
+            self._lowest = min(self._lowest, segment.value)
+            self._highest = max(self._highest, segment.value, segment.maximum or 0)
 
     def show(self, view: Viewport, run_end: int) -> list[tuple[float, float]]:
         """Return the corners of a line, with values as shares of the curve's range."""

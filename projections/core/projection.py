@@ -9,6 +9,7 @@ from msgspec import Struct, defstruct
 from msgspec.structs import asdict
 
 from ...base.errors import DeclarationError, InputError
+from ...base.garbage import collector_paused
 from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.core.codec import plain, tag_of
 from ...channels.core.declared import require_declared
@@ -99,7 +100,8 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
     def view(self, at: TimeLike | None = None) -> Any:
         """Return plain data. Smooth values are worked out for `at`, or for the last entry."""
         flicks = self.folded_flicks if at is None else to_flicks(at)
-        return plain(self.show(Time.from_flicks(flicks)))
+        with collector_paused():
+            return plain(self.show(Time.from_flicks(flicks)))
 
     def show(self, at: Time) -> Any:
         """Override it to say what `view` returns. By default, that is the fields."""

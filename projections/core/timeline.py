@@ -41,7 +41,7 @@ class Track:
         """By machine, the note on its states."""
         self.bands: defaultdict[tuple[str, str, str], Bars] = defaultdict(Bars)
         """By machine, tone and span."""
-        self.marks: defaultdict[Mark, Marks] = defaultdict(Marks)
+        self.marks: dict[Mark, Marks] = {}
         self.curves: defaultdict[tuple[str, str], Curve] = defaultdict(Curve)
         """By name and tone."""
 
@@ -147,9 +147,11 @@ class Timeline(Projection, tag="timeline"):
 
     def _mark(self, entry: Entry, mark: Mark | None) -> None:
         marks, mark = self._track(entry).marks, mark or mark_of(entry)
-        if mark not in marks and mark is not EVENT:
-            self.legend["mark", mark.label, look_of(mark)] = None
-        marks[mark].push(entry.flicks, entry.seq)
+        if (series := marks.get(mark)) is None:
+            series = marks[mark] = Marks()
+            if mark is not EVENT:
+                self.legend["mark", mark.label, look_of(mark)] = None
+        series.push(entry.flicks, entry.seq)
 
     @on(builtin.Spawned)
     def _on_spawned(self, event: builtin.Spawned) -> None:

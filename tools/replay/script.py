@@ -1,12 +1,15 @@
 """The commands of a recorded run, handed out in the order in which a fork must send them."""
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 from heapq import heappop, heappush
-from itertools import chain, count, pairwise
+from itertools import chain, count, islice, pairwise
+from operator import or_
 from typing import NamedTuple
 
 from ...base.errors import InputError
 from ...channels.core.builtin import Faulted, ReloadContent
+from ...channels.core.codec import decoder, encode
 from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
 from ...fsm.core.game import Game
 from ...store.run import Run
@@ -14,9 +17,11 @@ from .identity import Identities, answering
 from .scratch import Scratch
 
 _INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
+_BATCH_SIZE = 200
 _TABLES = """
 CREATE TABLE waiting (seq INTEGER PRIMARY KEY, anchor, distance, kind, data);
 CREATE INDEX by_anchor ON waiting (anchor);
+CREATE TABLE timed (batch);
 """
 
 
@@ -30,7 +35,7 @@ class Lost(NamedTuple):
 class Script:
     """Streams the commands past `after` that `keep` accepts.
 
-    One that answers an event waits on disk until `hear` is given that event of the fork.
+    They wait on disk. One that answers an event is due once `hear` is given that event of the fork.
     """
 
     def __init__(self, game: Game, run: Run, keep: Callable[[Command], bool], after: int) -> None:
@@ -45,8 +50,10 @@ class Script:
         self._waiting = Scratch(_TABLES)
         self._names = Identities()
         self.has_anchors = False
-        self._set_anchored_ones_aside()
-        self._timed = (each for each in self._commands([]) if each.answers is None)
+        timed = self._set_anchored_ones_aside()
+        while batch := list(islice(timed, _BATCH_SIZE)):
+            self._waiting.put("timed", [(encode(batch),)])
+        self._timed = _timed_commands(self._waiting, self.types)
         self._next_timed: Command | None = None
         self._read_on()
 
@@ -91,11 +98,14 @@ class Script:
         if self._next_timed:
             self.add(self._next_timed.flicks, self._next_timed)
 
-    def _set_anchored_ones_aside(self) -> None:
+    def _set_anchored_ones_aside(self) -> Iterator[Command]:
+        """Yield the others."""
         original, entries, named = Identities(), self._run.entries(self._game), 0
-        for command in self._commands(self.faults):
+        for command in self._commands():
             self.types.add(command.__class__)
-            if command.answers is not None:
+            if command.answers is None:
+                yield command
+            else:
                 self.has_anchors = True
                 while named < command.answers:
                     original.add(entry := next(entries))
@@ -104,7 +114,7 @@ class Script:
                 row = (command.seq, name, command.flicks - time, *self._waiting.pack(command))
                 self._waiting.put("waiting", [row])
 
-    def _commands(self, faults: list[Faulted]) -> Iterator[Command]:
+    def _commands(self) -> Iterator[Command]:
         """Put back each command that a rule raised on, unless the host itself sent it again."""
         for entry, following in pairwise(chain(self._attempts(), [None])):
             if isinstance(entry, Command):
@@ -119,7 +129,7 @@ class Script:
                 ):
                     yield command
                 else:
-                    faults.append(entry)
+                    self.faults.append(entry)
 
     def _attempts(self) -> Iterator[Command | Faulted]:
         for entry in self._run.entries(self._game, after=self._after):
@@ -139,3 +149,9 @@ class Script:
         fields |= {"entity": fault.entity, "seq": fault.seq, "flicks": fault.flicks}
         command = self._run.chain.reader(self._game.registry).from_fields(flat["type"], fields)
         return command if isinstance(command, Command) else None
+
+
+def _timed_commands(scratch: Scratch, types: set[type[Command]]) -> Iterator[Command]:
+    decode = decoder(list[reduce(or_, types, ReloadContent)]).decode  # type: ignore[misc]
+    for (batch,) in scratch.execute("SELECT batch FROM timed ORDER BY rowid"):
+        yield from decode(batch)

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from ....base.garbage import collector_paused
 from ....channels.core.entry import Entry
 from ....content.core.content import Content
 from ....fsm.core.game import Game
@@ -47,8 +48,9 @@ class OpenRun:
         timeline, summary = self.timeline, self.run.summary()
         if timeline.folded_seq < summary.entries:
             fresh = self.run.entries(self.game, after=timeline.folded_seq)
-            timeline.fold(batch := list(islice(fresh, BATCH_SIZE)))
-            self.positions.read(batch)
+            with collector_paused():
+                timeline.fold(batch := list(islice(fresh, BATCH_SIZE)))
+                self.positions.read(batch)
         return {
             "id": self.run.id,
             "opening": self._opening,
