@@ -10,7 +10,7 @@ from .core.traits import Decides, Identity, Mark, Plots, Totals
 ENTRY_NAMESPACE = "hitstop"
 
 _VIA = Names("patterns", "statuses", ENTITIES, ATTACK_SKILLS, is_open=True)
-_HEALTH = Plots("health", "health", tone="bad")
+_HEALTH = Plots("health", "health", tone="bad", change="health_change")
 
 EntityId: TypeAlias = Annotated[str, Names(ENTITIES)]
 EntityName: TypeAlias = Annotated[Name, Names(ENTITIES)]
@@ -72,7 +72,7 @@ class HealthSet(Event, tag="health_set"):
 
     health: int
     max_health: int
-    name: str
+    name: str = ""
     sentence = "has {health} health"
     traits = [Mark("quiet"), Plots("health", "health", "max_health", tone="bad")]
 
@@ -81,7 +81,8 @@ class Damaged(Event, tag="damaged"):
     """An entity has lost `amount` health, and has `health` left."""
 
     amount: int
-    health: int
+    health: int | None
+    """None only in an observed run whose line left it out."""
     source: EntityId | None
     """Who did it. None for a hazard."""
     via: Annotated[str | None, _VIA] = None
@@ -90,20 +91,35 @@ class Damaged(Event, tag="damaged"):
     knockback_angle: float = 0.0
     traits = [Mark("bad", "hit"), _HEALTH, Totals("damage_taken", "amount")]
 
+    @property
+    def health_change(self) -> int:
+        """The amount, as a loss."""
+        return -self.amount
+
     def describe(self) -> str:
         via = f" ({self.via})" if self.via else ""
-        return (
-            f"takes {self.amount} damage from {self.source or 'a hazard'}{via}: {self.health} left"
-        )
+        return f"takes {self.amount} damage from {self.source or 'a hazard'}{via}{_left(self)}"
 
 
 class Healed(Event, tag="healed"):
     """An entity has gained `amount` health, and now has `health`."""
 
     amount: int
-    health: int
-    sentence = "heals {amount}: {health} left"
+    health: int | None
+    """None only in an observed run whose line left it out."""
     traits = [_HEALTH]
+
+    @property
+    def health_change(self) -> int:
+        """The amount, as a gain."""
+        return self.amount
+
+    def describe(self) -> str:
+        return f"heals {self.amount}{_left(self)}"
+
+
+def _left(event: Damaged | Healed) -> str:
+    return "" if event.health is None else f": {event.health} left"
 
 
 class Died(Event, tag="died"):
@@ -119,7 +135,7 @@ class Revived(Event, tag="revived"):
 
     health: int
     sentence = "is revived with {health} health"
-    traits = [_HEALTH]
+    traits = [Plots("health", "health", tone="bad")]
 
 
 class PowerGranted(Event, tag="power_granted"):

@@ -176,7 +176,7 @@ def _design_of(place: Place, content: Content) -> _Design | None:
     for items in content.sections.values():
         name = spelling_in(items, place.label or place.kind)
         times = items[name].designed_times(content) if name in items else {}
-        if state := respelt(place.state, times):
+        if state := respelt(place.state, times) or respelt(place.state.split(".")[-1], times):
             return _Design(name, state, times[state])
     return None
 

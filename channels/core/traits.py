@@ -105,8 +105,10 @@ class Plots(Trait, frozen=True):
     """The viewer does not draw a `quiet` curve."""
     minimum: str | None = None
     """Default: 0."""
+    change: str | None = None
+    """If `value` is None, the curve moves by this much, within its bounds."""
 
-    _field_names = ("value", "maximum", "rate", "minimum")
+    _field_names = ("value", "maximum", "rate", "minimum", "change")
 
 
 class Decides(Trait, frozen=True):

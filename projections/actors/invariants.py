@@ -20,18 +20,20 @@ class HealthAddsUp(Invariant, tag="health_adds_up"):
 
     @on(actors.Damaged, actors.Healed, actors.Revived)
     def change(self, event: actors.Damaged | actors.Healed | actors.Revived) -> None:
+        # An observed run need not give an entity's health at the start, or on each line.
         if event.entity not in self.healths:
-            # An observed run need not say with how much health an entity began.
-            self.healths[event.entity] = (event.health, LARGEST)
+            if event.health is not None:
+                self.healths[event.entity] = (event.health, LARGEST)
             return
         health, maximum = self.healths[event.entity]
         if isinstance(event, actors.Revived):
             expected = event.health if maximum == LARGEST else maximum
         else:
             self.require(event.amount > 0, event, f"the amount is {event.amount}")
-            expected = health + (
-                event.amount if isinstance(event, actors.Healed) else -event.amount
-            )
+            expected = health + event.health_change
+        if event.health is None:
+            self.healths[event.entity] = (min(max(expected, 0), maximum), maximum)
+            return
         self.require(event.health == expected, event, f"health is {event.health}, not {expected}")
         self.require(
             0 <= event.health <= maximum, event, f"{event.health} is outside 0 to {maximum}"
@@ -48,6 +50,15 @@ class DiesOnce(Invariant, tag="dies_once"):
 
     dying: dict[str, actors.Damaged] = {}
     dead: dict[str, None] = {}
+    with_health: dict[str, None] = {}
+    """Those whose health the log has given. An observed run need not give it."""
+
+    @on(actors.HealthSet, actors.Damaged, actors.Healed)
+    def note_health(self, event: actors.HealthSet | actors.Damaged | actors.Healed) -> None:
+        if event.health is None:
+            self.with_health.pop(event.entity, None)
+        else:
+            self.with_health[event.entity] = None
 
     @on(actors.Damaged, actors.Healed, boss.SkillStarted, boss.HitboxActivated, boss.PhaseChanged)
     def live(self, event: Entry) -> None:
@@ -57,12 +68,16 @@ class DiesOnce(Invariant, tag="dies_once"):
 
     @on(actors.Died)
     def die(self, event: actors.Died) -> None:
-        self.require(self.dying.pop(event.entity, None), event, "no blow took its last health")
+        blow = self.dying.pop(event.entity, None)
+        is_unknown = event.entity not in self.with_health and event.entity not in self.dead
+        self.require(blow or is_unknown, event, "no blow took its last health")
         self.dead[event.entity] = None
 
     @on(actors.Revived, builtin.Despawned)
     def leave(self, event: Entry) -> None:
         self.dead.pop(event.entity, None)
+        if isinstance(event, builtin.Despawned):
+            self.with_health.pop(event.entity, None)
 
     def settle(self, at: Time) -> None:
         while self.dying:

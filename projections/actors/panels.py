@@ -30,8 +30,19 @@ class Vitals(Panel, tag="actors_vitals"):
     name: str = ""
     health: int = 0
     max_health: int = 0
+    """0 while an observed run has not said how much health the entity has."""
+    damage_taken: int = 0
+    """Counted only until then."""
+
+    def show(self, at: Time) -> dict[str, Any]:
+        if not self.max_health:
+            return {"damage_taken": self.damage_taken}
+        return {"name": self.name, "health": self.health, "max_health": self.max_health}
 
     def widgets(self, at: Time) -> Iterator[Meter | Chip]:
+        if not self.max_health:
+            yield Chip(f"{self.damage_taken} damage taken", "bad")
+            return
         yield Meter(
             self.name or "health",
             self.health,
@@ -47,10 +58,15 @@ class Vitals(Panel, tag="actors_vitals"):
 
     @on(Damaged, Healed, Revived)
     def on_change(self, event: Damaged | Healed | Revived) -> None:
-        self.health = event.health
-        if not self.max_health:
-            # An observed run need not have a `health_set`.
-            self.max_health = event.health + (event.amount if isinstance(event, Damaged) else 0)
+        change = 0 if isinstance(event, Revived) else event.health_change
+        # An observed run need not have a `health_set`, or give the health on each line.
+        if event.health is not None:
+            self.health = event.health
+            self.max_health = self.max_health or max(event.health, event.health - change)
+        elif self.max_health:
+            self.health = min(max(self.health + change, 0), self.max_health)
+        else:
+            self.damage_taken += max(-change, 0)
 
 
 class Power(PlayerPanel, tag="actors_power"):

@@ -23,10 +23,11 @@ class HitRecord(Struct, frozen=True):
     source: str
     skill: str
     amount: int
-    health: int
+    health: int | None
 
     def __str__(self) -> str:
-        return f"{self.at}: {self.amount} from {self.source}'s {self.skill}, leaving {self.health}"
+        left = "" if self.health is None else f", leaving {self.health}"
+        return f"{self.at}: {self.amount} from {self.source}'s {self.skill}{left}"
 
 
 class Death(Struct, frozen=True):

@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from statistics import median_low
+from typing import Any, Literal, Self
 
 from msgspec import Struct
 
@@ -147,6 +148,8 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     """The report's table of defences, and the `defense` that `why` gives."""
 
     attempts: list[Attempt] = []
+    earlier: list[Attempt] = []
+    """The attempts of the runs that have been added up."""
     presses: dict[str, int] = {}
     stances: dict[str, _Stance] = {}
     skills: dict[str, _Skill] = {}
@@ -165,12 +168,18 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         self.instant = _instant_defenses(content)
 
     def show(self, at: Time) -> dict[str, Any]:
-        return {"defenses": self.attempts, "presses": self.presses}
+        return {"defenses": self.earlier + self.attempts, "presses": self.presses}
 
     def tables(self) -> Iterator[ReportTable]:
         title = f"Defences (buttons pressed: {sum(self.presses.values())})"
         rows = [(each.strike, each.at, each.describe()) for each in self.attempts]
         yield ReportTable(title, ("seq", "time", "what happened"), rows, rank=1)
+        columns = ("player", "defence", "against", "outcome", "count", "median margin")
+        yield ReportTable(title, columns, list(_tallies(self.earlier)), rank=1)
+
+    def totals(self) -> Self:
+        self.earlier += self.attempts
+        return type(self)(earlier=self.earlier, presses=self.presses)
 
     def explain(self, entry: Entry, causes: Sequence[Entry]) -> Attempt | None:
         wanted = {entry.seq, *(cause.seq for cause in causes[-2:] if cause.flicks == entry.flicks)}
@@ -349,6 +358,17 @@ class Defenses(Explainer, ReportSection, tag="defense"):
 
     def _stance(self, player: str) -> _Stance:
         return self.stances.setdefault(player, _Stance())
+
+
+def _tallies(attempts: Sequence[Attempt]) -> Iterator[tuple[Any, ...]]:
+    """Yield a row for the attempts that went alike, as a `seq` means nothing across runs."""
+    groups: dict[tuple[str, ...], list[Attempt]] = {}
+    for each in attempts:
+        key = (each.player, each.defense, each.skill or each.source, each.outcome)
+        groups.setdefault(key, []).append(each)
+    for alike, group in sorted(groups.items()):
+        margins = [abs(each.margin) for each in group if each.margin is not None]
+        yield (*alike, len(group), in_ms_and_frames(median_low(margins)) if margins else "")
 
 
 def _instant_defenses(content: Mapping[str, Any]) -> dict[str, list[str]]:

@@ -34,6 +34,11 @@ class Segment(Struct, frozen=True, gc=False):
             return self.value
         return Ramp.at_rate(self.value, self.rate, self.limit, self.flicks, self.limit).at(flicks)
 
+    def moved(self, change: float, flicks: int) -> float:
+        """Return the value at a later time plus a change, within the bounds."""
+        value = max(self.at(flicks) + change, self.minimum)
+        return value if self.maximum is None else min(value, self.maximum)
+
 
 class _Latest(Struct, frozen=True):
     trait: Plots
@@ -63,9 +68,13 @@ class Curves(Clocked):
                     found.append(self._start(entry, name, trait, own))
         for trait in traits_of(type(entry), Plots):
             name = filled(trait.curve, entry)
-            if (point := _number(entry, trait.value)) is not None:
+            known = self._latest.get(entry.entity, {}).get(name)
+            point = _number(entry, trait.value)
+            if point is None and known and (change := _number(entry, trait.change)):
+                point = known.segment.moved(change, entry.flicks)
+            if point is not None:
                 maximum = _number(entry, trait.maximum)
-                if maximum is None and (known := self._latest.get(entry.entity, {}).get(name)):
+                if maximum is None and known:
                     maximum = known.segment.maximum
                 rate, minimum = _number(entry, trait.rate) or 0, _number(entry, trait.minimum) or 0
                 own = Segment(entry.flicks, point, rate, maximum, minimum)

@@ -1,7 +1,7 @@
 """The report's souls."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -18,6 +18,7 @@ class _Tally(Struct):
     collected: int = 0
     in_flight: int = 0
     score: int = 0
+    """The latest, also over several runs."""
 
 
 class SoulTallies(ReportSection, tag="souls"):
@@ -30,6 +31,9 @@ class SoulTallies(ReportSection, tag="souls"):
 
     def tables(self) -> Iterator[ReportTable]:
         yield ReportTable.of("Souls", self.tallies.values())
+
+    def totals(self) -> Self:
+        return self
 
     @on(SoulsDropped)
     def on_dropped(self, event: SoulsDropped) -> None:

@@ -1,7 +1,7 @@
 """The report's statuses and attributes."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -49,6 +49,11 @@ class StatTallies(ReportSection, tag="stats_tallies"):
     def tables(self) -> Iterator[ReportTable]:
         for key, rows in self.show(Time.from_flicks(self.folded_flicks)).items():
             yield ReportTable.of(key.capitalize(), rows)
+
+    def totals(self) -> Self:
+        end = Time.from_flicks(self.folded_flicks)
+        statuses = {key: self._until(end, tally) for key, tally in self.statuses.items()}
+        return type(self)(statuses=statuses, attributes=self.attributes)
 
     @on(stats.StatusStarted, stats.StatusChanged)
     def on_stacks(self, event: stats.StatusEvent) -> None:

@@ -80,12 +80,14 @@ def position_in(line: Line) -> Position | None:
 
 
 def known_fields(kind: type[Entry], line: Line) -> tuple[Line, list[str]]:
-    """Return the values that the line has for a type's fields, and the names of those it lacks."""
+    """Return the values that the line has for a type's fields, and what it lacks to be one."""
     given, values, missing = plain_fields(kind, line), {}, []
     for name, field in written_fields(kind).items():
         if name == "entity":
             continue
-        if name in given and given[name] is not None:
+        if _is_fraction_for_whole(given.get(name), field.type):
+            missing.append(f"a whole number for {name}")
+        elif name in given and given[name] is not None:
             values[name] = _read(given[name], field.type, name)
         elif field.required or name in given:
             try:
@@ -93,6 +95,11 @@ def known_fields(kind: type[Entry], line: Line) -> tuple[Line, list[str]]:
             except msgspec.ValidationError:
                 missing += [name] * field.required
     return values, missing
+
+
+def _is_fraction_for_whole(value: Any, annotation: Any) -> bool:
+    """Many games count health in floats, and such a line is not a bad one."""
+    return type(value) is float and value % 1 > 0 and annotation in (int, int | None)
 
 
 def _read(value: Any, annotation: Any, name: str) -> Any:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from hitstop import Recorder, Store, World, load_scenario, standard_game
 from hitstop.errors import InputError
+from hitstop.projections.core.curves import Curves
 from hitstop.tools.observe import importing, numbering
 from tests.support import CASES, ROOT, cli
 from tests.tools.observe.support import FIGHT, imported, logged, text_of
@@ -103,11 +104,40 @@ def test_a_known_type_feeds_the_hud_the_report_and_the_audit():
     assert "health is 80, not 72" in cli("audit").out
 
 
-def test_a_known_name_without_its_fields_is_kept_with_a_warning():
-    printed = imported([{"t": 1, "entity": "hero", "type": "damaged", "amount": 14}])
+def test_damage_needs_only_an_amount():
+    hit = {"entity": "hero", "type": "damaged", "amount": 14}
+    printed = imported([hit | {"t": 1}, hit | {"t": 2}, {"t": 2, "entity": "hero", "type": "died"}])
+    assert printed.err == ""
+    row = cli("state", "--json").json["hud"]["hero"]
+    assert (row["damage_taken"], "health" in row) == (28, False)
+    assert cli("report", "--json").json["damage"]["by_source"][0]["damage"] == 28
+    assert "None" not in cli("report").out + cli("log").out
+    assert cli("audit").status == 0
+
+
+def test_health_is_counted_on_from_the_last_line_that_gave_it():
+    lines = [
+        {"t": 0, "entity": "hero", "type": "health_set", "health": 50, "max_health": 50},
+        {"t": 1, "entity": "hero", "type": "damaged", "amount": 14},
+        {"t": 2, "entity": "hero", "type": "healed", "amount": 99},
+        {"t": 3, "entity": "hero", "type": "damaged", "amount": 5, "health": 44},
+    ]
+    imported(lines)
+    healths = [cli("state", "--json", "--at", t).json["hud"]["hero"]["health"] for t in range(4)]
+    curves = Curves()
+    points = [point.value for entry in entries_of(lines) for *_, point in curves.read(entry)]
+    assert healths == points == [50, 36, 50, 44]
+    assert "health is 44, not 45" in cli("audit").out
+
+
+@pytest.mark.parametrize(
+    ("fields", "needs"), [({"hp": 14}, "amount"), ({"amount": 1.5}, "a whole number for amount")]
+)
+def test_a_known_name_without_its_fields_is_kept_with_a_warning(fields, needs):
+    printed = imported([{"t": 1, "entity": "hero", "type": "damaged"} | fields])
     assert printed.status == 0
-    assert "'damaged' is a type of the game, which needs health" in printed.err
-    assert logged()[0]["amount"] == 14
+    assert f"'damaged' is a type of the game, which needs {needs}." in printed.err
+    assert logged()[0].items() >= fields.items()
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,34 @@ def test_any_game_can_say_its_designed_times(monkeypatch):
     assert "gun charging: designed 30 frames, ran 32 in 1 of 1 use" in printed
 
 
+def test_a_nested_state_goes_by_its_last_name():
+    line = {"entity": "boss", "label": "cleave"}
+    imported([line | {"t": 0, "state": "Attack.Windup"}, line | {"t": 1, "state": "Idle"}])
+    assert "cleave windup: designed 36 frames, ran 60" in cli("report", "--content", BUNDLED).out
+
+
+def test_all_adds_up_defences_souls_and_statuses():
+    cli("demo")
+    one = report()
+    cli("demo")
+    both = report("--all")
+    assert both["defenses"] == one["defenses"] * 2 != []
+    assert both["presses"]["hero"] == one["presses"]["hero"] * 2
+    assert both["souls"][0]["collected"] == one["souls"][0]["collected"] * 2 > 0
+    assert "hero parry cleave late 2 50 ms" in " ".join(cli("report", "--all").out.split())
+
+    Path("slow.yaml").write_text("""
+        content: {statuses: {slow: {}}, enemies: {rat: {max_health: 1}}}
+        duration: 3
+        script:
+          - {at: 0, do: spawn, entity: rat, kind: rat}
+          - {at: 1, do: apply_status, entity: rat, status: slow}
+    """)
+    cli("run", "slow.yaml")
+    cli("run", "slow.yaml")
+    assert report("--all")["statuses"][0]["uptime"] == 4
+
+
 def test_all_adds_the_runs_up_and_carries_nothing_else_over():
     hit = {"t": 9, "entity": "hero", "type": "damaged", "source": "boss"}
     imported([*swings([36, 37]), hit | {"amount": 5, "health": 7}])
