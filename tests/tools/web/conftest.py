@@ -18,19 +18,23 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture(scope="package")
 def browser():
+    """One window, as each new one costs more than most tests do."""
     found = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     if found is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome is on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
+        launched = playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+        window = launched.new_context(viewport={"width": 1440, "height": 860}, has_touch=True)
+        window.new_page()
+        yield window
 
 
 @pytest.fixture
 def page(browser):
     """A page that may raise nothing, and load nothing from anywhere else."""
-    page = browser.new_page(viewport={"width": 1440, "height": 860}, has_touch=True)
+    page = browser.new_page()
     page.set_default_timeout(15_000)
     faults, urls = [], []
     page.on("pageerror", faults.append)
