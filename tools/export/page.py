@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, TextIO
 
 from ...channels.core.codec import encode
-from ...channels.core.entry import Entry
+from ...channels.core.entry import Entry, is_command
 from ...fsm.core.game import Game
 from ...projections.core.lanes import Viewport
 from ...projections.core.story import mark_of
@@ -64,8 +64,12 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
 
 
 def _judgements(game: Game, run: Run, entries: list[Entry]) -> dict[int, Any]:
-    """Explain the blows, refusals and the like. Only for the first are the rules run again."""
-    judged = [entry.seq for entry in entries if mark_of(entry).tone in _JUDGED_TONES]
+    """Explain blows, refusals and the like, and their commands. Only the first are run again."""
+    marked = [entry for entry in entries if mark_of(entry).tone in _JUDGED_TONES]
+    commands = {entry.seq for entry in entries if is_command(entry)}
+    judged = sorted(
+        {e.seq for e in marked} | {e.cause for e in marked if e.cause and e.cause in commands}
+    )
     if judged:
         # Once, or `why` would read the rest of the run for each entry's effects.
         run.links()

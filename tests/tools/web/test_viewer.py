@@ -171,6 +171,8 @@ def test_the_exported_page_needs_nothing_else(page, demo, tmp_path):
     canvas.wait_for_colour(GOOD, 0.9, 0, 0.94)
     page.locator("tr.link", has_text="100 from").click()
     expect(page.locator("#inspector h3")).to_have_text("warden dies")
+    page.locator("tr.link", has_text="50 ms").first.click()
+    expect(page.locator("#inspector .verdict")).to_contain_text("50 ms (3 frames) late")
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
 
