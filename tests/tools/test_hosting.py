@@ -5,12 +5,28 @@ from random import Random
 
 import pytest
 
-from hitstop import Bot, Game, Host, Store, Time, World, diff, fork, on, standard_game, verify
+from hitstop import (
+    Bot,
+    Command,
+    Game,
+    Host,
+    Store,
+    Time,
+    World,
+    diff,
+    fork,
+    on,
+    standard_game,
+    verify,
+    when_it_works,
+    why,
+)
 from hitstop.commands import Attack, Defend, HostInput, Interact, ReloadContent, Spawn
 from hitstop.errors import DeclarationError, InputError
 from hitstop.events import Spawned
 from hitstop.tools.changes import with_changes
 from hitstop.tools.hosting.tuning import Tuning
+from hitstop.tools.replay.why import hosted
 from hitstop.tools.simulate.fight import fight
 from tests.support import ROOT
 
@@ -97,6 +113,89 @@ def test_a_fork_with_a_host_equals_a_fresh_run_of_the_same_inputs(case, seed):
         assert verify(game, forked.run)
 
 
+def is_harm(entry):
+    return entry.entity == "hero" and entry.type in ("damaged", "hurt")
+
+
+def presses_in(case, entries, inputs):
+    commands = [e for e in entries if isinstance(e, Command) and case.game.host.is_input(e)]
+    return commands[-len(inputs) :]
+
+
+def test_each_edge_that_why_gives_holds_in_a_fresh_run_with_the_host(case, store):
+    game, inputs, edges = case.game, inputs_of(case, Random(2)), 0
+    run = play(case, store, inputs, {}, 0)
+    recorded = log(run, game)
+    presses = presses_in(case, recorded, inputs)
+    places = {press.seq: place for place, press in enumerate(presses)}
+    harms = [entry for entry in recorded if is_harm(entry)]
+    refusals = [entry for entry in recorded if entry.type == "refused" and entry.cause in places]
+
+    def happens_again(entry, place, time):
+        lines = sorted((time if at == place else t, at) for at, (t, _) in enumerate(inputs))
+        fresh = log(play(case, store, [(t, inputs[at][1]) for t, at in lines], {}, 0), game)
+        if is_harm(entry):
+            alike = (e for e in fresh if is_harm(e) and source_of(e) == source_of(entry))
+            return any(abs(e.time - entry.time) < 0.5 for e in alike)
+        sent = dict(zip((at for _, at in lines), presses_in(case, fresh, inputs), strict=True))
+        return any(e.type == "refused" and e.cause == sent[places[entry.cause]].seq for e in fresh)
+
+    for entry in [*harms[:1], *refusals[:1]]:
+        answer = why(game, run, entry.seq).answer
+        assert not answer.assumes_reports
+        for timing in answer.timings:
+            for time, works in sides_of_edges(timing):
+                assert happens_again(entry, places[timing.input.seq], time) != works
+                edges += 1
+    assert edges >= 2
+
+
+@pytest.mark.parametrize("trouble", ["too long", "changed"])
+def test_without_its_host_why_says_so_and_still_moves_only_a_players_inputs(
+    case, store, monkeypatch, trouble
+):
+    game = case.game
+    run = play(case, store, inputs_of(case, Random(2)), {}, 0)
+    if trouble == "too long":
+        monkeypatch.setattr(hosted, "MAX_UPDATES", 0)
+    else:
+        monkeypatch.setattr(game.host, "collide", lambda host: None)
+    recorded = log(run, game)
+    answers = [why(game, run, entry.seq).answer for entry in [*filter(is_harm, recorded)][:2]]
+    moved = [timing.input for answer in answers for timing in answer.timings]
+    assert moved
+    assert all(game.host.is_input(each) and each.type != "host_input" for each in moved)
+    assert all(answer.assumes_reports for answer in answers if answer.timings)
+
+
+def test_a_live_host_is_asked_about_a_press_that_it_ignored():
+    world, entries = World(Shipped.game, content_of(Shipped.game, {})), []
+    host = Shipped.game.host(world, {"player": "keeper", "boss": "ash_warden"}).start()
+    host.press(HostInput("hero", "steer", (1, 0)))
+    earlier = host.copy()
+    world.subscribe(entries.append)
+    host.advance(0.2)
+    swing = host.press(HostInput("hero", "attack"))
+    [(start, _)] = when_it_works(earlier, entries, swing.seq, within=2).timings[0].spans
+    for time, lands in ((start - Time.from_flicks(1), False), (start, True)):
+        again, attacks = earlier.copy(), []
+        again.world.subscribe(attacks.append, Attack)
+        again.advance_to(time)
+        again.press(HostInput("hero", "attack"))
+        assert bool(attacks) == lands
+
+
+def source_of(entry):
+    return entry.details().get("source")
+
+
+def sides_of_edges(timing):
+    flick = Time.from_flicks(1)
+    for start, until in timing.spans:
+        sides = (start - flick, False), (start, True), (until - flick, True), (until, False)
+        yield from (side for side in sides if timing.tried.start <= side[0] < timing.tried.until)
+
+
 def test_a_fork_part_way_equals_a_run_with_that_reload(case):
     dice, game = Random(9), case.game
     inputs, changes = inputs_of(case, dice), case.changes(dice)
@@ -147,7 +246,7 @@ def test_without_its_host_a_hosted_run_is_forked_from_the_recording(case):
 
 
 def test_a_copy_of_a_host_goes_on_alone_and_alike(case):
-    inputs = inputs_of(case, Random(1))
+    inputs = inputs_of(case, Random(2))
     host = case.game.host(World(case.game, content_of(case.game, {})), case.settings).start()
 
     def go_on(each, part):

@@ -2,7 +2,7 @@
 
 `explanation` reads the causes from the log. `question` decides what "works" means for the entry,
 as one of the `goals`. `experiment` searches an input's timings, each of which is a `trial`,
-and `answer` puts the result into words.
+`hosted` if the run has a host. `answer` puts the result into words.
 """
 
 from .answer import Answer

@@ -11,22 +11,19 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from ....base.errors import HitstopError
 from ....base.timing import FLICKS_PER_FRAME, Time
 from ....channels.core.builtin import Faulted
-from ....channels.core.entry import Command, Entry
+from ....channels.core.entry import Command, Entry, is_input
 from ....fsm.core.engine import Engine
 from ....fsm.core.rerun import Divergence, Rerun
 from ....fsm.core.step import Working
+from ...hosting.host import Host
 from .goals import Goal
-from .trial import Recording, Trial
+from .hosted import HostedTrial
+from .trial import ExperimentError, InputTest, Recording, Trial
 
 MAX_WORK = 1_000_000
 """The entries that the trials of one experiment may log, plus the components that they may copy."""
-
-
-class ExperimentError(HitstopError):
-    """The rules cannot be asked. The message says why."""
 
 
 class Span(NamedTuple):
@@ -71,12 +68,17 @@ class Experiment:
         log: Sequence[Entry],
         end: int,
         unlogged: Mapping[type[Entry], Sequence[str]] | None = None,
+        is_input: InputTest = is_input,
+        host: Host | None = None,
     ) -> None:
-        """Raise `ExperimentError` unless the rules repeat the log. `unlogged` is as for `Rerun`."""
+        """Raise `ExperimentError` unless the rules repeat the log. `unlogged` is as for `Rerun`.
+
+        `host` stands where `start` does. Trials use it if it repeats the log too.
+        """
         self.start, self.end = start, end
         self.workings: list[Working] = []
         """What the rules explained while they repeated the log."""
-        self.work = 0
+        self.work = 0.0
         """What the trials have cost so far, as `MAX_WORK` counts it."""
         self._size = sum(map(len, start.context.by_class.values()))
         engine = start.copy()
@@ -85,7 +87,9 @@ class Experiment:
         # The log may stop sooner than the trials do. A fault shows as an entry.
         with suppress(Exception):
             engine.advance_to(max(end, engine.step.flicks))
-        self.recording = Recording([*log, *engine.step.take()])
+        self.recording = Recording([*log, *engine.step.take()], is_input)
+        is_faithful = host and HostedTrial(host, self.recording, None).repeats(log)
+        self.host = host if is_faithful else None
         for entry in self.recording.entries.values():
             if isinstance(entry, Faulted) and not entry.command:
                 self.end = min(self.end, entry.flicks - 1)
@@ -100,7 +104,11 @@ class Experiment:
         first = max(min(moved.flicks, at) - within, self.start.step.flicks)
         last = min(max(moved.flicks, at) + within, self.end)
         frames = range(first + (moved.flicks - first) % FLICKS_PER_FRAME, last, FLICKS_PER_FRAME)
-        base = Trial(self.start, self.recording, moved)
+        base = (
+            HostedTrial(self.host, self.recording, moved)
+            if self.host
+            else Trial(self.start, self.recording, moved)
+        )
 
         def attempt(flicks: int) -> _Result:
             return self._attempt(base.send_at(flicks), flicks, goal, max(at, flicks), entities)
@@ -137,7 +145,7 @@ class Experiment:
         if (works := goal.judge(trial, is_over=False)) is None:
             trial.run_to(self.end)
             works = goal.judge(trial, is_over=True)
-        self.work += self._size + trial.engine.step.seq - began
+        self.work += self._size + trial.work + trial.engine.step.seq - began
         if self.work > MAX_WORK:
             raise ExperimentError(f"the reruns passed the limit of {MAX_WORK:,} entries")
         instants = {each.entry.flicks for each in seen} | {judged_at}

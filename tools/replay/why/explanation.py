@@ -15,10 +15,12 @@ from ....fsm.core.rebuilding import rebuild
 from ....fsm.core.rerun import Rerun
 from ....projections.core.explainer import Explainer, Remark
 from ....store.run import Run, require_run
+from ...hosting.tuning import host_start
 from ..verify import require_same_game
 from .answer import Answer, early_or_late
 from .experiment import Experiment, require_repeated
 from .goals import Avoided
+from .hosted import host_before
 from .question import FOLLOW_UP, WITHIN, ask, checked_within, is_worth_asking
 
 MAX_CAUSES = 12
@@ -173,7 +175,14 @@ def _experiment(game: Game, run: Run, since: Time, until: Time) -> Experiment:
     else:
         start = Rerun(game, run.setup).engine
     log = list(run.entries(game, after=earlier, until=until))
-    return Experiment(start, log, until.flicks, history.added_fields)
+    if not (game.host and (began := host_start(game, run))):
+        return Experiment(start, log, until.flicks, history.added_fields)
+    host, is_of_player = host_before(game, run, began, first), game.host.is_input
+
+    def is_input(command: Command) -> bool:
+        return command.seq > began.seq and is_of_player(command)
+
+    return Experiment(start, log, until.flicks, history.added_fields, is_input, host)
 
 
 def _is_disproved(remark: Remark | None, answer: Answer, within: Time) -> bool:

@@ -47,7 +47,8 @@ class Accepted(Struct, frozen=True):
             {(each.machine, each.trigger) for each in effects if isinstance(each, kind)}
             for kind in (TriggerBuffered, Transitioned)
         )
-        return True if waiting <= ran and (effects or not self.needs_effect) else undecided
+        has_effect = effects or self.seq in trial.trace.obeyed
+        return True if waiting <= ran and (has_effect or not self.needs_effect) else undecided
 
 
 class Kept(Struct, frozen=True):
@@ -81,7 +82,7 @@ class Avoided(Kept, frozen=True):
         """See `Goal`."""
         if (happens := super().judge(trial, is_over=is_over)) is None:
             return None
-        if not happens and self.stems_from(trial.moved):
+        if not happens and trial.moved and self.stems_from(trial.moved):
             # An input that avoids its own result by being refused has not worked.
             return Accepted(trial.moved.seq).judge(trial, is_over=True)
         return not happens

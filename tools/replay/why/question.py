@@ -6,14 +6,22 @@ from typing import NamedTuple
 
 from ....base.errors import InputError
 from ....base.timing import ZERO, Time, TimeLike
-from ....channels.core.builtin import COMMANDS, Refused, Spawned, Transitioned, TriggerBuffered
+from ....channels.core.builtin import (
+    COMMANDS,
+    HostInput,
+    Refused,
+    Spawned,
+    Transitioned,
+    TriggerBuffered,
+)
 from ....channels.core.entry import Command, Entry, is_input
 from ....fsm.core.world import World
 from ....projections.core.story import is_story, mark_of
+from ...hosting.host import Host
 from .answer import Answer
-from .experiment import Experiment, ExperimentError, Timing
+from .experiment import Experiment, Timing
 from .goals import Accepted, Avoided, Goal, Kept, is_bad
-from .trial import Recording
+from .trial import ExperimentError, Recording
 
 WITHIN = Time(0.5)
 """By default, inputs this near an entry are tried, and they are moved this far."""
@@ -33,19 +41,24 @@ class _Question(NamedTuple):
 
 
 def when_it_works(
-    world: World, log: Iterable[Entry], seq: int, *, within: TimeLike = WITHIN
+    world: World | Host, log: Iterable[Entry], seq: int, *, within: TimeLike = WITHIN
 ) -> Answer:
     """Ask about the entry `seq` with no store. `log` is all that was logged after `world`.
 
     `world` is a `copy()` from before the entry, best by twice `within`. It is left as it is.
+    If a `Host` drives the world, give a copy of the host in its place.
     """
+    host, world = (world, world.world) if isinstance(world, Host) else (None, world)
     start, reach = world.copy()._engine, checked_within(within)
     entries = {entry.seq: entry for entry in log if entry.seq > start.step.seq}
     if seq not in entries:
         raise InputError(f"the log after the world's seq {start.step.seq} has no seq {seq}")
     end = (entries[seq].time + 2 * reach + FOLLOW_UP).flicks
     try:
-        experiment = Experiment(start, [e for e in entries.values() if e.flicks <= end], end)
+        stretch = [each for each in entries.values() if each.flicks <= end]
+        experiment = Experiment(
+            start, stretch, end, None, host.is_input if host else is_input, host
+        )
     except ExperimentError as error:
         return Answer(untried=str(error))
     return ask(experiment, entries[seq], reach)
@@ -69,7 +82,7 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
     if not (question := _question_about(entry, recording)):
         return Answer()
     subject, goal, origin = question
-    inputs, untried = _inputs_near(question, recording, within, press), None
+    inputs, untried = _inputs_near(question, experiment, within, press), None
     timings: list[Timing] = []
     named = (each for each in subject.details().values() if isinstance(each, str))
     entities = {"", subject.entity, (origin or subject).entity, *named}
@@ -85,8 +98,8 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
                 break
     except ExperimentError as error:
         untried = str(error)
-    assumes_reports = any(
-        isinstance(each, Command) and not is_input(each) and start <= each.time < until
+    assumes_reports = not experiment.host and any(
+        isinstance(each, Command) and not recording.is_input(each) and start <= each.time < until
         for start, until in {timing.tried for timing in timings}
         for each in recording.entries.values()
     )
@@ -129,6 +142,8 @@ def _question_about_command(command: Command, recording: Recording) -> _Question
     """A command stands for its refusal, or else for its outcome."""
     effects = [each.entry for each in recording.trace.seen if each.origin == command.seq]
     effects = [each for each in effects if each.seq != command.seq]
+    if isinstance(command, HostInput) and command.seq in recording.trace.obeyed and not effects:
+        return _question_about(recording.entries[command.seq + 1], recording)
     if not effects:
         return _Question(command, Accepted(command.seq, needs_effect=True))
     held_up = (
@@ -145,16 +160,23 @@ def _question_about_command(command: Command, recording: Recording) -> _Question
     return _question_about(outcome, recording) if outcome else None
 
 
+def _is_a_press(command: Command, experiment: Experiment) -> bool:
+    """A `host_input` does something only through a host. One with values is an axis, no button."""
+    if isinstance(command, HostInput):
+        return experiment.host is not None and not command.values
+    return not isinstance(command, COMMANDS)
+
+
 def _inputs_near(
-    question: _Question, recording: Recording, within: Time, press: int | None
+    question: _Question, experiment: Experiment, within: Time, press: int | None
 ) -> list[Command]:
-    subject, _, origin = question
+    (subject, _, origin), recording = question, experiment.recording
     near = [
         each
         for each in recording.entries.values()
         if isinstance(each, Command)
-        and is_input(each)
-        and (each is subject or not isinstance(each, COMMANDS))
+        and recording.is_input(each)
+        and (each is subject or _is_a_press(each, experiment))
         and (each.seq == press or abs(each.time - subject.time) <= within)
     ]
     if origin and origin.entity != subject.entity:
