@@ -20,8 +20,9 @@ from ...projections.core.projection import Composite, Projection
 from .errors import WorldError
 from .game import Game
 from .snapshot.format import SavedObject
+from .snapshot.projections import restored_projection
 from .snapshot.saving import saved_projection
-from .snapshot.upgrading import MISFITS, upgraded
+from .snapshot.upgrading import MISFITS
 
 WINDOW = 4096
 BATCH_SIZE = 128
@@ -107,7 +108,7 @@ class Folds:
 
     def _load(self, kind: type[Projection], saved: SavedObject) -> Projection | None:
         try:
-            return upgraded(kind, saved.fields, saved.version)
+            return restored_projection(self._game, kind, saved)
         except MISFITS as error:
             self._missing[saved.tag] = f"the snapshot's does not fit: {error}"
             return None

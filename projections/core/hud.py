@@ -140,6 +140,11 @@ class BaseHud(Composite, Clocked, tag="hud"):
             row.states.pop(event.machine, None)
 
 
+def panels_of(hud: type[BaseHud]) -> dict[str, type[Panel]]:
+    """Return a HUD's panel classes, by tag."""
+    return {tag_of(part): part for part in hud._part_classes}
+
+
 @lru_cache(maxsize=1024)
 def _of_section(
     parts: tuple[type[Panel], ...], section: str | None

@@ -23,12 +23,14 @@ class SavedEntity(Struct, array_like=True):
     rolls: dict[str, int]
 
 
-class SavedObject(Struct):
+class SavedObject(Struct, omit_defaults=True):
     """An entry or a projection, by its tag."""
 
     tag: str
     version: int
     fields: Raw
+    panel_versions: dict[str, int] = {}
+    """For a HUD: by tag, each panel's `schema_version` that is not 1."""
 
 
 class SavedTrigger(Struct, array_like=True):

@@ -28,6 +28,7 @@ from .format import (
     SavedTrigger,
     Snapshot,
 )
+from .projections import panel_versions
 from .upgrading import upgraded
 
 
@@ -90,7 +91,8 @@ def save_in_steps(
 def saved_projection(projection: Struct) -> SavedObject:
     """Return a projection's part of a snapshot. Raise if it would not come back as it is."""
     kind = type(projection)
-    saved = SavedObject(tag_of(kind), declared(kind, "schema_version", 1), Raw(encode(projection)))
+    version, fields = declared(kind, "schema_version", 1), Raw(encode(projection))
+    saved = SavedObject(tag_of(kind), version, fields, panel_versions(kind))
     require_plain_dicts(projection)
     if asdict(upgraded(kind, saved.fields, saved.version)) != asdict(projection):
         raise TypeError("its fields do not hold the types that they declare")

@@ -16,6 +16,7 @@ from hitstop import (
     Projection,
     SaveGame,
     Store,
+    System,
     World,
     on,
     standard_game,
@@ -25,6 +26,7 @@ from hitstop.errors import InputError, WorldError
 from hitstop.events import Transitioned
 from hitstop.fsm.core import folds
 from hitstop.schemas import BUNDLED
+from hitstop.views import Panel
 
 HERE = Path(__file__).parent
 
@@ -220,6 +222,41 @@ def test_a_changed_projection_is_upcast_or_else_refused_by_name():
         World.restore(game, data).subscribe(kind())
     game, kind = counting("total", schema_version=2, upcast=classmethod(_moved))
     assert World.restore(game, data).subscribe(kind()).total == 1
+
+
+def with_panel(field, game=None, **members):
+    def count(self, event):
+        setattr(self, field, getattr(self, field) + 1)
+
+    members |= {"__annotations__": {field: int}, field: 0, "count": on(Transitioned)(count)}
+    panel = types.new_class("Moves", (Panel,), {"tag": "moves"}, lambda n: n.update(members))
+
+    class Display(System, tag="display"):
+        panels = [panel]
+
+    return (game or shop(**closing("open"))).extend("shop", [Display])
+
+
+def restored_row(game, data):
+    [row] = World.restore(game, data).subscribe(game.views.hud()).view().values()
+    return row
+
+
+def test_a_changed_panel_is_upcast_or_else_refused_by_name():
+    data = saved(with_panel("moves"), seconds=2)
+    with pytest.raises(WorldError, match=r"moves would be lost\. Raise Moves\.schema_version"):
+        restored_row(with_panel("total"), data)
+    patched = with_panel("total", schema_version=2, upcast=classmethod(_moved))
+    assert restored_row(patched, data)["total"] == 1
+    assert restored_row(patched, World.restore(patched, data).snapshot())["total"] == 1
+
+
+def test_the_hud_outlives_a_dropped_panel_and_follows_a_renamed_state():
+    data = saved(with_panel("moves", shop(**closing("open"))), seconds=2)
+    [state] = restored_row(with_panel("moves"), data)["states"].values()
+    row = restored_row(shop(states=["dark"], renamed={state: "dark"}), data)
+    assert "moves" not in row
+    assert list(row["states"].values()) == ["dark"]
 
 
 def _moved(cls, fields, version):
