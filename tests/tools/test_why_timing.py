@@ -283,6 +283,17 @@ def test_an_input_that_the_rules_ignore_is_tried_too(store):
     )
 
 
+def test_an_input_that_was_in_the_way_is_not_called_early_or_late(store):
+    with World(standard_game(), {"players": {"p": {"max_health": 1}}}, store=store) as world:
+        world.send(Spawn("hero", "p"))
+        world.advance(1)
+        world.send(Defend("hero", "dodge"))
+        world.advance(0.5)
+        refused = world.send(Defend("hero", "parry"))
+    verdict = why(standard_game(), store.run(), refused.seq).verdict
+    assert """It works if hero's "defend: dodge" at 1.000 s is moved: from 0.500 s""" in verdict
+
+
 def test_within_sets_how_far_it_looks(store):
     assert asked_of_rhythm(store, 0.2, Nudge("m"), Nudge)[0].would_work == []
     [span] = asked_of_rhythm(store, 0.2, Nudge("m"), Nudge, within=2)[0].would_work

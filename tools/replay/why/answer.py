@@ -62,6 +62,9 @@ def _findings(answer: Answer, press: int | None, margin: Time | None) -> Iterato
                 yield f"{'It' if is_named else name} works {_when(timing)}."
         elif is_named and margin is not None and abs(margin - missed_by) <= _FLICK:
             yield f"It works {_when(timing)}."
+        elif isinstance(goal, Accepted) and timing.input.seq != goal.seq:
+            # This input was not refused itself, so it is neither early nor late.
+            yield f"It works if {name} is moved: {_when(timing)}."
         elif isinstance(goal, Avoided) and not (is_own and is_bad(subject)):
             # Nothing says whether this player would want the event.
             yield f"To avoid this, {_name(timing)} was {early_or_late(missed_by)}."
