@@ -7,10 +7,13 @@ from msgspec import Struct, field
 
 from ...base.timing import FLICKS_PER_SECOND
 from ...channels.core import builtin
-from ...channels.core.entry import Entry
+from ...channels.core.entry import Entry, UnknownEntry
 from ...channels.core.handlers import on
 from ...channels.core.traits import Labels, filled
 from .projection import Projection, on_trait
+
+LINES_DROPPED = "lines_dropped"
+"""The event with which a recorder marks a gap in an observed run."""
 
 Length: TypeAlias = tuple[int, int | None]
 """A stay's flicks, and its frames if the game numbered both of its ends."""
@@ -58,6 +61,13 @@ class Timing(Projection, tag="timing"):
             frames = event.number - last.number
             rate = frames * FLICKS_PER_SECOND / (event.flicks - last.flicks)
             self.rates[max(round(rate), 1)] += frames
+
+    @on(UnknownEntry)
+    def _on_unknown(self, event: UnknownEntry) -> None:
+        if event.type == LINES_DROPPED:
+            # Any of these stays may have ended in the gap.
+            for entity in self.entities.values():
+                entity.stays.clear()
 
     @on(builtin.Spawned)
     def _on_spawned(self, event: builtin.Spawned) -> None:

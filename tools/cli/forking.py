@@ -55,7 +55,7 @@ def fork(
     if original.header.parent:
         note = f"It keeps that run's changes too. Without them: --run {original.header.parent}"
         say(note, "yellow")
-    if made.moved or made.played_by == "recording":
+    if made.moved:
         say(f"Moved, each with the event that it answers: {counted(made.moved, 'command')}.")
     say("\n".join(notices))
     if made.lost:

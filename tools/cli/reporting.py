@@ -10,7 +10,7 @@ from ..app import DEFAULT_STORE, load_game, open_store
 from ..report import Summary
 from ..tables import shown_tables
 from .options import App, AsJson, RunId, StorePath
-from .output import MAX_ROWS, counted, print_json, say, show_tables
+from .output import MAX_ROWS, counted, print_json, say, show_tables, warn
 
 MAX_TIMING_ROWS = 200
 MAX_FPS = 10_000
@@ -39,10 +39,14 @@ def report(
     with open_store(store) as opened:
         opened.require()
         run_ids = opened.run_ids() if every else [opened.find(run_id)]
-        for each in run_ids:
-            summary.add(opened.run(each))
+        games = set()
+        for run in map(opened.run, run_ids):
+            summary.add(run)
+            games.add(run.setup.game)
             if every:
                 summary.keep_totals()
+    for other in sorted(games - {game.name}):
+        warn(f"A run is of {other!r}: with --app, that game's own tables are shown too.")
     if as_json:
         print_json(({"runs": run_ids} if every else {"run": run_ids[0]}) | summary.view())
         return

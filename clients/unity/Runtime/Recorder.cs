@@ -124,7 +124,7 @@ namespace HitstopClient
             }
         }
 
-        /// <summary>Marks the gap in the run itself, as the times of states across it are wrong.</summary>
+        /// <summary>Marks the gap in the run itself, so that no state is timed across it.</summary>
         void NoteDroppedLines()
         {
             if (dropped == 0) return;

@@ -84,6 +84,20 @@ def test_any_game_can_say_its_designed_times(monkeypatch):
     assert "gun charging: designed 30 frames, ran 32 in 1 of 1 use" in printed
 
 
+def test_no_state_is_timed_across_dropped_lines():
+    states = [{"t": t, "entity": "boss", "state": "Windup"} for t in (0, 1, 50, 51)]
+    imported([*states[:2], {"t": 50, "type": "lines_dropped", "count": 9}, *states[2:]])
+    [row] = report()["timing"]
+    assert (row["count"], row["seconds"]["most"]) == (2, 1)
+
+
+def test_a_report_of_another_game_says_what_it_lacks(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    cli("run", ROOT / "examples" / "platformer_level.yaml", "--app", "platformer:game")
+    assert "with --app" in cli("report").err
+    assert cli("report", "--app", "platformer:game").err == ""
+
+
 def test_a_nested_state_goes_by_its_last_name():
     line = {"entity": "boss", "label": "cleave"}
     imported([line | {"t": 0, "state": "Attack.Windup"}, line | {"t": 1, "state": "Idle"}])
