@@ -13,6 +13,7 @@ from ...channels.core.entry import Entry
 from ...channels.core.written import read_value, written_fields
 from ...content.core.findings import ContentError
 from ...content.core.limits import MAX_DEPTH, TOO_DEEP
+from ...content.core.schema import respelt
 from ..engine_json import plain_fields, with_lists
 
 Line: TypeAlias = dict[str, Any]
@@ -79,16 +80,29 @@ def position_in(line: Line) -> Position | None:
     return position
 
 
+def with_spelling_of(kind: type[Entry], line: Line) -> Line:
+    """Return the line with the type's own names for keys such as `Amount` and `maxHealth`."""
+    fields, spelt = written_fields(kind), dict(line)
+    for key in line:
+        if key in fields or not (name := respelt(key, fields)):
+            continue
+        if name not in spelt and name not in ("entity", "answers"):
+            spelt[name] = spelt.pop(key)
+    return spelt
+
+
 def known_fields(kind: type[Entry], line: Line) -> tuple[Line, list[str]]:
     """Return the values that the line has for a type's fields, and what it lacks to be one."""
     given, values, missing = plain_fields(kind, line), {}, []
     for name, field in written_fields(kind).items():
         if name == "entity":
             continue
-        if _is_fraction_for_whole(given.get(name), field.type):
-            missing.append(f"a whole number for {name}")
-        elif name in given and given[name] is not None:
-            values[name] = _read(given[name], field.type, name)
+        if name in given and given[name] is not None:
+            try:
+                values[name] = _read(given[name], field.type, name)
+            except ContentError:
+                is_whole = field.type in (int, int | None)
+                missing.append(f"{'a whole number' if is_whole else 'another value'} for {name}")
         elif field.required or name in given:
             try:
                 values[name] = convert(None, field.type)
@@ -97,20 +111,11 @@ def known_fields(kind: type[Entry], line: Line) -> tuple[Line, list[str]]:
     return values, missing
 
 
-def _is_fraction_for_whole(value: Any, annotation: Any) -> bool:
-    """Many games count health in floats, and such a line is not a bad one."""
-    return type(value) is float and value % 1 > 0 and annotation in (int, int | None)
-
-
 def _read(value: Any, annotation: Any, name: str) -> Any:
     try:
         return convert(value, annotation)
     except msgspec.ValidationError:
-        pass
-    try:
         return read_value(value, annotation, (name,))
-    except ContentError as error:
-        raise InputError(f"{name}: {error.findings[0].message}") from None
 
 
 def require_within_limits(value: Any, depth: int = 1) -> None:

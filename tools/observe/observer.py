@@ -20,7 +20,15 @@ from ...content.core.content import Content
 from ...fsm.core.game import Game
 from ...store.store import Store
 from ...store.writer import Writer
-from .lines import Line, count_in, known_fields, name_in, position_in, require_within_limits
+from .lines import (
+    Line,
+    count_in,
+    known_fields,
+    name_in,
+    position_in,
+    require_within_limits,
+    with_spelling_of,
+)
 from .numbering import Numbering
 
 DEFAULT_MACHINE = "state"
@@ -187,7 +195,8 @@ class Observer:
         if (kind := self._registry.types.get(tag)) is None:
             return None
         defaults = {"kind": name, "position": ORIGIN} if kind is builtin.Spawned else {}
-        values, missing = known_fields(kind, defaults | line)
+        spelt = with_spelling_of(kind, line)
+        values, missing = known_fields(kind, defaults | spelt)
         if missing:
             self.misfits[tag, ", ".join(missing)] += 1
             return None
@@ -199,8 +208,9 @@ class Observer:
             entry = self._registry.checked(kind(entity=name, **values))
         except (TypeError, ValueError) as error:
             raise InputError(str(error)) from None
-        for field in kind.__struct_fields__:
-            line.pop(field, None)
+        for key in list(line):
+            if key in kind.__struct_fields__ or key not in spelt:
+                del line[key]
         return entry
 
     def _advance(self, flicks: int, frame: int | None) -> None:

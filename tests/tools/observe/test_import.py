@@ -104,6 +104,13 @@ def test_a_known_type_feeds_the_hud_the_report_and_the_audit():
     assert "health is 80, not 72" in cli("audit").out
 
 
+def test_a_known_types_fields_may_be_spelt_as_in_c_sharp():
+    line = {"t": 0, "entity": "hero", "type": "health_set", "Entity": "other", "HEALTH": 1}
+    entries = entries_of([line | {"health": 5, "maxHealth": 9, "Name": "Ann"}])
+    assert entries[1].details() == {"health": 5, "max_health": 9, "name": "Ann"}
+    assert entries[2].details() == {"fields": {"Entity": "other", "HEALTH": 1}}
+
+
 def test_damage_needs_only_an_amount():
     hit = {"entity": "hero", "type": "damaged", "amount": 14}
     printed = imported([hit | {"t": 1}, hit | {"t": 2}, {"t": 2, "entity": "hero", "type": "died"}])
@@ -131,7 +138,13 @@ def test_health_is_counted_on_from_the_last_line_that_gave_it():
 
 
 @pytest.mark.parametrize(
-    ("fields", "needs"), [({"hp": 14}, "amount"), ({"amount": 1.5}, "a whole number for amount")]
+    ("fields", "needs"),
+    [
+        ({"hp": 14}, "amount"),
+        ({"Amount": 1.5}, "a whole number for amount"),
+        ({"amount": "lots"}, "a whole number for amount"),
+        ({"amount": 1, "source": {"id": 3}}, "another value for source"),
+    ],
 )
 def test_a_known_name_without_its_fields_is_kept_with_a_warning(fields, needs):
     printed = imported([{"t": 1, "entity": "hero", "type": "damaged"} | fields])
@@ -157,7 +170,6 @@ def test_a_known_name_without_its_fields_is_kept_with_a_warning(fields, needs):
         (b'{"t": 3, "state": "A", "seq": 4}', "an earlier line has 4"),
         (b'{"t": 3, "state": "A", "frame": 1.5}', "expected a whole number"),
         (b'{"t": 3, "position": [1]}', "position is [1]"),
-        (b'{"t": 3, "type": "healed", "amount": "lots", "health": 1}', "amount: 'lots'"),
         (b'{"t": 3, "type": "A", "n": 1' + b"0" * 30 + b"}", "limit of 2^64"),
         (b'{"t": 3, "type": "A", "n": ' + b"[" * 65 + b"]" * 65 + b"}", "limit of 64"),
         (b'{"t": 3, "type": "A", "n": ' + b"[" * 99_999 + b"]" * 99_999 + b"}", "limit of 64"),
