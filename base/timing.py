@@ -40,6 +40,11 @@ def to_flicks(value: TimeLike) -> int:
     raise _not_a_time(value)
 
 
+def is_written_time(text: str) -> bool:
+    """Say whether the text is a number with a unit of time, such as `4f`."""
+    return bool((written := _WRITTEN.fullmatch(text)) and written[2])
+
+
 def _not_a_time(value: object) -> InputError:
     return InputError(f"{value!r} is not a time: write seconds (0.25) or frames at 60 Hz (15f)")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import replace
 
 from ...base.exact import Position, as_written, draw, written_ratio
-from ...base.timing import TimeLike, to_flicks
+from ...base.timing import TimeLike, is_written_time, to_flicks
 from ...channels.core.builtin import (
     WHOLE_ENTITY,
     ClockEvent,
@@ -179,6 +179,8 @@ class Entity:
         The pause lasts for `duration` of the world's time, or else until `resume`. Timers run
         again when the last of the overlapping pauses has ended.
         """
+        if not isinstance(group, str) or is_written_time(group):
+            raise TypeError(f"pause takes a group first. For a time, write duration={group!r}")
         self._change_clock(TimersPaused(self.id, group))
         self._end_after(duration, group, None)
 

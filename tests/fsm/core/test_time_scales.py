@@ -129,6 +129,13 @@ def test_hit_stop_does_not_keep_a_boss_from_changing_phase():
     assert [change.phase for change in changes] == [2]
 
 
+@pytest.mark.parametrize("time", ["4f", "50ms", 0.1])
+def test_a_time_in_the_place_of_a_pauses_group_is_an_error(time):
+    probe, _ = bow()
+    with pytest.raises(TypeError, match="write duration="):
+        probe.do(lambda e: e.pause(time))
+
+
 def test_the_huds_ramps_follow_a_scale():
     class Slow(System, tag="slow"):
         @on(UseSkill)
