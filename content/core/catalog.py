@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from ...base.timing import Time
 from .content import Content
 from .document import Document
-from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_key
+from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_section
 from .rules import Rule
 from .schema import KINDS, Schema, as_data
 from .spelling import composed, spelling_in
@@ -125,7 +125,7 @@ class _Reading:
             if section == "$schema":
                 continue
             if section not in self.items:
-                yield unknown_key((section,), list(self.items))
+                yield unknown_section(section, list(self.items))
                 continue
             for name, _ in (yield from _entries(items, (section,), "ids")):
                 yield from self._define(section, name, document)

@@ -3,7 +3,8 @@
 import re
 import reprlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any, Literal, TypeAlias, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +17,8 @@ Severity: TypeAlias = Literal["error", "warning"]
 
 _COMMA_FIX = "Write decimals with a point, not a comma, and thousands with neither."
 _OWN_RULES = ("unknown_id", "negative_time")
+_SLIP = 0.8
+"""How alike two names are if one is a typing slip of the other."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,14 @@ def unknown_key(path: KeyPath, known: Sequence[str]) -> Finding:
     # In `{duration: 0,5}` YAML reads the 5 as a key of its own.
     fix = _COMMA_FIX if re.fullmatch(r"\d+(f|s|ms)?", key) else did_you_mean(key, known)
     return Finding("unknown_key", f"unknown key {key!r}", fix, path)
+
+
+def unknown_section(section: str, known: Sequence[str]) -> Finding:
+    """Return the finding for a section that the game lacks. It may be another game's."""
+    finding = unknown_key((section,), known)
+    if get_close_matches(str(section)[:100].lower(), known, 1, _SLIP):
+        return finding
+    return replace(finding, fix=f"{finding.fix} For a game of your own, pass --app MODULE:NAME.")
 
 
 def missing_field(path: KeyPath) -> Finding:

@@ -102,6 +102,13 @@ def test_a_folder_is_checked_with_its_scenarios_and_without_its_traces():
     )
 
 
+@pytest.mark.parametrize(("section", "is_a_slip"), [("athletes", False), ("skils", True)])
+def test_a_section_of_another_game_points_to_app(section, is_a_slip):
+    write("pack.yaml", f"{section}: {{one: {{}}}}")
+    [finding] = cli("check", "pack.yaml", "--json").json
+    assert ("--app" not in finding["fix"]) == is_a_slip
+
+
 def test_a_finding_is_listed_once_by_whichever_paths_its_file_is_reached():
     Path("sub").mkdir()
     write("pack.yaml", HASTY)
