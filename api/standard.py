@@ -8,6 +8,7 @@ from .fsm.core.game import Game
 from .fsm.interaction.system import Interactions
 from .fsm.lantern.system import Lanterns
 from .projections.actors.save_game import SaveGame
+from .standard_store import GAME_NAME
 from .standard_views import Hud
 from .tools.duel.arena.arena import Arena
 from .tools.duel.bot.duellist import Duellist
@@ -17,7 +18,7 @@ from .tools.duel.bot.duellist import Duellist
 def standard_game() -> Game:
     """Return bosses, lanterns, interaction and stats, with the HUD, the save and the arena."""
     return Game(
-        "hitstop",
+        GAME_NAME,
         [Bosses, Lanterns, Interactions, ActorStats],
         [Hud, SaveGame],
         host=Arena,

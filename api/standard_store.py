@@ -6,6 +6,9 @@ from importlib import import_module
 from .channels.core.entry import Entry, UnknownEntry
 from .store import store
 
+GAME_NAME = "hitstop"
+"""The name that the shipped game has in its runs."""
+
 
 class Store(store.Store):
     """A SQLite file, a PostgreSQL URL, or with neither, memory.

@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
 from ..base.garbage import collector_paused
-from ..standard_store import Store
+from ..projections.core.report import BaseReport
+from ..standard_store import GAME_NAME, Store
 from ..store.store import Store as BaseStore
 
 if TYPE_CHECKING:
     from ..fsm.core.game import Game
     from .web.page import Page
 
+DEFAULT_GAME = GAME_NAME
 DEFAULT_STORE = "hitstop.db"
 LOCK_TIMEOUT_SECONDS = 5
 
@@ -33,6 +35,13 @@ def extra_pages(game: "Game", store: BaseStore, content: Path | None) -> list["P
     from .duel.viewer.page import skill_pages
 
     return skill_pages(game, store, content)
+
+
+def default_report() -> BaseReport:
+    """Return a new report of the shipped game, without the cost of making that game."""
+    from ..standard_views import Report
+
+    return Report()
 
 
 def load_game(app: str | None, folder: Path | None = None) -> "Game":

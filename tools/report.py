@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import accumulate, islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 
@@ -13,10 +13,13 @@ from ..channels.core.codec import plain
 from ..content.core.content import Content
 from ..content.core.schema import respelt
 from ..content.core.spelling import spelling_in
-from ..fsm.core.game import Game
 from ..projections.core.report import BaseReport, ReportTable
 from ..projections.core.timing import Place, Timing
 from ..store.run import Run
+from .app import DEFAULT_GAME, default_report, load_game
+
+if TYPE_CHECKING:
+    from ..fsm.core.game import Game
 
 DEFAULT_FPS = 60
 BATCH_SIZE = 2000
@@ -85,8 +88,12 @@ class _Design(NamedTuple):
 class Summary:
     """Add runs to it. `content` and `fps` stand in for what the runs themselves say."""
 
-    def __init__(self, game: Game, content: Content | None = None, fps: float | None = None):
-        self.sections: BaseReport = game.views.report()
+    def __init__(
+        self, game: "Game | None", content: Content | None = None, fps: float | None = None
+    ):
+        """With no `game`, it is the shipped one, which is then made only if a run needs it."""
+        self.sections: BaseReport = game.views.report() if game else default_report()
+        self.game_name = game.name if game else DEFAULT_GAME
         self.duration = ZERO
         self._game, self._content, self._fps = game, content, fps
         self._kept_contents: dict[str, Content] = {}
@@ -139,10 +146,11 @@ class Summary:
     def _content_of(self, run: Run) -> Content | None:
         """A run that our rules played ran as designed, so only an observed one is compared."""
         setup = run.setup
-        if not (setup.is_observed and setup.content and setup.game == self._game.name):
+        if not (setup.is_observed and setup.content and setup.game == self.game_name):
             return None
         if setup.content_hash not in self._kept_contents:
-            self._kept_contents[setup.content_hash] = self._game.load_content(setup.content)
+            game = self._game or load_game(None)
+            self._kept_contents[setup.content_hash] = game.load_content(setup.content)
         return self._kept_contents[setup.content_hash]
 
     def _state_times(self) -> list[StateTime]:

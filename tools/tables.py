@@ -1,15 +1,17 @@
 """Results as titled tables, for the terminal and for pages alike."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from ..base.timing import Time
-from ..fsm.core.game import Game
 from ..projections.core.report import ReportTable
 from ..store.run import Run
 from .report import Summary
+
+if TYPE_CHECKING:
+    from ..fsm.core.game import Game
 
 
 class Link(Struct):
@@ -56,7 +58,7 @@ def _link_in(row: Sequence[Any], columns: Sequence[str]) -> Link | None:
     return Link(time, seq) if seq or time is not None else None
 
 
-def report_tables(game: Game, run: Run, most: int) -> list[ShownTable]:
+def report_tables(game: "Game", run: Run, most: int) -> list[ShownTable]:
     """Return the report's tables that have rows, with up to `most` rows each."""
     summary = Summary(game).add(run)
     return shown_tables([*summary.sections.tables(), *summary.timing_tables()], most)

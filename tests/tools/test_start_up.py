@@ -28,7 +28,7 @@ def among(modules, *prefixes):
     [
         ("log", (*ENGINE, "yaml")),
         ("runs", (*ENGINE, "yaml")),
-        ("report", ("hitstop.tools.replay", "hitstop.tools.scenario")),
+        ("report", (*ENGINE, "yaml")),
         ("verify", ("hitstop.tools.scenario", "hitstop.tools.observe", "hitstop.tools.web")),
     ],
 )

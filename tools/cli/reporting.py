@@ -34,8 +34,8 @@ def report(
         raise InputError("give --all or --run, not both")
     if fps is not None and not 0 < fps <= MAX_FPS:
         raise InputError(f"--fps must be above 0 and at most {MAX_FPS:,}, not {fps:g}")
-    game = load_game(app)
-    summary = Summary(game, game.load_content(content) if content else None, fps)
+    game = load_game(app) if app or content else None
+    summary = Summary(game, game.load_content(content) if game and content else None, fps)
     with open_store(store) as opened:
         opened.require()
         run_ids = opened.run_ids() if every else [opened.find(run_id)]
@@ -45,7 +45,7 @@ def report(
             games.add(run.setup.game)
             if every:
                 summary.keep_totals()
-    for other in sorted(games - {game.name}):
+    for other in sorted(games - {summary.game_name}):
         warn(f"A run is of {other!r}: with --app, that game's own tables are shown too.")
     if as_json:
         print_json(({"runs": run_ids} if every else {"run": run_ids[0]}) | summary.view())
