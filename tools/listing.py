@@ -17,6 +17,7 @@ def listing(store: Store, run_id: str) -> dict[str, Any]:
     return {
         "id": run.id,
         "created": f"{run.created:%Y-%m-%dT%H:%M:%SZ}",
+        "name": run.setup.name,
         "game": run.setup.game,
         "game_version": run.setup.game_version,
         "observed": run.setup.is_observed,

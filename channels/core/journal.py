@@ -20,6 +20,8 @@ class Setup(Struct, frozen=True):
     content_hash: str
     is_observed: bool = False
     """True if the run holds another program's events. No rules can then run it again."""
+    name: str = ""
+    """What lists of runs call it, such as its scenario's file name."""
 
     def require_rules(self, run_id: str) -> None:
         """Raise `InputError` if the run is observed."""

@@ -37,7 +37,7 @@ class World(Feed):
 
     With a `store`, each `advance` ends in a durable commit. With a `commit_interval` too, commits
     come at most that often in game time and are written in the background, so no frame waits for
-    the disk. Subscribers then hear entries before they are stored.
+    the disk. Subscribers then hear entries before they are stored. Lists of runs show its `name`.
     """
 
     _keyframes: KeyframeMaker | None
@@ -50,6 +50,7 @@ class World(Feed):
         store: Archive | None = None,
         seed: int = 0,
         commit_interval: TimeLike = 0,
+        name: str = "",
     ) -> None:
         if type(seed) is not int:
             raise InputError(f"the seed must be a whole number, not {seed!r}")
@@ -61,7 +62,9 @@ class World(Feed):
             content = game.load_content(content.data())
         self._start(Engine(game, content, seed), commit_interval, Folds(game))
         if store is not None:
-            setup = Setup(game.name, game.version, seed, content.data(), content.hash)
+            setup = Setup(
+                game.name, game.version, seed, content.data(), content.hash, name=str(name)
+            )
             self._outbox.journal = store.begin(setup, game)
             self._keyframes = KeyframeMaker(self._outbox.journal, self._engine)
 

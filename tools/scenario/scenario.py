@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from ...base.errors import InputError
@@ -79,8 +80,14 @@ class Scenario:
         """Record a run, perhaps from a save, and judge what was stored."""
         frame = _frame(fps)
         seed = self.seed if seed is None else seed
+        name = Path(self.file).name.encode(errors="replace").decode()
         world = World(
-            self.game, self.content, store=store, seed=seed, commit_interval=COMMIT_INTERVAL
+            self.game,
+            self.content,
+            store=store,
+            seed=seed,
+            commit_interval=COMMIT_INTERVAL,
+            name=name,
         )
         for each in [save] if isinstance(save, Save) else save or ():
             world.send(each.as_command())

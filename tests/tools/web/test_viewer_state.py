@@ -61,7 +61,7 @@ def test_a_reload_keeps_the_view_and_back_undoes_a_step(page, demo, url):
     expect(page.locator("#run option")).to_have_text(
         [
             re.compile(f"fork of {run.id}: patterns.cleave.windup_duration 0.6 → 0.9"),
-            re.compile("keeper, ash_warden.* 17 s · warden dies"),
+            re.compile("demo.yaml · 17 s · warden dies"),
         ]
     )
     page.focus("#run")

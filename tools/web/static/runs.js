@@ -77,10 +77,10 @@ function statusText() {
  * @param {Listing} run
  * @returns {[value: string, text: string]}
  */
-function choice({ id, cast, outcome, change, duration, parent, status, observed }) {
+function choice({ id, name, cast, outcome, change, duration, parent, status, observed }) {
   const fork = parent && `fork of ${parent}${change ? `: ${change}` : ""}`;
   const length = duration !== undefined && seconds(duration);
-  const facts = [observed && "observed", fork || cast, length, outcome];
+  const facts = [observed && "observed", fork || name || cast, length, outcome];
   return [id, [id, ...facts, status !== "closed" && status].filter(Boolean).join(" · ")];
 }
 

@@ -84,6 +84,7 @@ interface Listing {
   duration?: number;
   parent?: string | null;
   observed?: boolean;
+  name?: string;
   cast?: string;
   outcome?: string;
   change?: string;
