@@ -13,6 +13,7 @@ from ...base.errors import did_you_mean
 from ...base.timing import Time
 from ...channels.core.builtin import Despawned, Spawned
 from ...channels.core.codec import encode
+from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
 from ...fsm.core.game import Game
 from ...projections.core.hud import BaseHud
@@ -139,7 +140,8 @@ class _States:
         for projection in self._projections.values():
             is_gone = isinstance(entry, Despawned)
             if is_gone and _is_hud(projection) and entry.entity in projection.rows:
-                self._removed[entry.entity] = projection.rows[entry.entity]
+                # A copy, because the HUD empties the row as it drops it.
+                self._removed[entry.entity] = copy_of(projection.rows[entry.entity])
             projection(entry)
         if isinstance(entry, Spawned):
             self._spawned.add(entry.entity)
