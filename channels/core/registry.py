@@ -51,10 +51,6 @@ class Registry:
             if not hasattr(kind, used):
                 raise DeclarationError(f"{kind.__name__}.traits: there is no field {used!r}")
 
-    def detached(self, entry: E) -> E:
-        """Return an equal entry through which this one cannot be changed."""
-        return self.checked(entry) if entry.__class__ in self.changeable else entry
-
     def checked(self, entry: E) -> E:
         """Return the entry as a reader of the log will get it, so that live and replay agree."""
         kind = entry.__class__

@@ -206,7 +206,7 @@ class Engine:
             step.follow(cause)
             if isinstance(removed, Entity):
                 if self.entities.get(removed.id) is removed:
-                    drop_clock_timers(removed.id, context)
+                    drop_clock_timers(removed, context)
                     for runner in list(removed.runners.values()):
                         release(removed, context, runner)
                     del self.entities[removed.id]

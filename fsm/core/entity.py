@@ -142,8 +142,7 @@ class Entity:
         for runner in self.runners.values():
             while isinstance(runner, MachineRunner) and runner.buffered:
                 runner.expire(runner.buffered[0].number)
-        if self.clock.holds or self.clock.scales:
-            drop_clock_timers(self.id, self._context)
+        drop_clock_timers(self, self._context)
         while self.clock.holds:
             self.resume(next(iter(self.clock.holds)))
         while self.clock.scales:
@@ -272,10 +271,11 @@ def release(entity: Entity, context: Context, runner: Runner) -> None:
     runner.component = None
 
 
-def drop_clock_timers(entity: str, context: Context) -> None:
+def drop_clock_timers(entity: Entity, context: Context) -> None:
     """Drop the timers that would end this entity's pauses and time scales."""
-    for timer in _clock_timers(entity, context):
-        context.stage.drop_timer(timer.key)
+    if entity.clock.holds or entity.clock.scales:
+        for timer in _clock_timers(entity.id, context):
+            context.stage.drop_timer(timer.key)
 
 
 def _clock_timers(entity: str, context: Context) -> list[Timer]:

@@ -57,7 +57,8 @@ class Folds:
         if self._is_left_to_store or not (entries and self._projections):
             return
         window, handled = self._window, self._game.folded
-        window += self._detached(entry for entry in entries if entry.__class__ in handled)
+        if news := [entry for entry in entries if entry.__class__ in handled]:
+            window += self._detached(news)
         self._last = entries[-1]
         if len(window) > WINDOW + BATCH_SIZE:
             if journal and window[-1].flicks - window[0].flicks < BUSY:

@@ -1,5 +1,6 @@
 """A world's entries on their way to the store, and to its subscribers."""
 
+from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
 from ...channels.core.journal import Journal
 from ...channels.core.registry import Registry
@@ -25,7 +26,7 @@ class Outbox:
         if self.journal:
             # Subscribers may hear these first, and could change a list in one.
             is_exposed = self._interval and self._registry.changeable
-            self.unstored += map(self._registry.detached, entries) if is_exposed else entries
+            self.unstored += map(copy_of, entries) if is_exposed else entries
 
     @property
     def has_work(self) -> bool:

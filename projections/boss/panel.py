@@ -30,7 +30,7 @@ class BossPanel(Panel, tag="boss_status"):
 
     def show(self, at: Time) -> dict[str, Any]:
         skill, resources, read = self.skill, self.resources.items(), self.clock.read
-        tags = skill.tags if skill else ()
+        tags, now = skill.tags if skill else (), at.flicks
         return {
             "phase": self.phase,
             "skill": skill and skill.skill,
@@ -39,16 +39,16 @@ class BossPanel(Panel, tag="boss_status"):
             "tags": tags,
             "exposes_weak_point": Tag.EXPOSES_WEAK_POINT in tags,
             "arena_hazard": Tag.ARENA_HAZARD in tags,
-            "cast_progress": self.progress and self.progress.at(read("skill", at.flicks)),
+            "cast_progress": self.progress and self.progress.at(read("skill", now)),
             "hitbox": self.hitbox,
             "staggered": self.stagger is not None,
-            "stagger_left": self.stagger.at(read("stagger", at.flicks)) if self.stagger else 0.0,
+            "stagger_left": self.stagger.at(read("stagger", now)) if self.stagger else 0.0,
             "vulnerable": bool(self.windows),
             "weak_points": [
                 {"weak_point": w.weak_point, "part": w.part, "multiplier": w.multiplier}
                 for w in self.windows.values()
             ],
-            "resources": {k: ramp.at(read("resource", at.flicks)) for k, (_, ramp) in resources},
+            "resources": {k: ramp.at(read("resource", now)) for k, (_, ramp) in resources},
             "gauges": {k: {"name": e.name, "max_value": e.max_value} for k, (e, _) in resources},
         }
 

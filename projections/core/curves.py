@@ -76,7 +76,8 @@ class Curves(Clocked):
                 maximum = _number(entry, trait.maximum)
                 if maximum is None and known:
                     maximum = known.segment.maximum
-                rate, minimum = _number(entry, trait.rate) or 0, _number(entry, trait.minimum) or 0
+                rate = (trait.rate and _number(entry, trait.rate)) or 0
+                minimum = (trait.minimum and _number(entry, trait.minimum)) or 0
                 own = Segment(entry.flicks, point, rate, maximum, minimum)
                 found.append(self._start(entry, name, trait, own))
         return found

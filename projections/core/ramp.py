@@ -37,8 +37,10 @@ class Ramp(Struct, frozen=True):
 
     def at(self, flicks: int) -> float:
         """Return the value at a time."""
-        value = (self.base + self.slope * max(flicks - self.began, 0)) / self.scale
-        return min(value, self.end) if self.slope > 0 else max(value, self.end)
+        passed = flicks - self.began if flicks > self.began else 0
+        value = (self.base + self.slope * passed) / self.scale
+        is_past_end = value > self.end if self.slope > 0 else value < self.end
+        return self.end if is_past_end else value
 
 
 def _common_denominator(one: float, other: float) -> tuple[int, int, int]:

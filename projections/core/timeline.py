@@ -226,5 +226,5 @@ class Timeline(Projection, tag="timeline"):
             if state == self.rest_states.get(tag):
                 track.release(machine, event)
                 return
-        label = self.labels.setdefault((state, note), (state, note))
-        track.lane_for(machine).push(event.flicks, event.seq, label)
+        label = state, note
+        track.lane_for(machine).push(event.flicks, event.seq, self.labels.setdefault(label, label))

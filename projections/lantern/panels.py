@@ -52,7 +52,9 @@ class Light(Panel, tag="lantern_light"):
     fade: Ramp | None = None
 
     def show(self, at: Time) -> dict[str, Any]:
-        left = self.fade.at(self.clock.read("lantern", at.flicks)) if self.fade else 1.0
+        if not self.fade:
+            return {"alpha": self.alpha, "light": self.light}
+        left = self.fade.at(self.clock.read("lantern", at.flicks))
         return {"alpha": round(self.alpha * left, 12), "light": round(self.light * left, 12)}
 
     def widgets(self, at: Time) -> Iterator[Meter]:

@@ -49,7 +49,7 @@ class Host:
         if not (isinstance(self.step, Time) and self.step > 0):
             raise DeclarationError(f"a host's step is a Time above 0, not {self.step!r}")
         self.subscribe(self)
-        world.subscribe(self._listeners, after=0)
+        world.subscribe(self._listeners.hear, after=0)
         self._deliver()
 
     @classmethod
@@ -145,7 +145,7 @@ class Host:
         """Return an independent host in the same state, on a copy of the world."""
         world = self.world.copy()
         twin = deepcopy(self, {id(self.world): world, id(world.content): world.content})
-        world.subscribe(twin._listeners)
+        world.subscribe(twin._listeners.hear)
         return twin
 
     def _send(self, command: Command) -> Outcome:

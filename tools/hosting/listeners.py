@@ -28,7 +28,8 @@ class Listeners:
         assert error
         return error
 
-    def __call__(self, entry: Entry) -> None:
+    def hear(self, entry: Entry) -> None:
+        """Pass an entry on to the parts that handle it."""
         if (listeners := self._by_type.get(entry.__class__)) is None:
             listeners = self._by_type[entry.__class__] = self._listeners_for(entry.__class__)
         try:
@@ -41,7 +42,7 @@ class Listeners:
         found: list[Callable[[Entry], object]] = []
         for part in self._parts:
             if isinstance(part, Projection):
-                found += [part] if part.handles(kind) else []
+                found += [part.__call__] if part.handles(kind) else []
             elif callable(part):
                 found.append(part)
             else:

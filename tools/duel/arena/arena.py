@@ -233,17 +233,20 @@ class Arena(Host):
             self.bodies[event.entity] = Body(
                 event.entity, event.kind, figure, figure.place, figure.radius
             )
-            self._set_stop_distance(self.bodies[event.entity])
+            self._set_ranges(self.bodies[event.entity])
 
     @on(builtin.ContentReloaded)
     def follow_ranges(self, event: builtin.ContentReloaded) -> None:
         for body in self.bodies.values():
-            self._set_stop_distance(body)
+            self._set_ranges(body)
 
-    def _set_stop_distance(self, body: Body) -> None:
-        """A boss that stood further off than a skill's `max_range` would never use that skill."""
+    def _set_ranges(self, body: Body) -> None:
         body.stop_distance, content = body.radius, self.world.content
-        if body.figure.role == "bosses":
+        if body.figure.role == "players":
+            attacks = self.controls.player(body).attacks.values()
+            body.reach = next((each.reach for each in attacks), numbers.ATTACK_REACH)
+        elif body.figure.role == "bosses":
+            # A boss that stood further off than a skill's `max_range` would never use that skill.
             ranges = (content[Skill][name].max_range for name in content[Boss][body.kind].skills)
             within = (float(each) - numbers.RANGE_MARGIN for each in ranges if each is not None)
             body.stop_distance = min([numbers.BOSS_STOP_DISTANCE, *within])

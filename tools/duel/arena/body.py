@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ....channels.boss import VulnerabilityOpened
+from .geometry import length
 from .scene import Figure
 
 
@@ -17,6 +18,8 @@ class Body:
     radius: float
     stop_distance: float = 0.0
     """How near to a player it walks."""
+    reach: float = 0.0
+    """That of a player's plain attack."""
     steering: complex = 0j
     """The way that a player is steering."""
     facing: complex = 1 + 0j
@@ -36,6 +39,10 @@ class Body:
         return self.stance == self.attack_state == "ready" and not (
             self.is_held or self.figure.is_dead
         )
+
+    def is_near(self, other: "Body", reach: float) -> bool:
+        """Say whether the other's edge is within this reach."""
+        return length(other.place - self.place) < reach + other.radius
 
     def start_cooldown(self, action: str, now: int, rest: int) -> bool:
         """Start an action's cooldown, unless it is still running. Return whether it started."""

@@ -15,7 +15,7 @@ from ....fsm.core.world import World
 from . import numbers
 from .body import Body
 from .cast import BOSS
-from .geometry import dot, length, unit
+from .geometry import dot, unit
 from .scene import Scene
 
 STEER, ATTACK, HEAVY_ATTACK, LANTERN = "steer", "attack", "heavy_attack", "lantern"
@@ -57,19 +57,11 @@ class Controls:
             return self.player(body).attacks[name].duration
         return numbers.HEAVY_REST if is_heavy else numbers.ATTACK_REST
 
-    def foe_in_reach(self, body: Body, reach: float | None = None) -> Body | None:
-        """Return whom an attack would now hit: by default, the plain one."""
+    def foe_in_reach(self, body: Body, reach: float) -> Body | None:
+        """Return whom an attack of this reach would now hit."""
         name = self._scene.nearest(body.place, "bosses", "enemies")
-        return (
-            self._bodies[name] if name and self.reaches(body, self._bodies[name], reach) else None
-        )
-
-    def reaches(self, body: Body, foe: Body, reach: float | None = None) -> bool:
-        """Say whether a foe is near enough for an attack: by default, the plain one."""
-        if reach is None:
-            attacks = self.player(body).attacks
-            reach = next(iter(attacks.values())).reach if attacks else numbers.ATTACK_REACH
-        return length(foe.place - body.place) < reach + foe.radius
+        foe = self._bodies[name] if name else None
+        return foe if foe and body.is_near(foe, reach) else None
 
     def report_contact(self, body: Body) -> None:
         """Report the first foe that a player's active attack reaches."""
@@ -122,7 +114,7 @@ class Controls:
             else (None, numbers.ATTACK_DAMAGE, 0)
         )
         swings = body.is_free and body.start_cooldown(ATTACK, self._world.now.flicks, rest.flicks)
-        if swings and (foe := self.foe_in_reach(body)):
+        if swings and (foe := self.foe_in_reach(body, body.reach)):
             self._report(
                 actors.Attack(body.id, foe.id, damage, self._part(body, foe), skill, poise)
             )

@@ -52,7 +52,7 @@ class Duellist(Senses):
         arena, hero = self.host, self.host.bodies[HERO]
         self._defender.act(hero)
         target = arena.bodies[arena.scene.nearest(hero.place, "bosses", "enemies") or BOSS]
-        foe = target if arena.controls.reaches(hero, target) else None
+        foe = target if hero.is_near(target, hero.reach) else None
         direction = self._way(hero, None if foe or self._sees_a_swing() else target)
         if direction != self._steering:
             self._steering = direction
