@@ -23,9 +23,13 @@ class Content:
         self.sections = {name: MappingProxyType(items) for name, items in sections.items()}
         self.names = names
         """All that a `Ref` may point at, by section."""
+        self._by_schema: dict[type[Schema], Mapping[str, Any]] = {}
 
     def __getitem__(self, schema: type[S]) -> Mapping[str, S]:
-        return self.sections[schema.section]  # type: ignore[return-value]
+        # Rules come here all the time, and pydantic makes a class's attributes slow to read.
+        if (items := self._by_schema.get(schema)) is None:
+            items = self._by_schema[schema] = self.sections[schema.section]
+        return items  # type: ignore[return-value]
 
     def members(self, group: Group) -> Collection[str]:
         """Return what the content defines or mentions of a group of `Names`."""

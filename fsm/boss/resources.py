@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
+from ...base.timing import ZERO
 from ...channels.actors import Damaged, Died
 from ...channels.boss import ResourceChanged, ResourceFilled
 from ...channels.core.handlers import on
@@ -67,15 +68,16 @@ class Resource(Gauge, tag="resource"):
 
     def _set(self, value: Fraction) -> None:
         kind, name = self.kind, str(self.key)
-        # A change at the very instant of filling may come before the timer does.
-        is_full = self.time_left(self.fill) == 0
+        left = self.time_left(self.fill)
         self.restart(value)
-        self.cancel(self.fill)
+        if left is not None:
+            self.cancel(self.fill)
         numbers = map(float, (self.base, self.rate, kind.max_value))
         self.emit(ResourceChanged(self.id, name, kind.display_name or name, *numbers))
         if not kind.auto_trigger_on_full:
             return
-        if is_full or self.base == kind.max_value:
+        # A change at the very instant of filling may come before the timer does.
+        if left == ZERO or self.base == kind.max_value:
             self.fill()
         elif self.rate > 0:
             self.after(self.time_to(kind.max_value), self.fill)

@@ -78,7 +78,7 @@ class Component(Struct, _Unsaved, eq=False, tag=""):
     @property
     def content(self) -> Content:
         """The world's content as it is now: `self.content[Schema][id]` is an item."""
-        return self.sim.content
+        return self.sim._context.content
 
     def setup(self) -> None:
         """Override it to act once the component is on its entity."""

@@ -52,13 +52,12 @@ class Runner(Struct, eq=False):
         """Set a timer, `delay` flicks ahead on its group's clock."""
         if delay < 0:
             raise ValueError(f"{self.label}: a delay of {Time.from_flicks(delay)} is in the past")
-        queue, now, clock = self.queue, self.step.flicks, self.entity.clock
+        queue, step, clock = self.queue, self.step, self.entity.clock
+        now = step.flicks
         number = queue.count = queue.count + 1
-        timer = Timer(
-            self, key or number, number, number, action, arguments, group, self.step.cause
-        )
-        if self.step.savepoint is not None:
-            self.step.savepoint.keep(timer)
+        timer = Timer(self, key or number, number, number, action, arguments, group, step.cause)
+        if step.savepoint is not None:
+            step.savepoint.keep(timer)
         self.timers[timer.key] = timer
         if arguments[0]:
             queue.index(timer)
