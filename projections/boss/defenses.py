@@ -91,6 +91,8 @@ class Attempt(Struct):
                 return f"{what} ran out just as the blow landed (defense was {self.guard})"
             case "early":
                 return f"{what} was {margin} early: it had run out (defense was {self.guard})"
+            case "late" if self.margin == ZERO:
+                return f"{what} came in the same instant as the blow, but after it"
             case "late":
                 return f"{what} was {margin} late: the blow had landed (defense was {self.guard})"
             case "busy":

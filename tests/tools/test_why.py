@@ -82,6 +82,25 @@ def test_a_hit_near_a_defence_says_how_it_missed(
     assert ("ran out just as the blow landed" in found.verdict) == (margin == 0)
 
 
+def test_a_press_in_the_blows_own_instant_is_not_0_ms_late(store, fight):
+    f = fight()
+    f.at(0, UseSkill("boss", "duel"))
+    f.at(0.5, STRIKE)
+    f.at(0.5, Defend("hero", "parry"))
+    verdict = why(GAME, store.run(), f.all(Damaged)[0].seq).verdict
+    assert verdict.startswith("hero's parry came in the same instant as the blow, but after it.")
+
+
+def test_when_nothing_works_the_verdict_counts_the_other_inputs(store, fight):
+    f = fight(pack(skills={"duel": skill(interaction_tags=["unblockable", "undodgeable"])}))
+    f.at(0, UseSkill("boss", "duel"))
+    f.at(0.1, Defend("hero", "none"))
+    f.at(0.2, Defend("hero", "none"))
+    f.at(0.5, STRIKE)
+    verdict = why(GAME, store.run(), f.all(Damaged)[0].seq).verdict
+    assert "avoids this. Moving the other input does not help either." in verdict
+
+
 def test_a_far_press_or_another_kind_of_hit_has_no_margin(store, fight):
     f = fight()
     f.at(0, UseSkill("boss", "duel"))

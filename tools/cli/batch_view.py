@@ -25,8 +25,8 @@ def show_batch(summary: dict[str, Any]) -> None:
     counts = "{wins} won, {losses} lost and {timeouts} timed out, of {fights}"
     say(f"Win rate {_rate(summary)}: {counts.format_map(summary)}", "bold")
     if kill := summary["time_to_kill"]:
-        spread = f"from {kill['p10']:.1f} to {kill['p90']:.1f} s"
-        say(f"Time to kill: {kill['median']:.1f} s, and for 8 in 10 {spread}")
+        spread = f" 80% of the wins took {kill['p10']:.1f} to {kill['p90']:.1f} s."
+        say(f"Time to kill: {kill['median']:.1f} s (median).{spread * (summary['wins'] > 1)}")
     for title, rows in summary.items():
         if isinstance(rows, dict) and rows and title != "time_to_kill":
             say()

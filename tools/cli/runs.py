@@ -25,10 +25,20 @@ def list_runs(context: Context, store: StorePath = DEFAULT_STORE, as_json: AsJso
     if as_json:
         print_json(rows)
     elif rows:
-        rows = [
-            row | {"game": "observed", "seed": None} if row.get("observed") else row for row in rows
-        ]
-        headings = ("id", "created", "game", "seed", "duration", "entries", "status", "parent")
+        for row in rows:
+            row["created (UTC)"] = row.get("created", "")[:16].replace("T", " ")
+            if row.get("observed"):
+                row |= {"game": "observed", "seed": None}
+        headings = (
+            "id",
+            "created (UTC)",
+            "game",
+            "seed",
+            "duration",
+            "entries",
+            "status",
+            "parent",
+        )
         show(
             table(
                 headings,
