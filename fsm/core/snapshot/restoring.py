@@ -20,7 +20,7 @@ from ..table.callbacks import NO_ARGUMENTS, TimerAction
 from ..table.table import StateNode
 from ..timers import Timer
 from .format import FORMAT, SavedComponent, SavedObject, SavedTimer, SavedTrigger, Snapshot
-from .upgrading import MISFITS, renamed, upgraded
+from .upgrading import MISFITS, renamed, require_no_renamed_content, upgraded
 
 _BUFFER_ACTIONS = {action.name: action for action in (EXPIRE, RETRY)}
 
@@ -57,7 +57,9 @@ def _naming(saved: SavedComponent) -> Iterator[None]:
 
 
 def _rebuild(game: Game, snapshot: Snapshot) -> Engine:
-    engine = Engine(game, game.catalog.trust(snapshot.content), snapshot.seed, is_empty=True)
+    content = game.catalog.trust(snapshot.content)
+    require_no_renamed_content(snapshot.content, content)
+    engine = Engine(game, content, snapshot.seed, is_empty=True)
     step, context = engine.step, engine.context
     step.flicks, step.seq, context.queue.count = snapshot.flicks, snapshot.seq, snapshot.timers_set
     for each in snapshot.entities:

@@ -8,9 +8,11 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import asdict
+from pydantic import ValidationError
 
 from ....channels.core.codec import decoder, encode, fields_of, plain
 from ....channels.core.declared import declared
+from ....content.core.content import Content
 from ..table.table import SEPARATOR
 
 S = TypeVar("S", bound=Struct)
@@ -44,6 +46,23 @@ def upgraded(kind: type[S], saved: Raw, version: int) -> S:
             "and move or drop that in upcast()"
         )
     return instance
+
+
+def require_no_renamed_content(saved: dict[str, Any], content: Content) -> None:
+    """Raise `ValueError` if an item has lost a field and gained another, which may be the same."""
+    for section, items in content.data().items():
+        for name, today in items.items():
+            if not any(_lost(today, old := saved[section][name], "")):
+                continue
+            schema = type(content.sections[section][name])
+            try:
+                schema.model_validate(old)
+            except ValidationError as error:
+                path = ".".join(map(str, (section, name, *error.errors()[0]["loc"])))
+                raise ValueError(
+                    f"its saved {path} would be lost, and a new field would get its default. Move "
+                    f'or drop the old key in a model_validator(mode="before") of {schema.__name__}'
+                ) from None
 
 
 def renamed(kind: type[Struct], name: str) -> str | None:

@@ -7,6 +7,7 @@ from dataclasses import make_dataclass
 from pathlib import Path
 
 import pytest
+from pydantic import model_validator
 
 from hitstop import (
     Command,
@@ -15,6 +16,7 @@ from hitstop import (
     Machine,
     Projection,
     SaveGame,
+    Schema,
     Store,
     System,
     World,
@@ -222,6 +224,35 @@ def test_a_changed_projection_is_upcast_or_else_refused_by_name():
         World.restore(game, data).subscribe(kind())
     game, kind = counting("total", schema_version=2, upcast=classmethod(_moved))
     assert World.restore(game, data).subscribe(kind()).total == 1
+
+
+def test_a_renamed_content_field_is_moved_or_else_refused_by_name():
+    class Ware(Schema):
+        section = "wares"
+
+    class Priced(Ware):
+        price: int = 1
+
+    class Costed(Ware):
+        cost: int = 1
+
+    class Moved(Costed):
+        @model_validator(mode="before")
+        @classmethod
+        def move(cls, data):
+            return {"cost": data["price"]} if "price" in data else data
+
+    def selling(schema):
+        class Market(System, tag="market"):
+            sections = [schema]
+
+        return Game("shop", [Market])
+
+    data = World(selling(Priced), {"wares": {"axe": {"price": 50}}}).snapshot()
+    with pytest.raises(InputError, match=r"wares\.axe\.price would be lost"):
+        World.restore(selling(Costed), data)
+    assert World.restore(selling(Moved), data).content[Moved]["axe"].cost == 50
+    assert World.restore(selling(Ware), data).content[Ware]["axe"] == Ware()
 
 
 def with_panel(field, game=None, **members):
