@@ -17,7 +17,7 @@ from .timers import Timer, TimerQueue
 Scalar = str | int | float | bool | None
 
 _SCALARS = frozenset(get_args(Scalar))
-MAX_ITEMS_BACKED_UP = 100
+MAX_ITEMS_BACKED_UP = 1000
 """Of one component's lists and dicts. Copying more for every command would be too slow."""
 
 
@@ -116,7 +116,7 @@ class Runner(Struct, eq=False):
         if any(len(container) != size for container, size in shared):
             raise RuntimeError(
                 f"{self.label}: too late to refuse: a list or dict has changed, and only "
-                f"{MAX_ITEMS_BACKED_UP} items of a component can be put back. Refuse earlier"
+                f"{MAX_ITEMS_BACKED_UP:,} items of a component can be put back. Refuse earlier"
             )
         for name in saved.__struct_fields__:
             force_setattr(self.component, name, getattr(saved, name))

@@ -117,7 +117,7 @@ def test_a_change_too_large_to_put_back_is_a_fault():
         raise Refusal("too_late")
 
     probe = Probe(Purse)
-    probe.do(lambda e: e.add(Purse(list(range(1000)))))
+    probe.do(lambda e: e.add(Purse(list(range(1001)))))
     with pytest.raises(RuntimeError, match="purse: too late to refuse"):
         probe.do(spend)
 
