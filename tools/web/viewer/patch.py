@@ -89,7 +89,8 @@ def _diff(old: Document, new: Document, root: Path) -> Iterator[str]:
     """Name the file from the current folder if it is in there, and else from the content's."""
     if old is new:
         return
-    file = Path(old.file or "").resolve()
+    # The file itself may be a link to somewhere else.
+    file = (path := Path(old.file or "")).parent.resolve() / path.name
     folder = root if root.is_dir() else root.parent
     start = Path.cwd() if file.is_relative_to(Path.cwd()) else folder.resolve()
     name = Path(os.path.relpath(file, start)).as_posix()
