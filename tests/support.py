@@ -1,8 +1,10 @@
 """What the tests share: a fight with a readable history, and the command line."""
 
+import asyncio
 import io
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -102,3 +104,9 @@ def cli(*arguments):
         except SystemExit as stop:
             return Printed(stop.code or 0, out.getvalue(), err.getvalue())
     raise AssertionError("the command did not exit")
+
+
+def run_async(coroutine):
+    """Use a thread, as Playwright keeps a loop running in this one once a browser test has run."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()

@@ -1,4 +1,3 @@
-import asyncio
 import json
 from fractions import Fraction
 
@@ -9,7 +8,7 @@ from hitstop import Command, Game, Machine, Store, standard_game, verify
 from hitstop.tools.web.socket.app import socket_app
 from hitstop.tools.web.socket.host import Host
 from tests.faults.mutations import garbled, spoiled
-from tests.support import PACK
+from tests.support import PACK, run_async
 
 GAME = standard_game()
 HELLO = {"type": "hello", "protocol": 1, "token": "secret", "client": "engine"}
@@ -47,7 +46,7 @@ def replies_to(host, *messages):
         sent.append(packet)
 
     scope = {"type": "websocket", "path": "/socket", "headers": []}
-    asyncio.run(socket_app(host, "secret", None)(scope, receive, send))
+    run_async(socket_app(host, "secret", None)(scope, receive, send))
     return [json.loads(packet["text"]) for packet in sent[1:]]
 
 

@@ -1,4 +1,3 @@
-import asyncio
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from transitions.extensions import AsyncMachine, HierarchicalMachine, LockedMach
 
 from hitstop import Recorder, Store
 from hitstop.errors import InputError
+from tests.support import run_async
 from tests.tools.observe.support import FIGHT, imported, logged
 
 
@@ -60,7 +60,7 @@ def test_it_watches_nested_and_async_machines(store):
     waiting = AsyncMachine(states=["a", "b"], initial="a")
     with Recorder(store) as recorder:
         recorder.watch(nested, "one").to_b()
-        asyncio.run(recorder.watch(waiting, "two").to_b())
+        run_async(recorder.watch(waiting, "two").to_b())
     assert states(store) == [("one", "a"), ("one", "b_l_x+b_r_x"), ("two", "a"), ("two", "b")]
 
 

@@ -1,7 +1,7 @@
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from hitstop.tools.web.socket.turns import Turns
+from tests.support import run_async
 
 
 def test_other_work_waits_for_one_subscription_however_many_there_are():
@@ -23,7 +23,5 @@ def test_other_work_waits_for_one_subscription_however_many_there_are():
             served.clear()
         return counts
 
-    # Playwright keeps an event loop running in the main thread.
-    with ThreadPoolExecutor() as thread:
-        counts = thread.submit(asyncio.run, count_turns_in_each_pass()).result()
+    counts = run_async(count_turns_in_each_pass())
     assert (max(counts), sum(counts)) == (1, 99)
