@@ -2,12 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 from pydantic import BaseModel
+
+from ...base.timing import Time
+from ...content.core.schema import Schema
+from .declared import is_changeable
 
 
 def members_of(value: Any) -> dict[Any, Any]:
@@ -19,6 +24,16 @@ def members_of(value: Any) -> dict[Any, Any]:
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     return asdict(value) if isinstance(value, Struct) else {}
+
+
+def changeable_parts(value: Any) -> Iterator[Any]:
+    """Yield each list, dict or the like in a value, from the outside in. Content is left out."""
+    if value is None or isinstance(value, (str, int, float, Time, Schema)):
+        return
+    if is_changeable(value):
+        yield value
+    for member in members_of(value).values():
+        yield from changeable_parts(member)
 
 
 def loss_in_entry(sent: Any, copy: Any, path: str) -> str | None:

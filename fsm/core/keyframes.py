@@ -6,16 +6,13 @@ after it each check and save a few of them.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from math import ceil
 from typing import Any
 
 from ...base.timing import FLICKS_PER_FRAME, FLICKS_PER_SECOND
-from ...channels.core.declared import is_changeable
 from ...channels.core.journal import Journal, Keyframe
-from ...channels.core.losses import members_of
-from ...content.core.schema import Schema
+from ...channels.core.losses import changeable_parts
 from .engine import Engine
 from .snapshot.saving import save_in_steps
 
@@ -85,14 +82,14 @@ def _components(engine: Engine) -> list[Any]:
 
 def _find_sharing(components: list[Any]) -> Iterator[bool]:
     """Say for each component whether it holds a list, a dict or the like that was seen before."""
-    return map(partial(_is_shared, {}), components)
+    # The objects are held too, so that none's id is given to another while the world moves on.
+    seen: dict[int, Any] = {}
 
-
-def _is_shared(seen: dict[int, Any], value: Any) -> bool:
-    if value is None or isinstance(value, (str, int, float, Schema)):
+    def is_shared(component: Any) -> bool:
+        for part in changeable_parts(component):
+            if id(part) in seen:
+                return True
+            seen[id(part)] = part
         return False
-    if is_changeable(value):
-        if id(value) in seen:
-            return True
-        seen[id(value)] = value
-    return any(map(partial(_is_shared, seen), members_of(value).values()))
+
+    return map(is_shared, components)

@@ -8,12 +8,10 @@ from msgspec import Raw, Struct
 from msgspec.structs import asdict
 
 from ....base.errors import DeclarationError
-from ....base.timing import Time
 from ....channels.core.codec import encode, tag_of
-from ....channels.core.declared import declared, is_changeable
+from ....channels.core.declared import declared
 from ....channels.core.entry import Entry
-from ....channels.core.losses import members_of, require_plain_dicts
-from ....content.core.schema import Schema
+from ....channels.core.losses import changeable_parts, require_plain_dicts
 from ..engine import Engine
 from ..machine_runner import BufferedTrigger, MachineRunner
 from ..runner import Runner
@@ -126,14 +124,10 @@ def _checked_fields(runner: Runner, component: Any, owners: dict[int, str]) -> b
 
 def _require_unshared(value: Any, owner: str, owners: dict[int, str]) -> None:
     """One list in two places would come back as two."""
-    if isinstance(value, (str, int, float, Time, Schema)) or value is None:
-        return
-    if is_changeable(value):
-        if id(value) in owners:
-            raise TypeError(f"{owner} and {owners[id(value)]} hold one object: give each a copy")
-        owners[id(value)] = owner
-    for item in members_of(value).values():
-        _require_unshared(item, owner, owners)
+    for part in changeable_parts(value):
+        if id(part) in owners:
+            raise TypeError(f"{owner} and {owners[id(part)]} hold one object: give each a copy")
+        owners[id(part)] = owner
 
 
 def _timer(timer: Timer, owner: int, now: int) -> SavedTimer:
