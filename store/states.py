@@ -1,14 +1,13 @@
 """Stored states of a projection, which are of use only to the code that made them."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any, Protocol, TypeVar
 
 import msgspec
 from eventsourcing.persistence import StoredEvent
 
 from ..base.errors import DeclarationError
-from ..channels.core.codec import decoder, encode, tag_of
+from ..channels.core.codec import class_decoder, encode, tag_of
 from ..channels.core.entry import Entry
 from ..channels.core.losses import require_plain_dicts
 from .fingerprint import fingerprint
@@ -45,7 +44,7 @@ def dump_state(projection: Fold) -> bytes:
     """Return a projection's JSON, or raise if it would not come back as it is."""
     try:
         require_plain_dicts(projection)
-        if _decoder(type(projection)).decode(text := encode(projection)) == projection:
+        if class_decoder(type(projection)).decode(text := encode(projection)) == projection:
             return text
         cause = "it does not come back as it was"
     except (msgspec.MsgspecError, TypeError) as error:
@@ -55,10 +54,7 @@ def dump_state(projection: Fold) -> bytes:
 
 def load_state(row: StoredEvent, kind: type[F]) -> F:
     """Return the projection that a row holds."""
-    return _decoder(kind).decode(unseal_extra(row))  # type: ignore[no-any-return]
-
-
-_decoder: Any = cache(decoder)
+    return class_decoder(kind).decode(unseal_extra(row))  # type: ignore[no-any-return]
 
 
 def state_name(kind: Any) -> str:

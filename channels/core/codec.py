@@ -1,8 +1,9 @@
 """How the types that JSON lacks are written in entries, snapshots and projections."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
@@ -60,6 +61,10 @@ encode = msgspec.json.Encoder(enc_hook=encode_extra).encode
 def decoder(kind: Any) -> "msgspec.json.Decoder[Any]":
     """Return a JSON decoder for a type, which may hold times, fractions and schemas."""
     return msgspec.json.Decoder(kind, dec_hook=decode_extra)
+
+
+class_decoder: Callable[[Any], "msgspec.json.Decoder[Any]"] = lru_cache(maxsize=512)(decoder)
+"""As `decoder`, but kept for the next call. It takes a class, as an annotation may not hash."""
 
 
 def convert(value: Any, kind: Any, *, strict: bool = True) -> Any:

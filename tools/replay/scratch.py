@@ -2,11 +2,10 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import starmap
 from typing import Any, TypeVar, overload
 
-from ...channels.core.codec import decoder, encode
+from ...channels.core.codec import class_decoder, encode
 from ...channels.core.entry import Entry
 
 T = TypeVar("T")
@@ -21,7 +20,6 @@ class Scratch(sqlite3.Connection):
         super().__init__("", check_same_thread=False)
         self.executescript(f"PRAGMA journal_mode = OFF; {tables}")
         self._kinds: dict[type[Entry], int] = {}
-        self._decoder = cache(decoder)
 
     def __del__(self) -> None:
         self.close()
@@ -37,7 +35,7 @@ class Scratch(sqlite3.Connection):
 
     def unpack(self, kind: int, data: bytes) -> Any:
         """Return the entry that `pack` was given."""
-        return self._decoder(list(self._kinds)[kind]).decode(data)
+        return class_decoder(list(self._kinds)[kind]).decode(data)
 
     def results(self, name: str, query: str, make: Callable[..., T]) -> Sequence[T]:
         """Return `make(*row)` for each row: a list, or if that is long, a sequence on disk."""

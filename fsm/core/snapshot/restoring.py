@@ -9,7 +9,7 @@ import msgspec
 
 from ....base.errors import InputError
 from ....base.garbage import collector_paused
-from ....channels.core.codec import decoder
+from ....channels.core.codec import class_decoder
 from ..blueprint import Blueprint
 from ..engine import Engine
 from ..entity import attach
@@ -35,7 +35,7 @@ def restore(game: Game, data: bytes) -> tuple[Engine, Snapshot]:
     try:
         if (number := msgspec.json.decode(data, type=_Format).format) > FORMAT:
             raise ValueError(f"its format, {number}, needs a newer hitstop")
-        snapshot = decoder(Snapshot).decode(data)
+        snapshot = class_decoder(Snapshot).decode(data)
         if snapshot.game != game.name:
             raise ValueError(f"it is of the game {snapshot.game!r}, not {game.name!r}")
         return _rebuild(game, snapshot), snapshot

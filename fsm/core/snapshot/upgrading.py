@@ -1,8 +1,7 @@
 """Fits saved fields and names to today's classes, and refuses to lose any."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -10,7 +9,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import asdict
 from pydantic import ValidationError
 
-from ....channels.core.codec import decoder, encode, fields_of, plain
+from ....channels.core.codec import class_decoder, decoder, encode, fields_of, plain
 from ....channels.core.declared import declared
 from ....content.core.content import Content
 from ..table.table import SEPARATOR
@@ -20,8 +19,6 @@ S = TypeVar("S", bound=Struct)
 MISFITS = (msgspec.MsgspecError, LookupError, TypeError, ValueError, ZeroDivisionError)
 """What is raised for saved data that does not fit today's classes."""
 
-_decoder: Callable[[Any], Any] = lru_cache(maxsize=512)(decoder)
-
 
 def upgraded(kind: type[S], saved: Raw, version: int) -> S:
     """Return an instance from the JSON object of its fields. Raise `ValueError` if any is lost."""
@@ -30,7 +27,7 @@ def upgraded(kind: type[S], saved: Raw, version: int) -> S:
     if version == today:
         with suppress(msgspec.ValidationError):
             # The usual case, and a quick one: the class has not changed.
-            if encode(same := _decoder(kind).decode(saved)) == bytes(saved):
+            if encode(same := class_decoder(kind).decode(saved)) == bytes(saved):
                 return cast("S", same)
     fields = msgspec.json.decode(saved)
     if not kind.__struct_config__.array_like:
