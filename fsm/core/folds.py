@@ -8,15 +8,13 @@ from collections.abc import Iterable
 from itertools import islice
 from operator import attrgetter
 
-from msgspec.structs import asdict
-
 from ...base.logger import logger
 from ...base.timing import FLICKS_PER_SECOND
 from ...channels.core.codec import tag_of
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
 from ...channels.core.journal import Journal
-from ...projections.core.projection import Composite, Projection
+from ...projections.core.projection import Composite, Projection, take_state
 from .errors import WorldError
 from .game import Game
 from .snapshot.format import SavedObject
@@ -80,8 +78,7 @@ class Folds:
         if kept is None and tag in self._missing:
             raise WorldError(f"cannot catch up {kind.__name__}, as {self._missing[tag]}")
         if kept and kept.folded_seq == seq and _is_alike(kind, type(kept)) and subscriber == kind():
-            for name, value in asdict(copy_of(kept)).items():
-                setattr(subscriber, name, value)
+            take_state(subscriber, copy_of(kept))
 
     def watch(self, subscriber: Projection) -> None:
         """Have snapshots hold a subscriber's state, unless the game's own has its tag."""

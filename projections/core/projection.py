@@ -132,6 +132,12 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
         return handlers
 
 
+def take_state(projection: Projection, other: Projection) -> None:
+    """Give a projection the fields of another, which is not to be used again."""
+    for name, value in asdict(other).items():
+        setattr(projection, name, value)
+
+
 def _if_command(method: Handler, wanted: bool) -> Handler:
     return lambda self, entry: is_command(entry) is wanted and method(self, entry)
 

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import NamedTuple, TypeVar
 
-from msgspec.structs import asdict
-
 from ...base.errors import InputError
 from ...base.timing import ZERO, Time, TimeLike
 from ...channels.core.codec import fields_of
@@ -13,7 +11,7 @@ from ...channels.core.entry import Command, Entry, UnknownEntry
 from ...channels.core.feed import Feed
 from ...channels.core.outcome import REPLAYING, Outcome
 from ...fsm.core.game import Game
-from ...projections.core.projection import Projection
+from ...projections.core.projection import Projection, take_state
 from ...projections.core.report import BaseReport
 from ...store.run import Run, require_run
 from ...store.scrubbing import ENTRIES_BETWEEN_COPIES
@@ -101,10 +99,10 @@ class Replay(Feed):
         is_plain = not (types or entity or takes_arguments) and start == type(start)()
         is_far = self._delivered - left_at > ENTRIES_BETWEEN_COPIES
         if is_plain and (is_far or self._delivered < left_at):
-            _become(projection, self.run.seek(type(start), self._now, game=self.game))
+            take_state(projection, self.run.seek(type(start), self._now, game=self.game))
             return
         if self._delivered < left_at:
-            _become(projection, deepcopy(start))
+            take_state(projection, deepcopy(start))
             left_at = 0
         projection.fold(
             entry
@@ -138,8 +136,3 @@ class Replay(Feed):
 
     def _history(self, after: int) -> Iterable[Entry]:
         return self.run.entries(self.game, after=after)
-
-
-def _become(projection: Projection, other: Projection) -> None:
-    for name, value in asdict(other).items():
-        setattr(projection, name, value)
