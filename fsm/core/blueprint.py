@@ -36,7 +36,6 @@ class Blueprint:
         self.copy = struct_copier(kind)
         self.is_flat = not changeable_fields(kind)
         """Whether a shallow copy of an instance is a whole one."""
-        self.has_floats = holds_floats(kind)
         self._base = base
         self._actions = dict(self.table.timeouts)
 
@@ -44,6 +43,11 @@ class Blueprint:
     def decode(self) -> Callable[[Any], Any]:
         """Reads an instance from JSON."""
         return decoder(self.kind).decode
+
+    @cached_property
+    def has_floats(self) -> bool:
+        """Whether it declares a float. Only checksums ask."""
+        return holds_floats(self.kind)
 
     def entry_types(self) -> Iterator[type[Entry]]:
         """Yield what the class emits or handles. A base such as `Command` is no type of its own."""
