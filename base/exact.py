@@ -10,6 +10,8 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta, json
 
+LARGEST = 10**15
+"""No amount in content or in an entry is larger."""
 GRID = 1000
 FARTHEST = 1e9
 

@@ -11,8 +11,6 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, Self, TypeAlias, overload
 
-from pydantic_core import CoreSchema, PydanticCustomError, core_schema
-
 from .errors import InputError
 from .exact import as_written, written_ratio
 
@@ -169,7 +167,10 @@ class Time:
         return format(self.seconds, spec) if spec else str(self)
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        # Not at the top, as reading a log needs no pydantic.
+        from pydantic_core import core_schema
+
         written = [
             core_schema.float_schema(ge=0),
             core_schema.str_schema(pattern=r"^[0-9]*\.?[0-9]+ ?(f|s|ms)?$"),
@@ -184,6 +185,8 @@ class Time:
 def _as_content(value: Any) -> Time:
     time = Time(value)
     if time < 0:
+        from pydantic_core import PydanticCustomError
+
         raise PydanticCustomError("negative_time", "a time cannot be negative")
     return time
 

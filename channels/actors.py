@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal, TypeAlias
 
-from ..content.actors import ATTACK_SKILLS
-from ..content.core.schema import ENTITIES, Names, Ref
+from ..content.actors.names import ATTACK_SKILLS
+from ..content.core.names import ENTITIES, Names, Ref
 from .core.entry import Amount, Command, Event, Name, WorldCommand
 from .core.traits import Decides, Identity, Mark, Plots, Totals
 

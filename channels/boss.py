@@ -5,10 +5,10 @@ from enum import auto
 from typing import Annotated, Any, Literal, TypeAlias
 
 from ..base.timing import Time
-from ..content.actors import attack_ids
+from ..content.actors.names import attack_ids
 from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
-from ..content.boss.skills import ARENA_OBJECTS, window_ids
-from ..content.core.schema import KINDS, Choice, Names
+from ..content.boss.names import ARENA_OBJECTS, window_ids
+from ..content.core.names import KINDS, Choice, Names
 from .actors import Died, EntityId, EntityName
 from .core.entry import Amount, Command, Event, Name
 from .core.traits import Decides, Ends, Identity, Labels, Lasts, Mark, Plots, Reported, Starts

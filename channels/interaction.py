@@ -4,8 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from ..base.exact import Position
 from ..base.timing import Time
-from ..content.core.schema import Names
-from ..content.interaction import ACTIONS
+from ..content.core.names import Names
 from .actors import Died, EntityId, EntityName
 from .core.entry import Command, Event
 from .core.traits import Ends, Identity, Lasts, Mark, Reported, Starts
@@ -78,7 +77,7 @@ class InteractionStarted(Event, tag="interaction_started"):
     target: EntityId
     effect: Annotated[str, Names("effects")]
     duration: Time
-    actions: tuple[Annotated[str, Names(ACTIONS)], ...]
+    actions: tuple[Annotated[str, Names("actions")], ...]
     sentence = "starts {effect} on {target}, for {duration}"
     traits = [
         Starts("interaction", label="{effect}", tone="quiet", ends_by=Died),

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ..base.exact import ORIGIN, Position, quantise
 from ..base.timing import Time
-from ..content.core.schema import KINDS, Names, Ref
+from ..content.core.names import KINDS, Names, Ref
 from .actors import EntityId, EntityName
 from .core.entry import Command, Event
 from .core.traits import Identity, Lasts, Mark, Plots, Reported

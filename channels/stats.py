@@ -4,10 +4,10 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
 
+from ..base.exact import LARGEST
 from ..base.timing import Time
-from ..content.core.schema import ENTITIES, LARGEST, Names, Ref
-from ..content.stats.rules import status_tags
-from ..content.stats.statuses import StatusClock
+from ..content.core.names import ENTITIES, Names, Ref
+from ..content.stats.names import StatusClock, status_tags
 from .core.clock import WORLD_TIME
 from .core.entry import Command, Event
 from .core.traits import Decides, Ends, Identity, Lasts, Mark, Plots, Starts

@@ -7,8 +7,9 @@ from pydantic import JsonValue
 
 from ..base.timing import ZERO, Time
 from .core.content import Content
+from .core.names import Ref
 from .core.rules import Objection, rule
-from .core.schema import Ref, Schema, Size, Text
+from .core.schema import Schema, Size, Text
 
 ACTIONS = "actions"
 """The socket into which a system plugs an action: `@plugin("actions")`."""

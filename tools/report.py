@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..base.timing import FLICKS_PER_SECOND, ZERO, Time
 from ..channels.core.codec import plain
 from ..content.core.content import Content
-from ..content.core.schema import respelt
+from ..content.core.names import respelt
 from ..content.core.spelling import spelling_in
 from ..projections.core.report import BaseReport, ReportTable
 from ..projections.core.timing import Place, Timing

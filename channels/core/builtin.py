@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...base.exact import ORIGIN, Position, quantise
 from ...base.timing import Time
-from ...content.core.schema import KINDS, Ref
+from ...content.core.names import KINDS, Ref
 from .entry import Command, Event, Name, WorldCommand
 from .traits import Identity, Mark, Reported
 

@@ -7,10 +7,9 @@ from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
-from pydantic import BaseModel
 
 from ...base.timing import Time
-from ...content.core.schema import as_data
+from ...content.core.models import as_data, is_model
 
 MAX_FLICKS = 1 << 128
 """Far past any time that a world reaches, and still within a float."""
@@ -27,7 +26,7 @@ def encode_extra(value: Any) -> Any:
         return value.seconds if is_held else {"flicks": value.flicks}
     if isinstance(value, Fraction):
         return str(value)
-    if isinstance(value, BaseModel):
+    if is_model(type(value)):
         return as_data(value)
     raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
 
@@ -40,7 +39,7 @@ def decode_extra(kind: Any, value: Any) -> Any:
         return Time.from_flicks(value["flicks"]) if is_raw else Time(value)
     if kind is Fraction:
         return _fraction(str(value))
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
+    if is_model(kind):
         return kind.model_validate(value)
     raise TypeError(f"a field of type {kind} cannot be stored")
 

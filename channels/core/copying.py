@@ -11,13 +11,13 @@ from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from ...base.timing import Time
-from ...content.core.schema import Schema
+from ...content.core.models import ContentItem
 from .codec import fields_of
 from .declared import can_change, changeable_fields
 
 T = TypeVar("T")
 
-_SHARED = (NoneType, int, float, str, bytes, Fraction, Time, Enum, Schema)
+_SHARED = (NoneType, int, float, str, bytes, Fraction, Time, Enum, ContentItem)
 
 
 class CopyBudget:

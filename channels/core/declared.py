@@ -8,9 +8,9 @@ from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from msgspec import Struct
-from pydantic import BaseModel
 
 from ...base.errors import DeclarationError
+from ...content.core.models import is_model
 from .codec import fields_of, tag_of
 
 
@@ -60,7 +60,7 @@ def can_change(kind: Any) -> bool:
 
 def holds_floats(kind: type) -> bool:
     """Say whether a class declares a float anywhere outside its content items."""
-    return float in _parts(kind, set(), stop_at=BaseModel)
+    return float in _parts(kind, set(), into_models=False)
 
 
 def changeable_fields(kind: type) -> tuple[str, ...]:
@@ -89,7 +89,7 @@ def is_changeable(value: Any) -> bool:
 def _is_changeable_type(kind: Any) -> bool:
     if _is_a(kind, Struct):
         return not kind.__struct_config__.frozen
-    if _is_a(kind, BaseModel):
+    if is_model(kind):
         return not kind.model_config.get("frozen")
     if dataclasses.is_dataclass(kind):
         return not kind.__dataclass_params__.frozen  # type: ignore[union-attr]
@@ -112,7 +112,7 @@ def _fields(kind: Any) -> dict[str, Any]:
 def _fields_of_class(kind: Any) -> dict[str, Any]:
     if _is_a(kind, Struct):
         return {name: field.type for name, field in fields_of(kind).items()}
-    if _is_a(kind, BaseModel):
+    if is_model(kind):
         return {name: field.annotation for name, field in kind.model_fields.items()}
     if dataclasses.is_dataclass(kind) or _is_a(kind, (tuple, dict)):
         return get_type_hints(kind)
@@ -124,14 +124,16 @@ def _parts_by_field(kind: type) -> dict[str, list[Any]]:
     return {name: list(_parts(annotation, set())) for name, annotation in _fields(kind).items()}
 
 
-def _parts(annotation: Any, seen: set[Any], stop_at: Any = ()) -> Iterator[Any]:
+def _parts(annotation: Any, seen: set[Any], into_models: bool = True) -> Iterator[Any]:
     """Yield a type, and every type in it."""
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = inner[:1]
     elif origin is None and isinstance(annotation, type) and annotation not in seen:
         seen.add(annotation)
-        inner = () if issubclass(annotation, stop_at) else tuple(_fields(annotation).values())
+        inner = (
+            tuple(_fields(annotation).values()) if into_models or not is_model(annotation) else ()
+        )
     yield annotation
     for each in () if origin is Literal else inner:
-        yield from _parts(each, seen, stop_at)
+        yield from _parts(each, seen, into_models)

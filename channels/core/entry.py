@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Self, TypeAlias, dataclass_transfor
 from msgspec import Meta, Struct, field
 from msgspec.structs import asdict, replace
 
+from ...base.exact import LARGEST
 from ...base.timing import FLICKS_PER_SECOND, Time
-from ...content.core.schema import LARGEST
 from .codec import plain
 from .traits import Reported, Trait, trait_of
 

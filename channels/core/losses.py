@@ -8,27 +8,28 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from pydantic import BaseModel
 
 from ...base.timing import Time
-from ...content.core.schema import Schema
+from ...content.core.models import ContentItem, is_model
 from .declared import is_changeable
 
 
 def members_of(value: Any) -> dict[Any, Any]:
     """Return what a list, a map or a record holds, by place, key or field."""
-    if isinstance(value, (dict, BaseModel)):
+    if isinstance(value, dict):
         return dict(value)
     if isinstance(value, (list, tuple)):
         return dict(enumerate(value))
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
-    return asdict(value) if isinstance(value, Struct) else {}
+    if isinstance(value, Struct):
+        return asdict(value)
+    return dict(value) if is_model(type(value)) else {}
 
 
 def changeable_parts(value: Any) -> Iterator[Any]:
     """Yield each list, dict or the like in a value, from the outside in. Content is left out."""
-    if value is None or isinstance(value, (str, int, float, Time, Schema)):
+    if value is None or isinstance(value, (str, int, float, Time, ContentItem)):
         return
     if is_changeable(value):
         yield value

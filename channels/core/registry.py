@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from ...base.errors import DeclarationError, InputError
-from ...content.core.schema import Ref
+from ...content.core.names import Ref
 from .codec import decoder, encode, fields_of
 from .declared import can_change, can_lose, require_declared
 from .entry import ENVELOPE, STAMP, Command, Entry

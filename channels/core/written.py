@@ -17,7 +17,7 @@ from ...content.core.findings import (
     missing_field,
     unknown_key,
 )
-from ...content.core.schema import ENTITIES, Ref, markers_in, respelt
+from ...content.core.names import ENTITIES, Ref, markers_in, respelt
 from ...content.core.spelling import composed, spelling_in
 from .builtin import ReloadContent
 from .codec import convert, fields_of, tag_of

@@ -7,14 +7,12 @@ from pydantic import AfterValidator, Field, GetPydanticSchema, model_validator
 
 from ...base.timing import ZERO, Time
 from ..core.content import Content
+from ..core.names import KINDS, Names, Ref
 from ..core.schema import (
-    KINDS,
     Exact,
     Integer,
-    Names,
     Number,
     Quantity,
-    Ref,
     Schema,
     Share,
     Size,

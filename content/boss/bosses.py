@@ -6,8 +6,9 @@ from typing import Annotated, Self
 from pydantic import model_validator
 
 from ...base.timing import Time
-from ..actors import Actor
-from ..core.schema import Exact, Quantity, Ref, Schema, Share, Text, added_later
+from ..actors.schemas import Actor
+from ..core.names import Ref
+from ..core.schema import Exact, Quantity, Schema, Share, Text, added_later
 from .skills import ResourceId, SkillId
 
 POLICIES = "policies"

@@ -2,7 +2,7 @@
 
 from enum import auto
 
-from ..core.schema import Choice
+from ..core.names import Choice
 
 
 class Category(Choice):

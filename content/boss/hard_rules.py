@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ...base.timing import Time
-from ..actors import Player
+from ..actors.schemas import Player
 from ..core.content import Content
 from ..core.rules import Objection, rule
 from ..stats.attributes import StatSheet

@@ -1,6 +1,5 @@
 """A boss skill, with its windows, counters, arena events, cost and poise."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, Literal, Self
@@ -8,20 +7,10 @@ from typing import Annotated, Literal, Self
 from pydantic import model_validator
 
 from ...base.timing import ZERO, Time
-from ..actors import ATTACK_SKILLS
+from ..actors.names import ATTACK_SKILLS
 from ..core.content import Content
-from ..core.schema import (
-    Exact,
-    Names,
-    Natural,
-    Number,
-    Quantity,
-    Ref,
-    Schema,
-    Text,
-    Whole,
-    added_later,
-)
+from ..core.names import Names, Ref
+from ..core.schema import Exact, Natural, Number, Quantity, Schema, Text, Whole, added_later
 from ..stats.attributes import StatusId
 from .attacks import Pattern, PatternId, Ranged, Sequence, SequenceId, SequenceStep
 from .choices import (
@@ -34,12 +23,10 @@ from .choices import (
     WindowTrigger,
 )
 from .color import Color
+from .names import ARENA_OBJECTS
 
 SkillId = Annotated[Text, Ref("skills")]
 ResourceId = Annotated[Text, Ref("resources")]
-
-ARENA_OBJECTS = "(arena objects)"
-"""The objects that arena events name. No section defines them."""
 
 _PARTS = {WeakPoint.HEAD_ONLY: "head", WeakPoint.BACK_ONLY: "back", WeakPoint.CORE_EXPOSED: "core"}
 
@@ -290,12 +277,6 @@ class Skill(Ranged):
         steps = (step for sequence in self.sequences(content).values() for step in sequence.steps)
         names = (*self.attack_patterns, *(step.pattern for step in steps))
         return {name: content[Pattern][name] for name in names}
-
-
-def window_ids(content: Content) -> Iterator[str]:
-    """Yield the id by which the log names each window, as in `cleave.0`."""
-    for name, skill in content[Skill].items():
-        yield from (f"{name}.{index}" for index in range(len(skill.vulnerability_windows)))
 
 
 @lru_cache(maxsize=1024)

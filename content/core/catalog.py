@@ -12,8 +12,10 @@ from ...base.timing import Time
 from .content import Content
 from .document import Document
 from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_section
+from .models import as_data
+from .names import KINDS
 from .rules import Rule
-from .schema import KINDS, Schema, as_data
+from .schema import Schema
 from .spelling import composed, spelling_in
 from .unity.supplement import laid_over
 

@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from .schema import Group, Names, Schema, as_data, markers_in
+from .models import as_data
+from .names import Group, Names, markers_in
+from .schema import Schema
 
 S = TypeVar("S", bound=Schema)
 
@@ -20,7 +22,10 @@ class Content:
     def __init__(
         self, sections: Mapping[str, Mapping[str, Schema]], names: Mapping[str, Collection[str]]
     ) -> None:
-        self.sections = {name: MappingProxyType(items) for name, items in sections.items()}
+        self.sections: dict[str, Mapping[str, Any]] = {
+            name: MappingProxyType(items) for name, items in sections.items()
+        }
+        """The items by their section's name, and then by id."""
         self.names = names
         """All that a `Ref` may point at, by section."""
         self._by_schema: dict[type[Schema], Mapping[str, Any]] = {}
@@ -29,7 +34,7 @@ class Content:
         # Rules come here all the time, and pydantic makes a class's attributes slow to read.
         if (items := self._by_schema.get(schema)) is None:
             items = self._by_schema[schema] = self.sections[schema.section]
-        return items  # type: ignore[return-value]
+        return items
 
     def members(self, group: Group) -> Collection[str]:
         """Return what the content defines or mentions of a group of `Names`."""

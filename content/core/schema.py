@@ -1,10 +1,8 @@
 """The base and the field types from which content schemas are built."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, TypeAlias
 
 from pydantic import (
     AfterValidator,
@@ -12,32 +10,18 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    GetCoreSchemaHandler,
     GetPydanticSchema,
     PlainSerializer,
     model_validator,
 )
-from pydantic_core import CoreSchema, PydanticCustomError, core_schema
+from pydantic_core import PydanticCustomError
 
-from ...base.errors import did_you_mean
-from ...base.exact import as_written
+from ...base.exact import LARGEST, as_written
 from ...base.timing import Time
-from .spelling import spelling_in
-
-Word = TypeVar("Word", bound=str)
-
-LARGEST = 10**15
-KINDS = "kinds"
-"""Stands for every section whose items can be spawned."""
-COMMAND_TYPES = "game's commands"
-"""Stands for the types of a game's commands."""
-ENTITIES = "(entities)"
-"""Stands for the ids of a world's entities."""
-
-Group: TypeAlias = str | Callable[[Any], Iterable[str]]
+from .models import ContentItem
 
 
-class Schema(BaseModel):
+class Schema(BaseModel, ContentItem):
     """Something that a designer writes. With a `section`, it is an item of that section."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
@@ -70,11 +54,6 @@ class Schema(BaseModel):
         }
 
 
-def as_data(item: BaseModel) -> dict[str, Any]:
-    """Return plain data that loads again as the same item."""
-    return item.model_dump(mode="json", by_alias=True, round_trip=True)
-
-
 def added_later(default: Any) -> Any:
     """Return a field that is not stored while it has its default: `armor: Whole = added_later(0)`.
 
@@ -85,65 +64,6 @@ def added_later(default: Any) -> Any:
 
 def _takes_null(annotation: Any) -> bool:
     return annotation is Any or type(None) in getattr(annotation, "__args__", ())
-
-
-def respelt(written: str, choices: Iterable[Word]) -> Word | None:
-    """Return the choice that differs only in case and underscores."""
-    spelt = written.replace("_", "").lower()
-    return next((choice for choice in choices if choice.replace("_", "").lower() == spelt), None)
-
-
-class Choice(StrEnum):
-    """An enum that also reads its values in C# spelling: `OnAttackRecovery`, `AoE`."""
-
-    @classmethod
-    def _missing_(cls, value: object) -> Self | None:
-        return respelt(str(value), cls)
-
-
-@dataclass(frozen=True)
-class Ref:
-    """Marks text as an id in a section, or as the name of a plug-in: `Ref("patterns")`."""
-
-    section: str
-    any_spelling: bool = False
-    """Whether `TurnToTarget` may stand for `turn_to_target`."""
-
-    def __get_pydantic_core_schema__(
-        self, source: Any, handler: GetCoreSchemaHandler
-    ) -> CoreSchema:
-        return core_schema.with_info_after_validator_function(self._check, handler(source))
-
-    def _check(self, name: str, info: core_schema.ValidationInfo) -> str:
-        known = None if info.context is None else info.context.get(self.section)
-        if known is None or (name := spelling_in(known, name)) in known:
-            return name
-        if self.any_spelling and (meant := respelt(name, known)):
-            return str(meant)
-        context = {"section": self.section, "fix": did_you_mean(name, known)}
-        raise PydanticCustomError("unknown_id", "not one of the {section}", context)
-
-
-class Names:
-    """Says what a text field names, and refuses nothing: `Annotated[str, Names("skills")]`.
-
-    A group is a section, `ENTITIES`, a function that lists names in the content, or a label of your
-    own. What content or a scenario's script writes in such a field joins the group, and a
-    scenario's `match` on the field must name a member. With `is_open`, rules that have no
-    `vocabulary` may put other text there too.
-    """
-
-    def __init__(self, *groups: Group, is_open: bool = False) -> None:
-        self.groups = groups
-        self.is_open = is_open
-
-
-def markers_in(annotation: Any) -> Iterator[Ref | Names]:
-    """Yield each `Ref` and `Names` of a type, also where it is optional or a list."""
-    if isinstance(annotation, (Ref, Names)):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from markers_in(argument)
 
 
 def _not_a_flag(value: Any) -> Any:

@@ -6,7 +6,8 @@ from typing import Annotated, Self
 from pydantic import model_validator
 
 from ...base.timing import ZERO, Time
-from ..core.schema import Exact, Ref, Schema, Text
+from ..core.names import Ref
+from ..core.schema import Exact, Schema, Text
 
 AttributeId = Annotated[Text, Ref("attributes")]
 StatusId = Annotated[Text, Ref("statuses")]

@@ -4,20 +4,17 @@ from collections.abc import Iterator
 
 from ...base.errors import did_you_mean
 from ..core.content import Content
+from ..core.names import KINDS
 from ..core.rules import Objection, rule
-from ..core.schema import KINDS, Schema
+from ..core.schema import Schema
 from .attributes import AttributeKind, StatSheet
+from .names import status_tags
 from .statuses import Ability, Aspect, StatusKind
 
 _TAG_FIELDS = ("blocked_by", "requires", "immune_to", "removes")
 _LASTING_FIELDS = (
     "period", "modifiers", "time_scale", "damage_dealt", "damage_taken", "blocks", "immune_to",
 )  # fmt: skip
-
-
-def status_tags(content: Content) -> list[str]:
-    """Return every tag that a status has."""
-    return [tag for name, status in content[StatusKind].items() for tag in (name, *status.tags)]
 
 
 def unknown_status_tag(item: Schema, content: Content) -> Iterator[Objection]:

@@ -7,8 +7,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ...base.timing import Time
-from ..core.schema import COMMAND_TYPES, Choice, Exact, Natural, Quantity, Ref, Schema, Text, Whole
+from ..core.names import COMMAND_TYPES, Choice, Ref
+from ..core.schema import Exact, Natural, Quantity, Schema, Text, Whole
 from .attributes import AttributeId, StatusId
+from .names import StatusClock
 
 MAX_STACKS = 100
 MAX_TIME_SCALE = 10**6
@@ -23,13 +25,6 @@ class Stacking(Choice):
     KEEP = auto()
     INDEPENDENT = auto()
     DECAY = auto()
-
-
-class StatusClock(Choice):
-    """Whose time a status's duration and period are counted in."""
-
-    WORLD = auto()
-    ENTITY = auto()
 
 
 class Aspect(Choice):

@@ -3,7 +3,7 @@
 from ...channels.actors import Attack, LevelLoaded, LoadLevel, LoadSave, SaveLoaded
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
-from ...content.actors import Actor, Enemy, Player
+from ...content.actors.schemas import Actor, Enemy, Player
 from ...projections.actors.invariants import DiesOnce, HealthAddsUp
 from ...projections.actors.panels import Power, Vitals
 from ...projections.actors.report import Damage

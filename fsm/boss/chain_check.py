@@ -13,7 +13,7 @@ from ...base.timing import Time
 from ...channels.actors import Damaged
 from ...channels.boss import Defend
 from ...channels.core.builtin import Transitioned
-from ...content.actors import Player
+from ...content.actors.schemas import Player
 from ...content.boss.attacks import Sequence
 from ...content.boss.skills import Skill
 from ...content.core.content import Content

@@ -5,7 +5,7 @@ from ...channels.actors import Died
 from ...channels.boss import PARRIES, Defend, Defense, DefenseFailed, DefenseSucceeded, defense_flaw
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
-from ...content.actors import Player
+from ...content.actors.schemas import Player
 from ..actors.health import Defender, Hit
 from ..core.entity import Entity
 from ..core.machine import Machine

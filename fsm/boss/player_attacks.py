@@ -5,7 +5,7 @@ from ...channels.actors import Died
 from ...channels.boss import AttackContact, AttackReleased, StartAttack
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
-from ...content.actors import Player, PlayerAttack
+from ...content.actors.schemas import Player, PlayerAttack
 from ..actors.health import Defender, Hit, land, living
 from ..core.machine import Machine
 from ..stats.block import stats_of

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from msgspec.structs import replace
 
+from ...base.exact import LARGEST
 from ...channels import boss
 from ...channels.actors import Attack
 from ...channels.core.builtin import Spawn
@@ -15,7 +16,7 @@ from ...content.boss.attacks import Branch, Pattern, Sequence
 from ...content.boss.choices import WindowTrigger
 from ...content.boss.skills import Skill
 from ...content.core.content import Content
-from ...content.core.schema import LARGEST, as_data
+from ...content.core.models import as_data
 from ..core.engine import Engine
 from ..core.game import Game
 

@@ -2,7 +2,7 @@
 
 from ...channels.core.builtin import ContentReloaded
 from ...channels.core.handlers import on
-from ...content.actors import Player
+from ...content.actors.schemas import Player
 from ...content.boss.attacks import Pattern, Sequence
 from ...content.boss.bosses import POLICIES, Boss, ResourceKind
 from ...content.boss.hard_rules import ERRORS

@@ -15,7 +15,8 @@ from ...content.core.content import Content
 from ...content.core.document import Document
 from ...content.core.findings import Finding
 from ...content.core.loader import Source, inspect_content
-from ...content.core.schema import COMMAND_TYPES, KINDS, Schema
+from ...content.core.names import COMMAND_TYPES, KINDS
+from ...content.core.schema import Schema
 from ...projections.core.views import Views
 from .blueprint import Blueprint
 from .component import Component

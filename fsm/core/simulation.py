@@ -13,7 +13,7 @@ from ...channels.core.builtin import Spawned
 from ...channels.core.entry import Event
 from ...channels.core.outcome import Refusal
 from ...content.core.content import Content
-from ...content.core.schema import KINDS
+from ...content.core.names import KINDS
 from .component import Component
 from .context import Context
 from .entity import Entity

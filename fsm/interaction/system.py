@@ -4,7 +4,7 @@ from ...channels.core.builtin import Spawn
 from ...channels.core.handlers import checks
 from ...channels.core.outcome import Refusal
 from ...channels.interaction import InteractablePlaced
-from ...content.actors import Player
+from ...content.actors.schemas import Player
 from ...content.interaction import Effect, InteractableKind, action_after_end
 from ...projections.interaction.invariants import ItemsConserved
 from ...projections.interaction.panel import Prompt

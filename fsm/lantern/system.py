@@ -4,7 +4,7 @@ from ...channels.actors import SaveLoaded
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...channels.lantern import PlaceLantern, SoulsCollected
-from ...content.actors import Player
+from ...content.actors.schemas import Player
 from ...content.lantern import LanternKind
 from ...projections.lantern.invariants import LanternsRecallOnce, SoulsConserved
 from ...projections.lantern.panels import FreeSlots, Light, Score

@@ -5,10 +5,9 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from ...base.exact import as_written
+from ...base.exact import LARGEST, as_written
 from ...base.timing import ZERO, Time
 from ...channels.stats import ATTRIBUTE_TIMERS, AttributeChanged, AttributeEmptied, AttributeFilled
-from ...content.core.schema import LARGEST
 from ...content.stats.attributes import AttributeKind
 from ...content.stats.statuses import Aspect, Modifier
 from .gauge import Gauge

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import prod
 
-from ...base.exact import round_half_up
+from ...base.exact import LARGEST, round_half_up
 from ...base.timing import ZERO, Time
 from ...channels.core.entry import Command
 from ...channels.core.handlers import checks
@@ -20,9 +20,9 @@ from ...channels.stats import (
     StatusTicked,
     timer_group,
 )
-from ...content.core.schema import LARGEST
 from ...content.stats.attributes import AttributeKind, StatSheet
-from ...content.stats.statuses import Ability, StatusClock, StatusKind
+from ...content.stats.names import StatusClock
+from ...content.stats.statuses import Ability, StatusKind
 from ..core.component import Component
 from ..core.entity import Entity
 from .attribute import Attribute

@@ -1,11 +1,11 @@
 """What holds of health."""
 
+from ...base.exact import LARGEST
 from ...base.timing import Time
 from ...channels import actors, boss
 from ...channels.core import builtin
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
-from ...content.core.schema import LARGEST
 from ..core.invariant import Invariant
 
 

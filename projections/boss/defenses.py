@@ -34,7 +34,7 @@ from ...channels.core.builtin import (
 )
 from ...channels.core.entry import Entry, Event
 from ...channels.core.handlers import on
-from ...content.actors import Player
+from ...content.actors.names import PLAYERS
 from ...content.boss.choices import Tag
 from ..core.explainer import Explainer
 from ..core.report import ReportSection, ReportTable
@@ -201,7 +201,7 @@ class Defenses(Explainer, ReportSection, tag="defense"):
 
     @on(Spawned)
     def on_spawned(self, event: Spawned) -> None:
-        if event.section == Player.section:
+        if event.section == PLAYERS:
             self._stance(event.entity).kind = event.kind
 
     @on(SkillStarted)
@@ -378,7 +378,7 @@ def _instant_defenses(content: Mapping[str, Any]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     # A reload comes before the rules have checked it, and a game may have its own `players`.
     with suppress(AttributeError, InputError):
-        for kind, player in content.get(Player.section, {}).items():
+        for kind, player in content.get(PLAYERS, {}).items():
             given = {name: value for name, value in (player or {}).items() if value is not None}
             found[kind] = [
                 defense

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...base.exact import LARGEST
 from ...base.timing import Time
 from ...channels.core.handlers import on
 from ...channels.core.traits import Tone
@@ -15,7 +16,6 @@ from ...channels.stats import (
     StatusEnded,
     StatusStarted,
 )
-from ...content.core.schema import LARGEST
 from ..core.panel import Chip, Meter, Panel
 from ..core.ramp import Ramp
 

@@ -21,7 +21,7 @@ from ...channels.core.builtin import (
 from ...channels.core.codec import plain
 from ...channels.core.entry import Command, Entry, WorldCommand
 from ...channels.core.written import read_command, written_fields
-from ...content.core.schema import markers_in
+from ...content.core.names import markers_in
 from ...fsm.core.engine import Engine
 from ...fsm.core.game import Game
 from ...fsm.core.intake import admit

@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 
 from ...base.timing import FLICKS_PER_SECOND, Time
 from ...channels.core.codec import plain
-from ...content.core.schema import ENTITIES, Names, Ref
+from ...content.core.names import ENTITIES, Names, Ref
 from ...fsm.core.engine import Engine
 from .literals import Literals, is_number
 

@@ -15,7 +15,8 @@ from ...channels.core.entry import Command, is_input
 from ...channels.core.outcome import Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
-from ...content.core.schema import Schema, as_data
+from ...content.core.models import as_data
+from ...content.core.schema import Schema
 from ...fsm.core.world import World
 from .listeners import Listeners
 from .settings import read_settings

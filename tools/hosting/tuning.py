@@ -7,7 +7,7 @@ from ...base.errors import DeclarationError, InputError
 from ...channels.core.builtin import StartHost
 from ...content.core.content import Content
 from ...content.core.loader import Source
-from ...content.core.schema import as_data
+from ...content.core.models import as_data
 from ...fsm.core.game import Game
 from ...fsm.core.world import World
 from ...store.run import Run

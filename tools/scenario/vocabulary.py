@@ -15,7 +15,7 @@ from ...channels.core import builtin
 from ...channels.core.codec import fields_of, tag_of
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
-from ...content.core.schema import ENTITIES, KINDS, Group, Names, Ref, markers_in
+from ...content.core.names import ENTITIES, KINDS, Group, Names, Ref, markers_in
 from ...fsm.core.game import Game
 from ..slips import slip_of
 from .texts import texts_in

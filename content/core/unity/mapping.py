@@ -13,7 +13,8 @@ from ..builder import typed
 from ..document import Document
 from ..findings import Finding, KeyPath, Severity, past_limit
 from ..limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
-from ..schema import Ref, Schema, markers_in
+from ..names import Ref, markers_in
+from ..schema import Schema
 from .project import ASSET, Project, UnityObject
 from .values import UnmappedError, bare_name, is_blank, packed, scalar
 

@@ -14,7 +14,7 @@ from ....channels.core import builtin
 from ....channels.core.entry import Command
 from ....channels.core.handlers import on
 from ....channels.core.outcome import Outcome
-from ....content.actors import Player
+from ....content.actors.schemas import Player
 from ....content.boss.bosses import Boss
 from ....content.boss.choices import SkillType
 from ....content.boss.skills import Skill

@@ -6,7 +6,7 @@ from typing import Any
 
 from ....base.errors import InputError, did_you_mean
 from ....channels.core.builtin import Spawn
-from ....content.actors import Enemy, Player
+from ....content.actors.schemas import Enemy, Player
 from ....content.boss.bosses import Boss
 from ....content.core.content import Content
 from ....content.interaction import InteractableKind

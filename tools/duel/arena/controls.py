@@ -7,7 +7,7 @@ from ....channels import actors, boss, lantern
 from ....channels.core.builtin import HostInput
 from ....channels.core.entry import Command
 from ....channels.core.handlers import on
-from ....content.actors import Player
+from ....content.actors.schemas import Player
 from ....content.boss.choices import CounterType
 from ....content.boss.skills import Skill
 from ....content.lantern import LanternKind

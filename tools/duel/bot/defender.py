@@ -5,7 +5,7 @@ from collections import Counter
 from ....base.timing import Time
 from ....channels import boss
 from ....channels.core.handlers import on
-from ....content.actors import Player
+from ....content.actors.schemas import Player
 from ....content.boss.attacks import Pattern
 from ..arena.arena import Arena
 from ..arena.body import Body

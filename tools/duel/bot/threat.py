@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ....base.timing import FLICKS_PER_SECOND, Time
-from ....content.actors import Player
+from ....content.actors.schemas import Player
 from ....content.boss.choices import Tag
 from ..arena.arena import Arena
 from ..arena.body import Body

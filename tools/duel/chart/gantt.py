@@ -9,7 +9,7 @@ from ....base.timing import ZERO, Time
 from ....channels import boss
 from ....channels.core.builtin import Transitioned
 from ....channels.core.entry import Entry
-from ....content.actors import Player
+from ....content.actors.schemas import Player
 from ....content.boss.attacks import Branch, Sequence
 from ....content.boss.skills import Skill
 from ....content.core.catalog import Inspection

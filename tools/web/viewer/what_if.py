@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ....base.errors import InputError
 from ....base.timing import ZERO, Time
 from ....content.core.content import Content
-from ....content.core.schema import as_data
+from ....content.core.models import as_data
 from ....fsm.core.table.table import SEPARATOR
 from ....projections.core.lanes import Viewport
 from .library import Library

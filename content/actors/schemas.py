@@ -1,14 +1,9 @@
-"""Players and plain enemies."""
+"""The schemas of players and plain enemies."""
 
-from collections.abc import Iterator
-
-from ..base.timing import ZERO, Time
-from .core.content import Content
-from .core.schema import Natural, Quantity, Schema, Size, Text, Whole, added_later
-from .stats.attributes import AttributeId, StatusId
-
-ATTACK_SKILLS = "(attack skills)"
-"""The skills with which players attack. No section defines them."""
+from ...base.timing import ZERO, Time
+from ..core.schema import Natural, Quantity, Schema, Size, Text, Whole, added_later
+from ..stats.attributes import AttributeId, StatusId
+from .names import PLAYERS
 
 
 class Actor(Schema):
@@ -51,7 +46,7 @@ class PlayerAttack(Schema):
 class Player(Actor):
     """A player's health, lanterns, defence, attacks and speeds."""
 
-    section = "players"
+    section = PLAYERS
 
     lantern_slots: Whole = 0
     """How many lanterns it can have placed at once."""
@@ -79,9 +74,3 @@ class Enemy(Actor):
     """A plain enemy, which has only health. Bosses can summon it."""
 
     section = "enemies"
-
-
-def attack_ids(content: Content) -> Iterator[str]:
-    """Yield the id of each attack that a player has."""
-    for player in content[Player].values():
-        yield from player.attacks

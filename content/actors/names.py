@@ -1,0 +1,17 @@
+"""What entries name of the players' content. Reading a log imports this, and no schema."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..core.content import Content
+
+PLAYERS = "players"
+ATTACK_SKILLS = "(attack skills)"
+"""The skills with which players attack. No section defines them."""
+
+
+def attack_ids(content: "Content") -> Iterator[str]:
+    """Yield the id of each attack that a player has."""
+    for player in content.sections[PLAYERS].values():
+        yield from player.attacks
