@@ -7,9 +7,8 @@ from .fsm.boss.system import Bosses
 from .fsm.core.game import Game
 from .fsm.interaction.system import Interactions
 from .fsm.lantern.system import Lanterns
-from .projections.actors.save_game import SaveGame
 from .standard_store import GAME_NAME
-from .standard_views import Hud
+from .standard_views import PROJECTIONS
 from .tools.duel.arena.arena import Arena
 from .tools.duel.bot.duellist import Duellist
 
@@ -20,7 +19,7 @@ def standard_game() -> Game:
     return Game(
         GAME_NAME,
         [Bosses, Lanterns, Interactions, ActorStats],
-        [Hud, SaveGame],
+        PROJECTIONS.values(),
         host=Arena,
         bot=Duellist,
     )

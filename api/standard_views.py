@@ -1,17 +1,18 @@
-"""The HUD and the report with the parts of every shipped system.
-
-This module imports no rules, so a change to one does not retire the HUD's stored states.
-"""
+"""What the shipped systems show of a log. It imports no rules, so reading starts quickly."""
 
 from typing import TYPE_CHECKING
 
 from .projections.actors.panels import Power, Vitals
 from .projections.actors.report import Damage
+from .projections.actors.save_game import SaveGame
 from .projections.boss.defenses import Defenses
+from .projections.boss.panel import REST_STATES as BOSS_REST_STATES
 from .projections.boss.panel import BossPanel
 from .projections.boss.report import WindowTallies
 from .projections.core.hud import BaseHud
+from .projections.core.projection import Projection
 from .projections.core.report import BaseReport
+from .projections.interaction.panel import REST_STATES as INTERACTION_REST_STATES
 from .projections.interaction.panel import Prompt
 from .projections.lantern.panels import FreeSlots, Light, Score
 from .projections.lantern.report import SoulTallies
@@ -35,3 +36,7 @@ class Hud(_Hud, tag="hud"):
 
 class Report(_Report, tag="report"):
     """Damage, windows, defences, souls and deaths. `game.views.report` has your own too."""
+
+
+PROJECTIONS: dict[str, type[Projection]] = {"hud": Hud, "save": SaveGame}
+REST_STATES = BOSS_REST_STATES | INTERACTION_REST_STATES

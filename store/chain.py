@@ -66,7 +66,7 @@ class Chain:
             if is_missed:
                 raise InputError(
                     f"the projection handles subclasses of {kind.__name__}, which only the game "
-                    "knows: pass game=, as in run.fold(projection, game=game)"
+                    "knows: pass game=, as in run.fold(projection, game=game), or --app"
                 )
         return reader
 

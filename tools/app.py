@@ -6,12 +6,14 @@ The engine is imported only with a game, as a command such as `hitstop log` need
 
 import sys
 import traceback
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.errors import InputError
 from ..base.garbage import collector_paused
+from ..projections.core.projection import Projection
 from ..projections.core.report import BaseReport
 from ..standard_store import GAME_NAME, Store
 from ..store.store import Store as BaseStore
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from ..fsm.core.game import Game
     from .web.page import Page
 
-DEFAULT_GAME = GAME_NAME
 DEFAULT_STORE = "hitstop.db"
 LOCK_TIMEOUT_SECONDS = 5
 
@@ -37,21 +38,39 @@ def extra_pages(game: "Game", store: BaseStore, content: Path | None) -> list["P
     return skill_pages(game, store, content)
 
 
-def default_report() -> BaseReport:
-    """Return a new report of the shipped game, without the cost of making that game."""
-    from ..standard_views import Report
+class Shown(NamedTuple):
+    """What a game shows of a log."""
 
-    return Report()
+    name: str
+    projections: Mapping[str, type[Projection]]
+    report: type[BaseReport]
+    rest_states: Mapping[str, str]
+
+
+def shown_by(game: "Game | None") -> Shown:
+    """Return what a game shows. None is the shipped one, whose rules are then not imported."""
+    if game:
+        return Shown(game.name, game.projections, game.views.report, game.views.rest_states)
+    from ..standard_views import PROJECTIONS, REST_STATES, Report
+
+    return Shown(GAME_NAME, PROJECTIONS, Report, REST_STATES)
 
 
 def load_game(app: str | None, folder: Path | None = None) -> "Game":
     """Import `module:name`, looking first in a folder: by default, the current one."""
     with collector_paused():
-        from ..fsm.core.game import Game
-        from ..standard import standard_game, with_arena
+        return _shipped_game() if app is None else _own_game(app, folder)
 
-        if app is None:
-            return standard_game()
+
+def _shipped_game() -> "Game":
+    from ..standard import standard_game
+
+    return standard_game()
+
+
+def _own_game(app: str, folder: Path | None) -> "Game":
+    from ..fsm.core.game import Game
+
     module, _, name = app.partition(":")
     if not module or not name:
         raise InputError(f"--app {app}: write module:name, as in turret:game")
@@ -64,6 +83,10 @@ def load_game(app: str | None, folder: Path | None = None) -> "Game":
         raise InputError(f"--app {app}: {type(error).__name__}: {error}{_place(error)}") from error
     if not isinstance(game, Game):
         raise InputError(f"--app {app}: expected a Game, got {type(game).__name__}")
+    if "bosses" not in game.catalog.schemas:
+        return game
+    from ..standard import with_arena
+
     return with_arena(game)
 
 

@@ -10,15 +10,15 @@ from msgspec import Struct
 
 from ..base.timing import FLICKS_PER_SECOND, ZERO, Time
 from ..channels.core.codec import plain
-from ..content.core.content import Content
 from ..content.core.names import respelt
 from ..content.core.spelling import spelling_in
-from ..projections.core.report import BaseReport, ReportTable
+from ..projections.core.report import ReportTable
 from ..projections.core.timing import Place, Timing
 from ..store.run import Run
-from .app import DEFAULT_GAME, default_report, load_game
+from .app import load_game, shown_by
 
 if TYPE_CHECKING:
+    from ..content.core.content import Content
     from ..fsm.core.game import Game
 
 DEFAULT_FPS = 60
@@ -89,11 +89,11 @@ class Summary:
     """Add runs to it. `content` and `fps` stand in for what the runs themselves say."""
 
     def __init__(
-        self, game: "Game | None", content: Content | None = None, fps: float | None = None
+        self, game: "Game | None", content: "Content | None" = None, fps: float | None = None
     ):
         """With no `game`, it is the shipped one, which is then made only if a run needs it."""
-        self.sections: BaseReport = game.views.report() if game else default_report()
-        self.game_name = game.name if game else DEFAULT_GAME
+        shown = shown_by(game)
+        self.sections, self.game_name = shown.report(), shown.name
         self.duration = ZERO
         self._game, self._content, self._fps = game, content, fps
         self._kept_contents: dict[str, Content] = {}
@@ -143,7 +143,7 @@ class Summary:
                 [_row(each) for each in times if each.fps == fps],
             )
 
-    def _content_of(self, run: Run) -> Content | None:
+    def _content_of(self, run: Run) -> "Content | None":
         """A run that our rules played ran as designed, so only an observed one is compared."""
         setup = run.setup
         if not (setup.is_observed and setup.content and setup.game == self.game_name):
@@ -180,7 +180,7 @@ class Summary:
         return sorted(found, key=lambda each: (each.as_designed == each.uses, each.item))
 
 
-def _design_of(place: Place, content: Content) -> _Design | None:
+def _design_of(place: Place, content: "Content") -> _Design | None:
     for items in content.sections.values():
         name = spelling_in(items, place.label or place.kind)
         times = items[name].designed_times(content) if name in items else {}

@@ -15,7 +15,7 @@ from ...projections.boss.invariants import (
     PhasesInOrder,
     ResourcesInBounds,
 )
-from ...projections.boss.panel import BossPanel
+from ...projections.boss.panel import REST_STATES, BossPanel
 from ...projections.boss.report import WindowTallies
 from ..actors.system import Actors, give_health
 from ..core.entity import Entity
@@ -76,13 +76,7 @@ class Bosses(System, tag="bosses"):
     reports = [WindowTallies, Defenses]
     invariants = [HitboxOnlyWhenActive, OneHitPerSwing, PhasesInOrder, ResourcesInBounds]
     explainers = [Defenses]
-    rest_states = {
-        "skill": "idle",
-        "stagger": "steady",
-        "defense": "ready",
-        "player_attack": "ready",
-        "window": "closed",
-    }
+    rest_states = REST_STATES
     state_colors = {
         "windup": "#3b6bb0", "active": "#3f9bff", "recovery": "#34486b", "casting": "#5b58b8",
         "delay": "#454b58", "resting": "#454b58", "waiting": "#454b58",

@@ -111,7 +111,7 @@ def test_ctrl_c_inside_a_commit_leaves_the_store_fit_to_take_it(tmp_path, name):
 
 
 def test_ctrl_c_while_a_command_is_still_loading_ends_it_quietly(python, tmp_path):
-    (tmp_path / "typer.py").write_text("raise KeyboardInterrupt")
+    (tmp_path / "click.py").write_text("raise KeyboardInterrupt")
     assert ending_of(python("-m", "hitstop", "demo")) == (INTERRUPTED, "")
 
 

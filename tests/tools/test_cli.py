@@ -7,6 +7,7 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
+import click
 import jsonschema
 import pytest
 import yaml
@@ -144,6 +145,7 @@ def test_a_rule_that_raises_is_reported_with_its_line():
     assert "At 1 s, a: bomb.lit timeout() faults: ZeroDivisionError" in printed.err
     assert "unclosed: at 1 s: a bomb.lit" in cli("verify", "--app", "boom:game").out
     assert "with --app" in cli("audit").err
+    assert "with --app" in cli("state").err
 
 
 def test_a_run_starts_from_anothers_save():
@@ -166,6 +168,22 @@ def test_replay_draws_frame_after_frame_on_a_terminal(monkeypatch):
     assert printed.count(" of 3.00 s") > 2
     assert "3.00 of 3.00 s" in printed
     assert r"\n" not in printed
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_coloured"),
+    [({}, False), ({"FORCE_COLOR": "1"}, True), ({"FORCE_COLOR": "1", "NO_COLOR": "1"}, False)],
+)
+def test_lines_have_colour_only_where_it_is_wanted(monkeypatch, variables, is_coloured):
+    cli("demo")
+    for name in ("FORCE_COLOR", "NO_COLOR", "TERM"):
+        monkeypatch.delenv(name, raising=False)
+    plain = cli("log").out
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert cli("verify").out.startswith("\x1b[32m") is is_coloured
+    assert (cli("log").out != plain) is is_coloured
+    assert click.unstyle(cli("log").out) == plain
 
 
 def test_a_tampered_store_fails_verify_with_1():
@@ -333,7 +351,7 @@ def test_the_json_schemas_accept_our_files_and_refuse_slips(name):
 def test_help_loads_no_library_and_every_command_that_it_lists_runs():
     command = [sys.executable, "-X", "importtime", "-m", "hitstop", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert not {"pydantic", "typer", "msgspec"} & set(done.stderr.split())
+    assert not {"pydantic", "click", "msgspec"} & set(done.stderr.split())
     names = [line.split()[0] for line in done.stdout.splitlines() if line.startswith("  ")]
     assert "demo" in names
     for name in names:

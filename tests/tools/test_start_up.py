@@ -7,7 +7,8 @@ import pytest
 
 import hitstop
 from hitstop import _names
-from tests.support import cli
+from hitstop.tools.app import shown_by
+from tests.support import FAULTY, cli
 
 ENGINE = ("hitstop.fsm", "transitions")
 LIST_MODULES = "import atexit, sys; atexit.register(lambda: print('\\nloaded:', *sys.modules))"
@@ -23,26 +24,53 @@ def among(modules, *prefixes):
     return [name for name in modules if name.startswith(prefixes)]
 
 
+READER = (*ENGINE, "pydantic", "yaml")
+RERUN = ("hitstop.tools.scenario", "hitstop.tools.observe", "hitstop.tools.web", "rich.console")
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    cli("demo", "--store", folder / "hitstop.db")
+    return folder
+
+
 @pytest.mark.parametrize(
     ("command", "unused"),
     [
-        ("log", (*ENGINE, "yaml")),
-        ("runs", (*ENGINE, "yaml")),
-        ("report", (*ENGINE, "yaml")),
-        ("verify", ("hitstop.tools.scenario", "hitstop.tools.observe", "hitstop.tools.web")),
+        ("log", (*READER, "rich.console")),
+        ("runs", READER),
+        ("report", READER),
+        ("state", READER),
+        ("verify", RERUN),
+        ("why 22", RERUN),
     ],
 )
-def test_a_command_imports_only_what_it_uses(tmp_path, command, unused):
-    cli("demo", "--store", tmp_path / "hitstop.db")
-    modules = loaded("from hitstop.tools.cli import main; main()", tmp_path, command)
+def test_a_command_imports_only_what_it_uses(demo, command, unused):
+    modules = loaded("from hitstop.tools.cli import main; main()", demo, *command.split())
     assert "hitstop.store.run" in modules
     assert among(modules, *unused) == []
+
+
+def test_without_its_rules_the_shipped_game_shows_what_it_does_with_them(demo):
+    store, app = ("--store", demo / "hitstop.db"), ("--app", "hitstop:standard_game")
+    for command in ("state", "state --at 3.5", "state --json", "report"):
+        assert cli(*command.split(), *store) == cli(*command.split(), *store, *app)
+    assert shown_by(None).rest_states == hitstop.standard_game().views.rest_states
 
 
 def test_a_game_of_your_own_imports_no_kit_and_no_tool(tmp_path):
     modules = loaded("from hitstop import Game, Machine, World, on", tmp_path)
     assert "hitstop.fsm.core.world" in modules
     assert among(modules, "hitstop.fsm.boss", "hitstop.tools", "hitstop.store") == []
+
+
+def test_a_command_for_a_game_of_your_own_imports_no_rules_of_ours(tmp_path):
+    (tmp_path / "boom.py").write_text(FAULTY)
+    program = "from hitstop.tools.cli import main; main()"
+    modules = loaded(program, tmp_path, "diagram", "--app", "boom:game")
+    assert "boom" in modules
+    assert among(modules, "hitstop.fsm.boss", "hitstop.tools.duel") == []
 
 
 def test_pytest_imports_no_engine_in_a_project_with_no_scenario(tmp_path):

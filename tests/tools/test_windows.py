@@ -86,7 +86,7 @@ def test_output_to_a_full_disk_is_a_clear_error(command):
 
 
 def test_arguments_are_taken_as_typed_but_for_the_home_folder(redirected, monkeypatch, tmp_path):
-    monkeypatch.setattr("typer.core.os", AsWindows(module=os, name="nt"))
+    monkeypatch.setattr("click.core.os", AsWindows(module=os, name="nt"))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("word", "expanded")
     Path("take1").touch()

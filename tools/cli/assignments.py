@@ -1,17 +1,22 @@
 """The option `--set`, whose values are read as YAML."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+from click import (
+    option,
+)
 
 from ...base.errors import InputError
 from ...content.core.document import read_text
 
-Assignments = Annotated[
-    list[str] | None,
-    Option("--set", metavar="PATH=VALUE", help="As in patterns.slash.windup_duration=0.6."),
-]
+set_option = option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="PATH=VALUE",
+    help="As in patterns.slash.windup_duration=0.6.",
+)
 
 
 def read_changes(assignments: Iterable[str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""Reads the options of `simulate` that Typer cannot: a game's settings, a sweep and a target."""
+"""Reads the options of `simulate` that click cannot: a game's settings, a sweep and a target."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -22,18 +22,15 @@ def _settings(game: Game) -> dict[str, tuple[str, FieldInfo]]:
     }
 
 
-def settings_help(game: Game) -> str:
-    """Return the end of `--help`, which lists a game's settings."""
-    lines = (
-        f"  {option:20}{field.description}" + (f" [{field.default}]" if field.default else "")
-        for option, (_, field) in _settings(game).items()
-    )
-    head = "Each setting of the game's host and bot is an option too. Those of the shipped game:"
-    # To Typer, \b starts a paragraph that is not to be wrapped.
-    return "\n".join([head, "", "\b", *lines])
+def settings_help(game: Game) -> list[tuple[str, str]]:
+    """Return the option of each setting, with its line of help."""
+    return [
+        (name, (field.description or "") + (f" [{field.default}]" if field.default else ""))
+        for name, (_, field) in _settings(game).items()
+    ]
 
 
-def read_setting_options(game: Game, words: list[str]) -> dict[str, Any]:
+def read_setting_options(game: Game, words: Sequence[str]) -> dict[str, Any]:
     """Return the value of each `--name VALUE` or `--name=VALUE`, by its setting's path."""
     known, changes, rest = _settings(game), {}, iter(words)
     for word in rest:
@@ -47,7 +44,7 @@ def read_setting_options(game: Game, words: list[str]) -> dict[str, Any]:
     return changes
 
 
-def read_sweep(given: list[str] | None) -> tuple[str, list[Any]]:
+def read_sweep(given: Sequence[str]) -> tuple[str, list[Any]]:
     """Return the path and the values. With no sweep, the path is empty."""
     if not given:
         return "", [None]

@@ -7,7 +7,8 @@ from rich.text import Text
 
 from ...channels.core.codec import encode
 from ..simulate.search import Found
-from .output import say, show, styled, table
+from .drawing import show, styled, table
+from .output import say
 
 PLOT_CELLS = 31
 BAR_CELLS = 24

@@ -9,28 +9,13 @@ from contextlib import suppress
 from importlib import import_module
 from keyword import iskeyword
 
-from typer import Typer
+from click import ClickException, Command
+from click.exceptions import Exit
 
-from ...base.errors import HitstopError
+from ...base.errors import HitstopError, InputError, did_you_mean
 from ...base.garbage import kept_for_good
-from .menu import MODULES
+from .menu import PACKAGES
 from .output import complain
-
-
-@kept_for_good()
-def _app(name: str) -> Typer:
-    """Load the one command, or all of them to suggest one for a wrong name."""
-    app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    # Without a callback, an app of one command would not expect that command's name.
-    app.callback()(lambda: None)
-    for each in [name] if name in MODULES else MODULES:
-        module = import_module(f"..{MODULES[each]}", __package__)
-        command = getattr(module, f"{each}_" if iskeyword(each) else each)
-        if isinstance(command, Typer):
-            app.add_typer(command, name=each)
-        else:
-            app.command(each, **getattr(command, "command_options", {}))(command)
-    return app
 
 
 def dispatch(name: str) -> None:
@@ -42,9 +27,14 @@ def dispatch(name: str) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         try:
-            _app(name)(_arguments(), prog_name="hitstop")
+            _run(name)
         finally:
             _flush_output()
+    except Exit as stop:
+        sys.exit(stop.exit_code)
+    except ClickException as error:
+        error.show()
+        sys.exit(2)
     except Exception as error:
         notes = getattr(error, "__notes__", [])
         if isinstance(error, HitstopError):
@@ -60,12 +50,25 @@ def dispatch(name: str) -> None:
         else:
             raise
         sys.exit(2)
+    sys.exit(0)
 
 
-def _arguments() -> list[str]:
-    """Left to itself on Windows, Typer expands `$`, `%` and wildcards, even in a password."""
-    # The shells there leave `~` to the program.
-    return list(map(os.path.expanduser if sys.platform == "win32" else str, sys.argv[1:]))
+def _run(name: str) -> None:
+    if name not in PACKAGES:
+        hint = did_you_mean(name, PACKAGES)
+        raise InputError(f"there is no command {name!r}. {hint}\nhitstop --help lists them all.")
+    python_name = f"{name}_" if iskeyword(name) else name
+    with kept_for_good():
+        module = import_module(f"..{PACKAGES[name]}.{python_name}", __package__)
+    command: Command = getattr(module, python_name)
+    arguments = sys.argv[2:]
+    if sys.platform == "win32":
+        # The shells there leave `~` to the program.
+        arguments = list(map(os.path.expanduser, arguments))
+    # `command.main` would expand `$` and wildcards there, even in a password, and exit with 1 on
+    # Ctrl-C.
+    with command.make_context(f"hitstop {name}", arguments, show_default=True) as context:
+        command.invoke(context)
 
 
 def _flush_output() -> None:

@@ -9,27 +9,32 @@ from rich.text import Text
 
 from ...base.timing import Time
 from ...channels.core.codec import encode
-from ...fsm.core.game import Game
 from ...projections.core.hud import BaseHud, Card
 from ...projections.core.panel import Meter
 from ...projections.core.projection import Projection
-from .output import TONE_STYLES, styled, table
+from .drawing import styled, table
+from .output import TONE_STYLES
 
 BAR_CELLS = 12
 
 
-def projections_view(game: Game, projections: Mapping[str, Projection], at: Time) -> Group:
+def projections_view(
+    projections: Mapping[str, Projection], at: Time, rest_states: Mapping[str, str]
+) -> Group:
     """Draw each projection under its tag."""
     parts: list[RenderableType] = []
     for name, each in projections.items():
-        body = hud_view(game, each, at) if isinstance(each, BaseHud) else _plain_view(each.view(at))
+        if isinstance(each, BaseHud):
+            body = hud_view(each, at, rest_states)
+        else:
+            body = _plain_view(each.view(at))
         parts += [styled(name, "bold underline"), body, Text()]
     return Group(*parts[:-1])
 
 
-def hud_view(game: Game, hud: BaseHud, at: Time) -> RenderableType:
+def hud_view(hud: BaseHud, at: Time, rest_states: Mapping[str, str]) -> RenderableType:
     """Draw each entity's meters, and below them its chips."""
-    cards = [hud.card(entity, at, game.views.rest_states) for entity in hud.rows]
+    cards = [hud.card(entity, at, rest_states) for entity in hud.rows]
     rows = (
         (
             styled(card.entity or "world", "bold"),

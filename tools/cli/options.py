@@ -1,39 +1,63 @@
 """The options that commands share, and what they open."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from pathlib import Path
+from typing import Any, TypeVar
 
-from typer import Option
+from click import Context, Parameter, option
 
 from ...base.errors import InputError
 from ...base.timing import Time
 from ...store.run import Run
-from ..app import open_store
+from ..app import DEFAULT_STORE, open_store
 
-StorePath = Annotated[
-    str, Option("--store", metavar="PATH", help="A SQLite file or a PostgreSQL URL.")
-]
-RunId = Annotated[str | None, Option("--run", metavar="ID", help="The run. Default: the newest.")]
-AsJson = Annotated[bool, Option("--json", help="Print only data.")]
-App = Annotated[
-    str | None,
-    Option("--app", metavar="MODULE:NAME", help="Your own Game, to use in place of ours."),
-]
-WorkerCount = Annotated[
-    int | None, Option("--workers", min=1, max=1024, help="Processes. Default: one for each core.")
-]
-Cluster = Annotated[
-    str | None, Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run it on.")
-]
-ClusterTimeout = Annotated[
-    float,
-    Option(
-        "--cluster-timeout",
-        metavar="SECONDS",
-        help="How long to wait for a cluster that has no workers, or does not answer.",
-    ),
-]
+F = TypeVar("F", bound=Callable[..., Any])
+
+store_option = option(
+    "--store", metavar="PATH", default=DEFAULT_STORE, help="A SQLite file or a PostgreSQL URL."
+)
+run_option = option("--run", "run_id", metavar="ID", help="The run. Default: the newest.")
+app_option = option("--app", metavar="MODULE:NAME", help="Your own Game, to use in place of ours.")
+json_option = option("--json", "as_json", is_flag=True, help="Print only data.")
+
+
+def content_option(help: str) -> Callable[[F], F]:
+    """Add `--content PATH`."""
+    return option("--content", type=Path, metavar="PATH", help=help)
+
+
+def file_option(name: str, help: str) -> Callable[[F], F]:
+    """Add an option whose value is a file's path."""
+    return option(name, type=Path, metavar="FILE", help=help)
+
+
+def port_option(default: int) -> Callable[[F], F]:
+    """Add `--port`."""
+    return option("--port", default=default, help="On 127.0.0.1. 0 takes any that is free.")
+
+
+def time_option(name: str, help: str) -> Callable[[F], F]:
+    """Add an option whose value is a `Time`, written as seconds or frames."""
+    return option(name, metavar="TIME", callback=_read_time, help=help)
+
+
+def _read_time(_: Context, parameter: Parameter, text: str | None) -> Time | None:
+    if text is None:
+        return None
+    try:
+        time = Time(text)
+    except InputError as error:
+        raise InputError(f"{parameter.opts[0]}: {error}") from None
+    if time < 0:
+        raise InputError(f"{parameter.opts[0]}: {text} is negative, and a run starts at 0")
+    return time
+
+
+def require_exists(name: str, path: Path | None) -> None:
+    """Raise `InputError` if the option of this name was given, and its path leads nowhere."""
+    if path and not path.exists():
+        raise InputError(f"{name}: there is no {path}")
 
 
 @contextmanager
@@ -41,16 +65,3 @@ def open_run(path: str, run_id: str | None) -> Iterator[Run]:
     """Give a run of a store, by default its newest, and close the store afterwards."""
     with open_store(path) as store:
         yield store.run(run_id)
-
-
-def read_time(option: str, text: str | None) -> Time | None:
-    """Return an option's time, or None if it was not given. An error names the option."""
-    if text is None:
-        return None
-    try:
-        time = Time(text)
-    except InputError as error:
-        raise InputError(f"{option}: {error}") from None
-    if time < 0:
-        raise InputError(f"{option}: {text} is negative, and a run starts at 0")
-    return time

@@ -1,23 +1,18 @@
 """Printing. Users' text is never read as markup, and never reaches a terminal as control codes."""
 
+import os
 import re
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, TextIO
 
-from rich.console import Console, RenderableType
-from rich.table import Table
-from rich.text import Text
+from click import secho
 
 from ...channels.core.codec import encode
-
-if TYPE_CHECKING:
-    from ..tables import ShownTable
 
 MAX_ROWS = 30
 TONE_STYLES = {
     "command": "cyan",
-    "plain": "none",
+    "plain": "",
     "quiet": "dim",
     "notable": "bright_blue",
     "good": "green",
@@ -27,6 +22,7 @@ TONE_STYLES = {
     "milestone": "bold",
 }
 
+_EFFECTS = ("bold", "dim", "underline")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -35,19 +31,23 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def styled(text: object, style: str = "") -> Text:
-    """Return a value as one line of styled text."""
-    return Text(printable(str(text)), style)
-
-
-def console(*, stderr: bool = False) -> Console:
-    """Return a console that reads no markup."""
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+def shows_colour(stream: TextIO) -> bool:
+    """Say whether the stream is a terminal with colours, going by the usual variables too."""
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or stream.isatty()
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
-    """Print text, with no wrapping."""
-    console(stderr=stderr).print(_lines(text, style), soft_wrap=True)
+    """Print text, with no wrapping. A style is a colour and effects, as in `bold red`."""
+    stream = sys.stderr if stderr else sys.stdout
+    text = "\n".join(map(printable, text.split("\n")))
+    if not (style and shows_colour(stream)):
+        print(text, file=stream, flush=True)
+        return
+    effects: dict[str, Any] = {word: True for word in style.split() if word in _EFFECTS}
+    colour = next((word for word in style.split() if word not in effects), None)
+    secho(text, stream, color=True, fg=colour, **effects)
 
 
 def warn(text: str) -> None:
@@ -60,38 +60,18 @@ def complain(text: str) -> None:
     say(text, "red", stderr=True)
 
 
-def show(renderable: RenderableType) -> None:
-    """Print a table or other renderable."""
-    console().print(renderable)
-
-
 def print_json(data: Any) -> None:
     """Print data as one line of JSON."""
     sys.stdout.write(encode(data).decode() + "\n")
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    """Return a table with no borders. If all headings are empty, it has no header."""
-    grid = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in headings:
-        grid.add_column(heading, overflow="fold")
-    grid.show_header = any(column.header for column in grid.columns)
-    for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else styled(cell) for cell in row))
-    return grid
-
-
-def show_tables(tables: Iterable["ShownTable"]) -> None:
-    """Print tables under their titles, and say how many rows are left out."""
-    for index, each in enumerate(tables):
-        say("\n" * bool(index) + each.title, "bold underline")
-        show(table(each.columns, ([_lines(cell) for cell in row] for row in each.rows)))
-        if each.more:
-            say(f"... and {each.more:,} more, in --json", "dim")
-
-
-def _lines(text: str, style: str = "") -> Text:
-    return Text("\n").join(styled(line, style) for line in text.split("\n"))
+def announce(facts: dict[str, str], text: str, as_json: bool) -> None:
+    """Print where a server listens, at once, as a program may be waiting to read that."""
+    if as_json:
+        print_json(facts)
+    else:
+        say(text)
+    sys.stdout.flush()
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

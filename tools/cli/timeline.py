@@ -4,12 +4,11 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
-from rich.style import Style
 
 from ...channels.core.builtin import ObservedFrame
 from ...channels.core.entry import Entry, is_command
 from ...projections.core.story import look_of, mark_of
-from .output import TONE_STYLES, console, printable
+from .output import TONE_STYLES, printable, say, shows_colour
 
 ENTITY_COLUMN = 14
 
@@ -58,14 +57,14 @@ def print_timeline(
     entries: Iterable[Entry], *, with_causes: bool = False, clock: FrameClock | None = None
 ) -> bool:
     """Write line by line, as a table would hold a whole log in memory. Say if there were any."""
-    terminal = console()
-    is_coloured = terminal.color_system and not (terminal.no_color or terminal.legacy_windows)
+    is_coloured = shows_colour(sys.stdout)
     unit = "frame" if clock else "time"
     sys.stdout.write(f"{'seq':>6} {unit:>8}  {'entity':<{ENTITY_COLUMN}}   what happened\n")
     entry = None
     for entry in entries:
         line = line_of(entry, with_cause=with_causes, when=clock.text(entry) if clock else "")
-        sys.stdout.write(
-            (Style.parse(style_of(entry)).render(line) if is_coloured else line) + "\n"
-        )
+        if is_coloured:
+            say(line, style_of(entry))
+        else:
+            sys.stdout.write(line + "\n")
     return entry is not None

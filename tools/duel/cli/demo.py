@@ -1,16 +1,23 @@
 """The command that plays the bundled fight."""
 
-from typer import Exit
+import sys
+
+from click import (
+    command,
+)
 
 from ....content.core.loader import BUNDLED
 from ....projections.core.story import is_story
 from ....standard import standard_game
-from ...app import DEFAULT_STORE, open_store
+from ...app import open_store
+from ...cli.drawing import show, show_tables
 from ...cli.hud_view import projections_view
-from ...cli.options import AsJson, StorePath
-from ...cli.output import MAX_ROWS, print_json, say, show, show_tables
-from ...cli.playing import result_data, summarise
-from ...cli.state import projections_at
+from ...cli.options import (
+    json_option,
+    store_option,
+)
+from ...cli.output import MAX_ROWS, print_json, say
+from ...cli.results import result_data, summarise
 from ...cli.timeline import print_timeline
 from ...scenario.reader import load_scenario
 from ...tables import shown_tables
@@ -22,14 +29,17 @@ _WHAT_NEXT = """Next, ask the log:
   hitstop diff"""
 
 
-def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
+@command()
+@store_option
+@json_option
+def demo(store: str, as_json: bool) -> None:
     """Play the bundled fight, store it, and tell it from the store."""
     game = standard_game()
     scenario = load_scenario(game, BUNDLED / "demo.yaml")
     with open_store(store) as opened:
         result = scenario.play(opened)
         end = result.run.summary().duration
-        folded = projections_at(game, result.run, end)
+        folded = {name: result.run.fold(kind()) for name, kind in game.projections.items()}
         if as_json:
             print_json(
                 result_data(result) | {name: each.view(end) for name, each in folded.items()}
@@ -38,10 +48,10 @@ def demo(store: StorePath = DEFAULT_STORE, as_json: AsJson = False) -> None:
             say("A scripted fight, read back from the store. > marks a command from the game.\n")
             print_timeline(filter(is_story, result.run.entries(game)))
             say("\nThe HUD and the save game, rebuilt from the log:\n")
-            show(projections_view(game, folded, end))
+            show(projections_view(folded, end, game.views.rest_states))
             say()
             show_tables(shown_tables(result.run.fold(game.views.report()).tables(), MAX_ROWS))
             say()
             summarise(scenario, result, opened.name)
             say(_WHAT_NEXT, "dim")
-    raise Exit(0 if result else 1)
+    sys.exit(0 if result else 1)

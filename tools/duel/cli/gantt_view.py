@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from ....base.timing import Time
-from ...cli.output import styled
+from ...cli.drawing import styled
 from ..chart.defenses import MAX_BLOWS, Blow
 from ..chart.gantt import Bar, Chart
 

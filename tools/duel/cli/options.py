@@ -1,18 +1,19 @@
 """The options that the duel's commands share."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+from click import (
+    option,
+)
 
 from ....content.core.loader import BUNDLED
+from ...cli.options import (
+    content_option,
+)
 from ...cli.output import say
 
-ContentPath = Annotated[
-    Path | None, Option("--content", metavar="PATH", help="Default: the bundled pack.")
-]
-BossKind = Annotated[str | None, Option("--boss", metavar="ID", help="Default: the first.")]
-PlayerKind = Annotated[str | None, Option("--player", metavar="ID", help="Default: the first.")]
+pack_option = content_option("Default: the bundled pack.")
+player_option = option("--player", metavar="ID", help="Default: the first.")
 
 
 def content_or_bundled(path: Path | None, *, quietly: bool = False) -> Path:

@@ -1,29 +1,39 @@
 """The command that checks a run's invariants."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
+from click import (
+    command,
+    option,
+)
 
-from ...channels.core.codec import tag_of
-from ..app import DEFAULT_STORE, load_game
-from ..observe.expectations import expect
-from ..replay import audit as auditing
-from ..scenario.scenario import Result
-from .options import App, AsJson, RunId, StorePath, open_run
-from .output import print_json, say, warn
-from .playing import expectations_data, tell_expectations
+from ....channels.core.codec import tag_of
+from ...app import load_game
+from ...observe.expectations import expect
+from ...replay import audit as auditing
+from ...scenario.scenario import Result
+from ..options import (
+    app_option,
+    json_option,
+    open_run,
+    run_option,
+    store_option,
+)
+from ..output import print_json, say, warn
+from ..results import expectations_data, tell_expectations
 
 
+@command()
+@option(
+    "--expect", "expected", type=Path, metavar="FILE", help="Also check this file's `expect` list."
+)
+@store_option
+@run_option
+@app_option
+@json_option
 def audit(
-    expected: Annotated[
-        Path | None,
-        Option("--expect", metavar="FILE", help="Also check this file's `expect` list."),
-    ] = None,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
-    as_json: AsJson = False,
+    expected: Path | None, store: str, run_id: str | None, app: str | None, as_json: bool
 ) -> None:
     """Check the rules' invariants on the log alone."""
     game = load_game(app)
@@ -47,4 +57,4 @@ def audit(
     if run.setup.game != game.name:
         note = f"The run is of {run.setup.game!r}: with --app, its own invariants are checked too."
         warn(note)
-    raise Exit(0 if is_fine else 1)
+    sys.exit(0 if is_fine else 1)

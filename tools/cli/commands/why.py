@@ -1,36 +1,54 @@
-"""The commands that say what happened in a run, and why."""
+"""The command that explains an entry."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import (
+    IntRange,
+    argument,
+    command,
+    option,
+)
 
-from ...base.timing import Time
-from ...channels.core.entry import Entry
-from ..app import DEFAULT_STORE, load_game
-from ..replay import why as explaining
-from .options import App, AsJson, RunId, StorePath, open_run, read_time
-from .output import print_json, say
-from .timeline import line_of, style_of
+from ....base.timing import Time
+from ....channels.core.entry import Entry
+from ...app import load_game
+from ...replay import why as explaining
+from ..options import (
+    app_option,
+    json_option,
+    open_run,
+    run_option,
+    store_option,
+    time_option,
+)
+from ..output import print_json, say
+from ..timeline import line_of, style_of
 
 _GAP = f"{'...':>6}"
 
 
+@command()
+@argument("seq", type=int)
+@option("--most", type=IntRange(min=1), metavar="N", help="How many causes, and effects, to show.")
+@time_option("--within", "Try the inputs this near to it. Default: 0.5. 0 tries none.")
+@store_option
+@run_option
+@app_option
+@json_option
 def why(
-    seq: Annotated[int, Argument(help="The entry's number in the log.")],
-    most: Annotated[
-        int | None, Option(min=1, metavar="N", help="How many causes, and effects, to show.")
-    ] = None,
-    within: Annotated[
-        str | None,
-        Option(metavar="S", help="Try the inputs this near to it. Default: 0.5. 0 tries none."),
-    ] = None,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
-    as_json: AsJson = False,
+    seq: int,
+    most: int | None,
+    within: Time | None,
+    store: str,
+    run_id: str | None,
+    app: str | None,
+    as_json: bool,
 ) -> None:
-    """Print an entry's causes, what it led to, and when the inputs near it would have worked."""
-    reach = explaining.WITHIN if within is None else read_time("--within", within) or 0
+    """Print an entry's causes, what it led to, and when the inputs near it would have worked.
+
+    SEQ is the entry's number in the log.
+    """
+    reach = explaining.WITHIN if within is None else within
     with open_run(store, run_id) as run:
         found = explaining.why(load_game(app), run, seq, most=most, within=reach)
     if as_json:

@@ -1,36 +1,51 @@
 """The command that runs stored runs again."""
 
+import sys
 from contextlib import AbstractContextManager, nullcontext
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Any
 
-from typer import Exit, Option
+from click import (
+    command,
+    option,
+)
 
-from ...base.errors import InputError
-from ...store.errors import DamageError
-from ...store.run import Run
-from ...store.sealed import SealedRun
-from ...store.store import Store
-from ..app import DEFAULT_STORE, load_game, open_store
-from ..replay import verify as verifying
-from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
-from .options import App, AsJson, Cluster, ClusterTimeout, RunId, StorePath, WorkerCount
-from .output import counted, print_json, say, warn
+from ....base.errors import InputError
+from ....store.errors import DamageError
+from ....store.run import Run
+from ....store.sealed import SealedRun
+from ....store.store import Store
+from ...app import load_game, open_store
+from ...replay import verify as verifying
+from ...workers import Workers
+from ..options import (
+    app_option,
+    json_option,
+    run_option,
+    store_option,
+)
+from ..output import counted, print_json, say
+from ..worker_options import worker_options
 
 MIN_RUNS_FOR_WORKERS = 8
 
 
+@command()
+@option("--all", "every", is_flag=True, help="Every run in the store.")
+@option("--stress", is_flag=True, help="Also save and restore the world at every step.")
+@worker_options
+@store_option
+@run_option
+@app_option
+@json_option
 def verify(
-    every: Annotated[bool, Option("--all", help="Every run in the store.")] = False,
-    stress: Annotated[
-        bool, Option("--stress", help="Also save and restore the world at every step.")
-    ] = False,
-    workers: WorkerCount = None,
-    cluster: Cluster = None,
-    cluster_timeout: ClusterTimeout = CLUSTER_TIMEOUT_SECONDS,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
-    as_json: AsJson = False,
+    every: bool,
+    stress: bool,
+    workers: Workers,
+    store: str,
+    run_id: str | None,
+    app: str | None,
+    as_json: bool,
 ) -> None:
     """Check a run's hash chain, run its commands again, and compare."""
     if every and run_id:
@@ -39,15 +54,15 @@ def verify(
     with open_store(store) as opened:
         opened.require()
         run_ids = opened.run_ids() if every else [opened.find(run_id)]
-        count = workers if len(run_ids) >= MIN_RUNS_FOR_WORKERS or workers else 1
-        pool = Workers(count, cluster, cluster_timeout, warn)
+        if workers.count is None and len(run_ids) < MIN_RUNS_FOR_WORKERS:
+            workers = replace(workers, count=1)
         # Workers get a run's rows, and never the store's address, which may hold a password.
         sources = (
-            opened if pool.is_in_process else SealedRun.read(opened, each) for each in run_ids
+            opened if workers.is_in_process else SealedRun.read(opened, each) for each in run_ids
         )
         jobs = ((*each, app, stress, every) for each in zip(sources, run_ids, strict=True))
         verdicts = []
-        for verdict in pool.map(_verdict, jobs):
+        for verdict in workers.map(_verdict, jobs):
             verdicts.append(verdict)
             if not as_json:
                 say(verdict.message, "green" if verdict else "red")
@@ -56,7 +71,7 @@ def verify(
         print_json(reports if every else reports[0])
     elif every:
         say(f"{sum(map(bool, verdicts))} of {counted(len(verdicts), 'run')} verified.", "bold")
-    raise Exit(0 if all(verdicts) else 1)
+    sys.exit(0 if all(verdicts) else 1)
 
 
 def _verdict(

@@ -1,62 +1,82 @@
 """The command that plays many bot fights."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from rich.progress import Progress
-from typer import Argument, Option
-
-from ...base.errors import InputError
-from ...content.core.loader import BUNDLED
-from ...fsm.core.game import Game
-from ..app import DEFAULT_STORE, load_game, open_store
-from ..hosting.tuning import Tuning
-from ..simulate.batch import seeds_from
-from ..simulate.fight import fight
-from ..simulate.search import search
-from ..simulate.spread import run_batch
-from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
-from .assignments import Assignments, read_changes
-from .batch_options import read_range, read_rate, read_setting_options, read_sweep, settings_help
-from .batch_view import show_batch, show_search, show_settings, show_sweep
-from .options import (
-    App,
-    AsJson,
-    Cluster,
-    ClusterTimeout,
-    StorePath,
-    WorkerCount,
+from click import (
+    Command,
+    Context,
+    HelpFormatter,
+    IntRange,
+    argument,
+    command,
+    option,
 )
-from .output import console, print_json, say, warn
+from rich.progress import Progress
+
+from ....base.errors import InputError
+from ....content.core.loader import BUNDLED
+from ....fsm.core.game import Game
+from ...app import load_game, open_store
+from ...hosting.tuning import Tuning
+from ...simulate.batch import seeds_from
+from ...simulate.fight import fight
+from ...simulate.search import search
+from ...simulate.spread import run_batch
+from ...workers import Workers
+from ..assignments import read_changes, set_option
+from ..batch_options import read_range, read_rate, read_setting_options, read_sweep, settings_help
+from ..batch_view import show_batch, show_search, show_settings, show_sweep
+from ..drawing import console
+from ..options import (
+    app_option,
+    content_option,
+    json_option,
+    store_option,
+)
+from ..output import print_json, say
+from ..worker_options import worker_options
 
 
+class _ListsSettings(Command):
+    def format_epilog(self, ctx: Context, formatter: HelpFormatter) -> None:
+        with formatter.section("The game's host and bot add their settings. The shipped game has"):
+            formatter.write_dl(settings_help(load_game(None)))
+
+
+@command(cls=_ListsSettings, context_settings={"ignore_unknown_options": True})
+@argument("settings", nargs=-1, metavar="[--SETTING VALUE]...")
+@option("--fights", type=IntRange(1, 1_000_000), default=200, metavar="N", help="How many to play.")
+@option("--seed", default=0, help="The same seed gives the same fights.")
+@set_option
+@option("--sweep", multiple=True, metavar="PATH=A,B,C", help="Compare values on the same seeds.")
+@option("--target", metavar="RATE", help="Search the range of --sweep for this win rate.")
+@option("--fight", "one", type=int, metavar="SEED", help="Store just this fight, to look at.")
+@content_option("Default: the host's own.")
+@worker_options
+@store_option
+@app_option
+@json_option
 def simulate(
-    settings: Annotated[list[str] | None, Argument(metavar="--SETTING VALUE", hidden=True)] = None,
-    fights: Annotated[int, Option(min=1, max=1_000_000)] = 200,
-    seed: int = 0,
-    assignments: Assignments = None,
-    sweep: Annotated[
-        list[str] | None, Option(metavar="PATH=A,B,C", help="Compare values on the same seeds.")
-    ] = None,
-    target: Annotated[
-        str | None, Option(metavar="RATE", help="Search the range of --sweep for this win rate.")
-    ] = None,
-    one: Annotated[
-        int | None, Option("--fight", metavar="SEED", help="Store just this fight, to look at.")
-    ] = None,
-    content: Annotated[Path | None, Option(metavar="PATH", help="Default: the host's own.")] = None,
-    workers: WorkerCount = None,
-    cluster: Cluster = None,
-    cluster_timeout: ClusterTimeout = CLUSTER_TIMEOUT_SECONDS,
-    store: StorePath = DEFAULT_STORE,
-    app: App = None,
-    as_json: AsJson = False,
+    settings: Sequence[str],
+    fights: int,
+    seed: int,
+    assignments: Sequence[str],
+    sweep: Sequence[str],
+    target: str | None,
+    one: int | None,
+    content: Path | None,
+    workers: Workers,
+    store: str,
+    app: str | None,
+    as_json: bool,
 ) -> None:
     """Have the game's bot fight many times, and sum up how it went."""
     game = load_game(app)
     base = Tuning.for_bot(game, content)
-    changes = read_changes(assignments or ()) | read_setting_options(game, settings or [])
+    changes = read_changes(assignments) | read_setting_options(game, settings)
     path, values = read_sweep(sweep)
     if content is None and game.host and game.host.default_content == BUNDLED and not as_json:
         say("This is the bundled pack. Name your own with --content PATH.", "dim", stderr=True)
@@ -66,8 +86,7 @@ def simulate(
         return base.changed(game, others | ({path: value} if path else {}))
 
     def play(tunings: Sequence[Tuning]) -> list[dict[str, Any]]:
-        pool = Workers(workers, cluster, cluster_timeout, warn)
-        return _with_progress(app, tunings, seeds_from(seed, fights), pool)
+        return _with_progress(app, tunings, seeds_from(seed, fights), workers)
 
     tunings = list(map(tuned, values))
     shared = _shared_settings(tunings)
@@ -88,12 +107,6 @@ def simulate(
             show_sweep(path, values, summaries)
         else:
             show_batch(summaries[0])
-
-
-simulate.command_options = {  # type: ignore[attr-defined]
-    "context_settings": {"ignore_unknown_options": True},
-    "epilog": settings_help(load_game(None)),
-}
 
 
 def _shared_settings(tunings: Sequence[Tuning]) -> dict[str, Any]:
@@ -139,7 +152,7 @@ def _search(
         show_settings({name: value for name, value in head.items() if name != "seed"})
         show_search(path, rate, found)
     if found.value is None:
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _store_one(game: Game, tunings: list[Tuning], seed: int, store: str, as_json: bool) -> None:

@@ -1,23 +1,35 @@
 """The command that searches a game for bugs."""
 
+import sys
 import time
+from collections.abc import Sequence
 from itertools import count, groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
+from click import (
+    argument,
+    command,
+    option,
+)
 from rich.progress import BarColumn, Progress, TimeElapsedColumn
-from typer import Argument, Exit, Option
 
-from ...fsm.core.game import Game
-from ..app import load_game
-from ..explore.explore import DEFAULT_SECONDS, Bug, Exploration, Explorer, rows_of
-from ..explore.search import Round
-from ..export.files import require_writable
-from ..export.scenario_file import written_command, written_time
-from ..workers import CLUSTER_TIMEOUT_SECONDS, Workers
-from .options import App, AsJson, Cluster, ClusterTimeout, WorkerCount
-from .output import MAX_ROWS, console, counted, print_json, say, show, table, warn
+from ....fsm.core.game import Game
+from ...app import load_game
+from ...explore.explore import DEFAULT_SECONDS, Bug, Exploration, Explorer, rows_of
+from ...explore.search import Round
+from ...export.files import require_writable
+from ...export.scenario_file import written_command, written_time
+from ...workers import Workers
+from ..drawing import console, show, table
+from ..options import (
+    app_option,
+    file_option,
+    json_option,
+)
+from ..output import MAX_ROWS, counted, print_json, say, warn
+from ..worker_options import worker_options
 
 REDRAW_SECONDS = 0.2
 LOG_SECONDS = 5
@@ -31,31 +43,37 @@ _HEADLINES = {
 }
 
 
+@command()
+@argument("scenario", type=Path)
+@option("--seconds", type=float, help="How long to search. Default: 10.")
+@option("--steps", type=int, help="Stop after this many steps.")
+@option("--seed", default=0, help="The same seed finds the same bug.")
+@option("--without", multiple=True, metavar="TYPE", help="Send no command of this type.")
+@file_option("--output", "For the finding. Default: a new finding.yaml.")
+@worker_options
+@app_option
+@json_option
 def explore(
-    scenario: Annotated[Path, Argument(help="The scenario whose world it starts from.")],
-    seconds: Annotated[float | None, Option(help="How long to search. Default: 10.")] = None,
-    steps: Annotated[int | None, Option(help="Stop after this many steps.")] = None,
-    seed: Annotated[int, Option(help="The same seed finds the same bug.")] = 0,
-    without: Annotated[
-        list[str] | None, Option(metavar="TYPE", help="Send no command of this type.")
-    ] = None,
-    output: Annotated[
-        Path | None, Option(metavar="FILE", help="For the finding. Default: a new finding.yaml.")
-    ] = None,
-    workers: WorkerCount = None,
-    cluster: Cluster = None,
-    cluster_timeout: ClusterTimeout = CLUSTER_TIMEOUT_SECONDS,
-    app: App = None,
-    as_json: AsJson = False,
+    scenario: Path,
+    seconds: float | None,
+    steps: int | None,
+    seed: int,
+    without: Sequence[str],
+    output: Path | None,
+    workers: Workers,
+    app: str | None,
+    as_json: bool,
 ) -> None:
-    """Play made-up commands until a bug shows, and write it down as a short scenario that fails."""
+    """Play made-up commands until a bug shows, and write it down as a short scenario that fails.
+
+    The search starts from the world of SCENARIO.
+    """
     game = load_game(app)
-    explorer = Explorer(game, scenario, without or (), app)
+    explorer = Explorer(game, scenario, without, app)
     if output is not None:
         require_writable(output, is_scenario=True)
     with _Progress(game, seconds or (None if steps else DEFAULT_SECONDS), steps) as progress:
-        pool = Workers(workers, cluster, cluster_timeout, warn)
-        result = explorer.run(seconds, steps, seed, pool, progress.report)
+        result = explorer.run(seconds, steps, seed, workers, progress.report)
     if result.bug:
         result.bug.scenario.save(output := output or _free_name())
     if as_json:
@@ -64,7 +82,7 @@ def explore(
         _show_bug(result.bug, result.steps, f"{output}{f' --app {app}' if app else ''}")
     else:
         _show_coverage(result)
-    raise Exit(0 if result else 1)
+    sys.exit(0 if result else 1)
 
 
 class _Progress(Progress):

@@ -3,26 +3,35 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import (
+    argument,
+    command,
+)
 
-from ..app import DEFAULT_STORE, load_game, open_store
-from ..observe.importing import import_lines
-from .options import App, AsJson, StorePath
-from .output import counted, print_json, say, warn
+from ...app import load_game, open_store
+from ...observe.importing import import_lines
+from ..options import (
+    app_option,
+    content_option,
+    json_option,
+    store_option,
+)
+from ..output import counted, print_json, say, warn
 
 
-def import_(
-    file: Annotated[Path, Argument(help="JSON Lines, or - for standard input.")],
-    content: Annotated[
-        Path | None, Option(metavar="PATH", help="Keep it with the run, for designed times.")
-    ] = None,
-    store: StorePath = DEFAULT_STORE,
-    app: App = None,
-    as_json: AsJson = False,
-) -> None:
-    """Store another program's state changes and events as an observed run."""
+@command()
+@argument("file", type=Path)
+@content_option("Keep it with the run, for designed times.")
+@store_option
+@app_option
+@json_option
+def import_(file: Path, content: Path | None, store: str, app: str | None, as_json: bool) -> None:
+    """Store another program's state changes and events as an observed run.
+
+    FILE has JSON Lines. With -, they are read from standard input.
+    """
     game = load_game(app)
     loaded = game.load_content(content) if content else None
     stdin: Any = getattr(sys.stdin, "buffer", None)

@@ -1,33 +1,49 @@
-"""The commands for designing a boss."""
+"""The command that charts a skill."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import (
+    argument,
+    command,
+    option,
+)
 
 from ....content.boss.skills import Skill
 from ....content.core.loader import inspect_content
 from ....content.core.spelling import spelling_in
-from ....standard import standard_game
 from ...app import load_game
-from ...cli.designing import finding_data
-from ...cli.options import App, AsJson
-from ...cli.output import console, print_json, say, show
+from ...cli.commands.check import finding_data
+from ...cli.drawing import console, show
+from ...cli.options import (
+    app_option,
+    json_option,
+)
+from ...cli.output import print_json, say
 from ..chart.gantt import Chart, chart, require_skills
-from ..starter import write_starter
 from .gantt_view import gantt_view
-from .options import ContentPath, PlayerKind, content_or_bundled
+from .options import content_or_bundled, pack_option, player_option
 
 
+@command()
+@argument("name", required=False)
+@pack_option
+@option("--hit", is_flag=True, help="Hit each window as it opens.")
+@player_option
+@app_option
+@json_option
 def gantt(
-    name: Annotated[str | None, Argument(help="A skill or sequence. Default: every skill.")] = None,
-    content: ContentPath = None,
-    hit: Annotated[bool, Option("--hit", help="Hit each window as it opens.")] = False,
-    player: PlayerKind = None,
-    app: App = None,
-    as_json: AsJson = False,
+    name: str | None,
+    content: Path | None,
+    hit: bool,
+    player: str | None,
+    app: str | None,
+    as_json: bool,
 ) -> None:
-    """Print a skill's or a sequence's timeline, and when each defence works."""
+    """Print a skill's or a sequence's timeline, and when each defence works.
+
+    With no NAME, print every skill's.
+    """
     game = load_game(app)
     require_skills(game)
     inspection = inspect_content(content_or_bundled(content, quietly=as_json), game.catalog)
@@ -61,13 +77,3 @@ def _chart_data(drawn: Chart) -> dict[str, Any]:
     findings = [finding_data(finding) for finding in drawn.findings]
     rest = {"findings": findings, "blows": blows, "has_more_blows": drawn.has_more_blows}
     return head | {"bars": bars} | rest
-
-
-def init(folder: Annotated[Path, Argument(metavar="DIR")], as_json: AsJson = False) -> None:
-    """Write a small commented pack and scenario to start from."""
-    paths = write_starter(standard_game(), folder)
-    if as_json:
-        print_json([str(path) for path in paths])
-        return
-    say("\n".join(f"Wrote {path}" for path in paths))
-    say(f"Next: hitstop check {folder}, then hitstop run {folder / 'scenario.yaml'}", "dim")

@@ -1,36 +1,42 @@
-"""The commands for writing content and machines."""
+"""The command that applies the design rules."""
 
-import json
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from os.path import realpath
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Exit, echo
+from click import (
+    argument,
+    command,
+)
 
-from ...base.errors import InputError, did_you_mean
-from ...content.core.findings import ContentError, Finding
-from ...content.core.loader import is_scenario, read_content
-from ...fsm.core.game import Game
-from ..app import load_game
-from ..design.json_schemas import SCHEMAS
-from ..design.table_lint import lint_tables
-from ..scenario.reader import ScenarioReader
-from .options import App, AsJson
-from .output import counted, print_json, say
+from ....base.errors import InputError
+from ....content.core.findings import ContentError, Finding
+from ....content.core.loader import is_scenario, read_content
+from ....fsm.core.game import Game
+from ...app import load_game
+from ...design.table_lint import lint_tables
+from ...scenario.reader import ScenarioReader
+from ..options import (
+    app_option,
+    json_option,
+)
+from ..output import counted, print_json, say
 
 _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")
 
 
-def check(
-    path: Annotated[
-        Path | None, Argument(help="A content file, a scenario, or a folder of them.")
-    ] = None,
-    app: App = None,
-    as_json: AsJson = False,
-) -> None:
-    """Apply the design rules, and with --app lint the tables. Exits with 0 on warnings alone."""
+@command()
+@argument("path", type=Path, required=False)
+@app_option
+@json_option
+def check(path: Path | None, app: str | None, as_json: bool) -> None:
+    """Apply the design rules, and with --app lint the tables. Exits with 0 on warnings alone.
+
+    PATH is a content file, a scenario, or a folder of them.
+    """
     if path is None and app is None:
         raise InputError("give a PATH to check, or --app to check a game's tables, or both")
     game = load_game(app)
@@ -46,7 +52,7 @@ def check(
             say(str(finding), "red" if finding.severity == "error" else "yellow")
         tally = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
         say(f"{path or app}: {tally}.", "bold" if findings else "green")
-    raise Exit(2 if is_unreadable else 1 if errors else 0)
+    sys.exit(2 if is_unreadable else 1 if errors else 0)
 
 
 def _findings_in(game: Game, path: Path) -> list[Finding]:
@@ -72,28 +78,3 @@ def finding_data(finding: Finding) -> dict[str, Any]:
     """Return a finding as `--json` prints it."""
     keys = ("file", "line", "field", "severity", "rule", "message", "fix")
     return {key: getattr(finding, key) for key in keys}
-
-
-def diagram(
-    machine: Annotated[str | None, Argument(help="A machine's tag. Default: all of them.")] = None,
-    app: App = None,
-    as_json: AsJson = False,
-) -> None:
-    """Print a machine's state diagram, in Mermaid. All of them come as Markdown."""
-    game = load_game(app)
-    diagrams = {name: game.diagram(name) for name in ([machine] if machine else game.machines)}
-    if as_json:
-        print_json(diagrams)
-    elif machine:
-        echo(diagrams[machine])
-    else:
-        echo(
-            "\n\n".join(f"## {name}\n\n```mermaid\n{text}\n```" for name, text in diagrams.items())
-        )
-
-
-def schema(name: Annotated[str, Argument(help="content or scenario.")], app: App = None) -> None:
-    """Print a JSON Schema, with which editors complete and check files."""
-    if name not in SCHEMAS:
-        raise InputError(f"there is no schema {name!r}. {did_you_mean(name, SCHEMAS)}")
-    echo(json.dumps(SCHEMAS[name](load_game(app)), indent=2))

@@ -1,33 +1,46 @@
 """The command that sums runs up."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+from click import (
+    command,
+    option,
+)
 
-from ...base.errors import InputError
-from ..app import DEFAULT_STORE, load_game, open_store
-from ..report import Summary
-from ..tables import shown_tables
-from .options import App, AsJson, RunId, StorePath
-from .output import MAX_ROWS, counted, print_json, say, show_tables, warn
+from ....base.errors import InputError
+from ...app import load_game, open_store
+from ...report import Summary
+from ...tables import shown_tables
+from ..drawing import show_tables
+from ..options import (
+    app_option,
+    content_option,
+    json_option,
+    run_option,
+    store_option,
+)
+from ..output import MAX_ROWS, counted, print_json, say, warn
 
 MAX_TIMING_ROWS = 200
 MAX_FPS = 10_000
 
 
+@command()
+@option("--all", "every", is_flag=True, help="Add up every run in the store.")
+@content_option("Compare each state with its designed time.")
+@option("--fps", type=float, help="Default: measured from the game's frame numbers, or else 60.")
+@store_option
+@run_option
+@app_option
+@json_option
 def report(
-    every: Annotated[bool, Option("--all", help="Add up every run in the store.")] = False,
-    content: Annotated[
-        Path | None, Option(metavar="PATH", help="Compare each state with its designed time.")
-    ] = None,
-    fps: Annotated[
-        float | None, Option(help="Default: measured from the game's frame numbers, or else 60.")
-    ] = None,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
-    as_json: AsJson = False,
+    every: bool,
+    content: Path | None,
+    fps: float | None,
+    store: str,
+    run_id: str | None,
+    app: str | None,
+    as_json: bool,
 ) -> None:
     """Sum a run up: the tables that the game's systems declare, and the time in each state."""
     if every and run_id:

@@ -1,28 +1,47 @@
 """The command that opens the arena in a window."""
 
 import os
-from typing import Annotated
+from pathlib import Path
 
-from typer import Option
+from click import (
+    IntRange,
+    command,
+    option,
+)
 
 from ....base.errors import InputError
-from ...app import DEFAULT_STORE, load_game, open_store
-from ...cli.options import App, RunId, StorePath
+from ...app import load_game, open_store
+from ...cli.options import (
+    app_option,
+    run_option,
+    store_option,
+)
 from ...cli.output import say
-from .options import BossKind, ContentPath, PlayerKind, content_or_bundled
+from .options import content_or_bundled, pack_option, player_option
 
 
+@command()
+@option("--watch", is_flag=True, help="Only watch a stored run.")
+@option("--seed", default=0, help="The same for each attempt.")
+@pack_option
+@option("--boss", metavar="ID", help="Default: the first.")
+@player_option
+@option("--skill", metavar="ID", help="Drill this skill alone.")
+@option("--phase", type=IntRange(min=1), metavar="N", help="Drill this phase.")
+@store_option
+@run_option
+@app_option
 def play(
-    watch: Annotated[bool, Option("--watch", help="Only watch a stored run.")] = False,
-    seed: int = 0,
-    content: ContentPath = None,
-    boss: BossKind = None,
-    player: PlayerKind = None,
-    skill: Annotated[str | None, Option(metavar="ID", help="Drill this skill alone.")] = None,
-    phase: Annotated[int | None, Option(metavar="N", min=1, help="Drill this phase.")] = None,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
+    watch: bool,
+    seed: int,
+    content: Path | None,
+    boss: str | None,
+    player: str | None,
+    skill: str | None,
+    phase: int | None,
+    store: str,
+    run_id: str | None,
+    app: str | None,
 ) -> None:
     """Fight a boss in a training room. Each attempt is stored, and saved content reloads."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

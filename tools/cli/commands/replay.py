@@ -3,35 +3,48 @@
 import time
 from collections import deque
 from collections.abc import Iterator
-from typing import Annotated
 
+from click import (
+    command,
+    option,
+)
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
-from typer import Option
 
-from ...base.errors import InputError
-from ...channels.core.entry import Entry
-from ...projections.core.hud import BaseHud
-from ...projections.core.story import story_test
-from ..app import DEFAULT_STORE, load_game
-from ..replay.replay import Replay
-from .hud_view import hud_view
-from .options import App, AsJson, RunId, StorePath, open_run, read_time
-from .output import console, print_json, say, styled
-from .timeline import line_of, style_of
+from ....base.errors import InputError
+from ....base.timing import Time
+from ....channels.core.entry import Entry
+from ....projections.core.hud import BaseHud
+from ....projections.core.story import story_test
+from ...app import load_game
+from ...replay.replay import Replay
+from ..drawing import console, styled
+from ..hud_view import hud_view
+from ..options import (
+    app_option,
+    json_option,
+    open_run,
+    run_option,
+    store_option,
+    time_option,
+)
+from ..output import print_json, say
+from ..timeline import line_of, style_of
 
 REDRAWS_PER_SECOND = 30
 RECENT_LINES = 8
 
 
+@command()
+@option("--speed", default=1.0, help="2 plays twice as fast.")
+@time_option("--since", "Where to start.")
+@store_option
+@run_option
+@app_option
+@json_option
 def replay(
-    speed: Annotated[float, Option(help="2 plays twice as fast.")] = 1.0,
-    since: Annotated[str | None, Option(metavar="TIME", help="Where to start.")] = None,
-    store: StorePath = DEFAULT_STORE,
-    run_id: RunId = None,
-    app: App = None,
-    as_json: AsJson = False,
+    speed: float, since: Time | None, store: str, run_id: str | None, app: str | None, as_json: bool
 ) -> None:
     """Play a run back into the HUD. With --json, print the HUD at each instant with entries."""
     if not speed > 0:
@@ -39,8 +52,8 @@ def replay(
     with open_run(store, run_id) as run:
         playback = Replay(load_game(app), run)
         hud = playback.subscribe(playback.game.views.hud())
-        if (start := read_time("--since", since)) is not None:
-            playback.seek(start)
+        if since is not None:
+            playback.seek(since)
         if as_json:
             while (due := playback.next_due) is not None:
                 playback.advance_to(due)
@@ -64,7 +77,8 @@ def _screens(playback: Replay, hud: BaseHud, speed: float | None) -> Iterator[Gr
         playback.advance_to(start + played if played < (end - start).seconds else end)
         title = styled(f"Run {playback.run.id}  {playback.now:.2f} of {end:.2f} s", "bold")
         lines = (styled(line_of(entry), style_of(entry)) for entry in recent)
-        yield Group(title, Text(), hud_view(playback.game, hud, playback.now), Text(), *lines)
+        cards = hud_view(hud, playback.now, playback.game.views.rest_states)
+        yield Group(title, Text(), cards, Text(), *lines)
         if playback.now == end:
             return
         time.sleep(1 / REDRAWS_PER_SECOND)
