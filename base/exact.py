@@ -1,7 +1,6 @@
 """Arithmetic that gives the same answer on every platform and Python version."""
 
 import math
-from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -39,7 +38,7 @@ def as_written(number: float | Fraction) -> Fraction:
     return Fraction(*written_ratio(number))
 
 
-def round_half_up(value: Fraction) -> int:
+def round_half_up(value: int | Fraction) -> int:
     """Return the nearest whole number. A half goes up."""
     top, bottom = value.as_integer_ratio()
     return (2 * top + bottom) // (2 * bottom)
@@ -58,19 +57,13 @@ def _offset(start: Position, end: Position) -> tuple[int, int]:
 
 def distance_squared(start: Position, end: Position) -> Fraction:
     """Return the squared distance on the plane. Height is ignored."""
+    return Fraction(grid_distance_squared(start, end), GRID * GRID)
+
+
+def grid_distance_squared(start: Position, end: Position) -> int:
+    """Return the same in steps of the grid, which is quicker to work out and to compare."""
     x, y = _offset(start, end)
-    return Fraction(x * x + y * y, GRID * GRID)
-
-
-def near(centre: Position, reach: Fraction) -> Callable[[Position], bool]:
-    """Return a quick test for being nearer than `reach` on the plane."""
-    limit = math.ceil((reach * GRID) ** 2)
-
-    def is_near(position: Position) -> bool:
-        x, y = _offset(centre, position)
-        return x * x + y * y < limit
-
-    return is_near
+    return x * x + y * y
 
 
 def bearing(start: Position, end: Position) -> float | None:

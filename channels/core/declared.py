@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 from msgspec import Struct
 
 from ...base.errors import DeclarationError
-from ...content.core.models import is_model
+from ...content.core.models import ContentItem, is_model
 from .codec import fields_of, tag_of
 
 
@@ -54,13 +54,13 @@ def require_storable(kind: type) -> None:
 
 def can_change(kind: Any) -> bool:
     """Say whether a value of this type holds something that can be changed in place."""
-    origins = (get_origin(part) or part for part in _parts(kind, set()))
+    origins = (get_origin(part) or part for part in _parts(kind, set(), into_content=False))
     return any(origin in (Any, object) or _is_changeable_type(origin) for origin in origins)
 
 
 def holds_floats(kind: type) -> bool:
     """Say whether a class declares a float anywhere outside its content items."""
-    return float in _parts(kind, set(), into_models=False)
+    return float in _parts(kind, set(), into_content=False)
 
 
 def changeable_fields(kind: type) -> tuple[str, ...]:
@@ -124,16 +124,15 @@ def _parts_by_field(kind: type) -> dict[str, list[Any]]:
     return {name: list(_parts(annotation, set())) for name, annotation in _fields(kind).items()}
 
 
-def _parts(annotation: Any, seen: set[Any], into_models: bool = True) -> Iterator[Any]:
+def _parts(annotation: Any, seen: set[Any], into_content: bool = True) -> Iterator[Any]:
     """Yield a type, and every type in it."""
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         inner = inner[:1]
     elif origin is None and isinstance(annotation, type) and annotation not in seen:
         seen.add(annotation)
-        inner = (
-            tuple(_fields(annotation).values()) if into_models or not is_model(annotation) else ()
-        )
+        is_closed = not into_content and issubclass(annotation, ContentItem)
+        inner = () if is_closed else tuple(_fields(annotation).values())
     yield annotation
     for each in () if origin is Literal else inner:
-        yield from _parts(each, seen, into_models)
+        yield from _parts(each, seen, into_content)

@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from ...base.timing import Time
 from ..actors.schemas import Actor
+from ..core.content import Content
 from ..core.names import Ref
 from ..core.schema import Exact, Quantity, Schema, Share, Text, added_later
 from .skills import ResourceId, SkillId
@@ -90,3 +91,9 @@ class Boss(Actor):
     def last_phase(self) -> int:
         """The number of its last phase, counted from 1."""
         return len(self.phases) + 1
+
+    def every_skill(self, content: Content) -> list[str]:
+        """Return the ids of its `skills`, and of those that its resources and phases start."""
+        on_full = (content[ResourceKind][name].full_trigger_skill for name in self.resources)
+        transitions = (phase.transition_skill for phase in self.phases)
+        return [name for name in dict.fromkeys((*self.skills, *on_full, *transitions)) if name]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ...base.timing import Time
 from ..actors.schemas import Player
-from ..core.content import Content
+from ..core.content import Content, id_of
 from ..core.rules import Objection, rule
 from ..stats.attributes import StatSheet
 from .attacks import Pattern, Sequence
@@ -104,9 +104,7 @@ def statuses_need_stats(item: Skill | Pattern | Player, content: Content) -> Ite
 @rule(Player)
 def cost_without_attribute(player: Player, content: Content) -> Iterator[Objection]:
     """A player has each attribute that its attacks cost."""
-    if not player.attacks:
-        return
-    kind = next(name for name, each in content[Player].items() if each is player)
+    kind = id_of(player, content)
     sheet = content[StatSheet].get(kind) if StatSheet.section in content.sections else None
     for name, attack in player.attacks.items():
         for attribute in attack.costs:

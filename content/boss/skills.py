@@ -1,7 +1,6 @@
 """A boss skill, with its windows, counters, arena events, cost and poise."""
 
 from fractions import Fraction
-from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
@@ -247,7 +246,7 @@ class Skill(Ranged):
     def body(self, content: Content) -> Sequence | None:
         """Return what the skill runs first, or None if it only waits out `cast_duration`."""
         if self.attack_patterns:
-            return _one_after_another(self.attack_patterns)
+            return Sequence(steps=tuple(SequenceStep(pattern=n) for n in self.attack_patterns))
         return _sequence(self.sequence_on_miss, content)
 
     def follow_up(self, content: Content, *, was_hit: bool) -> Sequence | None:
@@ -277,11 +276,6 @@ class Skill(Ranged):
         steps = (step for sequence in self.sequences(content).values() for step in sequence.steps)
         names = (*self.attack_patterns, *(step.pattern for step in steps))
         return {name: content[Pattern][name] for name in names}
-
-
-@lru_cache(maxsize=1024)
-def _one_after_another(patterns: tuple[str, ...]) -> Sequence:
-    return Sequence(steps=tuple(SequenceStep(pattern=pattern) for pattern in patterns))
 
 
 def _sequence(name: str | None, content: Content) -> Sequence | None:

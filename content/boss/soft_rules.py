@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ...base.timing import Time
-from ..core.content import Content
+from ..core.content import Content, id_of, per_content
 from ..core.rules import Objection, rule
 from .attacks import Pattern
 from .bosses import Boss, ResourceKind
@@ -83,7 +83,7 @@ def window_never_armed(skill: Skill, content: Content) -> Iterator[Objection]:
 
 
 def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str | None:
-    skills, bosses = content[Skill], content[Boss].values()
+    name = id_of(skill, content)
     match trigger:
         case WindowTrigger.ON_PARRIED_SUCCESS if not skill.has_blow_tagged(content, *PARRY_TAGS):
             return _PARRY_FIX
@@ -94,26 +94,28 @@ def _how_to_arm(trigger: WindowTrigger, skill: Skill, content: Content) -> str |
             for response in skill.counter_responses
         ):
             return "Add a specific_skill counter response."
-        case WindowTrigger.ON_PHASE_TRANSITION if not any(
-            skills.get(phase.transition_skill or "") is skill
-            for boss in bosses
-            for phase in boss.phases
-        ):
+        case WindowTrigger.ON_PHASE_TRANSITION if name not in _transition_skills(content):
             return "Name the skill as a phase's transition_skill."
-        case WindowTrigger.ON_SUMMON_DEFEATED if not skill.summons_minions and not any(
-            any(other is skill for other in skills_of_boss)
-            and any(other.summons_minions for other in skills_of_boss)
-            for skills_of_boss in (_all_skills(boss, content) for boss in bosses)
+        case WindowTrigger.ON_SUMMON_DEFEATED if not (
+            skill.summons_minions or name in _skills_of_summoners(content)
         ):
             return "Give its boss a summon_minion skill with summons."
     return None
 
 
-def _all_skills(boss: Boss, content: Content) -> list[Skill]:
-    """Return every skill that the boss can come to run."""
-    transitions = (phase.transition_skill for phase in boss.phases)
-    triggered = (content[ResourceKind][name].full_trigger_skill for name in boss.resources)
-    return [content[Skill][name] for name in (*boss.skills, *transitions, *triggered) if name]
+@per_content
+def _transition_skills(content: Content) -> set[str | None]:
+    return {phase.transition_skill for boss in content[Boss].values() for phase in boss.phases}
+
+
+@per_content
+def _skills_of_summoners(content: Content) -> set[str]:
+    found = set[str]()
+    for boss in content[Boss].values():
+        names = boss.every_skill(content)
+        if any(content[Skill][name].summons_minions for name in names):
+            found.update(names)
+    return found
 
 
 @rule(Skill, "warning")

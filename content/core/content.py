@@ -1,11 +1,11 @@
 """Checked content, as the rules read it."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache, cached_property, wraps
 from hashlib import sha256
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from pydantic import BaseModel
 
@@ -14,6 +14,8 @@ from .names import Group, Names, markers_in
 from .schema import Schema
 
 S = TypeVar("S", bound=Schema)
+T = TypeVar("T")
+Ids = TypeVarTuple("Ids")
 
 
 class Content:
@@ -29,6 +31,7 @@ class Content:
         self.names = names
         """All that a `Ref` may point at, by section."""
         self._by_schema: dict[type[Schema], Mapping[str, Any]] = {}
+        self._derived: dict[tuple[Any, ...], Any] = {}
 
     def __getitem__(self, schema: type[S]) -> Mapping[str, S]:
         # Rules come here all the time, and pydantic makes a class's attributes slow to read.
@@ -83,6 +86,28 @@ class Content:
     def __repr__(self) -> str:
         counts = (f"{len(items)} {section}" for section, items in self.sections.items() if items)
         return f"<Content: {', '.join(counts) or 'empty'}>"
+
+
+def per_content(derive: Callable[[Content, *Ids], T]) -> Callable[[Content, *Ids], T]:
+    """Cache a function of the content and of ids, for as long as that content lives."""
+
+    @wraps(derive)
+    def cached(content: Content, *ids: *Ids) -> T:
+        if (key := (derive, *ids)) not in content._derived:
+            content._derived[key] = derive(content, *ids)
+        return content._derived[key]  # type: ignore[no-any-return]
+
+    return cached
+
+
+def id_of(item: Schema, content: Content) -> str:
+    """Return the id under which the content has this item."""
+    return _ids(content, item.section)[id(item)]
+
+
+@per_content
+def _ids(content: Content, section: str) -> dict[int, str]:
+    return {id(item): name for name, item in content.sections[section].items()}
 
 
 def _mentions(value: Any, groups: tuple[Group, ...]) -> Iterator[tuple[Group, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...base.errors import did_you_mean
-from ..core.content import Content
+from ..core.content import Content, id_of, per_content
 from ..core.names import KINDS
 from ..core.rules import Objection, rule
 from ..core.schema import Schema
@@ -21,7 +21,7 @@ def unknown_status_tag(item: Schema, content: Content) -> Iterator[Objection]:
     """A misspelt tag would never match."""
     for field in _TAG_FIELDS:
         for index, tag in enumerate(getattr(item, field, ())):
-            if tag not in (known := status_tags(content)):
+            if tag not in (known := _known_tags(content)):
                 fix = did_you_mean(tag, known)
                 yield Objection(f"no status has the tag {tag!r}", fix, (field, index))
 
@@ -29,8 +29,7 @@ def unknown_status_tag(item: Schema, content: Content) -> Iterator[Objection]:
 @rule(StatSheet)
 def sheet_without_kind(sheet: StatSheet, content: Content) -> Iterator[Objection]:
     """A sheet is found by the kind of the entity that spawns."""
-    name = next(name for name, each in content[StatSheet].items() if each is sheet)
-    if name not in (kinds := content.names[KINDS]):
+    if (name := id_of(sheet, content)) not in (kinds := content.names[KINDS]):
         yield Objection(f"a sheet's id is a kind, and {name!r} is none", did_you_mean(name, kinds))
 
 
@@ -46,7 +45,7 @@ def override_out_of_bounds(sheet: StatSheet, content: Content) -> Iterator[Objec
 def modifier_does_not_fit(status: StatusKind, content: Content) -> Iterator[Objection]:
     """What is spent from a value that a status has raised could not be given back."""
     for index, modifier in enumerate(status.modifiers):
-        if modifier.of is Aspect.VALUE and _is_pool(name := modifier.attribute, content):
+        if modifier.of is Aspect.VALUE and (name := modifier.attribute) in _pools(content):
             message = f"{name} regenerates or is spent, so its value cannot be modified"
             fix = "Write `of: maximum` or `of: regen_rate`, or use `changes`."
             yield Objection(message, fix, ("modifiers", index))
@@ -64,15 +63,22 @@ def status_ends_too_soon(status: StatusKind, content: Content) -> Iterator[Objec
         yield Objection("it ends before its period is over", "Shorten the period.", ("period",))
 
 
-def _is_pool(name: str, content: Content) -> bool:
-    overrides = (sheet.attributes.get(name) for sheet in content[StatSheet].values())
+@per_content
+def _known_tags(content: Content) -> set[str]:
+    return set(status_tags(content))
+
+
+@per_content
+def _pools(content: Content) -> set[str]:
+    """Return the attributes that regenerate or are spent."""
+    overrides = (pair for sheet in content[StatSheet].values() for pair in sheet.attributes.items())
     modifiers = (each for status in content[StatusKind].values() for each in status.modifiers)
-    return (
-        bool(content[AttributeKind][name].regen_rate)
-        or any(each and each.regen_rate for each in overrides)
-        or any(each.attribute == name and each.of is Aspect.REGEN_RATE for each in modifiers)
-        or any(name in ability.costs for ability in content[Ability].values())
-    )
+    return {
+        *(name for name, kind in content[AttributeKind].items() if kind.regen_rate),
+        *(name for name, override in overrides if override and override.regen_rate),
+        *(each.attribute for each in modifiers if each.of is Aspect.REGEN_RATE),
+        *(name for ability in content[Ability].values() for name in ability.costs),
+    }
 
 
 RULES = (

@@ -2,6 +2,7 @@
 
 from ...channels.actors import PowerGranted
 from ..core.component import Component
+from ..core.entity import Entity
 
 
 class Avatar(Component, tag="avatar"):
@@ -20,3 +21,9 @@ class Avatar(Component, tag="avatar"):
             self.soul_power += soul_power
             self.spirit_power += spirit_power
             self.emit(PowerGranted(self.id, self.soul_power, self.spirit_power))
+
+
+def grant_power(entity: Entity | None, soul_power: int, spirit_power: int = 0) -> None:
+    """Add to the entity's power, if it is a player."""
+    if entity and (avatar := entity.get(Avatar)):
+        avatar.grant(soul_power, spirit_power)

@@ -82,7 +82,7 @@ class Health(Component, tag="health"):
     @checks(Command)
     def refuse_if_dead(self, command: Command) -> None:
         """Refuse a dead entity's commands with `dead`, but for those that need no life."""
-        if self.is_dead and not isinstance(command, _ALLOWED_WHEN_DEAD):
+        if not self.current and not isinstance(command, _ALLOWED_WHEN_DEAD):
             raise Refusal("dead")
 
     @on(Heal)

@@ -1,13 +1,14 @@
 """A skill's patterns, looked up when it starts, so that a reload leaves a running skill alone."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ...base.timing import Time
+from ...base.timing import ZERO, Time
 from ...content.boss.attacks import Pattern, Sequence, SequenceStep
 from ...content.boss.skills import Skill
-from ...content.core.content import Content
+from ...content.core.content import Content, per_content
 
 Origin = Literal["command", "choice", "phase", "resource"]
 """What started a skill."""
@@ -58,23 +59,6 @@ class Cast(Struct):
     has_landed: bool = False
     """True if the running step's blow has got past a defence."""
 
-    @classmethod
-    def of(cls, use: SkillUse, origin: Origin, content: Content, began: Time) -> Self:
-        """Look up the skill and all that it can run."""
-        skill = content[Skill][use.skill]
-        return cls(
-            name=use.skill,
-            number=use.number,
-            skill=skill,
-            patterns=skill.patterns(content),
-            on_hit=skill.follow_up(content, was_hit=True),
-            on_miss=skill.follow_up(content, was_hit=False),
-            sequence=skill.body(content),
-            began=began,
-            origin=origin,
-            sequences=skill.sequences(content),
-        )
-
     @property
     def use(self) -> SkillUse:
         """Which use this is."""
@@ -88,7 +72,8 @@ class Cast(Struct):
     @property
     def step(self) -> SequenceStep:
         """The running step."""
-        return self.steps[self.index]
+        assert self.sequence is not None
+        return self.sequence.steps[self.index]
 
     @property
     def pattern(self) -> Pattern:
@@ -122,3 +107,30 @@ class Cast(Struct):
         self.index, self.passes = -1, 0
         if name:
             self.branched_to.append(name)
+
+
+def new_cast(use: SkillUse, origin: Origin, content: Content, began: Time) -> Cast:
+    """Return the cast of a skill that is starting."""
+    unstarted = _unstarted(content, use.skill)
+    return replace(unstarted, number=use.number, origin=origin, began=began, branched_to=[])
+
+
+@per_content
+def body_duration(content: Content, skill: str) -> Time:
+    """Return the length of one pass of a skill's body."""
+    return content[Skill][skill].body_duration(content)
+
+
+@per_content
+def _unstarted(content: Content, name: str) -> Cast:
+    skill = content[Skill][name]
+    return Cast(
+        name=name,
+        skill=skill,
+        patterns=skill.patterns(content),
+        on_hit=skill.follow_up(content, was_hit=True),
+        on_miss=skill.follow_up(content, was_hit=False),
+        sequence=skill.body(content),
+        began=ZERO,
+        sequences=skill.sequences(content),
+    )

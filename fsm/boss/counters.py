@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from ...base.timing import Time
 from ...channels.boss import Countered, PhaseChanged, SkillStarted, SummonDefeated
 from ...channels.core.builtin import Cue
+from ...channels.core.clock import Rational
 from ...channels.core.handlers import on
 from ...content.boss.choices import CounterType, WindowTrigger
 from ...content.boss.skills import CounterResponse
-from ..actors.avatar import Avatar
+from ..actors.avatar import grant_power
 from ..core.component import Component
 from .cast import SkillUse
 from .executor import Executor
@@ -63,11 +64,13 @@ class Counters(Component, tag="counters"):
             )
         ]
 
-    def bonus(self, responses: list[Response]) -> Fraction:
+    def bonus(self, responses: list[Response]) -> Rational:
         """Return the bonus for an attack that sets off these responses."""
+        if not (responses or self.bonuses):
+            return 0
         own = (response.spec.boss_damage_bonus for response in self._not_given(responses))
         lasting = (bonus for bonus, until in self.bonuses if self.own_time < until)
-        return max((*own, *lasting), default=Fraction(0))
+        return max((*own, *lasting), default=0)
 
     def respond(self, responses: list[Response], player: str | None) -> None:
         """Carry out those of the responses that have not been given yet."""
@@ -115,15 +118,16 @@ class Counters(Component, tag="counters"):
         with self.sim.because(countered):
             if spec.open_vuln_window:
                 self.entity[WindowTriggers].arm(WindowTrigger.MANUAL, use)
-            if (entity := self.sim.find(player)) and (avatar := entity.get(Avatar)):
-                avatar.grant(spec.soul_power_grant, spec.spirit_power_grant)
+            grant_power(self.sim.find(player), spec.soul_power_grant, spec.spirit_power_grant)
             add_to_resources(self.entity, spec.resource_gains)
             if spec.counter_feedback:
                 self.emit(Cue(self.id, "feedback", spec.counter_feedback))
         return countered
 
     def _stagger(self, spec: CounterResponse) -> None:
-        now, duration = self.own_time, spec.boss_stagger_duration
+        if not (duration := spec.boss_stagger_duration):
+            return
+        now = self.own_time
         bonuses = (*self.bonuses, (spec.boss_damage_bonus, now + duration))
-        self.bonuses = [(bonus, until) for bonus, until in bonuses if now < until]
+        self.bonuses = [(bonus, until) for bonus, until in bonuses if bonus and now < until]
         self.entity[Stagger].stagger_for(duration)

@@ -1,6 +1,5 @@
 """Runs one skill at a time: its body, the wait for its windows, and its follow-up."""
 
-from ...base.exact import near
 from ...channels.actors import Died
 from ...channels.boss import (
     BodySpent,
@@ -20,9 +19,9 @@ from ...content.boss.attacks import Branch, SwingPart
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
 from ..core.machine import Machine
-from .cast import Cast, Origin, SkillUse
+from .cast import Cast, Origin, SkillUse, body_duration, new_cast
 from .hitbox import Hitbox
-from .ranges import is_in_range, living_players
+from .ranges import PlayerDistance
 from .window import Window
 
 _BEFORE_A_STEP = ["idle", "recovery", "resting", "waiting"]
@@ -81,18 +80,14 @@ class Executor(Machine, tag="skill"):
     ]
 
     @property
-    def skill(self) -> Skill | None:
-        """The running skill's content, or None."""
-        return self.cast.skill if self.cast else None
-
-    @property
     def use(self) -> SkillUse | None:
         """The running use, or None."""
         return self.cast.use if self.cast else None
 
     def skill_of(self, use: SkillUse) -> Skill:
         """Return the skill's content: as it was when it started, if the use is still running."""
-        return self.running.skill if use == self.use else self.content[Skill][use.skill]
+        cast = self.cast
+        return cast.skill if cast and cast.number == use.number else self.content[Skill][use.skill]
 
     @property
     def running(self) -> Cast:
@@ -103,7 +98,7 @@ class Executor(Machine, tag="skill"):
     def start(self, name: str, origin: Origin, *, forced: bool = False) -> None:
         """Start a skill. The caller has checked that it may start."""
         self.latest = SkillUse(name, self.latest.number + 1 if self.latest else 1)
-        cast = self.cast = Cast.of(self.latest, origin, self.content, self.own_time)
+        cast = self.cast = new_cast(self.latest, origin, self.content, self.own_time)
         skill = cast.skill
         started = SkillStarted(
             self.id,
@@ -112,7 +107,7 @@ class Executor(Machine, tag="skill"):
             category=skill.category,
             skill_type=skill.skill_type,
             tags=skill.interaction_tags,
-            body_duration=skill.body_duration(self.content),
+            body_duration=body_duration(self.content, name),
             origin=origin,
             forced=forced,
         )
@@ -194,10 +189,10 @@ class Executor(Machine, tag="skill"):
 
     def on_enter_windup(self) -> None:
         """Announce the swing."""
-        name, pattern = self.running.step.pattern, self.running.pattern
+        cast = self.running
+        name, pattern, cast.has_landed = cast.step.pattern, cast.pattern, False
         shots = pattern.projectile_count if pattern.projectile_prefab else 0
-        area = (pattern.aoe_radius, pattern.aoe_offset)
-        self.running.has_landed, tags = False, pattern.interaction_tags
+        area, tags = (pattern.aoe_radius, pattern.aoe_offset), pattern.interaction_tags
         self.emit(WindupStarted(self.id, name, pattern.windup_duration, *area, shots, tags))
         if pattern.animation:
             self.emit(Cue(self.id, "animation", pattern.animation))
@@ -258,8 +253,8 @@ class Executor(Machine, tag="skill"):
             self.held_follow_up = None
 
     def _player_is_near(self) -> bool:
-        is_near = near(self.entity.position, self.content[Boss][self.entity.kind].repeat_range)
-        return any(is_near(player.position) for player in living_players(self.entity))
+        reach = self.content[Boss][self.entity.kind].repeat_range
+        return PlayerDistance(self.entity).is_under(reach)
 
     def _branch(self, after: SwingPart) -> bool:
         """Take the first of the step's branches that holds now. Return False if none does."""
@@ -279,6 +274,6 @@ class Executor(Machine, tag="skill"):
         return (
             branch.sequence not in cast.branched_to
             and branch.landed in (None, cast.has_landed)
-            and is_in_range(self.entity, branch)
+            and PlayerDistance(self.entity).is_in_range(branch)
             and self.entity.roll("branch", 1, chance.denominator) <= chance.numerator
         )

@@ -1,15 +1,15 @@
 """What an attack or a hazard does to a boss."""
 
-from fractions import Fraction
-
 from msgspec.structs import replace
 
 from ...base.exact import round_half_up
 from ...channels.boss import HazardHit
+from ...channels.core.clock import Rational
 from ...channels.core.handlers import on
 from ...content.boss.choices import CounterType, SkillType, Tag, WindowTrigger
-from ..actors.avatar import Avatar
+from ..actors.avatar import grant_power
 from ..actors.health import Health, Hit, HitTaker
+from .cast import Cast
 from .counters import Counters
 from .executor import Executor
 from .hitbox import Hitbox
@@ -25,7 +25,8 @@ class BossHitTaker(HitTaker, tag="hits"):
 
     def take(self, hit: Hit) -> None:
         """Multiply the damage and deal it, and then set off counters, poise and stagger."""
-        entity, counters, use = self.entity, self.entity[Counters], self.entity[Executor].use
+        entity, counters, cast = self.entity, self.entity[Counters], self.entity[Executor].cast
+        use = cast.use if cast else None
         windows = [window for window in entity.all(Window) if window.covers(hit.part)]
         by_skill = counters.responses_to(CounterType.SPECIFIC_SKILL, use, hit.skill)
         by_window = counters.responses_to(CounterType.WEAK_POINT_HIT, use) if windows else []
@@ -33,15 +34,21 @@ class BossHitTaker(HitTaker, tag="hits"):
         staggers = [
             w.spec.stagger_duration for w in windows if w.spec.force_stagger and not w.was_hit
         ]
-        self._mark_as_hit(windows)
-        self._grant_power(hit)
-        damage = self._damage_of(hit, windows, counters.bonus(responses))
+        for window in windows:
+            window.was_hit = True
+            if cast and window.skill == cast.name:
+                cast.window_was_hit = True
+        if cast and Tag.GRANTS_PLAYER_RESO in cast.skill.interaction_tags:
+            grant_power(self.sim.find(hit.source), soul_power=1)
+        damage = self._damage_of(hit.damage, cast, windows, counters.bonus(responses))
         if not self.deal_damage(replace(hit, damage=damage)):
             return
         if by_skill:
             entity[WindowTriggers].arm(WindowTrigger.ON_COUNTER_SKILL_HIT, use)
-        counters.respond(responses, hit.source)
-        entity[Poise].take_damage(hit.poise_damage)
+        if responses:
+            counters.respond(responses, hit.source)
+        if hit.poise_damage:
+            entity[Poise].take_damage(hit.poise_damage)
         if staggers:
             entity[Stagger].stagger_for(max(staggers))
 
@@ -59,39 +66,28 @@ class BossHitTaker(HitTaker, tag="hits"):
         health.damage(hit.damage, hit.source, hit.via, hit.knockback)
         return not health.is_dead and not self.entity[Phases].is_due
 
-    def _damage_of(self, hit: Hit, windows: list[Window], bonus: Fraction) -> int:
+    def _damage_of(
+        self, damage: int, cast: Cast | None, windows: list[Window], bonus: Rational
+    ) -> int:
         explain = self.sim.explain
-        exact = self._multiplier(windows) * hit.damage
+        exact = self._multiplier(cast.skill.skill_type if cast else None, windows) * damage
         if bonus:
             exact *= 1 + bonus
             explain("x{} for a counter's damage bonus", 1 + bonus)
-        if (damage := round_half_up(exact)) != exact:
-            explain("{} is rounded to {}", exact, damage)
-        return damage
+        if (rounded := round_half_up(exact)) != exact:
+            explain("{} is rounded to {}", exact, rounded)
+        return rounded
 
-    def _multiplier(self, windows: list[Window]) -> Fraction:
-        skill, explain = self.entity[Executor].skill, self.sim.explain
-        skill_type = skill.skill_type if skill else None
+    def _multiplier(self, skill_type: SkillType | None, windows: list[Window]) -> Rational:
+        explain = self.sim.explain
         if skill_type is SkillType.SPEED_BURST and self.entity[Hitbox].pattern is not None:
             explain("x0 during a speed burst")
-            return Fraction(0)
-        if best := max(windows, key=lambda window: window.spec.damage_multiplier, default=None):
+            return 0
+        if windows:
+            best = max(windows, key=lambda window: window.spec.damage_multiplier)
             explain("x{} for the open window of {}", best.spec.damage_multiplier, best.skill)
             return best.spec.damage_multiplier
         if skill_type is SkillType.DEFENSIVE_SHELL:
             explain("x0 for the defensive shell")
-            return Fraction(0)
-        return Fraction(1)
-
-    def _mark_as_hit(self, windows: list[Window]) -> None:
-        cast = self.entity[Executor].cast
-        for window in windows:
-            window.was_hit = True
-            if cast and window.skill == cast.name:
-                cast.window_was_hit = True
-
-    def _grant_power(self, hit: Hit) -> None:
-        skill, attacker = self.entity[Executor].skill, self.sim.find(hit.source)
-        grants_power = skill and Tag.GRANTS_PLAYER_RESO in skill.interaction_tags
-        if grants_power and attacker and (avatar := attacker.get(Avatar)):
-            avatar.grant(soul_power=1)
+            return 0
+        return 1

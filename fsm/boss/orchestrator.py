@@ -26,7 +26,7 @@ from ..stats.block import StatBlock
 from .cast import Origin
 from .executor import Executor
 from .phases import Phases
-from .ranges import is_in_range
+from .ranges import PlayerDistance
 from .resources import Resource, add_to_resources
 from .stagger import Stagger
 from .statuses import apply_skill_statuses
@@ -82,7 +82,7 @@ class Orchestrator(Component, tag="orchestrator"):
 
     def decide(self) -> None:
         """Do the most urgent thing: change phase, spend a full resource, or start to think."""
-        phases, ai = self.entity[Phases], self.boss.ai
+        phases = self.entity[Phases]
         if self.entity[Health].is_dead:
             self.cancel(self.think)
         elif self.transition_skill:
@@ -96,7 +96,7 @@ class Orchestrator(Component, tag="orchestrator"):
             self.entity[Stagger].halt()
             self._start(str(full.kind.full_trigger_skill), "resource")
             full.discharge()
-        elif ai and self._is_free() and self.time_left(self.think) is None:
+        elif self._is_free() and (ai := self.boss.ai) and self.time_left(self.think) is None:
             self.after(ai.think_interval, self.think)
 
     def think(self) -> None:
@@ -129,7 +129,7 @@ class Orchestrator(Component, tag="orchestrator"):
     ) -> Iterator[tuple[str, str, Time | None]]:
         """Yield each of these skills that cannot start now, with the first reason and a margin."""
         entity, skills, now = self.entity, self.content[Skill], self.own_time
-        phase, stagger = entity[Phases].current, entity[Stagger]
+        phase, stagger, distance = entity[Phases].current, entity[Stagger], PlayerDistance(entity)
         is_staggered, is_busy = stagger.is_staggered, entity[Executor].cast and not force
         is_blocked = (stats := entity.get(StatBlock)) and stats.blocks("use_skill")
         for name in names:
@@ -144,7 +144,7 @@ class Orchestrator(Component, tag="orchestrator"):
                 yield name, "busy", None
             elif name in self.ready_at and now < self.ready_at[name]:
                 yield name, "cooldown", now - self.ready_at[name]
-            elif not is_in_range(entity, skill):
+            elif not distance.is_in_range(skill):
                 yield name, "out_of_range", None
             elif (cost := skill.resource_cost) and (needed := cost.needed):
                 resource = entity.get(Resource, cost.resource_id)

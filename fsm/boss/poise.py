@@ -20,7 +20,7 @@ class Poise(Component, tag="poise"):
     def take_damage(self, poise_damage: int) -> None:
         """Interrupt the running skill, unless its `poise_window` holds."""
         executor = self.entity[Executor]
-        if not poise_damage or (cast := executor.cast) is None:
+        if (cast := executor.cast) is None:
             return
         window = cast.skill.poise_window
         if window and window.start <= executor.own_time - cast.began < window.end:

@@ -1,6 +1,5 @@
 """Projectiles, which outlive the skill that fired them."""
 
-from fractions import Fraction
 from typing import Self
 
 from msgspec import Struct
@@ -9,6 +8,7 @@ from ...base.timing import Time
 from ...channels.actors import Died
 from ...channels.boss import HitboxActivated, ProjectileFired
 from ...channels.core.handlers import on
+from ...content.boss.attacks import Pattern
 from ...content.boss.choices import Tag
 from ..core.component import Component
 from ..core.machine import Machine
@@ -82,12 +82,14 @@ class Launcher(Component, tag="launcher"):
     def fire(self, event: HitboxActivated) -> None:
         """Fire the pattern's projectiles, spread evenly across its `spread_angle`."""
         cast = self.entity[Executor].cast
-        if cast is None or event.resumed or not cast.pattern.projectile_prefab:
+        if cast is None or event.resumed or not (pattern := cast.pattern).projectile_prefab:
             return
-        gaps = cast.pattern.projectile_count - 1
+        blow, gaps = Blow.of(cast), pattern.projectile_count - 1
+        spread, scale = pattern.spread_angle.as_integer_ratio()
         for index in range(gaps + 1):
-            share = Fraction(index, gaps) - Fraction(1, 2) if gaps else 0
-            self._fire_one(cast, float(cast.pattern.spread_angle * share))
+            # In whole numbers, so that it is rounded only once.
+            angle = spread * (2 * index - gaps) / (2 * gaps * scale) if gaps else 0.0
+            self._fire_one(pattern, blow, angle)
 
     def projectiles(self) -> list[Projectile]:
         """Return the shots in flight."""
@@ -103,8 +105,7 @@ class Launcher(Component, tag="launcher"):
         for projectile in self.projectiles():
             projectile.entity.remove()
 
-    def _fire_one(self, cast: Cast, angle: float) -> None:
-        pattern = cast.pattern
+    def _fire_one(self, pattern: Pattern, blow: Blow, angle: float) -> None:
         prefab, lifetime = pattern.projectile_prefab, pattern.projectile_lifetime
         self.shots, name = self.sim.free_id(f"{self.id}/shot/", after=self.shots)
         fired = self.emit(
@@ -113,4 +114,4 @@ class Launcher(Component, tag="launcher"):
         self.airborne[name] = None
         with self.sim.because(fired):
             entity = self.sim.create(name, prefab, self.entity.position)
-            entity.add(Projectile(self.id, Blow.of(cast), lifetime, fired))
+            entity.add(Projectile(self.id, blow, lifetime, fired))

@@ -2,7 +2,7 @@
 
 from msgspec import field
 
-from ...base.exact import distance_squared
+from ...base.exact import grid_distance_squared
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...channels.interaction import (
@@ -89,7 +89,7 @@ class Targets(Component, tag="targets"):
     def _select_nearest(self) -> None:
         here, entity = self.entity.position, self.sim.entity
         self.by_distance = sorted(
-            self.in_range, key=lambda target: distance_squared(here, entity(target).position)
+            self.in_range, key=lambda target: grid_distance_squared(here, entity(target).position)
         )
         self._select(self.by_distance[0] if self.by_distance else None)
 

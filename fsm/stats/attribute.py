@@ -26,11 +26,26 @@ class Adjustment(Struct, frozen=True):
         return min(max((number + self.add) * self.multiply, -_LIMIT), _LIMIT)
 
 
+Adjustments = dict[Aspect, Adjustment]
+_NO_ADJUSTMENT = Adjustment()
+
+
+def adjusted(old: Adjustments, modifiers: Iterable[tuple[Modifier, int]]) -> Adjustments:
+    """Return the adjustments with so many more stacks of each modifier, or below 0, fewer."""
+    new = dict(old)
+    for modifier, stacks in modifiers:
+        each = new.get(modifier.of, _NO_ADJUSTMENT)
+        new[modifier.of] = Adjustment(
+            each.add + modifier.add * stacks, each.multiply * modifier.multiply**stacks
+        )
+    return {aspect: each for aspect, each in new.items() if each != _NO_ADJUSTMENT}
+
+
 class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
     """Its key is the attribute's id. Its `level` is the value before modifiers."""
 
     kind: AttributeKind
-    adjustments: dict[Aspect, Adjustment] = {}
+    adjustments: Adjustments = {}
     is_stopped: bool = False
     """True while the entity's stats are stopped."""
 
@@ -85,16 +100,8 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         delay = self.time_left(self.end_delay) or ZERO
         return delay + Time(1) * ((value - self.level) / self.regen_rate)
 
-    def configure(
-        self, kind: AttributeKind, modifiers: Iterable[tuple[Modifier, int]], *, is_stopped: bool
-    ) -> None:
-        """Take up the content and the modifiers, each with its stacks, if they have changed."""
-        adjustments: dict[Aspect, Adjustment] = {}
-        for modifier, stacks in modifiers:
-            old = adjustments.get(modifier.of) or Adjustment()
-            adjustments[modifier.of] = Adjustment(
-                old.add + modifier.add * stacks, old.multiply * modifier.multiply**stacks
-            )
+    def configure(self, kind: AttributeKind, adjustments: Adjustments, *, is_stopped: bool) -> None:
+        """Take up the content and the modifiers, if they have changed."""
         if (kind, adjustments, is_stopped) != (self.kind, self.adjustments, self.is_stopped):
             before = self._catch_up()
             self.kind, self.adjustments, self.is_stopped = kind, adjustments, is_stopped

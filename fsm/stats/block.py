@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import prod
 
+from msgspec.structs import replace
+
 from ...base.exact import LARGEST, round_half_up
 from ...base.timing import ZERO, Time
 from ...channels.core.entry import Command
@@ -22,10 +24,10 @@ from ...channels.stats import (
 )
 from ...content.stats.attributes import AttributeKind, StatSheet
 from ...content.stats.names import StatusClock
-from ...content.stats.statuses import Ability, StatusKind
+from ...content.stats.statuses import Ability, Modifier, StatusKind
 from ..core.component import Component
 from ..core.entity import Entity
-from .attribute import Attribute
+from .attribute import Attribute, adjusted
 from .status import Status
 
 _NO_SHEET = StatSheet.model_construct()
@@ -67,7 +69,7 @@ class StatBlock(Component, tag=STATUS_TIMERS):
     def resists(self, status: str) -> str | None:
         """Return the tag by which the entity is immune to a status, or None if it is not."""
         tags = (status, *self.content[StatusKind][status].tags)
-        shields = (self.sheet.immune_to, *(each.kind.immune_to for each in self.statuses.values()))
+        shields = [self.sheet.immune_to, *(each.kind.immune_to for each in self.statuses.values())]
         return next((tag for shield in shields for tag in shield if tag in tags), None)
 
     def apply(self, status: str, source: str | None = None) -> bool:
@@ -78,13 +80,13 @@ class StatBlock(Component, tag=STATUS_TIMERS):
             self.emit(StatusResisted(self.id, status, tag))
             return False
         held = self.statuses.get(status) or Status(self.content[StatusKind][status])
-        held.source, kind = source, held.kind
+        held, kind = replace(held, source=source), held.kind
         for other in self._tagged(kind.removes):
             if other != status:
                 self._end(other, "removed")
-        if kind.duration != 0:
+        if is_lasting := kind.duration != 0:
             self._add_stack(status, held)
-        if kind.tick_on_apply or not (kind.period and held.stacks):
+        if kind.tick_on_apply or not (kind.period and is_lasting):
             self._tick(status, held, 1)
         return True
 
@@ -177,37 +179,35 @@ class StatBlock(Component, tag=STATUS_TIMERS):
         status = self.statuses[name]
         if status.kind.period and status.next_tick and status.next_tick == status.next_due:
             # From the time that was due, as a scaled clock may have run a little past it.
-            status.next_tick += status.kind.period
+            self.statuses[name] = replace(status, next_tick=status.next_tick + status.kind.period)
             self._tick(name, status, status.stacks)
         elif len(status.ends) == 1:
             self._end(name, "expired")
             return
         else:
-            scale = status.time_scale
-            status.expire()
-            self.emit(StatusChanged(*self._standing(name, status), "expired"))
-            self._take_effect(status, scale)
-        self._schedule(name, status)
+            left = self.statuses[name] = status.without_first_stack()
+            self.emit(StatusChanged(*self._standing(name), "expired"))
+            self._take_effect(status.kind, status.stacks, left.stacks)
+        self._schedule(name)
 
-    def _add_stack(self, name: str, status: Status) -> None:
-        kind, scale, is_new = status.kind, status.time_scale, not status.stacks
-        status.add_stack(self._time_of(status))
-        self.statuses[name] = status
-        standing, shown = self._standing(name, status), kind.display_name or name
-        started = StatusStarted(*standing, shown, kind.harmful, kind.max_stacks)
-        with self.sim.because(
-            self.emit(started if is_new else StatusChanged(*standing, "applied"))
-        ):
-            self._take_effect(status, scale)
+    def _add_stack(self, name: str, old: Status) -> None:
+        new = self.statuses[name] = old.with_another_stack(self._time_of(old))
+        kind, standing = old.kind, self._standing(name)
+        event = (
+            StatusChanged(*standing, "applied")
+            if old.stacks
+            else StatusStarted(*standing, kind.display_name or name, kind.harmful, kind.max_stacks)
+        )
+        with self.sim.because(self.emit(event)):
+            self._take_effect(kind, old.stacks, new.stacks)
             self.cancel(self.wake, name)
-            self._schedule(name, status)
+            self._schedule(name)
 
     def _end(self, name: str, reason: EndReason) -> None:
         status = self.statuses.pop(name)
-        scale, status.stacks = status.time_scale, 0
         self.cancel(self.wake, name)
         with self.sim.because(self.emit(StatusEnded(self.id, name, reason))):
-            self._take_effect(status, scale)
+            self._take_effect(status.kind, status.stacks, 0)
 
     def _clear(self) -> None:
         self.cancel(self.apply_innate)
@@ -225,16 +225,25 @@ class StatBlock(Component, tag=STATUS_TIMERS):
                 if attribute := self.entity.get(Attribute, changed):
                     attribute.add(amount * stacks)
 
-    def _take_effect(self, status: Status, old_scale: Fraction) -> None:
+    def _take_effect(self, kind: StatusKind, old_stacks: int, stacks: int) -> None:
         """Follow a change in a status's stacks."""
-        if (scale := status.time_scale) != old_scale:
+        if (scale := kind.time_scale**stacks) != (old_scale := kind.time_scale**old_stacks):
             if scale != 1:
                 self.entity.scale_time(scale)
             if old_scale != 1:
                 self.entity.end_time_scale(old_scale)
-        for modifier in status.kind.modifiers:
-            if attribute := self.entity.get(Attribute, modifier.attribute):
-                self._configure(attribute, attribute.kind)
+        for name in dict.fromkeys(each.attribute for each in kind.modifiers):
+            if attribute := self.entity.get(Attribute, name):
+                own = [each for each in kind.modifiers if each.attribute == name]
+                self._restack(attribute, own, stacks - old_stacks)
+
+    def _restack(self, attribute: Attribute, modifiers: list[Modifier], more: int) -> None:
+        """Count only the change, unless that would divide by 0."""
+        if all(each.multiply for each in modifiers):
+            adjustments = adjusted(attribute.adjustments, ((each, more) for each in modifiers))
+            attribute.configure(attribute.kind, adjustments, is_stopped=self.is_stopped)
+        else:
+            self._configure(attribute, attribute.kind)
 
     def _configure(self, attribute: Attribute, kind: AttributeKind) -> None:
         modifiers = (
@@ -243,16 +252,16 @@ class StatBlock(Component, tag=STATUS_TIMERS):
             for modifier in status.kind.modifiers
             if modifier.attribute == attribute.key
         )
-        attribute.configure(kind, modifiers, is_stopped=self.is_stopped)
+        attribute.configure(kind, adjusted({}, modifiers), is_stopped=self.is_stopped)
 
-    def _schedule(self, name: str, status: Status) -> None:
+    def _schedule(self, name: str) -> None:
+        status = self.statuses[name]
         if (due := status.next_due) is not None:
             delay = max(due - self._time_of(status), ZERO)
             self.after(delay, self.wake, name, group=timer_group(status.kind.clock))
 
-    def _standing(
-        self, name: str, status: Status
-    ) -> tuple[str, str, int, Time | None, StatusClock, str | None]:
+    def _standing(self, name: str) -> tuple[str, str, int, Time | None, StatusClock, str | None]:
+        status = self.statuses[name]
         left = status.ends[-1] - self._time_of(status) if status.ends else None
         return self.id, name, status.stacks, left, status.kind.clock, status.source
 
@@ -261,7 +270,7 @@ class StatBlock(Component, tag=STATUS_TIMERS):
 
     def _tagged(self, tags: Iterable[str]) -> list[str]:
         wanted = set(tags)
-        held = self.statuses.items()
+        held = self.statuses.items() if wanted else ()
         return [name for name, each in held if not wanted.isdisjoint((name, *each.kind.tags))]
 
 
@@ -282,7 +291,7 @@ def scaled_damage(damage: int, source: Entity | None, target: Entity) -> int:
     for entity, field in ((source, "damage_dealt"), (target, "damage_taken")):
         if entity and (block := entity.get(StatBlock)):
             for name, status in block.statuses.items():
-                if (factor := getattr(status.kind, field) ** status.stacks) != 1:
-                    target.sim.explain("x{} for {}'s status {}", factor, entity.id, name)
-                    factors.append(factor)
+                if (factor := getattr(status.kind, field)) != 1:
+                    factors.append(factor**status.stacks)
+                    target.sim.explain("x{} for {}'s status {}", factors[-1], entity.id, name)
     return min(round_half_up(prod(factors, start=Fraction(damage))), LARGEST) if factors else damage

@@ -1,4 +1,7 @@
-"""An exact number that moves in a straight line between changes, so that no frame needs a timer."""
+"""An exact number that moves in a straight line between changes, so that no frame needs a timer.
+
+The sums are done in whole numbers, as each step with a `Fraction` is slow.
+"""
 
 from fractions import Fraction
 
@@ -23,7 +26,6 @@ class Gauge(Component, kw_only=True):
     @property
     def level(self) -> Fraction:
         """The number now."""
-        # In whole numbers, as each step with a `Fraction` is slow, and every blow comes here.
         rate, rate_scale = self.rate.as_integer_ratio()
         if not (moved := rate * (self.own_time.flicks - self.since.flicks)):
             return self.base
@@ -33,7 +35,9 @@ class Gauge(Component, kw_only=True):
     def bounded(self, level: Fraction) -> Fraction:
         """Return the nearest level within the bounds."""
         lowest, highest = self.bounds
-        return min(max(level, lowest), highest)
+        if _gap(lowest, level)[0] < 0:
+            return lowest
+        return highest if _gap(level, highest)[0] < 0 else level
 
     def restart(self, level: Fraction) -> None:
         """Move on from this level, within the bounds. Call it whenever `rate` or those change."""
@@ -41,6 +45,12 @@ class Gauge(Component, kw_only=True):
 
     def time_to(self, level: Fraction) -> Time:
         """Return how long after `since` it gets to a level that its rate leads to, rounded up."""
-        gap, gap_scale = (level - self.base).as_integer_ratio()
+        gap, gap_scale = _gap(self.base, level)
         rate, rate_scale = self.rate.as_integer_ratio()
         return Time.from_flicks(-(-FLICKS_PER_SECOND * gap * rate_scale // (gap_scale * rate)))
+
+
+def _gap(start: Fraction, end: Fraction) -> tuple[int, int]:
+    """Return the top and the bottom of `end - start`, not reduced."""
+    (first, first_scale), (last, last_scale) = start.as_integer_ratio(), end.as_integer_ratio()
+    return last * first_scale - first * last_scale, first_scale * last_scale

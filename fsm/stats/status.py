@@ -1,15 +1,16 @@
 """One status on an entity: its stacks, and when they end and tick. It needs no world."""
 
-from fractions import Fraction
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.timing import Time
 from ...content.stats.statuses import Stacking, StatusKind
 
 
-class Status(Struct):
-    """Its times are instants on the clock that its `kind` names."""
+class Status(Struct, frozen=True):
+    """A status that an entity has. Its times are instants on the clock that its `kind` names."""
 
     kind: StatusKind
     """The content as it was when the status started."""
@@ -21,36 +22,30 @@ class Status(Struct):
     next_tick: Time | None = None
 
     @property
-    def time_scale(self) -> Fraction:
-        """The time scale of all its stacks together."""
-        return self.kind.time_scale**self.stacks
-
-    @property
     def next_due(self) -> Time | None:
         """When it next ticks or loses a stack, or None if it never does."""
         return min((t for t in (self.next_tick, *self.ends[:1]) if t is not None), default=None)
 
-    def add_stack(self, now: Time) -> None:
-        """Apply it once more. That never moves its ticks."""
-        kind = self.kind
-        if not self.stacks and kind.period:
-            self.next_tick = now + kind.period
-        self.stacks = min(self.stacks + 1, kind.max_stacks)
-        if kind.duration is None:
-            return
-        match kind.stacking:
-            case Stacking.INDEPENDENT:
-                self.ends = (*self.ends, now + kind.duration)[-self.stacks :]
-            case Stacking.DECAY:
-                self.ends = tuple(now + kind.duration * n for n in range(1, self.stacks + 1))
-            case Stacking.EXTEND if self.ends:
-                self.ends = (self.ends[0] + kind.duration,)
-            case Stacking.KEEP if self.ends:
-                pass
-            case _:
-                self.ends = (now + kind.duration,)
+    def with_another_stack(self, now: Time) -> Self:
+        """Return it applied once more. That never moves its ticks."""
+        kind, stacks = self.kind, min(self.stacks + 1, self.kind.max_stacks)
+        next_tick = now + kind.period if kind.period and not self.stacks else self.next_tick
+        return replace(self, stacks=stacks, ends=self._new_ends(now, stacks), next_tick=next_tick)
 
-    def expire(self) -> None:
-        """Drop the stack that ends first, or all of them if they end together."""
-        self.ends = self.ends[1:]
-        self.stacks = len(self.ends)
+    def without_first_stack(self) -> Self:
+        """Return it without the stack that ends first."""
+        return replace(self, stacks=len(self.ends) - 1, ends=self.ends[1:])
+
+    def _new_ends(self, now: Time, stacks: int) -> tuple[Time, ...]:
+        if (duration := self.kind.duration) is None:
+            return ()
+        match self.kind.stacking:
+            case Stacking.INDEPENDENT:
+                return (*self.ends, now + duration)[-stacks:]
+            case Stacking.DECAY:
+                return tuple(now + duration * n for n in range(1, stacks + 1))
+            case Stacking.EXTEND if self.ends:
+                return (self.ends[0] + duration,)
+            case Stacking.KEEP if self.ends:
+                return self.ends
+        return (now + duration,)

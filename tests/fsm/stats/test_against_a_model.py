@@ -42,7 +42,7 @@ def random_content(rng):
         }
 
     def modifier(attribute, of):
-        factor = rng.choice([0.3, 1, 1.7])
+        factor = rng.choice([0, 0.3, 1, 1.7])
         return {"attribute": attribute, "of": of, "add": rng.randint(-9, 9), "multiply": factor}
 
     period = rng.randint(1, 2) / 10

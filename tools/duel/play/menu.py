@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pygame
 
-from ....content.boss.bosses import Boss, ResourceKind
+from ....content.boss.bosses import Boss
 from ....content.boss.skills import Skill
 from ....content.core.content import Content
 from .brush import FLOOR, Brush
@@ -33,9 +33,7 @@ def drills_of(content: Content, boss_kind: str) -> Iterator[Drill]:
     boss = content[Boss][boss_kind]
     yield Drill()
     yield from (Drill(phase=phase) for phase in range(1, boss.last_phase + 1) if boss.phases)
-    on_full = (content[ResourceKind][name].full_trigger_skill for name in boss.resources)
-    skills = (*boss.skills, *on_full, *(phase.transition_skill for phase in boss.phases))
-    yield from (Drill(skill) for skill in dict.fromkeys(skills) if skill)
+    yield from map(Drill, boss.every_skill(content))
 
 
 class Menu:
