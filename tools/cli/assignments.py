@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from click import (
-    option,
-)
+from click import option
 
 from ...base.errors import InputError
 from ...content.core.document import read_text

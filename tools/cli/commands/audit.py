@@ -3,23 +3,14 @@
 import sys
 from pathlib import Path
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ....channels.core.codec import tag_of
 from ...app import load_game
 from ...observe.expectations import expect
 from ...replay import audit as auditing
 from ...scenario.scenario import Result
-from ..options import (
-    app_option,
-    json_option,
-    open_run,
-    run_option,
-    store_option,
-)
+from ..options import app_option, json_option, open_run, run_option, store_option
 from ..output import print_json, say, warn
 from ..results import expectations_data, tell_expectations
 

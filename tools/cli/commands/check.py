@@ -7,10 +7,7 @@ from os.path import realpath
 from pathlib import Path
 from typing import Any
 
-from click import (
-    argument,
-    command,
-)
+from click import argument, command
 
 from ....base.errors import InputError
 from ....content.core.findings import ContentError, Finding
@@ -19,10 +16,7 @@ from ....fsm.core.game import Game
 from ...app import load_game
 from ...design.table_lint import lint_tables
 from ...scenario.reader import ScenarioReader
-from ..options import (
-    app_option,
-    json_option,
-)
+from ..options import app_option, json_option
 from ..output import counted, print_json, say
 
 _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")

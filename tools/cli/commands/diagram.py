@@ -1,16 +1,9 @@
 """The command that prints state diagrams."""
 
-from click import (
-    argument,
-    command,
-    echo,
-)
+from click import argument, command, echo
 
 from ...app import load_game
-from ..options import (
-    app_option,
-    json_option,
-)
+from ..options import app_option, json_option
 from ..output import print_json
 
 

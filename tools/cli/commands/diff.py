@@ -3,10 +3,7 @@
 import sys
 from typing import Any
 
-from click import (
-    argument,
-    command,
-)
+from click import argument, command
 
 from ....base.errors import InputError
 from ....channels.core.codec import encode
@@ -14,11 +11,7 @@ from ...app import load_game, open_store
 from ...replay import diff as diffing
 from ...replay.diff_tables import diff_tables
 from ..drawing import show_tables
-from ..options import (
-    app_option,
-    json_option,
-    store_option,
-)
+from ..options import app_option, json_option, store_option
 from ..output import MAX_ROWS
 
 

@@ -8,11 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from click import (
-    argument,
-    command,
-    option,
-)
+from click import argument, command, option
 from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
 from ....fsm.core.game import Game
@@ -23,11 +19,7 @@ from ...export.files import require_writable
 from ...export.scenario_file import written_command, written_time
 from ...workers import Workers
 from ..drawing import console, show, table
-from ..options import (
-    app_option,
-    file_option,
-    json_option,
-)
+from ..options import app_option, file_option, json_option
 from ..output import MAX_ROWS, counted, print_json, say, warn
 from ..worker_options import worker_options
 

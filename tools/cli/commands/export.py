@@ -3,10 +3,7 @@
 import sys
 from pathlib import Path
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ....base.errors import InputError
 from ....base.timing import Time

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from click import (
-    argument,
-    command,
-)
+from click import argument, command
 
 from ....base.timing import Time
 from ....projections.core.story import told
@@ -14,14 +11,7 @@ from ...app import load_game, open_store
 from ...replay import fork as forking
 from ...replay.assumption import caveat
 from ..assignments import read_changes, set_option
-from ..options import (
-    app_option,
-    content_option,
-    json_option,
-    run_option,
-    store_option,
-    time_option,
-)
+from ..options import app_option, content_option, json_option, run_option, store_option, time_option
 from ..output import MAX_ROWS, counted, print_json, say
 
 _NO_REACTION = "Recorded players do not react: their inputs keep their times, whatever now happens."

@@ -5,19 +5,11 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from click import (
-    argument,
-    command,
-)
+from click import argument, command
 
 from ...app import load_game, open_store
 from ...observe.importing import import_lines
-from ..options import (
-    app_option,
-    content_option,
-    json_option,
-    store_option,
-)
+from ..options import app_option, content_option, json_option, store_option
 from ..output import counted, print_json, say, warn
 
 

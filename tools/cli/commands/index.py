@@ -1,18 +1,9 @@
 """The command that builds a run's index."""
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ...app import load_game
-from ..options import (
-    app_option,
-    json_option,
-    open_run,
-    run_option,
-    store_option,
-)
+from ..options import app_option, json_option, open_run, run_option, store_option
 from ..output import print_json, say
 
 

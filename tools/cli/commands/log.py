@@ -4,10 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ....base.errors import InputError, did_you_mean
 from ....base.timing import ZERO, Time
@@ -15,14 +12,7 @@ from ....channels.core.entry import Entry
 from ....projections.core.story import story_test
 from ....store.run import Run
 from ...app import load_game
-from ..options import (
-    app_option,
-    json_option,
-    open_run,
-    run_option,
-    store_option,
-    time_option,
-)
+from ..options import app_option, json_option, open_run, run_option, store_option, time_option
 from ..output import print_json, warn
 from ..timeline import FrameClock, print_timeline
 

@@ -4,10 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
@@ -21,14 +18,7 @@ from ...app import load_game
 from ...replay.replay import Replay
 from ..drawing import console, styled
 from ..hud_view import hud_view
-from ..options import (
-    app_option,
-    json_option,
-    open_run,
-    run_option,
-    store_option,
-    time_option,
-)
+from ..options import app_option, json_option, open_run, run_option, store_option, time_option
 from ..output import print_json, say
 from ..timeline import line_of, style_of
 

@@ -2,23 +2,14 @@
 
 from pathlib import Path
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ....base.errors import InputError
 from ...app import load_game, open_store
 from ...report import Summary
 from ...tables import shown_tables
 from ..drawing import show_tables
-from ..options import (
-    app_option,
-    content_option,
-    json_option,
-    run_option,
-    store_option,
-)
+from ..options import app_option, content_option, json_option, run_option, store_option
 from ..output import MAX_ROWS, counted, print_json, say, warn
 
 MAX_TIMING_ROWS = 200

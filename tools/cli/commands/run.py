@@ -3,11 +3,7 @@
 import sys
 from pathlib import Path
 
-from click import (
-    argument,
-    command,
-    option,
-)
+from click import argument, command, option
 
 from ....base.errors import InputError
 from ....fsm.core.game import Game
@@ -16,11 +12,7 @@ from ....store.run import Run
 from ...app import load_game, open_store
 from ...scenario.reader import load_scenario
 from ...scenario.scenario import Result, Scenario
-from ..options import (
-    app_option,
-    json_option,
-    store_option,
-)
+from ..options import app_option, json_option, store_option
 from ..output import print_json, say
 from ..results import result_data, summarise
 

@@ -3,22 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from click import (
-    Context,
-    argument,
-    group,
-    option,
-    pass_context,
-)
+from click import Context, argument, group, option, pass_context
 
 from ....store.errors import ConflictError, DamageError, StoreError
 from ...app import open_store
 from ...listing import listing
 from ..drawing import show, table
-from ..options import (
-    json_option,
-    store_option,
-)
+from ..options import json_option, store_option
 from ..output import counted, print_json, say
 
 _HEADINGS = ("id", "created (UTC)", "game", "seed", "duration", "entries", "status", "parent")

@@ -2,18 +2,12 @@
 
 import json
 
-from click import (
-    argument,
-    command,
-    echo,
-)
+from click import argument, command, echo
 
 from ....base.errors import InputError, did_you_mean
 from ...app import load_game
 from ...design.json_schemas import SCHEMAS
-from ..options import (
-    app_option,
-)
+from ..options import app_option
 
 
 @command()

@@ -6,11 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from click import (
-    argument,
-    command,
-    option,
-)
+from click import argument, command, option
 
 from ....base.errors import InputError
 from ....content.core.content import Content

@@ -5,15 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from click import (
-    Command,
-    Context,
-    HelpFormatter,
-    IntRange,
-    argument,
-    command,
-    option,
-)
+from click import Command, Context, HelpFormatter, IntRange, argument, command, option
 from rich.progress import Progress
 
 from ....base.errors import InputError
@@ -30,12 +22,7 @@ from ..assignments import read_changes, set_option
 from ..batch_options import read_range, read_rate, read_setting_options, read_sweep, settings_help
 from ..batch_view import show_batch, show_search, show_settings, show_sweep
 from ..drawing import console
-from ..options import (
-    app_option,
-    content_option,
-    json_option,
-    store_option,
-)
+from ..options import app_option, content_option, json_option, store_option
 from ..output import print_json, say
 from ..worker_options import worker_options
 

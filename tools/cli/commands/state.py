@@ -1,21 +1,12 @@
 """The command that prints a run's projections."""
 
-from click import (
-    command,
-)
+from click import command
 
 from ....base.timing import Time
 from ...app import load_game, shown_by
 from ..drawing import show
 from ..hud_view import projections_view
-from ..options import (
-    app_option,
-    json_option,
-    open_run,
-    run_option,
-    store_option,
-    time_option,
-)
+from ..options import app_option, json_option, open_run, run_option, store_option, time_option
 from ..output import print_json, say, warn
 
 

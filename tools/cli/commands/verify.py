@@ -5,10 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ....base.errors import InputError
 from ....store.errors import DamageError
@@ -18,12 +15,7 @@ from ....store.store import Store
 from ...app import load_game, open_store
 from ...replay import verify as verifying
 from ...workers import Workers
-from ..options import (
-    app_option,
-    json_option,
-    run_option,
-    store_option,
-)
+from ..options import app_option, json_option, run_option, store_option
 from ..output import counted, print_json, say
 from ..worker_options import worker_options
 

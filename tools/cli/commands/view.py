@@ -6,10 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
 
-from click import (
-    command,
-    option,
-)
+from click import command, option
 
 from ...app import DEFAULT_STORE, extra_pages, load_game, open_store
 from ...web.server import Server

@@ -2,25 +2,13 @@
 
 from typing import Any
 
-from click import (
-    IntRange,
-    argument,
-    command,
-    option,
-)
+from click import IntRange, argument, command, option
 
 from ....base.timing import Time
 from ....channels.core.entry import Entry
 from ...app import load_game
 from ...replay import why as explaining
-from ..options import (
-    app_option,
-    json_option,
-    open_run,
-    run_option,
-    store_option,
-    time_option,
-)
+from ..options import app_option, json_option, open_run, run_option, store_option, time_option
 from ..output import print_json, say
 from ..timeline import line_of, style_of
 

@@ -2,9 +2,7 @@
 
 import sys
 
-from click import (
-    command,
-)
+from click import command
 
 from ....content.core.loader import BUNDLED
 from ....projections.core.story import is_story
@@ -12,10 +10,7 @@ from ....standard import standard_game
 from ...app import open_store
 from ...cli.drawing import show, show_tables
 from ...cli.hud_view import projections_view
-from ...cli.options import (
-    json_option,
-    store_option,
-)
+from ...cli.options import json_option, store_option
 from ...cli.output import MAX_ROWS, print_json, say
 from ...cli.results import result_data, summarise
 from ...cli.timeline import print_timeline

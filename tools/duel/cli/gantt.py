@@ -3,11 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from click import (
-    argument,
-    command,
-    option,
-)
+from click import argument, command, option
 
 from ....content.boss.skills import Skill
 from ....content.core.loader import inspect_content
@@ -15,10 +11,7 @@ from ....content.core.spelling import spelling_in
 from ...app import load_game
 from ...cli.commands.check import finding_data
 from ...cli.drawing import console, show
-from ...cli.options import (
-    app_option,
-    json_option,
-)
+from ...cli.options import app_option, json_option
 from ...cli.output import print_json, say
 from ..chart.gantt import Chart, chart, require_skills
 from .gantt_view import gantt_view

@@ -2,15 +2,10 @@
 
 from pathlib import Path
 
-from click import (
-    argument,
-    command,
-)
+from click import argument, command
 
 from ....standard import standard_game
-from ...cli.options import (
-    json_option,
-)
+from ...cli.options import json_option
 from ...cli.output import print_json, say
 from ..starter import write_starter
 

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from click import (
-    option,
-)
+from click import option
 
 from ....content.core.loader import BUNDLED
-from ...cli.options import (
-    content_option,
-)
+from ...cli.options import content_option
 from ...cli.output import say
 
 pack_option = content_option("Default: the bundled pack.")

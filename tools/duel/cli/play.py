@@ -3,19 +3,11 @@
 import os
 from pathlib import Path
 
-from click import (
-    IntRange,
-    command,
-    option,
-)
+from click import IntRange, command, option
 
 from ....base.errors import InputError
 from ...app import load_game, open_store
-from ...cli.options import (
-    app_option,
-    run_option,
-    store_option,
-)
+from ...cli.options import app_option, run_option, store_option
 from ...cli.output import say
 from .options import content_or_bundled, pack_option, player_option
 
