@@ -3,7 +3,7 @@
 import dataclasses
 from collections import abc
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -55,7 +55,8 @@ def require_storable(kind: type) -> None:
 def can_change(kind: Any) -> bool:
     """Say whether a value of this type holds something that can be changed in place."""
     origins = (get_origin(part) or part for part in _parts(kind, set(), into_content=False))
-    return any(origin in (Any, object) or _is_changeable_type(origin) for origin in origins)
+    classes = (origin for origin in origins if isinstance(origin, type))
+    return any(each in (Any, object) or _is_changeable_type(each) for each in classes)
 
 
 def holds_floats(kind: type) -> bool:
@@ -83,9 +84,11 @@ def can_lose(kind: type) -> bool:
 
 def is_changeable(value: Any) -> bool:
     """Say whether the value itself can be changed in place."""
-    return _is_changeable_type(type(value))
+    kind: Any = type(value)
+    return _is_changeable_type(kind)
 
 
+@lru_cache(maxsize=1024)
 def _is_changeable_type(kind: Any) -> bool:
     if _is_a(kind, Struct):
         return not kind.__struct_config__.frozen
@@ -97,7 +100,7 @@ def _is_changeable_type(kind: Any) -> bool:
 
 
 def _is_a(kind: Any, base: Any) -> bool:
-    return isinstance(kind, type) and get_origin(kind) is None and issubclass(kind, base)
+    return isinstance(kind, type) and issubclass(kind, base)
 
 
 def _is_compound(key: Any) -> bool:

@@ -80,6 +80,8 @@ def checks(first: type[Command], *others: type[Command]) -> Callable[[F], F]:
 
 def handlers_for(kind: type[Entry], owner: type, role: str = ON) -> list[Callable[..., Any]]:
     """Return the owner's methods that are marked for this type or for one of its bases."""
+    if not marked(owner, role):
+        return []
     return [getattr(owner, name) for name in _handler_names(kind, owner, role)]
 
 

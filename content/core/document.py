@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .builder import Builder
 from .findings import ContentError, Finding, KeyPath, past_limit
 from .json_builder import JsonBuilder
 from .limits import MAX_BYTES, TOO_LARGE
@@ -94,11 +93,21 @@ def parse_document(raw: bytes, file: str) -> Document:
     """Read JSON if the file's name ends in `.json`, and otherwise YAML."""
     if len(raw) > MAX_BYTES:
         raise past_limit(TOO_LARGE, file)
-    builder = JsonBuilder(file) if file.lower().endswith(".json") else Builder(file)
-    data = builder.build(raw)
-    return Document(data, file, builder.lines, raw)
+    if not file.lower().endswith(".json"):
+        return parse_yaml(raw, file)
+    builder = JsonBuilder(file)
+    return Document(builder.build(raw), file, builder.lines, raw)
+
+
+def parse_yaml(raw: bytes, file: str, *, keeps_text: bool = False) -> Document:
+    """Read YAML. With `keeps_text`, not even numbers are typed."""
+    # PyYAML is slow to import, and a run's stored content does not need it.
+    from .yaml_builder import YamlBuilder
+
+    builder = YamlBuilder(file, keeps_text=keeps_text)
+    return Document(builder.build(raw), file, builder.lines, raw)
 
 
 def read_text(text: str, origin: str) -> Any:
     """Read one value that was typed as YAML, as on a command line."""
-    return Builder(origin).build(text.encode(errors="replace"))
+    return parse_yaml(text.encode(errors="replace"), origin).data

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .builder import typed
 from .findings import ContentError, Finding, past_limit
 from .limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
+from .scalars import typed
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*+:)?|[\[\]{}]|[^\s"\[\]{},:]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -5,16 +5,14 @@ from fractions import Fraction
 from typing import Annotated, Any, ClassVar, TypeAlias
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     GetPydanticSchema,
-    PlainSerializer,
     model_validator,
 )
-from pydantic_core import PydanticCustomError
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from ...base.exact import LARGEST, as_written
 from ...base.timing import Time
@@ -76,15 +74,16 @@ def _digits_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
-def _exact(**bounds: float) -> GetPydanticSchema:
-    written = Annotated[
-        float,
-        Field(**{"ge": -LARGEST, "le": LARGEST, **bounds}),
-        BeforeValidator(_not_a_flag),
-        AfterValidator(as_written),
-        PlainSerializer(float),
-    ]
-    return GetPydanticSchema(lambda _, handler: handler(written))
+def _exact(least: int, most: int) -> GetPydanticSchema:
+    def schema(*_: object) -> CoreSchema:
+        number = core_schema.float_schema(ge=least, le=most)
+        return core_schema.no_info_after_validator_function(
+            as_written,
+            core_schema.no_info_before_validator_function(_not_a_flag, number),
+            serialization=core_schema.plain_serializer_function_ser_schema(float),
+        )
+
+    return GetPydanticSchema(schema)
 
 
 Text: TypeAlias = Annotated[str, BeforeValidator(_digits_as_text)]
@@ -96,7 +95,7 @@ Whole: TypeAlias = Annotated[int, Field(ge=0, le=LARGEST), BeforeValidator(_not_
 Natural: TypeAlias = Annotated[int, Field(ge=1, le=LARGEST), BeforeValidator(_not_a_flag)]
 """A field that holds a whole number of 1 or more."""
 Integer: TypeAlias = Annotated[int, BeforeValidator(_not_a_flag)]
-Exact: TypeAlias = Annotated[Fraction, _exact()]
+Exact: TypeAlias = Annotated[Fraction, _exact(-LARGEST, LARGEST)]
 """A decimal, held exactly as it was written."""
-Quantity: TypeAlias = Annotated[Fraction, _exact(ge=0)]
-Share: TypeAlias = Annotated[Fraction, _exact(ge=0, le=1)]
+Quantity: TypeAlias = Annotated[Fraction, _exact(0, LARGEST)]
+Share: TypeAlias = Annotated[Fraction, _exact(0, 1)]

@@ -25,7 +25,8 @@ def among(modules, *prefixes):
 
 
 READER = (*ENGINE, "pydantic", "yaml")
-RERUN = ("hitstop.tools.scenario", "hitstop.tools.observe", "hitstop.tools.web", "rich.console")
+OTHER_TOOLS = ("hitstop.tools.scenario", "hitstop.tools.observe", "hitstop.tools.web")
+RERUN = (*OTHER_TOOLS, "rich.console", "yaml")
 
 
 @pytest.fixture(scope="module")

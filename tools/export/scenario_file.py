@@ -14,7 +14,7 @@ from ...base.timing import FLICKS_PER_FRAME, Time
 from ...channels.core.codec import plain
 from ...channels.core.entry import Command
 from ...channels.core.written import written_fields
-from ...content.core.builder import typed
+from ...content.core.scalars import typed
 from .files import SIGNATURE, replacing
 
 WIDTH = 100

@@ -9,11 +9,11 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from ..builder import typed
 from ..document import Document
 from ..findings import Finding, KeyPath, Severity, past_limit
 from ..limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
 from ..names import Ref, markers_in
+from ..scalars import typed
 from ..schema import Schema
 from .project import ASSET, Project, UnityObject
 from .values import UnmappedError, bare_name, is_blank, packed, scalar

@@ -9,8 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..builder import Builder
-from ..document import read_start
+from ..document import parse_yaml, read_start
 from ..findings import past_limit
 from ..limits import MAX_BYTES, TOO_LARGE
 
@@ -46,10 +45,11 @@ class UnityObject:
             raise past_limit(TOO_LARGE, str(self.file))
         # YAML has no surrogates, with which Unity may write an emoji.
         text = _SURROGATE_PAIR.sub(_as_one_escape, self.raw[self.start : self.end])
-        builder = Builder(str(self.file), keeps_text=True)
-        data = builder.build(b"\n" * self.raw.count(b"\n", 0, self.start) + text)
+        text = b"\n" * self.raw.count(b"\n", 0, self.start) + text
+        document = parse_yaml(text, str(self.file), keeps_text=True)
+        data = document.data
         fields = next(iter(data.values()), None) if isinstance(data, dict) else None
-        return fields if isinstance(fields, dict) else {}, builder.lines
+        return fields if isinstance(fields, dict) else {}, document.lines
 
 
 def _as_one_escape(pair: re.Match[bytes]) -> bytes:

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any, Literal, get_args, get_origin
 
 from ....base.timing import Time
-from ..builder import typed
+from ..scalars import typed
 
 _BACKING_FIELD = re.compile(r"<(.+)>k__BackingField")
 _HEX = re.compile(r"([0-9a-f]{2})*")

@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 from ....base.errors import HitstopError
 from ....base.timing import Time
 from ....channels.core.codec import decoder
-from ....content.core.builder import MAX_DEPTH
+from ....content.core.limits import MAX_DEPTH
 from ...engine_json import Up
 
 PROTOCOL = 1

@@ -20,16 +20,9 @@ from .limits import (
     TOO_MANY_VALUES,
     TOO_MUCH_TEXT,
 )
+from .scalars import typed
 
-__all__ = ["MAX_DEPTH", "Builder", "typed"]
-
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
-_WORDS = {
-    spelling: value
-    for word, value in {"true": True, "false": False, "null": None, "~": None, "": None}.items()
-    for spelling in (word, word.title(), word.upper())
-}
 
 
 class _Anchor(NamedTuple):
@@ -39,7 +32,7 @@ class _Anchor(NamedTuple):
     height: int
 
 
-class Builder:
+class YamlBuilder:
     """Reads one YAML file. With `keeps_text`, not even numbers are typed."""
 
     def __init__(self, file: str, *, keeps_text: bool = False) -> None:
@@ -194,10 +187,3 @@ def _line(event: Any) -> int:
 
 def _bare(event: Any) -> str:
     return str(event.value) if isinstance(event, yaml.ScalarEvent) and not event.style else ""
-
-
-def typed(text: str) -> Any:
-    """Return unquoted text as the number, flag or null that it spells, or else as it is."""
-    if number := _NUMBER.fullmatch(text):
-        return float(text) if number[2] or number[3] else int(text)
-    return _WORDS.get(text, text)
