@@ -17,6 +17,13 @@ E = TypeVar("E", bound=Entry)
 S = TypeVar("S")
 
 
+def listeners_for(kind: type[Entry], subscriber: object) -> list[Listener]:
+    """Return what to call with an entry of this type: the subscriber, or its `@on` methods."""
+    if callable(subscriber):
+        return [subscriber]
+    return [MethodType(method, subscriber) for method in handlers_for(kind, type(subscriber))]
+
+
 class Feed(ABC):
     """A source of entries, with a channel for each type."""
 
@@ -91,12 +98,10 @@ class Feed(ABC):
         kinds = [kind for kind in self._bus.types if issubclass(kind, types or Entry)]
         if isinstance(subscriber, type) and hasattr(subscriber, "folded_seq"):
             raise InputError(f"subscribe an instance: {subscriber.__name__}()")
-        if callable(subscriber):
-            return {kind: [subscriber] for kind in kinds}
-        methods = {kind: handlers_for(kind, type(subscriber)) for kind in kinds}
-        if not any(methods.values()):
+        listeners = {kind: listeners_for(kind, subscriber) for kind in kinds}
+        if not any(listeners.values()):
             raise InputError(f"{subscriber!r} is not callable, and has no @on method for this game")
-        return {kind: [MethodType(m, subscriber) for m in found] for kind, found in methods.items()}
+        return listeners
 
     def _catch_up(
         self, wanted: dict[type[Entry], list[Listener]], entity: str | None, after: int

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from heapq import heappop, heappush
-from itertools import count
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
@@ -37,7 +36,7 @@ class Bot:
         self._seed = seed
         self._draws: Counter[str] = Counter()
         self._presses: list[tuple[int, int, Command]] = []
-        self._order = count()
+        self._pressed = 0
         self._acted_at: int | None = None
         self.setup()
         host.subscribe(self)
@@ -71,7 +70,8 @@ class Bot:
     def press(self, command: Command, after: TimeLike = 0) -> None:
         """Send an input at this instant, or after a delay."""
         due = self.world.flicks + max(to_flicks(after), 0)
-        heappush(self._presses, (due, next(self._order), command))
+        self._pressed += 1
+        heappush(self._presses, (due, self._pressed, command))
 
     def random(self, stream: str) -> float:
         """Return the next number in [0, 1) of a stream that depends on the seed and its name."""

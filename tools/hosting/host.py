@@ -4,7 +4,7 @@ A host is updated on a fixed step and at each timer, and at no other time. So it
 the inputs and their times alone, and not on how its caller cuts time into frames.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -81,9 +81,9 @@ class Host:
     @property
     def next_update(self) -> int:
         """The time of the next update, in flicks."""
-        step, due = self.step.flicks, self.world.next_due
+        step, due = self.step.flicks, self.world._engine.context.queue.next_due()
         tick = (self.updated_at // step + 1) * step
-        return tick if due is None or due.flicks > tick else due.flicks
+        return tick if due is None or due > tick else due
 
     def start(self, bot: Any = None) -> Self:
         """Populate a new world, and log the settings, so that a fork can use this host."""
@@ -136,7 +136,7 @@ class Host:
             return False
         elapsed, self.updated_at = stop - self.updated_at, stop
         self.move(elapsed / FLICKS_PER_SECOND)
-        self.world.advance_to(Time.from_flicks(stop))
+        self.world._advance_to(stop)
         self._deliver()
         self.collide()
         self._deliver()
@@ -145,7 +145,8 @@ class Host:
     def copy(self) -> Self:
         """Return an independent host in the same state, on a copy of the world."""
         world = self.world.copy()
-        twin = deepcopy(self, {id(self.world): world, id(world.content): world.content})
+        twins = {id(old): new for old, new in zip(_parts(self.world), _parts(world), strict=True)}
+        twin = deepcopy(self, twins)
         world.subscribe(twin._listeners.hear)
         return twin
 
@@ -160,3 +161,12 @@ class Host:
             self.world.advance(0)
         if self._listeners.error:
             raise self._listeners.take_error()
+
+
+def _parts(world: World) -> Iterator[object]:
+    """Yield what a host may keep a reference to, in an order that a copy of the world shares."""
+    engine = world._engine
+    yield from (world, world.game, world.content)
+    for entity in (engine.root, *engine.entities.values()):
+        yield entity
+        yield from (runner.component for runner in entity.runners.values())

@@ -1,10 +1,9 @@
 """Passes a world's entries to the parts of a host and its bot."""
 
-from collections.abc import Callable
-from types import MethodType
-
+from ...channels.core.bus import Listener
+from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
-from ...channels.core.handlers import handlers_for
+from ...channels.core.feed import listeners_for
 from ...projections.core.projection import Projection
 
 
@@ -13,9 +12,11 @@ class Listeners:
 
     def __init__(self) -> None:
         self._parts: list[object] = []
-        self._by_type: dict[type[Entry], list[Callable[[Entry], object]]] = {}
+        self._by_type: dict[type[Entry], list[Listener]] = {}
         self.error: Exception | None = None
         """The first that a part has raised."""
+        self.heard: list[Entry] | None = None
+        """Set it to a list to collect entries, which is quicker than to subscribe to a world."""
 
     def add(self, part: object) -> None:
         """Add a projection, a callable or an object with `@on` methods."""
@@ -30,6 +31,8 @@ class Listeners:
 
     def hear(self, entry: Entry) -> None:
         """Pass an entry on to the parts that handle it."""
+        if self.heard is not None:
+            self.heard.append(copy_of(entry))
         if (listeners := self._by_type.get(entry.__class__)) is None:
             listeners = self._by_type[entry.__class__] = self._listeners_for(entry.__class__)
         try:
@@ -38,13 +41,6 @@ class Listeners:
         except Exception as error:
             self.error = self.error or error
 
-    def _listeners_for(self, kind: type[Entry]) -> list[Callable[[Entry], object]]:
-        found: list[Callable[[Entry], object]] = []
-        for part in self._parts:
-            if isinstance(part, Projection):
-                found += [part.__call__] if part.handles(kind) else []
-            elif callable(part):
-                found.append(part)
-            else:
-                found += (MethodType(method, part) for method in handlers_for(kind, type(part)))
-        return found
+    def _listeners_for(self, kind: type[Entry]) -> list[Listener]:
+        parts = (p for p in self._parts if not isinstance(p, Projection) or p.handles(kind))
+        return [listener for part in parts for listener in listeners_for(kind, part)]
