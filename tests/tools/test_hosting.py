@@ -24,6 +24,7 @@ from hitstop import (
 from hitstop.commands import Attack, Defend, HostInput, Interact, ReloadContent, Spawn
 from hitstop.errors import DeclarationError, InputError
 from hitstop.events import Spawned
+from hitstop.systems import Health
 from hitstop.tools.changes import with_changes
 from hitstop.tools.hosting.tuning import Tuning
 from hitstop.tools.replay.why import hosted
@@ -150,14 +151,14 @@ def test_each_edge_that_why_gives_holds_in_a_fresh_run_with_the_host(case, store
     assert edges >= 2
 
 
-@pytest.mark.parametrize("trouble", ["too long", "changed"])
+@pytest.mark.parametrize("trouble", ["too slow", "changed"])
 def test_without_its_host_why_says_so_and_still_moves_only_a_players_inputs(
     case, store, monkeypatch, trouble
 ):
     game = case.game
     run = play(case, store, inputs_of(case, Random(2)), {}, 0)
-    if trouble == "too long":
-        monkeypatch.setattr(hosted, "MAX_UPDATES", 0)
+    if trouble == "too slow":
+        monkeypatch.setattr(hosted, "_WORK_OF_A_BODY", 10**6)
     else:
         monkeypatch.setattr(game.host, "collide", lambda host: None)
     recorded = log(run, game)
@@ -166,6 +167,24 @@ def test_without_its_host_why_says_so_and_still_moves_only_a_players_inputs(
     assert moved
     assert all(game.host.is_input(each) and each.type != "host_input" for each in moved)
     assert all(answer.assumes_reports for answer in answers if answer.timings)
+
+
+def test_why_uses_the_host_late_in_a_run_and_its_copies_change_no_answer(case, store, monkeypatch):
+    monkeypatch.setattr(hosted, "STEPS_BETWEEN_COPIES", 30)
+    game, run = case.game, play(case, store, inputs_of(case, Random(2)), {}, 0)
+    seqs = [e.seq for e in log(run, game) if is_harm(e) or e.type == "refused"][-2:]
+
+    def ask(seq, *, anew):
+        if anew:
+            hosted._copies_of.cache_clear()
+        answer = why(game, run, seq, within=0.1).answer
+        assert answer.timings
+        assert not answer.assumes_reports
+        return answer.timings
+
+    fresh = [ask(seq, anew=True) for seq in seqs]
+    assert len(hosted._copies_of(game, run.id)) > 3
+    assert [ask(seq, anew=False) for seq in seqs] == fresh
 
 
 def test_a_live_host_is_asked_about_a_press_that_it_ignored():
@@ -260,6 +279,17 @@ def test_a_copy_of_a_host_goes_on_alone_and_alike(case):
     ahead = go_on(twin, inputs[20:])
     assert host.world.checksum() == halfway
     assert go_on(host, inputs[20:]) == ahead
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_a_host_keeps_of_its_world_is_the_copys_own_in_a_copy():
+    game = standard_game()
+    host = game.host(World(game, content_of(game, {})))
+    host.start(game.bot(host))
+    host.kept = [hero := host.world.find("hero"), hero[Health]]
+    twin = host.copy()
+    assert twin.kept[0] is twin.world.find("hero") is not hero
+    assert twin.kept[1] is twin.kept[0][Health]
 
 
 def test_inputs_and_reports_cannot_be_mixed_up():

@@ -20,7 +20,11 @@ from ..web.viewer.answers import as_shown, judgement, linked_report
 MAX_LANES = 300
 MAX_ENTRIES = 20_000
 MAX_JUDGED = 500
+MAX_JUDGING_WORK = 100_000
+"""Each verdict reads the log around its entry, and so counts as the entries of one second."""
 MAX_RERUN = 20
+MAX_RERUN_WORK = 100_000
+"""No further entry is run again once the reruns have cost this much, as they soon do in a crowd."""
 MAX_PIXELS = 600_000
 
 _JUDGED_TONES = ("bad", "warning", "good", "fatal")
@@ -70,13 +74,18 @@ def _judgements(game: Game, run: Run, entries: list[Entry]) -> dict[int, Any]:
     judged = sorted(
         {e.seq for e in marked} | {e.cause for e in marked if e.cause and e.cause in commands}
     )
-    if judged:
-        # Once, or `why` would read the rest of the run for each entry's effects.
-        run.links()
-    return {
-        seq: judgement(why(game, run, seq, within=WITHIN if count < MAX_RERUN else 0))
-        for count, seq in enumerate(judged[:MAX_JUDGED])
-    }
+    if not judged:
+        return {}
+    # Once, or `why` would read the rest of the run for each entry's effects.
+    run.links()
+    judgements: dict[int, Any] = {}
+    work = 0
+    per_second = len(entries) / max(entries[-1].time.seconds, 1)
+    for seq in judged[: min(MAX_JUDGED, int(MAX_JUDGING_WORK / per_second))]:
+        is_rerun = len(judgements) < MAX_RERUN and work < MAX_RERUN_WORK
+        found = why(game, run, seq, within=WITHIN if is_rerun else 0)
+        judgements[seq], work = judgement(found), work + found.answer.work
+    return judgements
 
 
 def _module(name: str) -> str:

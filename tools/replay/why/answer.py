@@ -24,6 +24,8 @@ class Answer(NamedTuple):
     """True if the reruns used recorded contacts or moves, which a real host might now change."""
     untried: str | None = None
     """Why some or all of the nearby inputs were not tried."""
+    work: int = 0
+    """About how many entries the reruns cost."""
 
     def describe(self, press: int | None = None, margin: Time | None = None) -> str:
         """Return it as sentences, if it has something to say.

@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from ....base.garbage import collector_paused
 from ....base.timing import FLICKS_PER_FRAME, Time
 from ....channels.core.builtin import Faulted
 from ....channels.core.entry import Command, Entry, is_input
@@ -110,6 +111,8 @@ class Experiment:
             else Trial(self.start, self.recording, moved)
         )
 
+        # A trial's world is garbage at its end, so no collection need look at it before.
+        @collector_paused()
         def attempt(flicks: int) -> _Result:
             return self._attempt(base.send_at(flicks), flicks, goal, max(at, flicks), entities)
 

@@ -30,7 +30,7 @@ _SHORT_TAIL = 20_000
 _Children = Callable[[int], Iterable[int]]
 
 
-class Effect(NamedTuple):
+class Consequence(NamedTuple):
     """An entry that followed. A direct effect has a `depth` of 1."""
 
     depth: int
@@ -45,7 +45,7 @@ class Explanation(NamedTuple):
     """From the command down to the entry's own cause."""
     causes_left_out: bool
     """True if a long chain has a gap after its first entry."""
-    effects: list[Effect]
+    effects: list[Consequence]
     """A tree, depth first."""
     effects_left_out: bool
     answered: Entry | None
@@ -114,7 +114,7 @@ def why(
     if last.seq != root:
         causes.append(run.entry(root, game))
     tree, is_cut = _effects(_children_finder(run, seq), seq, most or MAX_EFFECTS)
-    effects = [Effect(depth, run.entry(each, game)) for depth, each in tree]
+    effects = [Consequence(depth, run.entry(each, game)) for depth, each in tree]
     near = [entry, *(effect.entry for effect in effects if effect.depth == 1)]
     refusal = next((each for each in near if isinstance(each, Refused)), None)
     has_gap = root not in (last.seq, last.cause)

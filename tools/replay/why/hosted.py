@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from ....base.timing import Time
 from ....channels.core.builtin import RunClosed, StartHost
@@ -14,28 +15,41 @@ from ...hosting.host import Host
 from ...hosting.tuning import Tuning
 from .trial import ExperimentError, Recording, Trial
 
-MAX_UPDATES = 6_000
-"""No keyframe holds a host, so it plays the run from the start, for up to this many steps."""
-_WORK_OF_A_COPY, _WORK_OF_A_BODY = 100, 0.5
+STEPS_BETWEEN_COPIES = 2_000
+_WORK_OF_A_COPY, _WORK_OF_A_BODY = 100, 0.1
 """The time that a host takes to be copied, and to step one entity, counted in entries."""
 
 
 def host_before(game: Game, run: Run, start: StartHost, flicks: int) -> Host | None:
-    """Return a host that has played the run's inputs before this time, if it can do so quickly."""
-    setup, last = run.setup, Time.from_flicks(flicks - 1)
+    """Return a host that has played the run's inputs before this time, or None if it raises."""
+    copies, last = _copies_of(game, run.id), Time.from_flicks(flicks - 1)
     # The host may have changed since, or a rule may have raised in the run.
     with suppress(Exception):
-        world = World(game, game.catalog.trust(setup.content), seed=setup.seed)
-        host, _ = Tuning(world.content, start.settings).start(world, setup.seed)
-        if flicks > MAX_UPDATES * host.step.flicks:
-            return None
-        for entry in run.entries(game, after=start.seq, until=last):
+        if not copies:
+            world = World(game, game.catalog.trust(run.setup.content), seed=run.setup.seed)
+            tuning = Tuning(world.content, start.settings)
+            copies[start.seq] = tuning.start(world, run.setup.seed)[0]
+        earlier = (seq for seq, each in list(copies.items()) if each.world.flicks < flicks)
+        host = copies[after := max(earlier, default=start.seq)].copy()
+        copied_at, interval = host.world.flicks, STEPS_BETWEEN_COPIES * host.step.flicks
+        for entry in run.entries(game, after=after, until=last):
             if isinstance(entry, Command) and host.is_input(entry):
                 host.advance_to(entry.time)
                 host.press(entry)
-        host.advance_to(max(last, world.now))
+                if entry.flicks >= copied_at + interval:
+                    copies[entry.seq], copied_at = host.copy(), entry.flicks
+        host.advance_to(max(last, host.world.now))
         return host
     return None
+
+
+@lru_cache(maxsize=2)
+def _copies_of(game: Game, run_id: str) -> dict[int, Host]:
+    """No keyframe holds a host, so one plays from the start, and leaves copies for later questions.
+
+    Each is filed under the `seq` of the last input that it has had.
+    """
+    return {}
 
 
 class HostedTrial(Trial):
@@ -69,7 +83,7 @@ class HostedTrial(Trial):
 
     def _copy_the_world(self) -> None:
         self._host, self._log = self._host.copy(), list[Entry]()
-        self._host.world.subscribe(self._log.append)
+        self._host._listeners.heard = []
         self.engine, self.work = self._host.world._engine, _WORK_OF_A_COPY
 
     def _is_sent(self, command: Command) -> bool:
@@ -79,19 +93,25 @@ class HostedTrial(Trial):
         return self._host.next_update
 
     def _advance_to(self, flicks: int) -> None:
-        known = len(self._log)
+        if flicks >= self._host.next_update:
+            self.work += 1 + _WORK_OF_A_BODY * len(self.engine.entities)
         self._host.advance_to(Time.from_flicks(flicks))
-        self.work += _WORK_OF_A_BODY * len(self.engine.entities)
-        for entry in self._log[known:]:
+        for entry in self._take_entries():
             self._take_in(entry)
 
     def _send(self, command: Command, recorded: int) -> None:
-        known, sent = len(self._log), self._host.press(command).seq
-        for entry in self._log[known:]:
+        sent = self._host.press(command).seq
+        for entry in self._take_entries():
             if isinstance(entry, Command) and entry.seq == sent:
                 self.trace.add_input(entry, recorded)
             else:
                 self._take_in(entry)
+
+    def _take_entries(self) -> list[Entry]:
+        listeners = self._host._listeners
+        entries, listeners.heard = listeners.heard or [], []
+        self._log += entries
+        return entries
 
     def _take_in(self, entry: Entry) -> None:
         """A report stands for the nearest recorded one of its name. A new one has a seq below 0."""

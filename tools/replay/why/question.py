@@ -29,6 +29,8 @@ MAX_WITHIN = Time(10)
 MAX_INPUTS = 6
 ENOUGH_WORK = 50_000
 """No further input is tried once the trials have cost this much, as they soon do in a crowd."""
+ENOUGH_WORK_FOR_BYSTANDERS = 15_000
+"""The same for the inputs of entities that the entry neither names nor stems from."""
 FOLLOW_UP = Time(2)
 """Trials go on for this long, so that an outcome which is only put off is not taken as avoided."""
 
@@ -38,6 +40,12 @@ class _Question(NamedTuple):
     goal: Goal
     origin: Entry | None = None
     """The command from which an event stems."""
+
+    @property
+    def entities(self) -> set[str]:
+        """The ids of those that it is about, with the world's, among other texts of the entry."""
+        named = (each for each in self.subject.details().values() if isinstance(each, str))
+        return {"", self.subject.entity, (self.origin or self.subject).entity, *named}
 
 
 def when_it_works(
@@ -80,16 +88,17 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
     """Try the inputs near an entry of the experiment's log, and first of all the input `press`."""
     recording = experiment.recording
     if not (question := _question_about(entry, recording)):
-        return Answer()
-    subject, goal, origin = question
+        return Answer(work=len(recording.entries))
+    subject, goal, _ = question
     inputs, untried = _inputs_near(question, experiment, within, press), None
     timings: list[Timing] = []
-    named = (each for each in subject.details().values() if isinstance(each, str))
-    entities = {"", subject.entity, (origin or subject).entity, *named}
+    entities = question.entities
     try:
         for moved in inputs:
-            if len(timings) == MAX_INPUTS or experiment.work > ENOUGH_WORK:
-                raise ExperimentError(f"{len(inputs) - len(timings)} more inputs are near")
+            enough = ENOUGH_WORK if moved.entity in entities else ENOUGH_WORK_FOR_BYSTANDERS
+            if len(timings) == MAX_INPUTS or experiment.work > enough:
+                left = len(inputs) - len(timings)
+                raise ExperimentError(f"{left} more input{'s are' if left > 1 else ' is'} near")
             if experiment.end < max(moved.flicks, entry.flicks):
                 raise ExperimentError("a rule raised nearby")
             involved = entities | {moved.entity}
@@ -97,13 +106,18 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
             if _needs_no_mending(timings[-1], subject):
                 break
     except ExperimentError as error:
+        if experiment.host and not timings:
+            # The host is too slow or has raised. The recorded contacts may still give an answer.
+            experiment.host, experiment.work = None, 0
+            return ask(experiment, entry, within, press)
         untried = str(error)
     assumes_reports = not experiment.host and any(
         isinstance(each, Command) and not recording.is_input(each) and start <= each.time < until
         for start, until in {timing.tried for timing in timings}
         for each in recording.entries.values()
     )
-    return Answer(subject, goal, tuple(timings), assumes_reports, untried)
+    work = len(recording.entries) + round(experiment.work)
+    return Answer(subject, goal, tuple(timings), assumes_reports, untried, work)
 
 
 def _needs_no_mending(timing: Timing, subject: Entry) -> bool:
@@ -184,8 +198,9 @@ def _inputs_near(
         others = [each for each in near if each.entity != origin.entity]
         near = others if others or is_bad(subject) else near
 
-    def relevance(each: Command) -> tuple[bool, bool, Time]:
-        is_asked_about = each.seq in (press, subject.seq)
-        return not is_asked_about, each.entity != subject.entity, abs(each.time - subject.time)
+    def relevance(each: Command) -> tuple[bool, bool, bool, Time]:
+        is_asked_about, is_own = each.seq in (press, subject.seq), each.entity == subject.entity
+        distance = abs(each.time - subject.time)
+        return not is_asked_about, not is_own, each.entity not in question.entities, distance
 
     return sorted(near, key=relevance)
