@@ -138,6 +138,10 @@ class Feed(ABC):
             for entry in entries:
                 self._delivered = entry.seq
                 if channel := channel_of(entry.__class__):
-                    channel.send(entry)
+                    for listener in channel.listeners:
+                        try:
+                            listener(entry)
+                        except Exception:
+                            report_failure(listener, entry)
         finally:
             self._delivering = False

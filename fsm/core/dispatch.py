@@ -110,7 +110,7 @@ class Dispatcher:
                 method(runner.component, command)
                 if step.seq > start:
                     verdict = _first_of(verdict, self._verdict_in_log(start))
-            elif (result := runner.run(trigger, ((command,), {}), _BUFFER_OR_REFUSE)) is not True:
+            elif (result := runner.fire(trigger, ((command,), {}), _BUFFER_OR_REFUSE)) is not True:
                 verdict = _first_of(verdict, result or self._verdict_in_log(start))
         return verdict
 

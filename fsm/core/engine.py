@@ -172,7 +172,7 @@ class Engine:
                 if method is not None:
                     method(runner.component, event)
                 else:
-                    runner.run(trigger, ((event,), {}), _BUFFER_OR_IGNORE)
+                    runner.fire(trigger, ((event,), {}), _BUFFER_OR_IGNORE)
 
     def _run_a_buffered_trigger(self) -> bool:
         """Run the oldest that can run. Guards can read anything, so each step asks them again."""

@@ -84,24 +84,26 @@ class MachineRunner(Runner):
         fields, self.node, self.buffered = backup
         super().restore(fields)
 
-    def fire(self, trigger: str, arguments: Arguments) -> bool | None:
-        """Fire a trigger. Return True if it ran, False if refused, None if it waits."""
-        if self.queued is None:
-            return self.run(trigger, arguments, MachineRunner._log_refusal)
-        self.queued = self.queued or deque()
-        self.queued.append((trigger, arguments, self.step.cause))
-        return None
+    def fire(
+        self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T] | None = None
+    ) -> bool | T | None:
+        """Run a trigger, and then those that its callbacks fire.
 
-    def run(self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T]) -> bool | T:
-        """Run a trigger, and then those that its callbacks fire. Return True if it ran."""
+        Return True if it ran, and None if it waits for the running transition. Otherwise return
+        what `on_refusal` does. The default logs the refusal and returns False, or buffers it.
+        """
         step = self.step
         cause = step.cause
+        if self.queued is not None:
+            self.queued = self.queued or deque()
+            self.queued.append((trigger, arguments, cause))
+            return None
         self.queued = ()
         result = self._dispatch(trigger, arguments, on_refusal)
         while self.queued:
             trigger, arguments, its_cause = self.queued.popleft()
             step.follow(its_cause)
-            self._dispatch(trigger, arguments, MachineRunner._log_refusal)
+            self._dispatch(trigger, arguments, None)
         self.queued = None
         if self.buffered:
             step.retries[self] = None
@@ -116,7 +118,7 @@ class MachineRunner(Runner):
             for each in self.node.transitions.get(trigger, ())
         )
 
-    def _dispatch(self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T]) -> bool | T:
+    def _dispatch(self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T] | None) -> bool | T | None:
         node, refusal = self.node, None
         for transition in node.transitions.get(trigger, ()):
             if transition.is_guarded and (
@@ -140,7 +142,7 @@ class MachineRunner(Runner):
                 # Were it passed on, the machine would be left with its transition half done.
                 raise RuntimeError(f"{self.label}: {_TOO_LATE}") from error
             return True
-        result = on_refusal(self, trigger, arguments, refusal)
+        result = (on_refusal or MachineRunner._log_refusal)(self, trigger, arguments, refusal)
         # A buffered trigger is tried again at every step, which is no news to the rules.
         if self.blueprint.table.finalize_event and on_refusal is not _the_refusal:
             try:
@@ -231,7 +233,7 @@ class MachineRunner(Runner):
     def retry(self, waiting: BufferedTrigger) -> bool:
         """Run a buffered trigger if it can run now, with its press as the cause."""
         self.step.follow(waiting.cause)
-        result = self.run(waiting.trigger, copy_of(waiting.arguments), _the_refusal)
+        result = self.fire(waiting.trigger, copy_of(waiting.arguments), _the_refusal)
         if result is True:
             self._unbuffer(waiting.number)
         elif isinstance(result, Refusal):

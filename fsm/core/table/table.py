@@ -88,7 +88,6 @@ class StateTable:
     refusals: dict[str, str] = field(default_factory=dict)
     buffers: dict[str, tuple[int, Callback | None]] = field(default_factory=dict)
     """By trigger, a fixed length in flicks, or else the way to measure it."""
-    """By trigger, how many flicks it waits."""
     prepare_event: tuple[Callback, ...] = ()
     finalize_event: tuple[Callback, ...] = ()
     on_final: tuple[Callback, ...] = ()
