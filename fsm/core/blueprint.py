@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
+from transitions.core import listify
 
-from ...base.errors import DeclarationError
+from ...base.errors import DeclarationError, did_you_mean
 from ...channels.core.codec import decoder, tag_of
 from ...channels.core.copying import struct_copier
-from ...channels.core.declared import changeable_fields, holds_floats, require_declared
+from ...channels.core.declared import changeable_fields, declared, holds_floats, require_declared
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import ON, marked
 from .table.callbacks import TimerAction, resolve_callback
@@ -20,7 +21,9 @@ TimerTarget = Callable[..., Any] | str
 """What rules set a timer for: one of the component's own methods, or a trigger's name."""
 
 _METHOD = "self."
-_MAY_BE_FIELDS = ("buffers", "has_tag", "may_trigger", "renamed", "schema_version", "upcast")
+_MAY_BE_FIELDS = (
+    "buffers", "has_tag", "may_trigger", "not_undone", "renamed", "schema_version", "upcast",
+)  # fmt: skip
 """The names of the base classes that a component can also do without."""
 
 
@@ -36,6 +39,10 @@ class Blueprint:
         self.copy = struct_copier(kind)
         self.is_flat = not changeable_fields(kind)
         """Whether a shallow copy of an instance is a whole one."""
+        not_undone = _not_undone(kind)
+        self.back_up = struct_copier(kind, not_undone)
+        self.undone_fields = [name for name in kind.__struct_fields__ if name not in not_undone]
+        """Those that a refusal puts back."""
         self._base = base
         self._actions = dict(self.table.timeouts)
 
@@ -71,6 +78,17 @@ class Blueprint:
             run = resolve_callback(written, self.kind, self._base, triggers)
             self._actions[name] = TimerAction(name, run)
         return self._actions[name]
+
+
+def _not_undone(kind: type[Any]) -> list[str]:
+    names = list(listify(declared(kind, "not_undone", ())))
+    for name in names:
+        if name not in kind.__struct_fields__:
+            hint = did_you_mean(name, kind.__struct_fields__)
+            raise DeclarationError(
+                f"{kind.__name__}.not_undone: there is no field {name!r}. {hint}"
+            )
+    return names
 
 
 def _require_own_names(kind: type[Any], base: type[Any]) -> None:

@@ -43,6 +43,8 @@ class Component(Struct, _Unsaved, eq=False, tag=""):
     """Raise it when saved fields need `upcast` to fit today's class."""
     renamed: ClassVar[Mapping[str, str | None]] = {}
     """For old snapshots: today's name of each state or timer's method. `None` drops the timer."""
+    not_undone: ClassVar[Sequence[str]] = ()
+    """Fields that a refusal does not put back, so that no command has to copy them first."""
 
     @classmethod
     def upcast(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class MachineRunner(Runner):
 
     def copy(self, entity: Owner, step: Step, queue: TimerQueue) -> Self:
         twin = self.__class__(
-            self.blueprint.copy(self.component, None), entity, self.blueprint, self.key, self.label,
+            self.blueprint.copy(self.component), entity, self.blueprint, self.key, self.label,
             step, queue, {}, self.node, self.buffered, self.has_tied_timers,
         )  # fmt: skip
         if self.buffered:
@@ -78,7 +78,7 @@ class MachineRunner(Runner):
         super().stop()
 
     def backup(self) -> tuple[Any, ...]:
-        return Runner.backup(self), self.node, self.buffered
+        return self.blueprint.back_up(self.component), self.node, self.buffered
 
     def restore(self, backup: tuple[Any, ...]) -> None:
         fields, self.node, self.buffered = backup
@@ -118,7 +118,9 @@ class MachineRunner(Runner):
             for each in self.node.transitions.get(trigger, ())
         )
 
-    def _dispatch(self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T] | None) -> bool | T | None:
+    def _dispatch(
+        self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T] | None
+    ) -> bool | T | None:
         node, refusal = self.node, None
         for transition in node.transitions.get(trigger, ()):
             if transition.is_guarded and (

@@ -8,7 +8,6 @@ from msgspec.structs import force_setattr
 from ...base.timing import Time
 from ...channels.core.clock import Clock
 from ...channels.core.codec import plain
-from ...channels.core.copying import CopyBudget
 from .blueprint import Blueprint
 from .step import Step
 from .table.callbacks import Arguments, TimerAction
@@ -17,8 +16,6 @@ from .timers import Timer, TimerQueue
 Scalar = str | int | float | bool | None
 
 _SCALARS = frozenset(get_args(Scalar))
-MAX_ITEMS_BACKED_UP = 1000
-"""Of one component's lists and dicts. Copying more for every command would be too slow."""
 
 
 class Owner(Protocol):
@@ -43,7 +40,7 @@ class Runner(Struct, eq=False):
 
     def copy(self, entity: Owner, step: Step, queue: TimerQueue) -> Self:
         """Return the runner of a copy of the component, in another world and with no timer yet."""
-        component = self.blueprint.copy(self.component, None)
+        component = self.blueprint.copy(self.component)
         return self.__class__(component, entity, self.blueprint, self.key, self.label, step, queue)
 
     def start_timer(
@@ -103,23 +100,14 @@ class Runner(Struct, eq=False):
         indexed = self.queue.by_subject.get((self, action.name, args[0]), ())
         return [timer for timer in indexed if timer.arguments[0][: len(args)] == args]
 
-    def backup(self) -> tuple[Any, ...]:
-        """Return a copy of the component, and the lists and dicts that were too long to copy."""
-        if self.blueprint.is_flat:
-            return self.component.__copy__(), ()
-        budget = CopyBudget(MAX_ITEMS_BACKED_UP)
-        return self.blueprint.copy(self.component, budget), budget.shared
+    def backup(self) -> Any:
+        """Return a copy of the component."""
+        return self.blueprint.back_up(self.component)
 
-    def restore(self, backup: tuple[Any, ...]) -> None:
+    def restore(self, backup: Any) -> None:
         """Put the component's fields back."""
-        saved, shared = backup
-        if any(len(container) != size for container, size in shared):
-            raise RuntimeError(
-                f"{self.label}: too late to refuse: a list or dict has changed, and only "
-                f"{MAX_ITEMS_BACKED_UP:,} items of a component can be put back. Refuse earlier"
-            )
-        for name in saved.__struct_fields__:
-            force_setattr(self.component, name, getattr(saved, name))
+        for name in self.blueprint.undone_fields:
+            force_setattr(self.component, name, getattr(backup, name))
 
 
 def require_plain(values: tuple[Any, ...], what: str) -> None:

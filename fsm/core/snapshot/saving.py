@@ -52,7 +52,7 @@ def save_in_steps(
     runners = [runner for entity in entities for runner in entity.runners.values()]
     places = {runner: place for place, runner in enumerate(runners)}
     ranks = {each: rank for kind in context.by_class.values() for rank, each in enumerate(kind)}
-    components = [r.blueprint.copy(r.component, None) if copies else r.component for r in runners]
+    components = [r.blueprint.copy(r.component) if copies else r.component for r in runners]
     machines = [runner for runner in runners if isinstance(runner, MachineRunner)]
     nodes: dict[Runner, StateNode] = {machine: machine.node for machine in machines}
     buffers: dict[Runner, list[SavedTrigger]] = {

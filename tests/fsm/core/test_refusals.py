@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from hitstop import Command, Component, Game, Machine, Refusal, World, on
 from hitstop.commands import Move, MoveMany, Spawn
+from hitstop.errors import DeclarationError
 from tests.fsm.core.probe import Probe, Talker
 
 
@@ -111,15 +112,37 @@ def test_a_command_that_fails_by_chance_can_succeed_later():
     assert {world.send(Pick("a")).reason for _ in range(40)} == {None, "slipped"}
 
 
-def test_a_change_too_large_to_put_back_is_a_fault():
-    def spend(entity):
-        entity[Purse].coins.pop()
+class Map(Component, tag="map"):
+    tiles: list[int] = []
+    rooms: dict[str, list[int]] = {}
+    visits: list[int] = []
+    not_undone = ["visits"]
+
+
+def test_a_refusal_puts_back_lists_of_any_length_unless_they_are_not_undone():
+    def build():
+        return Map([0] * 50_000, {str(room): [room] for room in range(5000)})
+
+    def dig(entity):
+        entity[Map].tiles[-1] = entity[Map].rooms["4999"][0] = -1
+        del entity[Map].rooms["7"]
+        entity[Map].visits.append(1)
         raise Refusal("too_late")
 
-    probe = Probe(Purse)
-    probe.do(lambda e: e.add(Purse(list(range(1001)))))
-    with pytest.raises(RuntimeError, match="purse: too late to refuse"):
-        probe.do(spend)
+    probe = Probe(Map)
+    probe.do(lambda e: e.add(build()))
+    assert probe.do(dig).reason == "too_late"
+    kept = probe.world.find("e")[Map]
+    assert (kept.tiles, [*kept.rooms.items()]) == (build().tiles, [*build().rooms.items()])
+    assert kept.visits == [1]
+
+
+def test_not_undone_names_fields():
+    class Slip(Map, tag="slip"):
+        not_undone = ["visit"]
+
+    with pytest.raises(DeclarationError, match=r"no field 'visit'\. Did you mean 'visits'"):
+        Game("slips", [Slip])
 
 
 @pytest.mark.parametrize("name", ["apply", "advance_to", "attempt", "take", "timers"])
