@@ -17,7 +17,7 @@ from ..channels.core.journal import Declares
 from .branches import BranchRows
 from .database import Database
 from .errors import DamageError
-from .format import damage, hash_of, read_header, seal, unseal
+from .format import HASH_BYTES, damage, hash_of, read_header, seal, unseal
 from .layouts import EntryReader, family_name, join_entries, split_entries
 
 ROWS_IN_A_PAGE = 64
@@ -81,10 +81,7 @@ class Chain:
     def commits(self, reader: EntryReader, seq: int = 1) -> Iterator[Commit]:
         """Yield the commits from the one that holds `seq`."""
         previous, _ = self._link(seq)
-        for page in self.pages(previous):
-            for row in page:
-                yield _read(row, previous, reader)
-                previous = row
+        yield from _read(chain.from_iterable(self.pages(previous)), hash_of(previous), reader)
 
     def entries(self, reader: EntryReader, after: int) -> Iterator[Entry]:
         """Yield the entries past a `seq`."""
@@ -96,7 +93,7 @@ class Chain:
     def holding(self, seq: int | None, reader: EntryReader) -> list[Entry]:
         """Return the commit that holds `seq`, or the last one if none does."""
         previous, row = self._link(seq)
-        return _read(row, previous, reader)[1] if row else []
+        return next(_read([row], hash_of(previous), reader))[1] if row else []
 
     def last_seq(self, reader: EntryReader) -> int:
         """Return the `seq` of the last stored entry, or 0."""
@@ -154,16 +151,19 @@ class Chain:
         return rows[1] if len(rows) == 2 else start, rows[0] if rows else None
 
 
-def _read(row: StoredEvent, previous: StoredEvent, reader: EntryReader) -> Commit:
-    text = unseal(row, hash_of(previous))
-    try:
-        entries = reader.read(text)
-    except (msgspec.MsgspecError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise damage(row, f"cannot be read ({error!r})") from None
-    first = row.originator_version
-    if not entries or entries[0].seq != first or entries[-1].seq != first + len(entries) - 1:
-        raise damage(row, "holds other entries than its place says")
-    for flicks in {entry.flicks for entry in entries}:
-        if abs(flicks) > MAX_FLICKS:
-            raise damage(row, "holds a time that no run reaches")
-    return text, entries
+def _read(rows: Iterable[StoredEvent], link: bytes, reader: EntryReader) -> Iterator[Commit]:
+    """Check and decode rows that follow each other. The first is chained to `link`."""
+    flicks = 0
+    for row in rows:
+        text, link = unseal(row, link), row.state[:HASH_BYTES]
+        try:
+            entries = reader.read(text)
+        except (msgspec.MsgspecError, LookupError, RecursionError, TypeError, ValueError) as error:
+            raise damage(row, f"cannot be read ({error!r})") from None
+        first = row.originator_version
+        if not entries or entries[0].seq != first or entries[-1].seq != first + len(entries) - 1:
+            raise damage(row, "holds other entries than its place says")
+        for entry in entries:
+            if entry.flicks != flicks and abs(flicks := entry.flicks) > MAX_FLICKS:
+                raise damage(row, "holds a time that no run reaches")
+        yield text, entries

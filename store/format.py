@@ -75,11 +75,13 @@ def hash_of(row: StoredEvent) -> bytes:
 def unseal(row: StoredEvent, previous: bytes) -> bytes:
     """Return the row's JSON, if it is what was stored after the row with that hash."""
     state = row.state
-    if not (isinstance(state, bytes) and state.startswith(_hash(previous, state[HASH_BYTES:]))):
+    if not isinstance(state, bytes) or state[:HASH_BYTES] != _hash(
+        previous, payload := state[HASH_BYTES:]
+    ):
         raise damage(row, "does not match its hash: it was changed, or one before it is missing")
-    inflater = zlib.decompressobj(wbits=-15)
+    inflater = zlib.decompressobj(-15)
     try:
-        text = inflater.decompress(state[HASH_BYTES:], MAX_ROW_BYTES)
+        text = inflater.decompress(payload, MAX_ROW_BYTES)
     except zlib.error as error:
         raise damage(row, f"cannot be unpacked ({error})") from None
     if not inflater.eof:

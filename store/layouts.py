@@ -104,7 +104,7 @@ class EntryReader:
 
     def read(self, text: bytes) -> list[Entry]:
         """Return the entries in a row's text."""
-        if text.startswith(b"{"):
+        if text[:1] == b"{":
             own, _, entries = text.partition(b"\n")
             if own not in self._amended:
                 layouts = {**self._layouts, **_decode_layouts(own)}

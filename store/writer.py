@@ -91,8 +91,8 @@ class Writer(History):
         for start in range(0, len(fresh), MAX_ENTRIES_IN_A_ROW):
             text = self._encode(fresh[start : start + MAX_ENTRIES_IN_A_ROW])
             rows.append(last_row := seal(self.run_id, fresh[start].seq, text, hash_of(last_row)))
+            self._bytes_to_keyframe -= len(last_row.state)
         seq += len(fresh)
-        self._bytes_to_keyframe -= sum(len(row.state) for row in rows)
         if (keyframe := self._keyframe) and fresh and keyframe.originator_version < seq:
             self._keyframe = None
             rows.append(keyframe)
