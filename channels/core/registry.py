@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from inspect import get_annotations
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -57,7 +57,7 @@ class Registry:
         try:
             decode = self._decode[kind]
         except KeyError:
-            raise InputError(_undeclared(entry)) from None
+            raise InputError(undeclared(entry)) from None
         try:
             copy: E = decode(encode(entry))
         except (msgspec.MsgspecError, TypeError, ValueError):
@@ -82,9 +82,8 @@ def _names_of_the_log(kind: type[Entry]) -> Iterator[str]:
             yield name
 
 
-def _undeclared(entry: Any) -> str:
-    if not isinstance(entry, Entry):
-        return f"expected a command or an event, got {entry!r}"
+def undeclared(entry: Entry) -> str:
+    """Return the message for an entry of a type that the game lacks."""
     return (
         f"{type(entry).__name__} is not part of this game: "
         "list an event in its machine's or system's `events`, and give a command a handler"

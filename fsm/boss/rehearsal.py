@@ -4,8 +4,6 @@ from collections.abc import Collection
 from copy import copy
 from typing import Any, NamedTuple, Self
 
-from msgspec.structs import replace
-
 from ...base.exact import LARGEST
 from ...channels import boss
 from ...channels.actors import Attack
@@ -84,7 +82,7 @@ class Rehearsal:
 
     def send(self, command: Command) -> Outcome:
         """Run a command now."""
-        outcome = self.engine.apply(replace(command))
+        outcome = self.engine.apply(command)
         self._read_log()
         return outcome
 

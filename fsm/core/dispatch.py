@@ -1,8 +1,9 @@
 """Carries a command out. It is accepted with its effects, or refused with none."""
 
-from collections.abc import Callable
-from typing import ClassVar
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, ClassVar, Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...channels.core.builtin import (
@@ -18,20 +19,60 @@ from ...channels.core.builtin import (
     Transitioned,
     TriggerBuffered,
 )
-from ...channels.core.entry import Command
+from ...channels.core.entry import Command, WorldCommand
 from ...channels.core.outcome import Refusal
+from ...channels.core.written import names_content
+from ...content.core.content import Content
+from .blueprint import Blueprint
 from .context import Context
 from .entity import WRONG_KIND, Entity
-from .game import Game
 from .machine_runner import MachineRunner
-from .routing import Call, CommandPlan
+from .routing import Call, Checks, Route
 from .savepoint import Savepoint
 from .simulation import Simulation
+from .system import System
 
 Verdict = Refused | TriggerBuffered | None
 """Why a command did not take effect now. None if it did."""
 
 _BUFFER_OR_REFUSE = MachineRunner.buffer_or_refuse
+
+
+class CommandPlan(Struct, frozen=True):
+    """All that a game works out ahead about one type of command."""
+
+    actor_checks: Checks | None
+    system_checks: Checks | None
+    handlers: Route
+    is_of_world: bool
+    names_content: bool
+    has_actor: bool
+    """Whether its `entity` must exist."""
+    builtin: Callable[..., Refused | None] | None
+    """What the engine itself does for it."""
+    is_heard: bool
+    """Whether any rule handles it."""
+    can_refuse_late: bool
+    """Whether it may change something first. Table rows decide before they change anything."""
+
+    @classmethod
+    def of(cls, kind: type[Command], handlers: Route, blueprints: Collection[Blueprint]) -> Self:
+        """Return the plan for a type with these handlers."""
+        is_of_world, builtin = issubclass(kind, WorldCommand), Dispatcher.BUILTIN.get(kind)
+        owners = [each.kind for each in blueprints]
+        return cls(
+            Checks.of(kind, (owner for owner in owners if not issubclass(owner, System))),
+            Checks.of(kind, (owner for owner in owners if issubclass(owner, System))),
+            handlers,
+            is_of_world=is_of_world,
+            names_content=names_content(kind),
+            has_actor=kind is not Spawn and not is_of_world,
+            builtin=builtin,
+            is_heard=bool(handlers.systems or handlers.components),
+            can_refuse_late=bool(
+                handlers.has_methods or kind is Spawn or (builtin and handlers.components)
+            ),
+        )
 
 
 class Dispatcher:
@@ -43,10 +84,15 @@ class Dispatcher:
     """
 
     def __init__(
-        self, game: Game, context: Context, sim: Simulation, entities: dict[str, Entity]
+        self,
+        plans: Mapping[type[Command], CommandPlan],
+        overlay: Callable[[Content, Mapping[str, Any]], Content],
+        context: Context,
+        sim: Simulation,
+        entities: dict[str, Entity],
     ) -> None:
-        self._game = game
-        self._plans = game.plans
+        self._plans = plans
+        self._overlay = overlay
         self._context = context
         self._step = context.step
         self._sim = sim
@@ -55,43 +101,58 @@ class Dispatcher:
 
     def attempt(self, command: Command) -> Verdict:
         """Carry the command out. If it is refused, undo what it did and log the refusal."""
-        step, plan = self._step, self._plans[command.__class__]
-        outer, savepoint = step.savepoint, None
-        verdict: Verdict
+        plan = self._plans[command.__class__]
         try:
             actor = self.check(command, plan)
             if plan.can_refuse_late:
-                savepoint = step.savepoint = Savepoint({step: step.backup()})
-            verdict = self._handle(plan, command, actor)
+                verdict = self._handle_or_undo(plan, command, actor)
+            elif plan.is_heard or not plan.builtin:
+                verdict = self._handle(plan, command, actor)
+            else:
+                verdict = plan.builtin(self, command, actor)
         except Refusal as refusal:
             verdict = Refused(command.entity, None, refusal.reason, refusal.margin)
-        if savepoint is not None:
-            step.savepoint = None
-            savepoint.close(outer, is_refused=verdict.__class__ is Refused)
-            step.savepoint = outer
         if verdict is not None and isinstance(verdict, Refused) and verdict.command is None:
-            verdict = replace(verdict, command=(step.command or command).type)
-            step.emit(verdict)
+            verdict = replace(verdict, command=(self._step.command or command).type)
+            self._step.emit(verdict)
         return verdict
 
     def check(self, command: Command, plan: CommandPlan) -> Entity:
         """Run the command's checks, which may raise `Refusal`. Return the entity that acts."""
-        actor, checks = self._root, plan.checks
         if plan.has_actor:
             actor = self._entities.get(command.entity) or self._sim.entity(command.entity)
-        if checks.components:
-            for check, _, runner in checks.components.on(actor):
-                check(runner.component, command)  # type: ignore[misc]
-        if checks.systems:
-            for check, _, runner in checks.systems.on(self._root):
-                check(runner.component, command)  # type: ignore[misc]
+        else:
+            actor = self._root
+        if checks := plan.actor_checks:
+            for check in actor.lookups.get(checks) or checks.on(actor):
+                check(command)
+        if checks := plan.system_checks:
+            for check in checks.on(self._root):
+                check(command)
         return actor
 
+    def _handle_or_undo(self, plan: CommandPlan, command: Command, actor: Entity) -> Verdict:
+        step = self._step
+        outer, is_refused = step.savepoint, False
+        savepoint = step.savepoint = Savepoint({step: step.backup()})
+        try:
+            verdict = self._handle(plan, command, actor)
+            is_refused = verdict.__class__ is Refused
+            return verdict
+        except Refusal:
+            is_refused = True
+            raise
+        finally:
+            step.savepoint = None
+            savepoint.close(outer, is_refused=is_refused)
+            step.savepoint = outer
+
     def _handle(self, plan: CommandPlan, command: Command, actor: Entity) -> Verdict:
-        step, route, verdict = self._step, plan.handlers, None
-        start, is_handled = step.seq, plan.is_builtin
-        if is_handled and (refused := self._BUILTIN[command.__class__](self, command)):
-            return refused
+        route, start, verdict, is_handled = plan.handlers, self._step.seq, None, False
+        if plan.builtin:
+            if refused := plan.builtin(self, command, actor):
+                return refused
+            is_handled = True
         if route.systems and (calls := route.systems.on(self._root)):
             verdict, is_handled = self._call(calls, command, None), True
         if route.components and (calls := route.components.on(actor)):
@@ -127,16 +188,16 @@ class Dispatcher:
             verdict = _first_of(verdict, entry)
         return verdict
 
-    def _spawn(self, command: Spawn) -> None:
+    def _spawn(self, command: Spawn, actor: Entity) -> None:
         self._sim.spawn(command.entity, command.kind, command.position)
 
-    def _despawn(self, command: Despawn) -> None:
-        self._entities[command.entity].remove()
+    def _despawn(self, command: Despawn, actor: Entity) -> None:
+        actor.remove()
 
-    def _move(self, command: Move) -> None:
-        self._entities[command.entity].position = command.position
+    def _move(self, command: Move, actor: Entity) -> None:
+        actor.position = command.position
 
-    def _move_many(self, command: MoveMany) -> Refused | None:
+    def _move_many(self, command: MoveMany, actor: Entity) -> Refused | None:
         """Each move is accepted or refused by itself. The batch is refused only if all are."""
         seq, flicks, refusals = command.seq, command.flicks, []
         for entity, position in command.positions.items():
@@ -145,18 +206,18 @@ class Dispatcher:
                 refusals.append(verdict)
         return refusals[0] if refusals and len(refusals) == len(command.positions) else None
 
-    def _reload_content(self, command: ReloadContent) -> None:
+    def _reload_content(self, command: ReloadContent, actor: Entity) -> None:
         context, old = self._context, self._context.content
         if self._step.savepoint is not None:
             self._step.savepoint.keep(context)
-        new = context.content = self._game.overlay(old, command.content)
+        new = context.content = self._overlay(old, command.content)
         changed = tuple(f"{section}.{name}" for section, name, _ in new.unlike(old))
         self._step.emit(ContentReloaded("", new.hash, changed))
 
-    def _only_log(self, command: Command) -> None:
+    def _only_log(self, command: Command, actor: Entity) -> None:
         """Accept a command that is there for the host."""
 
-    _BUILTIN: ClassVar[dict[type[Command], Callable[..., Refused | None]]] = {
+    BUILTIN: ClassVar[dict[type[Command], Callable[..., Refused | None]]] = {
         Spawn: _spawn,
         Despawn: _despawn,
         Move: _move,

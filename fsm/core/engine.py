@@ -42,7 +42,9 @@ class Engine:
         self.fault: Faulted | None = None
         self._queue = self.context.queue
         self._changeable = game.registry.changeable
-        self._dispatcher = Dispatcher(game, self.context, self.sim, self.entities)
+        self._dispatcher = Dispatcher(
+            game.plans, game.overlay, self.context, self.sim, self.entities
+        )
         if not is_empty:
             self.add_missing_systems()
 
@@ -54,14 +56,16 @@ class Engine:
         self.context.stage = self.root.runners[Stage]
 
     def apply(self, command: Command) -> Outcome:
-        """Run a well-formed command as one step. The command becomes the log's own."""
+        """Run a well-formed command as one step."""
         step = self.step
         before = step.seq
         try:
-            step.begin_command(command)
-            # A rule may keep a command's list and change it, so it must not be the log's.
-            is_shared = command.__class__ in self._changeable
-            verdict = self._dispatcher.attempt(copy_of(command) if is_shared else command)
+            command = step.begin_command(command)
+            if command.__class__ in self._changeable:
+                # A rule may keep a command's list and change it, so it must not be the log's.
+                verdict = self._dispatcher.attempt(copy_of(command))
+            else:
+                verdict = self._dispatcher.attempt(command)
             if step.events or step.removals or step.retries or self._queue.immediate:
                 self._settle()
         except BaseException as error:
@@ -92,7 +96,7 @@ class Engine:
                     if stop is not None and stop(timer):
                         return timer
                     step.begin_timer(timer.cause)
-                    timer.owner.drop_timer(timer.key)
+                    queue.drop(timer)
                     timer.action.run(timer.owner, timer.arguments)
                     if step.events or step.removals or step.retries or queue.immediate:
                         self._settle()
@@ -123,7 +127,7 @@ class Engine:
         for kind, members in self.context.by_class.items():
             context.by_class[kind] = dict.fromkeys(map(runners.__getitem__, members))
         for timer in self.timers():
-            runners[timer.owner].adopt(replace(timer, owner=runners[timer.owner]))
+            queue.add(replace(timer, owner=runners[timer.owner]))
         context.stage = runners[self.context.stage]
         return twin
 
@@ -158,7 +162,7 @@ class Engine:
             else:
                 timer, may_retry = immediate[0], True
                 step.follow(timer.cause)
-                timer.owner.drop_timer(timer.key)
+                self._queue.drop(timer)
                 timer.action.run(timer.owner, timer.arguments)
 
     def _deliver(self, event: Entry) -> None:

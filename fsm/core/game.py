@@ -21,8 +21,9 @@ from ...projections.core.views import Views
 from .blueprint import Blueprint
 from .component import Component
 from .context import Declarations, SystemMethod
+from .dispatch import CommandPlan
 from .machine import Machine
-from .routing import CommandPlan, Route
+from .routing import Route
 from .stage import Stage
 from .system import PLUGIN, SPAWNS, System
 from .table.diagram import mermaid
@@ -77,7 +78,7 @@ class Game:
         types = (kind for blueprint in every for kind in blueprint.entry_types())
         self.registry = Registry((*COMMANDS, *types))
         self.commands = {tag_of(kind): kind for kind in self.registry if issubclass(kind, Command)}
-        self.handlers = {kind: Route.of_handlers(kind, every) for kind in self.registry}
+        self.handlers = {kind: Route.of(kind, every) for kind in self.registry}
         self.plans = {
             kind: CommandPlan.of(kind, self.handlers[kind], every)
             for kind in self.commands.values()

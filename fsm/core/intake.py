@@ -2,11 +2,10 @@
 
 from typing import TypeVar
 
-from msgspec.structs import replace
-
 from ...base.errors import InputError, did_you_mean
 from ...channels.core.builtin import ReloadContent
 from ...channels.core.entry import Command
+from ...channels.core.registry import undeclared
 from ...channels.core.written import with_defined_ids
 from ...content.core.content import Content
 from ...content.core.findings import ContentError, Finding, invalid_value
@@ -15,22 +14,20 @@ from .game import Game
 C = TypeVar("C", bound=Command)
 
 
-def admit(command: C, game: Game, content: Content, last_seq: int | None) -> C:
-    """Return a copy of the command that is fit for the log, or raise `InputError`."""
-    if not isinstance(command, Command):
-        raise InputError(f"expected a command, got {command!r}")
-    return _in_context(game.registry.checked(command), game, content, last_seq)
+def admit(
+    command: C, game: Game, content: Content, last_seq: int | None, *, is_stored: bool = False
+) -> C:
+    """Return the command as it is to be logged, or raise `InputError`.
 
-
-def admit_stored(command: C, game: Game, content: Content, last_seq: int) -> C:
-    """As `admit`, for a command whose fields were checked as it was read from a log."""
-    if command.__class__ not in game.plans:
-        return admit(command, game, content, last_seq)
-    return _in_context(replace(command), game, content, last_seq)
-
-
-def _in_context(command: C, game: Game, content: Content, last_seq: int | None) -> C:
-    plan = game.plans[command.__class__]
+    The fields of a stored one were checked as it was read, and are as the rules saw them.
+    """
+    if (plan := game.plans.get(command.__class__)) is None:
+        is_command = isinstance(command, Command)
+        raise InputError(
+            undeclared(command) if is_command else f"expected a command, got {command!r}"
+        )
+    if not is_stored:
+        command = game.registry.checked(command).quantised()
     if (not command.entity) is not plan.is_of_world:
         cause = "no entity acts in this command" if command.entity else "an id cannot be empty"
         raise ContentError([invalid_value((command.type, "entity"), command.entity, cause)])
@@ -40,7 +37,7 @@ def _in_context(command: C, game: Game, content: Content, last_seq: int | None) 
     if plan.names_content:
         command = with_defined_ids(command, content)
         _require_known_content(command, game, content)
-    return command.quantised()
+    return command
 
 
 def _require_known_content(command: Command, game: Game, content: Content) -> None:

@@ -1,7 +1,7 @@
 """Runs a log's commands again, and finds the first entry that comes out differently."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -16,10 +16,13 @@ from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Setup
 from .engine import Engine
 from .game import Game
-from .intake import admit_stored
+from .intake import admit
 from .snapshot.restoring import restore
 from .snapshot.saving import save
 from .timers import Timer
+
+_BATCH_SIZE = 64
+"""How many entries are compared at once."""
 
 
 class Divergence(NamedTuple):
@@ -48,9 +51,10 @@ class Rerun:
         if isinstance(start, Setup):
             start = Engine(game, game.catalog.trust(start.content), start.seed)
         self.engine = start
-        self.made: deque[Entry] = deque()
-        """What the rerun has logged, and is not yet compared."""
-        self._stored: deque[Entry] = deque()
+        self.divergence: Divergence | None = None
+        self.made: list[Entry] = []
+        """What the rerun has logged, and has not found in the stored log."""
+        self._stored: list[Entry] = []
         self._stress = stress
         self._unlogged = unlogged or {}
         self._events = {*game.registry} - {*game.plans, Faulted, RunClosed}
@@ -58,49 +62,66 @@ class Rerun:
 
     def follow(self, log: Iterable[Entry]) -> Divergence | None:
         """Bring the world to the end of the log, unless the two part ways first."""
-        return self._follow(log, ends_instant=True) or self._left_over()
+        deque(self.following(log), maxlen=0)
+        return self.divergence
+
+    def following(self, log: Iterable[Entry]) -> Iterator[Entry]:
+        """As `follow`, but yield each entry that it reads, once the world has come to it."""
+        last = yield from self._following(log)
+        try:
+            if last and not (self.divergence or isinstance(last, Faulted)):
+                self._advance_to(last.flicks)
+        except Exception as error:
+            self._raise_unless_diverged(error)
+        self._compare(to_the_end=True)
 
     def follow_until(self, log: Iterable[Entry], seq: int) -> Divergence | None:
         """Bring the world to just before the step that logged `seq`, which is in the log."""
         last_step: list[Entry] = []
-        if divergence := self._follow(_before_step(log, seq, last_step), ends_instant=False):
-            return divergence
-        entry = last_step[0]
+        deque(self._following(_before_step(log, seq, last_step)), maxlen=0)
         try:
-            if isinstance(entry, Faulted):
-                self._advance_to_fault(entry)
-            elif isinstance(entry, (Command, RunClosed)):
-                self._advance_to(entry.flicks)
-            else:
-                return self._advance_to_timer(entry)
+            if not self._compare():
+                self._stop_before(last_step[0])
         except Exception as error:
-            self._raise_unless_logged(error)
-        return self._compare() or self._left_over()
+            self._raise_unless_diverged(error)
+        return self.divergence
 
-    def _follow(self, log: Iterable[Entry], *, ends_instant: bool) -> Divergence | None:
-        last, stored, made, events = None, self._stored, self.made, self._events
-        try:
-            for last in log:
-                if made and not stored and made[0] == last:
-                    made.popleft()
-                    continue
-                stored.append(last)
-                if last.__class__ not in events or last.flicks - 1 > self.engine.step.flicks:
-                    self._reach(last)
-                if (made or self.engine.step.entries) and (divergence := self._compare()):
-                    return divergence
-            if ends_instant and last and not isinstance(last, Faulted):
-                self._advance_to(last.flicks)
-        except Exception as error:
-            self._raise_unless_logged(error)
-        return self._compare()
+    def _following(self, log: Iterable[Entry]) -> Generator[Entry, None, Entry | None]:
+        stored, events, commands = self._stored, self._events, self.engine.game.plans
+        entry = now = settled = None
+        for entry in log:
+            stored.append(entry)
+            try:
+                if entry.__class__ in commands:
+                    if entry.flicks != settled:
+                        self._advance_to(settled := entry.flicks)
+                    self._apply(entry)
+                elif entry.flicks != now or entry.__class__ not in events:
+                    now = entry.flicks
+                    self._reach(entry)
+            except Exception as error:
+                self._raise_unless_diverged(error)
+            yield entry
+            if self.divergence or (not entry.seq % _BATCH_SIZE and self._compare()):
+                break
+        return entry
 
-    def _raise_unless_logged(self, error: Exception) -> None:
+    def _raise_unless_diverged(self, error: Exception) -> None:
         """A fault in the rules is in the rerun's log, and so shows as the divergence."""
-        if self.engine.fault is None:
+        if not self._compare(to_the_end=self.engine.fault is not None):
             raise error
 
-    def _advance_to_timer(self, entry: Entry) -> Divergence | None:
+    def _stop_before(self, entry: Entry) -> None:
+        if isinstance(entry, Faulted):
+            self._advance_to_fault(entry)
+        elif isinstance(entry, (Command, RunClosed)):
+            self._advance_to(entry.flicks)
+        else:
+            self._advance_to_timer(entry)
+            return
+        self._compare(to_the_end=True)
+
+    def _advance_to_timer(self, entry: Entry) -> None:
         """Stop at the timer whose step logs the entry. A copy runs ahead to find out which."""
         trial, steps = self.engine.copy(), 0
 
@@ -114,26 +135,29 @@ class Rerun:
         made = next((each for each in trial.step.entries if each.seq == entry.seq), None)
         turns = count(1)
         self._advance_to(entry.flicks, lambda _: next(turns) == steps)
-        is_repeated = made and self._as_logged(made, entry) == entry
-        return self._compare() or (None if is_repeated else Divergence(entry.seq, entry, made))
+        if not (self._compare() or (made and self._as_logged(made, entry) == entry)):
+            self.divergence = Divergence(entry.seq, entry, made)
 
     def _reach(self, entry: Entry) -> None:
-        if isinstance(entry, Command):
-            self._advance_to(entry.flicks)
-            self._apply(entry)
+        if entry.__class__ in self._events or not isinstance(entry, (Command, Faulted, RunClosed)):
+            if entry.flicks - 1 > self.engine.step.flicks:
+                # The instant's own timers wait, because a later entry may say that one faulted.
+                self._advance_to(entry.flicks - 1)
         elif isinstance(entry, Faulted):
             self._pass_over(entry)
-        elif isinstance(entry, RunClosed):
+        elif isinstance(entry, Command):
+            self._advance_to(entry.flicks)
+            self._apply(entry)
+        else:
             self._advance_to(entry.flicks)
             self.engine.step.log(RunClosed(""), None)
-        elif entry.flicks - 1 > self.engine.step.flicks:
-            # The instant's own timers wait, because a later entry may say that one faulted.
-            self._advance_to(entry.flicks - 1)
 
     def _apply(self, command: Command) -> None:
         engine = self.engine
         try:
-            admitted = admit_stored(command, engine.game, engine.context.content, engine.step.seq)
+            admitted = admit(
+                command, engine.game, engine.context.content, engine.step.seq, is_stored=True
+            )
         except InputError as error:
             engine.step.log(Faulted(command.entity, str(error), command.to_dict()), None)
         else:
@@ -169,16 +193,19 @@ class Rerun:
         self.made += self.engine.step.take()
         self.engine, _ = restore(self.engine.game, save(self.engine))
 
-    def _compare(self) -> Divergence | None:
+    def _compare(self, *, to_the_end: bool = False) -> Divergence | None:
+        """Drop the entries that both logs have. At the end, neither may have more."""
         stored, made = self._stored, self.made
-        if self.engine.step.entries:
-            made += self.engine.step.take()
-        while stored and made:
-            if stored[0] != made[0] and stored[0] != self._as_logged(made[0], stored[0]):
-                return Divergence(made[0].seq, stored[0], made[0])
-            stored.popleft()
-            made.popleft()
-        return None
+        made += self.engine.step.take()
+        shared = min(len(stored), len(made))
+        if stored[:shared] != made[:shared]:
+            unlike = (n for n in range(shared) if stored[n] != self._as_logged(made[n], stored[n]))
+            shared = next(unlike, shared)
+        del stored[:shared], made[:shared]
+        if not self.divergence and ((stored and made) or (to_the_end and (stored or made))):
+            seq = (made or stored)[0].seq
+            self.divergence = Divergence(seq, next(iter(stored), None), next(iter(made), None))
+        return self.divergence
 
     def _as_logged(self, made: Entry, stored: Entry) -> Entry:
         """Return the rerun's entry without the values that the stored run is too old to have."""
@@ -187,11 +214,6 @@ class Rerun:
         unset = (name for name in getattr(made, "added_later", ()) if getattr(stored, name) is None)
         names = (*unset, *self._unlogged.get(type(made), ()))
         return replace(made, **{name: getattr(stored, name) for name in names})
-
-    def _left_over(self) -> Divergence | None:
-        if self._stored:
-            return Divergence(self._stored[0].seq, self._stored[0], None)
-        return Divergence(self.made[0].seq, None, self.made[0]) if self.made else None
 
 
 def _before_step(log: Iterable[Entry], seq: int, held: list[Entry]) -> Iterator[Entry]:

@@ -1,15 +1,14 @@
 """Who is called with each type of entry."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from types import MethodType
 from typing import Any, NamedTuple, Self
 
 from msgspec import Struct
 
-from ...channels.core.builtin import COMMANDS, Spawn
 from ...channels.core.codec import tag_of
-from ...channels.core.entry import Command, Entry, WorldCommand
+from ...channels.core.entry import Command, Entry
 from ...channels.core.handlers import CHECKS, handlers_for
-from ...channels.core.written import names_content
 from .blueprint import Blueprint
 from .entity import Entity
 from .system import System
@@ -53,7 +52,7 @@ class Route(Struct, frozen=True):
     has_methods: bool
 
     @classmethod
-    def of_handlers(cls, kind: type[Entry], blueprints: Collection[Blueprint]) -> Self:
+    def of(cls, kind: type[Entry], blueprints: Collection[Blueprint]) -> Self:
         """Return the route to the `@on` methods and the table rows for a type."""
         found = {
             each.kind: list(map(Handler, handlers_for(kind, each.kind))) for each in blueprints
@@ -61,16 +60,6 @@ class Route(Struct, frozen=True):
         for each in blueprints:
             if each.table.triggers.get(tag_of(kind)) is kind:
                 found[each.kind].append(Handler(None, tag_of(kind)))
-        return cls._split(found)
-
-    @classmethod
-    def of_checks(cls, kind: type[Command], blueprints: Collection[Blueprint]) -> Self:
-        """Return the route to the `@checks` methods for a type."""
-        found = {each.kind: handlers_for(kind, each.kind, CHECKS) for each in blueprints}
-        return cls._split({owner: list(map(Handler, each)) for owner, each in found.items()})
-
-    @classmethod
-    def _split(cls, found: Mapping[type[Any], list[Handler]]) -> Self:
         systems = {k: each for k, each in found.items() if each and issubclass(k, System)}
         others = {k: each for k, each in found.items() if each and k not in systems}
         has_methods = any(handler.method for each in found.values() for handler in each)
@@ -81,31 +70,26 @@ class Route(Struct, frozen=True):
         )
 
 
-class CommandPlan(Struct, frozen=True):
-    """All that a game works out ahead about one type of command."""
+class Checks:
+    """The `@checks` methods of one type of command, by the class that has them."""
 
-    checks: Route
-    handlers: Route
-    is_of_world: bool
-    names_content: bool
-    has_actor: bool
-    """Whether its `entity` must exist."""
-    is_builtin: bool
-    can_refuse_late: bool
-    """Whether it may change something first. Table rows decide before they change anything."""
+    __slots__ = ("_methods",)
+
+    def __init__(self, methods: Mapping[type[Any], list[Method]]) -> None:
+        self._methods = methods
 
     @classmethod
-    def of(cls, kind: type[Command], handlers: Route, blueprints: Collection[Blueprint]) -> Self:
-        """Return the plan for a type with these handlers."""
-        is_of_world, is_builtin = issubclass(kind, WorldCommand), kind in COMMANDS
-        return cls(
-            Route.of_checks(kind, blueprints),
-            handlers,
-            is_of_world=is_of_world,
-            names_content=names_content(kind),
-            has_actor=kind is not Spawn and not is_of_world,
-            is_builtin=is_builtin,
-            can_refuse_late=(
-                handlers.has_methods or kind is Spawn or (is_builtin and bool(handlers.components))
-            ),
-        )
+    def of(cls, kind: type[Command], owners: Iterable[type[Any]]) -> Self | None:
+        """Return those of these classes, or None if they have none."""
+        found = {owner: each for owner in owners if (each := handlers_for(kind, owner, CHECKS))}
+        return cls(found) if found else None
+
+    def on(self, entity: Entity) -> list[Callable[[Any], object]]:
+        """Return the bound checks of this entity's components, in the order added."""
+        if (checks := entity.lookups.get(self)) is None:
+            checks = entity.lookups[self] = [
+                MethodType(method, runner.component)
+                for runner in entity.runners.values()
+                for method in self._methods.get(runner.blueprint.kind, ())
+            ]
+        return checks

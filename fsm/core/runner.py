@@ -44,46 +44,42 @@ class Runner(Struct, eq=False):
         return self.__class__(component, entity, self.blueprint, self.key, self.label, step, queue)
 
     def start_timer(
-        self, key: str | None, delay: int, action: TimerAction, arguments: Arguments, group: str
+        self,
+        key: str | int | None,
+        delay: int,
+        action: TimerAction,
+        arguments: Arguments,
+        group: str,
     ) -> Timer:
         """Set a timer, `delay` flicks ahead on its group's clock."""
         if delay < 0:
             raise ValueError(f"{self.label}: a delay of {Time.from_flicks(delay)} is in the past")
-        queue, step, clock = self.queue, self.step, self.entity.clock
-        now = step.flicks
+        queue, step = self.queue, self.step
         number = queue.count = queue.count + 1
-        timer = Timer(self, key or number, number, number, action, arguments, group, step.cause)
+        key = key or number
+        timer = Timer(self, key, number, number, action, arguments, group, step.cause)
         if step.savepoint is not None:
             step.savepoint.keep(timer)
-        self.timers[timer.key] = timer
+        self.timers[key] = timer
         if arguments[0]:
             queue.index(timer)
+        clock = self.entity.clock
         if not delay:
-            queue.schedule_now(timer, now)
+            queue.schedule_now(timer, step.flicks)
         elif not (clock.holds or clock.scales):
-            queue.schedule(timer, now + delay)
+            queue.schedule(timer, step.flicks + delay)
         else:
-            timer.target = clock.exact(group, now) + delay
-            if (due := clock.when(group, timer.target, now)) is not None:
+            timer.target = clock.exact(group, step.flicks) + delay
+            if (due := clock.when(group, timer.target, step.flicks)) is not None:
                 queue.schedule(timer, due)
         return timer
 
-    def adopt(self, timer: Timer) -> None:
-        """Take on a timer that was made elsewhere, as the last of its instant."""
-        self.timers[timer.key] = timer
-        if timer.arguments[0]:
-            self.queue.index(timer)
-        if timer.due is not None:
-            self.queue.schedule(timer, timer.due)
-
     def drop_timer(self, key: str | int) -> None:
-        """Forget a timer that has fired or is cancelled."""
+        """Cancel a timer."""
+        timer = self.timers[key]
         if self.step.savepoint is not None:
-            self.step.savepoint.keep(self.timers[key])
-        timer = self.timers.pop(key)
-        self.queue.unschedule(timer)
-        if timer.arguments[0]:
-            self.queue.unindex(timer)
+            self.step.savepoint.keep(timer)
+        self.queue.drop(timer)
 
     def stop(self) -> None:
         """Drop all that is pending, as the component leaves the world."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from ...channels.core.builtin import Faulted, Transitioned
 from ...channels.core.copying import copy_of
@@ -56,11 +56,14 @@ class Step:
         self.workings: list[Working] | None = None
         """What rules explain. None unless `why` is listening."""
 
-    def begin_command(self, command: Command) -> None:
-        """Start a step with this command, which becomes the log's own."""
-        self.log(command, None)
-        self.command, self.cause, self.is_running = command, self.seq, True
-        self._last_allowed = self.seq + MAX_EVENTS_IN_A_STEP
+    def begin_command(self, command: Command) -> Command:
+        """Start a step with this command. Return the stamped copy that the log has."""
+        self.cause = self.seq = seq = self.seq + 1
+        self.command = logged = replace(command, seq=seq, flicks=self.flicks, cause=None)
+        self.entries.append(logged)
+        self.is_running = True
+        self._last_allowed = seq + MAX_EVENTS_IN_A_STEP
+        return logged
 
     def begin_timer(self, cause: int | None) -> None:
         """Start a step for a timer that was set under this cause."""

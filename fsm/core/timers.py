@@ -65,11 +65,11 @@ class Timer(Struct, eq=False):
         """Set the timer as it was, or drop it if it was not yet set."""
         owner, (was_set, was_immediate, due, self.target, self.turn) = self.owner, backup
         if owner.timers.get(self.key) is self:
-            owner.drop_timer(self.key)
+            owner.queue.drop(self)
         if not was_set:
             return
         self.due = None if was_immediate else due
-        owner.adopt(self)
+        owner.queue.add(self)
         if was_immediate:
             owner.queue.schedule_now(self, due)
         elif due is not None:
@@ -108,11 +108,24 @@ class TimerQueue:
         timer.due = now
         self.immediate.append(timer)
 
-    def unschedule(self, timer: Timer) -> None:
-        """Take the timer out of the queue, if it is in it."""
-        due, timer.due = timer.due, None
-        if due is None:
+    def add(self, timer: Timer) -> None:
+        """Set a timer that was made elsewhere, or was dropped, as the last of its instant."""
+        timer.owner.timers[timer.key] = timer
+        if timer.arguments[0]:
+            self.index(timer)
+        if timer.due is not None:
+            self.schedule(timer, timer.due)
+
+    def drop(self, timer: Timer) -> None:
+        """Take a timer from its owner, and out of the queue."""
+        del timer.owner.timers[timer.key]
+        if timer.arguments[0]:
+            del (indexed := self.by_subject[timer.subject])[timer]
+            if not indexed:
+                del self.by_subject[timer.subject]
+        if (due := timer.due) is None:
             return
+        timer.due = None
         if (instant := self.instants.get(due)) and timer in instant:
             del instant[timer]
             if not instant:
@@ -135,7 +148,9 @@ class TimerQueue:
         timer.target = old.exact(timer.group, now) + timer.left(old, now)
         if (due := new.when(timer.group, timer.target, now)) == timer.due:
             return
-        self.unschedule(timer)
+        # This leaves it stopped.
+        self.drop(timer)
+        self.add(timer)
         timer.turn = self.count = self.count + 1
         if due is not None:
             (self.schedule_now if due == now else self.schedule)(timer, due)
@@ -143,12 +158,6 @@ class TimerQueue:
     def index(self, timer: Timer) -> None:
         """Add a timer with arguments to `by_subject`."""
         self.by_subject.setdefault(timer.subject, {})[timer] = None
-
-    def unindex(self, timer: Timer) -> None:
-        """Take a timer with arguments out of `by_subject`."""
-        del (indexed := self.by_subject[timer.subject])[timer]
-        if not indexed:
-            del self.by_subject[timer.subject]
 
     def next_due(self) -> int | None:
         """Return the time of the earliest timer that is running."""

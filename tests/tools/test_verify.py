@@ -42,6 +42,29 @@ def test_changed_rules_are_caught_whether_they_come_early_late_never_or_raise(st
     assert [(entry.type, entry.time) for entry in made] == expected
 
 
+def test_the_first_difference_is_found_wherever_it_is_in_a_long_log(store):
+    def counting(odd=None, word=lambda: "tock"):
+        class Metronome(Machine, tag="clock"):
+            beats: int = 0
+
+            events = [Said]
+            states = [{"name": "on", "timeout": "1f", "on_timeout": "tick"}]
+
+            def tick(self):
+                self.beats += 1
+                self.emit(Said(self.id, word() if self.beats == odd else "tick"))
+                self.after("1f", self.tick)
+
+        return Game("clock", [Metronome])
+
+    run = recorded(store, counting())
+    beats = [entry for entry in run.entries(counting()) if isinstance(entry, Said)]
+    for odd in (*range(55, 70), 125, len(beats)):
+        for game in (counting(odd), counting(odd, lambda: 1 / 0)):
+            verdict = verify(game, run)
+            assert (verdict.status, verdict.divergence.stored) == ("changed", beats[odd - 1])
+
+
 def test_changed_code_is_told_from_damage_with_the_field_and_both_values(store):
     verdict = verify(game_of(speak=lambda: "tock"), recorded(store, game_of()))
     assert (verdict.status, verdict.divergence.seq) == ("changed", 4)

@@ -162,8 +162,7 @@ def _apply(engine: Engine, move: Command | int) -> list[Entry]:
     if isinstance(move, int):
         engine.advance_to(move)
     else:
-        # The log takes the command for its own, and stamps it.
-        engine.apply(copy(move))
+        engine.apply(move)
     return engine.step.take()
 
 

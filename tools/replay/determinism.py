@@ -6,15 +6,16 @@ the run was recorded.
 
 import random
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from types import FrameType
 from typing import Any
 
-from ...channels.core.entry import Command, Entry
+from ...channels.core.entry import Entry
 from ...channels.core.journal import Setup
 from ...fsm.core.game import Game
-from ...fsm.core.rerun import Divergence, Rerun
+from ...fsm.core.rerun import Rerun
 from ...store.run import Run
 
 _PACKAGE = __name__.partition(".")[0]
@@ -25,21 +26,15 @@ class SecondRerun:
 
     def __init__(self, game: Game, setup: Setup) -> None:
         self.rerun = Rerun(game, setup)
-        self.divergence: Divergence | None = None
         self._is_needed = bool(_own_classes(game))
 
     def alongside(self, log: Iterator[Entry]) -> Iterator[Entry]:
-        """Pass the log on, and follow each turn of it first."""
-        return self._following(log) if self._is_needed else log
+        """Pass the log on, and follow each entry first."""
+        return chain(self.rerun.following(log), log) if self._is_needed else log
 
-    def agrees_with(self, other: Divergence) -> bool:
-        """Say whether this rerun left the log at the same entry."""
-        return not self._is_needed or bool(self.divergence and self.divergence.seq == other.seq)
-
-    def _following(self, log: Iterator[Entry]) -> Iterator[Entry]:
-        for turn in _turns(log):
-            self.divergence = self.divergence or self.rerun.follow(turn)
-            yield from turn
+    def agrees_with(self, other: Rerun) -> bool:
+        """Say whether this rerun left the log just as another did."""
+        return not self._is_needed or self.rerun.made == other.made
 
 
 class DrawWatch:
@@ -82,14 +77,3 @@ def _own_classes(game: Game) -> list[type]:
     components = (blueprint.kind for blueprint in game.blueprints.values())
     classes = (*components, *game.registry, *game.catalog.schemas.values())
     return [kind for kind in classes if kind.__module__.partition(".")[0] != _PACKAGE]
-
-
-def _turns(log: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """Cut the log where no timer is due: before each command, and between instants."""
-    turn: list[Entry] = []
-    for entry in log:
-        if turn and (entry.flicks != turn[-1].flicks or isinstance(entry, Command)):
-            yield turn
-            turn = []
-        turn.append(entry)
-    yield turn

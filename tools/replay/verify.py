@@ -118,16 +118,17 @@ def _verify_hashes(run: Run) -> Verdict:
 
 def _rerun(game: Game, run: Run) -> _Failure | None:
     """Return how a rerun differs from the log, if one does."""
-    log, rerun, second = run.entries(game), Rerun(game, run.setup), SecondRerun(game, run.setup)
-    divergence = rerun.follow(second.alongside(log))
+    rerun, second = Rerun(game, run.setup), SecondRerun(game, run.setup)
+    divergence = rerun.follow(log := second.alongside(run.entries(game)))
     # Damage further on matters more than a divergence here.
     deque(log, maxlen=0)
     if divergence:
-        is_steady = second.agrees_with(divergence)
-        is_steady = is_steady and Rerun(game, run.setup).follow(run.entries(game)) == divergence
+        third = Rerun(game, run.setup)
+        is_steady = second.agrees_with(rerun) and third.follow(run.entries(game)) == divergence
+        is_steady = is_steady and third.made == rerun.made
         return _Failure("changed" if is_steady else "nondeterministic", divergence, rerun)
-    if second.divergence:
-        return _Failure("nondeterministic", second.divergence, second.rerun)
+    if divergence := second.rerun.divergence:
+        return _Failure("nondeterministic", divergence, second.rerun)
     return None
 
 

@@ -146,7 +146,7 @@ def _timer(runner: Runner, saved: SavedTimer, turn: int) -> None:
     )
     if saved.state is not None and isinstance(runner, MachineRunner):
         timer.state, runner.has_tied_timers = tied, True
-    runner.adopt(timer)
+    runner.queue.add(timer)
 
 
 def _action(runner: Runner, saved_name: str) -> TimerAction | None:

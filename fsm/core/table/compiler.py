@@ -156,15 +156,15 @@ class _Compiler:
         self.table.timeouts[action.name] = action
         fixed, measure = self._length(state.timeout, f"{self.machine.__name__}'s timeout")
 
-        def start(running: Running, arguments: Arguments) -> None:
-            delay = fixed
-            if measure is not None:
-                if (measured := measure(running, NO_ARGUMENTS)) is None:
-                    return
-                delay = to_flicks(measured)
-            running.start_timer(name, delay, action, NO_ARGUMENTS, group)
+        def start_fixed(running: Running, _: Arguments) -> None:
+            running.start_timer(name, fixed, action, NO_ARGUMENTS, group)
 
-        node.start_timeout, node.has_fixed_timeout = start, measure is None
+        def start_measured(running: Running, _: Arguments) -> None:
+            if measure and (delay := measure(running, NO_ARGUMENTS)) is not None:
+                running.start_timer(name, to_flicks(delay), action, NO_ARGUMENTS, group)
+
+        node.start_timeout = start_measured if measure else start_fixed
+        node.has_fixed_timeout = measure is None
         length = name_of(state.timeout, "a time") if measure else Time.from_flicks(fixed)
         node.timeout_label = f"after {length} / {', '.join(names)}"
 

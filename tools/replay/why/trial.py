@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from copy import copy
 from heapq import heapify, heappop, heappush
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from msgspec.structs import replace
 
@@ -191,6 +191,7 @@ class Trial:
 
     def _send(self, command: Command, recorded: int) -> None:
         self.engine.apply(command)
-        self.trace.add_command(command, recorded)
-        for event in self.engine.step.take()[1:]:
+        logged, *events = self.engine.step.take()
+        self.trace.add_command(cast("Command", logged), recorded)
+        for event in events:
             self._hear(event)
