@@ -160,8 +160,10 @@ class _Playback:
         def step() -> None:
             if bot:
                 self._fight_on(bot)
-            else:
+            elif host or self._script.has_anchors:
                 self._replay_on(end.flicks, host)
+            else:
+                self._replay_all(end.flicks)
 
         while not self._is_over or self._world.fault:
             recover_or(step, self._world)
@@ -174,6 +176,16 @@ class _Playback:
         self._is_over = bot.play(None if due is None else Time.from_flicks(due))
         if not self._is_over:
             self._send(self._script.pop(), bot.host)
+
+    def _replay_all(self, end: int) -> None:
+        """No command waits for an event, so the world need only stop where one is due."""
+        world, script, now = self._world, self._script, None
+        while (due := script.next_time) is not None:
+            if due != now:
+                world.advance_to(Time.from_flicks(now := due))
+            self._send(script.pop(), None)
+        world.advance_to(Time.from_flicks(max(end, world.flicks)))
+        self._is_over = True
 
     def _replay_on(self, end: int, host: Host | None) -> None:
         """Stop at each timer and update, as a command may be waiting for what happens there."""
@@ -191,15 +203,15 @@ class _Playback:
 
     def _send(self, command: Command, host: Host | None) -> None:
         world = self._world
-        if isinstance(command, ReloadContent):
-            command = self._keeper.rewrite(command)
-        try:
-            if command.answers is not None or names_content(command.__class__):
+        if command.answers is not None or names_content(command.__class__):
+            if isinstance(command, ReloadContent):
+                command = self._keeper.rewrite(command)
+            try:
                 admit(command, world.game, world.content, world.seq)
-        except InputError as error:
-            self.lost.append(Lost(command, f"it is malformed under the new content: {error}"))
-            return
-        self.moved += bool(command.seq) and world.flicks != command.flicks
+            except InputError as error:
+                self.lost.append(Lost(command, f"it is malformed under the new content: {error}"))
+                return
+            self.moved += bool(command.seq) and world.flicks != command.flicks
         if host:
             host.press(command)
         else:
