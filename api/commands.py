@@ -1,17 +1,9 @@
 """The commands that come with hitstop."""
 
 from .channels.actors import Attack, Heal, LoadLevel, LoadSave, Revive
-from .channels.boss import (
-    AttackContact,
-    Defend,
-    Defense,
-    EnterPhase,
-    HazardHit,
-    OpenWindow,
-    StartAttack,
-    Strike,
-    UseSkill,
-)
+from .channels.boss.arena import HazardHit
+from .channels.boss.player import AttackContact, Defend, Defense, StartAttack, Strike
+from .channels.boss.skills import EnterPhase, OpenWindow, UseSkill
 from .channels.core.builtin import (
     Despawn,
     HostInput,

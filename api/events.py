@@ -10,19 +10,21 @@ from .channels.actors import (
     Revived,
     SaveLoaded,
 )
-from .channels.boss import (
+from .channels.boss.arena import (
     ArenaEvent,
     ArenaEventReverted,
-    AttackReleased,
+    ProjectileFired,
+    ProjectileReflected,
+    SummonDefeated,
+    Summoned,
+)
+from .channels.boss.player import AttackReleased, DefenseFailed, DefenseSucceeded
+from .channels.boss.skills import (
     BodySpent,
     Countered,
-    DefenseFailed,
-    DefenseSucceeded,
     HitboxActivated,
     HitboxDeactivated,
     PhaseChanged,
-    ProjectileFired,
-    ProjectileReflected,
     ResourceChanged,
     ResourceFilled,
     SequenceBranched,
@@ -31,8 +33,6 @@ from .channels.boss import (
     StaggerEnded,
     StaggerExtended,
     StaggerStarted,
-    SummonDefeated,
-    Summoned,
     VulnerabilityClosed,
     VulnerabilityOpened,
     WindupStarted,

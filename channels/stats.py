@@ -19,7 +19,7 @@ ATTRIBUTE_TIMERS = "stats_attribute"
 STATUS_TIMERS = "stats_block"
 """The timer group of the statuses that follow their entity's clock."""
 
-EndReason: TypeAlias = Literal["expired", "removed", "cleared"]
+StatusEnd: TypeAlias = Literal["expired", "removed", "cleared"]
 _Entity: TypeAlias = Annotated[str | None, Names(ENTITIES)]
 _Attribute: TypeAlias = Annotated[str, Names("attributes")]
 _Status: TypeAlias = Annotated[str, Names("statuses")]
@@ -193,6 +193,6 @@ class StatusEnded(Event, tag="status_ended"):
     """A status is over."""
 
     status: _Status
-    reason: EndReason
+    reason: StatusEnd
     sentence = "loses {status}: {reason}"
     traits = [_SAME_STATUS, Ends("status", "{status}")]

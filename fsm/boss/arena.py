@@ -2,7 +2,8 @@
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Died
-from ...channels.boss import ArenaEvent, ArenaEventReverted, PhaseChanged, SkillEnded, SkillStarted
+from ...channels.boss.arena import ArenaEvent, ArenaEventReverted
+from ...channels.boss.skills import PhaseChanged, SkillEnded, SkillStarted
 from ...channels.core.handlers import on
 from ...content.boss.skills import ArenaTrigger, Skill
 from ..core.component import Component

@@ -11,7 +11,7 @@ from typing import Literal
 
 from ...base.timing import Time
 from ...channels.actors import Damaged
-from ...channels.boss import Defend
+from ...channels.boss.player import Defend
 from ...channels.core.builtin import Transitioned
 from ...content.actors.schemas import Player
 from ...content.boss.attacks import Sequence

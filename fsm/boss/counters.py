@@ -4,7 +4,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ...base.timing import Time
-from ...channels.boss import Countered, PhaseChanged, SkillStarted, SummonDefeated
+from ...channels.boss.arena import SummonDefeated
+from ...channels.boss.skills import Countered, PhaseChanged, SkillStarted
 from ...channels.core.builtin import Cue
 from ...channels.core.clock import Rational
 from ...channels.core.handlers import on

@@ -2,7 +2,14 @@
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Died
-from ...channels.boss import PARRIES, Defend, Defense, DefenseFailed, DefenseSucceeded, defense_flaw
+from ...channels.boss.player import (
+    PARRIES,
+    Defend,
+    Defense,
+    DefenseFailed,
+    DefenseSucceeded,
+    defense_flaw,
+)
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.actors.schemas import Player

@@ -1,7 +1,7 @@
 """Runs one skill at a time: its body, the wait for its windows, and its follow-up."""
 
 from ...channels.actors import Died
-from ...channels.boss import (
+from ...channels.boss.skills import (
     BodySpent,
     EndReason,
     PhaseChanged,

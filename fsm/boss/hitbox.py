@@ -3,7 +3,7 @@
 from msgspec import field
 
 from ...base.timing import Time
-from ...channels.boss import HitboxActivated, HitboxDeactivated
+from ...channels.boss.skills import HitboxActivated, HitboxDeactivated
 from ...content.boss.attacks import Pattern
 from ..core.component import Component
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ...base.exact import round_half_up
-from ...channels.boss import HazardHit
+from ...channels.boss.arena import HazardHit
 from ...channels.core.clock import Rational
 from ...channels.core.handlers import on
 from ...content.boss.choices import CounterType, SkillType, Tag, WindowTrigger

@@ -6,7 +6,7 @@ from msgspec import field
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Damaged
-from ...channels.boss import (
+from ...channels.boss.skills import (
     EnterPhase,
     ResourceFilled,
     SkillEnded,

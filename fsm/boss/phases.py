@@ -2,7 +2,7 @@
 
 from msgspec import field
 
-from ...channels.boss import EnterPhase, PhaseChanged, SkillEnded
+from ...channels.boss.skills import EnterPhase, PhaseChanged, SkillEnded
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.boss.bosses import Boss

@@ -2,7 +2,7 @@
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Died
-from ...channels.boss import AttackContact, AttackReleased, StartAttack
+from ...channels.boss.player import AttackContact, AttackReleased, StartAttack
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.actors.schemas import Player, PlayerAttack

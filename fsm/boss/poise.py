@@ -1,6 +1,6 @@
 """Decides whether poise damage breaks the running skill."""
 
-from ...channels.boss import SkillStarted
+from ...channels.boss.skills import SkillStarted
 from ...channels.core.handlers import on
 from ..core.component import Component
 from .executor import Executor

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from ...base.timing import Time
 from ...channels.actors import Died
-from ...channels.boss import HitboxActivated, ProjectileFired
+from ...channels.boss.arena import ProjectileFired
+from ...channels.boss.skills import HitboxActivated
 from ...channels.core.handlers import on
 from ...content.boss.attacks import Pattern
 from ...content.boss.choices import Tag

@@ -5,8 +5,10 @@ from copy import copy
 from typing import Any, NamedTuple, Self
 
 from ...base.exact import LARGEST
-from ...channels import boss
 from ...channels.actors import Attack
+from ...channels.boss.arena import ProjectileFired
+from ...channels.boss.player import Strike
+from ...channels.boss.skills import EnterPhase, HitboxActivated, UseSkill, VulnerabilityOpened
 from ...channels.core.builtin import Spawn
 from ...channels.core.entry import Command, Entry
 from ...channels.core.outcome import Outcome
@@ -36,7 +38,7 @@ class Contact(NamedTuple):
     """When it reached the player."""
     pattern: str
     """The id of its pattern."""
-    strike: boss.Strike
+    strike: Strike
     """The command with which a host would report it."""
 
 
@@ -67,7 +69,7 @@ class Rehearsal:
         self.send(Spawn(BOSS, BOSS))
         triggers = (window.trigger_type for window in skill.vulnerability_windows)
         is_transition = WindowTrigger.ON_PHASE_TRANSITION in triggers
-        self.send(boss.EnterPhase(BOSS, 2) if is_transition else boss.UseSkill(BOSS, STAND_IN))
+        self.send(EnterPhase(BOSS, 2) if is_transition else UseSkill(BOSS, STAND_IN))
 
     @property
     def now(self) -> int:
@@ -118,20 +120,20 @@ class Rehearsal:
         entries = self.engine.step.take()
         self.log += entries
         for entry in entries:
-            if isinstance(entry, boss.HitboxActivated) and not entry.resumed:
+            if isinstance(entry, HitboxActivated) and not entry.resumed:
                 pattern = self.engine.context.content[Pattern][entry.pattern]
                 if pattern.projectile_prefab:
                     self._unfired = entry.pattern
                 elif pattern.active_duration:
                     self._add_contact(entry, entry.pattern, None)
-            elif isinstance(entry, boss.ProjectileFired) and self._unfired:
+            elif isinstance(entry, ProjectileFired) and self._unfired:
                 self._add_contact(entry, self._unfired, entry.projectile)
                 self._unfired = None
-            elif isinstance(entry, boss.VulnerabilityOpened) and self._hit:
+            elif isinstance(entry, VulnerabilityOpened) and self._hit:
                 self.send(Attack(PLAYER, BOSS, 0, entry.part or "body"))
 
     def _add_contact(self, event: Entry, pattern: str, projectile: str | None) -> None:
-        strike = boss.Strike(BOSS, PLAYER, projectile=projectile)
+        strike = Strike(BOSS, PLAYER, projectile=projectile)
         self._contacts.append(Contact(event.flicks, pattern, strike))
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ...base.timing import ZERO
 from ...channels.actors import Damaged, Died
-from ...channels.boss import ResourceChanged, ResourceFilled
+from ...channels.boss.skills import ResourceChanged, ResourceFilled
 from ...channels.core.handlers import on
 from ...content.boss.bosses import ResourceKind
 from ..core.entity import Entity

@@ -2,7 +2,7 @@
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Died
-from ...channels.boss import PhaseChanged, StaggerEnded, StaggerExtended, StaggerStarted
+from ...channels.boss.skills import PhaseChanged, StaggerEnded, StaggerExtended, StaggerStarted
 from ..core.machine import Machine
 
 

@@ -1,12 +1,8 @@
 """What happens when a boss's hitbox or projectile touches someone."""
 
 from ...base.timing import Time
-from ...channels.boss import (
-    PARRIES,
-    Defense,
-    ProjectileReflected,
-    Strike,
-)
+from ...channels.boss.arena import ProjectileReflected
+from ...channels.boss.player import PARRIES, Defense, Strike
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.boss.choices import CounterType, Tag, WindowTrigger

@@ -1,7 +1,8 @@
 """A boss's summons, and the event that tells the boss when one dies."""
 
 from ...channels.actors import Died
-from ...channels.boss import SkillStarted, SummonDefeated, Summoned
+from ...channels.boss.arena import SummonDefeated, Summoned
+from ...channels.boss.skills import SkillStarted
 from ...channels.core.handlers import on
 from ...content.boss.choices import SkillType
 from ...content.boss.skills import Skill

@@ -1,7 +1,12 @@
 """One vulnerability window of one skill."""
 
 from ...channels.actors import Died
-from ...channels.boss import PhaseChanged, SkillStarted, VulnerabilityClosed, VulnerabilityOpened
+from ...channels.boss.skills import (
+    PhaseChanged,
+    SkillStarted,
+    VulnerabilityClosed,
+    VulnerabilityOpened,
+)
 from ...channels.core.builtin import Cue
 from ...content.boss.skills import VulnerabilityWindow
 from ..core.machine import Machine

@@ -1,6 +1,6 @@
 """Arms a skill's windows, each by its own trigger."""
 
-from ...channels.boss import BodySpent, OpenWindow, SkillStarted
+from ...channels.boss.skills import BodySpent, OpenWindow, SkillStarted
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.boss.choices import WindowTrigger

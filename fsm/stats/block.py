@@ -14,8 +14,8 @@ from ...channels.core.outcome import Refusal
 from ...channels.stats import (
     STATUS_TIMERS,
     AbilityUsed,
-    EndReason,
     StatusChanged,
+    StatusEnd,
     StatusEnded,
     StatusResisted,
     StatusStarted,
@@ -203,7 +203,7 @@ class StatBlock(Component, tag=STATUS_TIMERS):
             self.cancel(self.wake, name)
             self._schedule(name)
 
-    def _end(self, name: str, reason: EndReason) -> None:
+    def _end(self, name: str, reason: StatusEnd) -> None:
         status = self.statuses.pop(name)
         self.cancel(self.wake, name)
         with self.sim.because(self.emit(StatusEnded(self.id, name, reason))):

@@ -2,7 +2,8 @@
 
 from ...base.exact import LARGEST
 from ...base.timing import Time
-from ...channels import actors, boss
+from ...channels import actors
+from ...channels.boss.skills import HitboxActivated, PhaseChanged, SkillStarted
 from ...channels.core import builtin
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
@@ -60,7 +61,7 @@ class DiesOnce(Invariant, tag="dies_once"):
         else:
             self.with_health[event.entity] = None
 
-    @on(actors.Damaged, actors.Healed, boss.SkillStarted, boss.HitboxActivated, boss.PhaseChanged)
+    @on(actors.Damaged, actors.Healed, SkillStarted, HitboxActivated, PhaseChanged)
     def live(self, event: Entry) -> None:
         self.require(event.entity not in self.dead, event, f"{event.type} comes after its death")
         if isinstance(event, actors.Damaged) and event.health == 0:

@@ -6,7 +6,10 @@ from typing import Any, Self
 from msgspec import Struct
 
 from ...base.timing import Time
-from ...channels import actors, boss, lantern
+from ...channels import actors, lantern
+from ...channels.boss.arena import ProjectileFired
+from ...channels.boss.player import Strike
+from ...channels.boss.skills import PhaseChanged, SkillStarted, is_boss
 from ...channels.core import builtin
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
@@ -49,7 +52,7 @@ class Damage(ReportSection, tag="damage"):
     skills: dict[str, str] = {}
     """By boss, its latest skill. By projectile or lantern, what its damage counts as."""
     recent: dict[str, list[HitRecord]] = {}
-    strike: boss.Strike | None = None
+    strike: Strike | None = None
     spawned: builtin.Spawned | None = None
 
     def show(self, at: Time) -> dict[str, Any]:
@@ -80,7 +83,7 @@ class Damage(ReportSection, tag="damage"):
 
     @on(builtin.MachineStarted)
     def on_machine_started(self, event: builtin.MachineStarted) -> None:
-        if self.spawned and boss.is_boss(self.spawned.section, [event.machine]):
+        if self.spawned and is_boss(self.spawned.section, [event.machine]):
             self.phases[event.entity] = 1
 
     @on(lantern.LanternPlaced)
@@ -92,20 +95,20 @@ class Damage(ReportSection, tag="damage"):
         for memory in (self.phases, self.skills, self.recent):
             memory.pop(event.entity, None)
 
-    @on(boss.Strike)
-    def on_strike(self, strike: boss.Strike) -> None:
+    @on(Strike)
+    def on_strike(self, strike: Strike) -> None:
         self.strike = strike
 
-    @on(boss.PhaseChanged)
-    def set_phase(self, event: boss.PhaseChanged) -> None:
+    @on(PhaseChanged)
+    def set_phase(self, event: PhaseChanged) -> None:
         self.phases[event.entity] = event.phase
 
-    @on(boss.SkillStarted)
-    def set_skill(self, event: boss.SkillStarted) -> None:
+    @on(SkillStarted)
+    def set_skill(self, event: SkillStarted) -> None:
         self.skills[event.entity] = event.skill
 
-    @on(boss.ProjectileFired)
-    def on_projectile(self, event: boss.ProjectileFired) -> None:
+    @on(ProjectileFired)
+    def on_projectile(self, event: ProjectileFired) -> None:
         self.skills[event.projectile] = self.skills.get(event.entity, "projectile")
 
     @on(actors.Damaged)

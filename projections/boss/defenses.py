@@ -3,26 +3,22 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from statistics import median_low
-from typing import Any, Literal, Self
-
-from msgspec import Struct
+from typing import Any, Self
 
 from ...base.errors import InputError
-from ...base.timing import ZERO, Time
+from ...base.timing import Time
 from ...channels.actors import Attack, Damaged, Died
-from ...channels.boss import (
+from ...channels.boss.arena import ProjectileFired
+from ...channels.boss.player import (
     AttackContact,
     Defend,
     Defense,
     DefenseFailed,
     DefenseSucceeded,
-    ProjectileFired,
-    SkillStarted,
     Strike,
-    WindupStarted,
     defense_flaw,
 )
+from ...channels.boss.skills import SkillStarted, WindupStarted
 from ...channels.core.builtin import (
     ContentReloaded,
     Despawned,
@@ -38,112 +34,15 @@ from ...content.actors.names import PLAYERS
 from ...content.boss.choices import Tag
 from ..core.explainer import Explainer
 from ..core.report import ReportSection, ReportTable
-from ..core.story import in_ms_and_frames
+from .attempt import Attempt, Result, tallies
+from .stance import BUTTONS, NEAR, ReportedBlow, SkillTags, Stance
 
-NEAR = Time(0.5)
-"""A defence further than this from a blow is taken to have nothing to do with it."""
-
-_BUTTONS = {"perfect_parry": "parry", "parry": "parry", "dodge": "dodge", "block": "block"}
 _AT_ITS_BEST = {"parry": Defense.PERFECT_PARRY, "dodge": Defense.DODGE, "block": Defense.BLOCK}
 _DURATIONS = {
     "perfect_parry": ["perfect_parry_duration"],
     "parry": ["perfect_parry_duration", "parry_duration"],
     "dodge": ["dodge_duration"],
 }
-_FLAWS = {
-    "not_parryable": "{skill} cannot be parried",
-    "unblockable": "{skill} cannot be blocked",
-    "undodgeable": "{skill} cannot be dodged",
-    "perfect_parry_only": "only a perfect parry stops {skill}",
-    "no_duration": "it lasts for no time",
-}
-
-
-class Attempt(Struct):
-    """One blow, and the defence that met it or nearly did. `strike` and `press` are seqs."""
-
-    strike: int
-    at: Time
-    player: str
-    source: str
-    defense: str
-    outcome: Literal["avoided", "failed", "early", "late", "busy"]
-    guard: str | None = None
-    """What decided it: the defence's state, or the skill's tag."""
-    margin: Time | None = None
-    """How far the press was off. For a blow that was avoided, how long before it the press came."""
-    press: int | None = None
-    skill: str | None = None
-
-    @property
-    def target(self) -> int:
-        """The `seq` of the entry that the press was meant for."""
-        return self.strike
-
-    def describe(self) -> str:
-        """Return what happened, as a sentence with no full stop."""
-        what = f"{self.player}'s {self.defense}"
-        margin = "" if self.margin is None else in_ms_and_frames(self.margin)
-        match self.outcome:
-            case "avoided":
-                return f"{what} held" + (f", pressed {margin} before the blow" if margin else "")
-            case "early" if self.margin == ZERO:
-                return f"{what} ran out just as the blow landed (defense was {self.guard})"
-            case "early":
-                return f"{what} was {margin} early: it had run out (defense was {self.guard})"
-            case "late" if self.margin == ZERO:
-                return f"{what} came in the same instant as the blow, but after it"
-            case "late":
-                return f"{what} was {margin} late: the blow had landed (defense was {self.guard})"
-            case "busy":
-                return f"{what} was pressed {margin} early, before the last defence was over"
-        flaw = _FLAWS[str(self.guard)].format(skill=self.skill or "the skill")
-        early = f", and it was {margin} early for that" if margin else ""
-        return f"{what} failed: {flaw} ({self.guard}){early}"
-
-
-class _Skill(Struct, frozen=True):
-    name: str
-    tags: tuple[str, ...]
-    swing_tags: tuple[str, ...] | None = None
-    """Those of its latest pattern, if that has its own."""
-
-    @property
-    def blow_tags(self) -> tuple[str, ...]:
-        return self.tags if self.swing_tags is None else self.swing_tags
-
-
-class _Blow(Struct):
-    strike: Strike
-    skill: _Skill | None
-    nearest: Time = NEAR
-    """How soon after it a press must come, to be nearer than an earlier one."""
-
-
-class _Stance(Struct):
-    kind: str = ""
-    state: str = "ready"
-    is_attacking: bool = False
-    press: Defend | None = None
-    """The last one that was accepted."""
-    asked: Defend | None = None
-    waiting: dict[int, Defend] = {}
-    """By `seq`, the presses that are in the buffer."""
-    perfect_until: Time | None = None
-    lapsed: Transitioned | None = None
-    undefended: _Blow | None = None
-    """The last blow that met no defence. A late press may still be meant for it."""
-    missed: _Blow | None = None
-    """The undefended blow that came before the latest press."""
-    is_instant: dict[str, bool] = {}
-    """By defence, whether it last ended at the instant of its press. Used only with no content."""
-    refused: tuple[Defend, Time] | None = None
-
-    def take_press(self, effect: Entry) -> Defend | None:
-        """Return the press that caused the entry, if one did. It waits no longer."""
-        if self.asked and self.asked.seq == effect.cause:
-            return self.waiting.pop(self.asked.seq, self.asked)
-        return self.waiting.pop(effect.cause or 0, None)
 
 
 class Defenses(Explainer, ReportSection, tag="defense"):
@@ -153,10 +52,10 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     earlier: list[Attempt] = []
     """The attempts of the runs that have been added up."""
     presses: dict[str, int] = {}
-    stances: dict[str, _Stance] = {}
-    skills: dict[str, _Skill] = {}
+    stances: dict[str, Stance] = {}
+    skills: dict[str, SkillTags] = {}
     """By boss, its latest skill, and by projectile, the skill that fired it."""
-    blow: _Blow | None = None
+    blow: ReportedBlow | None = None
     instant: dict[str, list[str]] = {}
     """By kind of player, the defences to which the content gives no length."""
     reloading: dict[str, list[str]] = {}
@@ -177,7 +76,7 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         rows = [(each.strike, each.at, each.describe()) for each in self.attempts]
         yield ReportTable(title, ("seq", "time", "what happened"), rows, rank=1)
         columns = ("player", "defence", "against", "outcome", "count", "median margin")
-        yield ReportTable(title, columns, list(_tallies(self.earlier)), rank=1)
+        yield ReportTable(title, columns, list(tallies(self.earlier)), rank=1)
 
     def totals(self) -> Self:
         self.earlier += self.attempts
@@ -206,12 +105,12 @@ class Defenses(Explainer, ReportSection, tag="defense"):
 
     @on(SkillStarted)
     def on_skill_started(self, event: SkillStarted) -> None:
-        self.skills[event.entity] = _Skill(event.skill, event.tags)
+        self.skills[event.entity] = SkillTags(event.skill, event.tags)
 
     @on(WindupStarted)
     def on_windup_started(self, event: WindupStarted) -> None:
         if skill := self.skills.get(event.entity):
-            self.skills[event.entity] = _Skill(skill.name, skill.tags, event.tags)
+            self.skills[event.entity] = SkillTags(skill.name, skill.tags, event.tags)
 
     @on(ProjectileFired)
     def on_projectile_fired(self, event: ProjectileFired) -> None:
@@ -225,7 +124,7 @@ class Defenses(Explainer, ReportSection, tag="defense"):
 
     @on(Strike)
     def on_strike(self, strike: Strike) -> None:
-        self.blow = _Blow(strike, self.skills.get(strike.projectile or strike.entity))
+        self.blow = ReportedBlow(strike, self.skills.get(strike.projectile or strike.entity))
 
     @on(Attack, AttackContact)
     def on_attack(self, attack: Attack | AttackContact) -> None:
@@ -234,27 +133,13 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         name, tags = (
             (attack.skill, attack.tags) if isinstance(attack, Attack) else (None, (Tag.PARRYABLE,))
         )
-        self.blow = _Blow(strike, _Skill(name or "the attack", tags))
+        self.blow = ReportedBlow(strike, SkillTags(name or "the attack", tags))
 
     @on(Transitioned)
     def on_transitioned(self, event: Transitioned) -> None:
         if event.machine == "player_attack":
             self._stance(event.entity).is_attacking = event.dest != "ready"
-        if event.machine != "defense":
-            return
-        stance = self._stance(event.entity)
-        stance.state = event.dest
-        if (press := stance.take_press(event)) and event.dest in _BUTTONS:
-            stance.press, stance.refused = press, None
-        if event.source == "perfect_parry":
-            stance.perfect_until = event.time
-        if event.source not in _BUTTONS:
-            return
-        # Death or a new level ends a defence too, and no timing would have mended that.
-        has_run_out = event.trigger in ("ebb", "recover")
-        stance.lapsed = event if has_run_out or press else None
-        if has_run_out and stance.press:
-            stance.is_instant[event.source] = stance.press.flicks == event.flicks
+        elif event.machine == "defense" and (stance := self._stance(event.entity)).follow(event):
             # A late press is judged before its defence turns out to last for no time.
             self._judge_late_press(stance)
 
@@ -314,8 +199,8 @@ class Defenses(Explainer, ReportSection, tag="defense"):
             press, margin = stance.refused
             self._add(blow, press.defense, "busy", "busy", press, margin)
         elif (lapsed := stance.lapsed) and event.time - lapsed.time <= NEAR:
-            button, margin = _BUTTONS[lapsed.source], lapsed.time - event.time
-            if button == "parry" and _needs_perfect(blow) and stance.perfect_until is not None:
+            button, margin = BUTTONS[lapsed.source], lapsed.time - event.time
+            if button == "parry" and blow.needs_perfect and stance.perfect_until is not None:
                 margin = stance.perfect_until - event.time
             self._add(blow, button, "early", stance.state, stance.press, margin)
         else:
@@ -324,9 +209,9 @@ class Defenses(Explainer, ReportSection, tag="defense"):
 
     def _add(
         self,
-        blow: _Blow,
+        blow: ReportedBlow,
         defense: str,
-        outcome: Literal["avoided", "failed", "early", "late", "busy"],
+        outcome: Result,
         guard: str,
         press: Defend | None,
         margin: Time | None,
@@ -343,38 +228,27 @@ class Defenses(Explainer, ReportSection, tag="defense"):
         is_taken = any(each.strike == strike.seq for each in self.attempts[place : place + 1])
         self.attempts[place : place + is_taken] = [attempt]
 
-    def _flaw(self, blow: _Blow, button: str) -> str | None:
+    def _flaw(self, blow: ReportedBlow, button: str) -> str | None:
         if blow.skill and (flaw := defense_flaw(_AT_ITS_BEST[button], blow.skill.blow_tags)):
             return flaw
-        state = "perfect_parry" if button == "parry" and _needs_perfect(blow) else button
+        state = "perfect_parry" if button == "parry" and blow.needs_perfect else button
         stance = self._stance(blow.strike.target)
         known = self.instant.get(stance.kind)
         is_instant = stance.is_instant.get(state) if known is None else state in known
         return "no_duration" if is_instant else None
 
-    def _judge_late_press(self, stance: _Stance) -> None:
+    def _judge_late_press(self, stance: Stance) -> None:
         """With a press on either side of the blow, the nearer was meant for it."""
         blow, press = stance.missed, stance.asked
         if blow and press and (late := press.time - blow.strike.time) <= blow.nearest:
             self._add(blow, press.defense, "late", "ready", press, late)
 
-    def _stance(self, player: str) -> _Stance:
-        return self.stances.setdefault(player, _Stance())
-
-
-def _tallies(attempts: Sequence[Attempt]) -> Iterator[tuple[Any, ...]]:
-    """Yield a row for the attempts that went alike, as a `seq` means nothing across runs."""
-    groups: dict[tuple[str, ...], list[Attempt]] = {}
-    for each in attempts:
-        key = (each.player, each.defense, each.skill or each.source, each.outcome)
-        groups.setdefault(key, []).append(each)
-    for alike, group in sorted(groups.items()):
-        margins = [abs(each.margin) for each in group if each.margin is not None]
-        yield (*alike, len(group), in_ms_and_frames(median_low(margins)) if margins else "")
+    def _stance(self, player: str) -> Stance:
+        return self.stances.setdefault(player, Stance())
 
 
 def _instant_defenses(content: Mapping[str, Any]) -> dict[str, list[str]]:
-    """A duration that is left out has its default, which is above 0."""
+    """Return, by kind of player, the defences whose durations are all written as 0."""
     found: dict[str, list[str]] = {}
     # A reload comes before the rules have checked it, and a game may have its own `players`.
     with suppress(AttributeError, InputError):
@@ -386,7 +260,3 @@ def _instant_defenses(content: Mapping[str, Any]) -> dict[str, list[str]]:
                 if all(name in given and Time(given[name]) == 0 for name in names)
             ]
     return found
-
-
-def _needs_perfect(blow: _Blow) -> bool:
-    return blow.skill is not None and Tag.PERFECT_PARRY_ONLY in blow.skill.blow_tags

@@ -1,7 +1,14 @@
 """What holds of bosses."""
 
 from ...base.timing import Time
-from ...channels import actors, boss
+from ...channels import actors
+from ...channels.boss.player import DefenseSucceeded, Strike
+from ...channels.boss.skills import (
+    HitboxActivated,
+    HitboxDeactivated,
+    PhaseChanged,
+    ResourceChanged,
+)
 from ...channels.core import builtin
 from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
@@ -11,7 +18,7 @@ from ..core.invariant import Invariant
 class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
     """A hitbox is on only while its skill is `active`, and never during a stagger."""
 
-    lit: dict[str, boss.HitboxActivated] = {}
+    lit: dict[str, HitboxActivated] = {}
     active: dict[str, bool] = {}
     staggered: dict[str, bool] = {}
     moved: list[str] = []
@@ -24,12 +31,12 @@ class HitboxOnlyWhenActive(Invariant, tag="hitbox_only_when_active"):
         elif event.machine == "stagger":
             self.staggered[event.entity] = event.dest == "staggered"
 
-    @on(boss.HitboxActivated)
-    def switch_on(self, event: boss.HitboxActivated) -> None:
+    @on(HitboxActivated)
+    def switch_on(self, event: HitboxActivated) -> None:
         self.lit[event.entity] = event
         self._check(event.entity)
 
-    @on(boss.HitboxDeactivated, builtin.Despawned)
+    @on(HitboxDeactivated, builtin.Despawned)
     def switch_off(self, event: Entry) -> None:
         self.lit.pop(event.entity, None)
         if isinstance(event, builtin.Despawned):
@@ -50,19 +57,19 @@ class OneHitPerSwing(Invariant, tag="one_hit_per_swing"):
 
     met: dict[str, list[str]] = {}
     lit: dict[str, bool] = {}
-    strike: boss.Strike | None = None
+    strike: Strike | None = None
 
-    @on(boss.HitboxActivated, boss.HitboxDeactivated)
+    @on(HitboxActivated, HitboxDeactivated)
     def switch(self, event: Entry) -> None:
-        self.lit[event.entity] = isinstance(event, boss.HitboxActivated)
-        if isinstance(event, boss.HitboxActivated) and not event.resumed:
+        self.lit[event.entity] = isinstance(event, HitboxActivated)
+        if isinstance(event, HitboxActivated) and not event.resumed:
             self.met[event.entity] = []
 
-    @on(boss.Strike)
-    def swing(self, strike: boss.Strike) -> None:
+    @on(Strike)
+    def swing(self, strike: Strike) -> None:
         self.strike = None if strike.projectile else strike
 
-    @on(actors.Damaged, boss.DefenseSucceeded)
+    @on(actors.Damaged, DefenseSucceeded)
     def land(self, event: Entry) -> None:
         if (strike := self.strike) and event.cause == strike.seq:
             met = self.met.setdefault(strike.entity, [])
@@ -81,8 +88,8 @@ class PhasesInOrder(Invariant, tag="phases_in_order"):
 
     phases: dict[str, int] = {}
 
-    @on(boss.PhaseChanged)
-    def change(self, event: boss.PhaseChanged) -> None:
+    @on(PhaseChanged)
+    def change(self, event: PhaseChanged) -> None:
         before = self.phases.get(event.entity, 1)
         self.require(event.phase == before + 1, event, f"phase {event.phase} follows {before}")
         self.phases[event.entity] = event.phase
@@ -95,7 +102,7 @@ class PhasesInOrder(Invariant, tag="phases_in_order"):
 class ResourcesInBounds(Invariant, tag="resources_in_bounds"):
     """A resource stays between 0 and its maximum."""
 
-    @on(boss.ResourceChanged)
-    def change(self, event: boss.ResourceChanged) -> None:
+    @on(ResourceChanged)
+    def change(self, event: ResourceChanged) -> None:
         outside = f"{event.resource} is {event.value:g}, outside 0 to {event.max_value:g}"
         self.require(0 <= event.value <= event.max_value, event, outside)

@@ -4,7 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...base.timing import Time
-from ...channels import boss
+from ...channels.boss.skills import (
+    HitboxActivated,
+    HitboxDeactivated,
+    PhaseChanged,
+    ResourceChanged,
+    SkillEnded,
+    SkillStarted,
+    StaggerEnded,
+    StaggerExtended,
+    StaggerStarted,
+    VulnerabilityClosed,
+    VulnerabilityOpened,
+    is_boss,
+)
 from ...channels.core.handlers import on
 from ...content.boss.choices import Tag
 from ..core.panel import Chip, HudRow, Meter, Panel
@@ -24,18 +37,18 @@ class BossPanel(Panel, tag="boss_status"):
     """What a boss is doing, and where it is open to attack."""
 
     phase: int = 1
-    skill: boss.SkillStarted | None = None
+    skill: SkillStarted | None = None
     progress: Ramp | None = None
     hitbox: str | None = None
     stagger: Ramp | None = None
-    windows: dict[str, boss.VulnerabilityOpened] = {}
-    resources: dict[str, tuple[boss.ResourceChanged, Ramp]] = {}
+    windows: dict[str, VulnerabilityOpened] = {}
+    resources: dict[str, tuple[ResourceChanged, Ramp]] = {}
 
     section = "bosses"
 
     @classmethod
     def fits(cls, row: HudRow[Any]) -> bool:
-        return boss.is_boss(row.section, row.states)
+        return is_boss(row.section, row.states)
 
     def show(self, at: Time) -> dict[str, Any]:
         skill, resources, read = self.skill, self.resources.items(), self.clock.read
@@ -78,42 +91,42 @@ class BossPanel(Panel, tag="boss_status"):
         if shown["arena_hazard"]:
             yield Chip("watch the arena", "bad")
 
-    @on(boss.SkillStarted)
-    def on_skill_started(self, event: boss.SkillStarted) -> None:
+    @on(SkillStarted)
+    def on_skill_started(self, event: SkillStarted) -> None:
         self.skill = event
         self.progress = Ramp.over(0, 1, self.clock.read("skill", event.flicks), event.body_duration)
 
-    @on(boss.SkillEnded)
-    def on_skill_ended(self, event: boss.SkillEnded) -> None:
+    @on(SkillEnded)
+    def on_skill_ended(self, event: SkillEnded) -> None:
         self.skill = self.progress = None
 
-    @on(boss.HitboxActivated, boss.HitboxDeactivated)
-    def on_hitbox(self, event: boss.HitboxActivated | boss.HitboxDeactivated) -> None:
-        self.hitbox = event.pattern if isinstance(event, boss.HitboxActivated) else None
+    @on(HitboxActivated, HitboxDeactivated)
+    def on_hitbox(self, event: HitboxActivated | HitboxDeactivated) -> None:
+        self.hitbox = event.pattern if isinstance(event, HitboxActivated) else None
 
-    @on(boss.VulnerabilityOpened)
-    def on_opened(self, event: boss.VulnerabilityOpened) -> None:
+    @on(VulnerabilityOpened)
+    def on_opened(self, event: VulnerabilityOpened) -> None:
         self.windows[event.window] = event
 
-    @on(boss.VulnerabilityClosed)
-    def on_closed(self, event: boss.VulnerabilityClosed) -> None:
+    @on(VulnerabilityClosed)
+    def on_closed(self, event: VulnerabilityClosed) -> None:
         self.windows.pop(event.window, None)
 
-    @on(boss.StaggerStarted, boss.StaggerExtended)
-    def on_stagger(self, event: boss.StaggerStarted | boss.StaggerExtended) -> None:
+    @on(StaggerStarted, StaggerExtended)
+    def on_stagger(self, event: StaggerStarted | StaggerExtended) -> None:
         began = self.clock.read("stagger", event.flicks)
         self.stagger = Ramp.over(event.duration.seconds, 0, began, event.duration)
 
-    @on(boss.StaggerEnded)
-    def on_stagger_ended(self, event: boss.StaggerEnded) -> None:
+    @on(StaggerEnded)
+    def on_stagger_ended(self, event: StaggerEnded) -> None:
         self.stagger = None
 
-    @on(boss.PhaseChanged)
-    def on_phase(self, event: boss.PhaseChanged) -> None:
+    @on(PhaseChanged)
+    def on_phase(self, event: PhaseChanged) -> None:
         self.phase = event.phase
 
-    @on(boss.ResourceChanged)
-    def on_resource(self, event: boss.ResourceChanged) -> None:
+    @on(ResourceChanged)
+    def on_resource(self, event: ResourceChanged) -> None:
         began = self.clock.read("resource", event.flicks)
         ramp = Ramp.at_rate(event.value, event.rate, event.max_value, began)
         self.resources[event.resource] = (event, ramp)

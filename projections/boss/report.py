@@ -6,12 +6,12 @@ from typing import Any, Self
 from msgspec import Struct
 
 from ...base.timing import Time
-from ...channels.boss import VulnerabilityClosed, VulnerabilityOpened
+from ...channels.boss.skills import VulnerabilityClosed, VulnerabilityOpened
 from ...channels.core.handlers import on
 from ..core.report import ReportSection, ReportTable
 
 
-class _Tally(Struct):
+class _WindowTally(Struct):
     boss: str
     window: str
     weak_point: str
@@ -23,7 +23,7 @@ class _Tally(Struct):
 class WindowTallies(ReportSection, tag="windows"):
     """How often each window opened, and was hit or missed."""
 
-    tallies: dict[str, _Tally] = {}
+    tallies: dict[str, _WindowTally] = {}
 
     def show(self, at: Time) -> dict[str, Any]:
         return {"windows": list(self.tallies.values())}
@@ -36,7 +36,7 @@ class WindowTallies(ReportSection, tag="windows"):
 
     @on(VulnerabilityOpened)
     def on_opened(self, event: VulnerabilityOpened) -> None:
-        tally = _Tally(event.entity, event.window, event.weak_point)
+        tally = _WindowTally(event.entity, event.window, event.weak_point)
         self.tallies.setdefault(repr((event.entity, event.window)), tally).opened += 1
 
     @on(VulnerabilityClosed)

@@ -11,7 +11,7 @@ from ...channels.lantern import SoulsCollected, SoulsDropped
 from ..core.report import ReportSection, ReportTable
 
 
-class _Tally(Struct):
+class _SoulTally(Struct):
     player: str
     drops: int = 0
     dropped: int = 0
@@ -24,7 +24,7 @@ class _Tally(Struct):
 class SoulTallies(ReportSection, tag="souls"):
     """The souls that were dropped for each player, and that have arrived."""
 
-    tallies: dict[str, _Tally] = {}
+    tallies: dict[str, _SoulTally] = {}
 
     def show(self, at: Time) -> dict[str, Any]:
         return {"souls": list(self.tallies.values())}
@@ -37,14 +37,14 @@ class SoulTallies(ReportSection, tag="souls"):
 
     @on(SoulsDropped)
     def on_dropped(self, event: SoulsDropped) -> None:
-        tally = self.tallies.setdefault(event.player, _Tally(event.player))
+        tally = self.tallies.setdefault(event.player, _SoulTally(event.player))
         tally.drops += 1
         tally.dropped += event.count
         tally.in_flight += event.count
 
     @on(SoulsCollected)
     def on_collected(self, event: SoulsCollected) -> None:
-        tally = self.tallies.setdefault(event.entity, _Tally(event.entity))
+        tally = self.tallies.setdefault(event.entity, _SoulTally(event.entity))
         tally.collected += event.count
         tally.in_flight -= event.count
         tally.score = event.score

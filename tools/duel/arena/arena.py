@@ -9,7 +9,15 @@ from pydantic import AfterValidator, Field
 
 from ....base.exact import Position
 from ....base.timing import FLICKS_PER_SECOND, Time
-from ....channels import actors, boss, interaction, lantern
+from ....channels import actors, interaction, lantern
+from ....channels.boss.arena import ArenaEvent, HazardHit
+from ....channels.boss.player import StartAttack, Strike
+from ....channels.boss.skills import (
+    EnterPhase,
+    VulnerabilityClosed,
+    VulnerabilityOpened,
+    WindupStarted,
+)
 from ....channels.core import builtin
 from ....channels.core.entry import Command
 from ....channels.core.handlers import on
@@ -59,7 +67,7 @@ class Arena(Host):
     @classmethod
     def is_input(cls, command: Command) -> bool:
         """A player only presses the button. The arena says whom it hits, or where a lantern is."""
-        is_worked_out = isinstance(command, (actors.Attack, boss.StartAttack, lantern.PlaceLantern))
+        is_worked_out = isinstance(command, (actors.Attack, StartAttack, lantern.PlaceLantern))
         return super().is_input(command) and not is_worked_out
 
     @classmethod
@@ -94,7 +102,7 @@ class Arena(Host):
         for spawn in (*cast.duellists(content, settings.player, settings.boss), *props):
             self.world.send(spawn)
         if (settings.phase or 1) > 1:
-            self.world.send(boss.EnterPhase(cast.BOSS, settings.phase))
+            self.world.send(EnterPhase(cast.BOSS, settings.phase))
 
     def press(self, command: Command) -> Outcome:
         """Send a player's input now."""
@@ -173,7 +181,7 @@ class Arena(Host):
             path = Capsule(shot.at(before), shot.at(self.now), SHOT_RADIUS)
             hit = next((each for each in players if path.touches(each.place, each.radius)), None)
             if hit and not self.scene.figures[shot.boss].is_dead:
-                self.report(boss.Strike(shot.boss, hit.id, projectile=name))
+                self.report(Strike(shot.boss, hit.id, projectile=name))
         for change in self.scene.changes:
             if change.area and not self.scene.figures[change.event.entity].is_dead:
                 self._report_hazard(change.area, change.event, living)
@@ -184,7 +192,7 @@ class Arena(Host):
             for player in players:
                 if player.id not in body.touching and shape.touches(player.place, player.radius):
                     body.touching[player.id] = None
-                    self.report(boss.Strike(body.id, player.id))
+                    self.report(Strike(body.id, player.id))
 
     def _report_enemy_attack(self, enemy: Body, players: list[Body]) -> None:
         for player in players:
@@ -209,13 +217,13 @@ class Arena(Host):
             elif not is_near and thing.touching.pop(player.id, True) is None:
                 self.report(interaction.LeaveRange(player.id, thing.id))
 
-    def _report_hazard(self, area: Capsule, cause: boss.ArenaEvent, living: list[Body]) -> None:
+    def _report_hazard(self, area: Capsule, cause: ArenaEvent, living: list[Body]) -> None:
         for body in living:
             role = body.figure.role
             if not area.touches(body.place, 0) or self.now < cause.flicks + _SECOND // 2:
                 continue
             if role == "bosses" and body.start_cooldown("burn", self.now, 4 * _SECOND):
-                self.report(boss.HazardHit(body.id, numbers.BACKFIRE_DAMAGE))
+                self.report(HazardHit(body.id, numbers.BACKFIRE_DAMAGE))
             elif role == "players" and body.start_cooldown("burn", self.now, _SECOND):
                 self.report(
                     actors.Attack(
@@ -272,15 +280,15 @@ class Arena(Host):
         if body := self.bodies.get(event.entity):
             body.is_held = not isinstance(event, interaction.InteractionEnded)
 
-    @on(boss.WindupStarted)
-    def forget_targets(self, event: boss.WindupStarted) -> None:
+    @on(WindupStarted)
+    def forget_targets(self, event: WindupStarted) -> None:
         if body := self.bodies.get(event.entity):
             body.touching.clear()
 
-    @on(boss.VulnerabilityOpened, boss.VulnerabilityClosed)
-    def note_window(self, event: boss.VulnerabilityOpened | boss.VulnerabilityClosed) -> None:
+    @on(VulnerabilityOpened, VulnerabilityClosed)
+    def note_window(self, event: VulnerabilityOpened | VulnerabilityClosed) -> None:
         windows = self.bodies[event.entity].windows
-        if isinstance(event, boss.VulnerabilityOpened):
+        if isinstance(event, VulnerabilityOpened):
             windows[event.window] = event
         else:
             del windows[event.window]

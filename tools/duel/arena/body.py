@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ....channels.boss import VulnerabilityOpened
+from ....channels.boss.skills import VulnerabilityOpened
 from .geometry import length
 from .scene import Figure
 

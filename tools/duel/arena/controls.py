@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ....base.timing import Time
-from ....channels import actors, boss, lantern
+from ....channels import actors, lantern
+from ....channels.boss.player import AttackContact, AttackReleased, StartAttack
 from ....channels.core.builtin import HostInput
 from ....channels.core.entry import Command
 from ....channels.core.handlers import on
@@ -67,10 +68,10 @@ class Controls:
         """Report the first foe that a player's active attack reaches."""
         if body.attack_reach is not None and (foe := self.foe_in_reach(body, body.attack_reach)):
             body.attack_reach = None
-            self._report(boss.AttackContact(body.id, foe.id, self._part(body, foe)))
+            self._report(AttackContact(body.id, foe.id, self._part(body, foe)))
 
-    @on(boss.AttackReleased)
-    def release(self, event: boss.AttackReleased) -> None:
+    @on(AttackReleased)
+    def release(self, event: AttackReleased) -> None:
         """Look for a contact at once, as the attack may be over by the next update."""
         body = self._bodies[event.entity]
         body.attack_reach = event.reach
@@ -101,7 +102,7 @@ class Controls:
     def _attack(self, body: Body, *, is_heavy: bool) -> None:
         if name := self.own_attack(body, is_heavy=is_heavy):
             if not body.is_held:
-                self._report(boss.StartAttack(body.id, name))
+                self._report(StartAttack(body.id, name))
             return
         rest = self.attack_time(body, is_heavy=is_heavy)
         skill, damage, poise = (

@@ -4,7 +4,15 @@ from msgspec import Struct
 
 from ....base.exact import Position
 from ....base.timing import FLICKS_PER_SECOND
-from ....channels import actors, boss, interaction
+from ....channels import actors, interaction
+from ....channels.boss.arena import ArenaEvent, ArenaEventReverted, ProjectileFired
+from ....channels.boss.skills import (
+    HitboxActivated,
+    HitboxDeactivated,
+    SkillEnded,
+    SkillStarted,
+    WindupStarted,
+)
 from ....channels.core import builtin
 from ....channels.core.clock import Clock
 from ....channels.core.handlers import on
@@ -39,8 +47,8 @@ class Figure(Struct):
 class Swing(Struct):
     """A boss's attack, from its windup on."""
 
-    tell: boss.WindupStarted
-    skill: boss.SkillStarted
+    tell: WindupStarted
+    skill: SkillStarted
     aim: complex
     target: complex
     began: int
@@ -84,7 +92,7 @@ class Shot(Struct):
 class Change(Struct):
     """An arena event that is in force. Its area is where the nearest player stood at its start."""
 
-    event: boss.ArenaEvent
+    event: ArenaEvent
     area: Capsule | None
 
 
@@ -96,7 +104,7 @@ class Scene(Projection, Clocked, tag="scene"):
     """The figures, attacks, projectiles and arena changes that there are now."""
 
     figures: dict[str, Figure] = {}
-    skills: dict[str, boss.SkillStarted] = {}
+    skills: dict[str, SkillStarted] = {}
     swings: dict[str, Swing] = {}
     shots: dict[str, Shot] = {}
     changes: list[Change] = []
@@ -154,45 +162,45 @@ class Scene(Projection, Clocked, tag="scene"):
     def set_reach(self, event: interaction.InteractablePlaced) -> None:
         self.figures[event.entity].reach = event.trigger_radius
 
-    @on(boss.SkillStarted)
-    def begin(self, event: boss.SkillStarted) -> None:
+    @on(SkillStarted)
+    def begin(self, event: SkillStarted) -> None:
         self.skills[event.entity] = event
 
-    @on(boss.SkillEnded)
-    def end(self, event: boss.SkillEnded) -> None:
+    @on(SkillEnded)
+    def end(self, event: SkillEnded) -> None:
         self.skills.pop(event.entity, None)
         self.swings.pop(event.entity, None)
 
-    @on(boss.WindupStarted)
-    def take_aim(self, event: boss.WindupStarted) -> None:
+    @on(WindupStarted)
+    def take_aim(self, event: WindupStarted) -> None:
         target = self._nearest_player_place(event.entity)
         aim = unit(target - self.figures[event.entity].place)
         began = self.clock_of(event.entity).read("skill", event.flicks)
         self.swings[event.entity] = Swing(event, self.skills[event.entity], aim, target, began)
 
-    @on(boss.HitboxActivated, boss.HitboxDeactivated)
-    def switch(self, event: boss.HitboxActivated | boss.HitboxDeactivated) -> None:
+    @on(HitboxActivated, HitboxDeactivated)
+    def switch(self, event: HitboxActivated | HitboxDeactivated) -> None:
         swing = self.swings[event.entity]
-        swing.is_active, swing.has_begun = isinstance(event, boss.HitboxActivated), True
+        swing.is_active, swing.has_begun = isinstance(event, HitboxActivated), True
 
-    @on(boss.ProjectileFired)
-    def fire(self, event: boss.ProjectileFired) -> None:
+    @on(ProjectileFired)
+    def fire(self, event: ProjectileFired) -> None:
         swing, origin = self.swings[event.entity], self.figures[event.entity].place
         velocity = turned(swing.aim, heading(event.angle)) * event.speed
         self.shots[event.projectile] = Shot(
             event.entity, origin, velocity, event.flicks, swing.tags
         )
 
-    @on(boss.ArenaEvent)
-    def change(self, event: boss.ArenaEvent) -> None:
+    @on(ArenaEvent)
+    def change(self, event: ArenaEvent) -> None:
         area = None
         if event.event_type is ArenaEventType.SPAWN_HAZARD_AREA:
             centre = self._nearest_player_place(event.entity)
             area = Capsule(centre, centre, event.parameters["intensity"] or 1.0)
         self.changes.append(Change(event, area))
 
-    @on(boss.ArenaEventReverted)
-    def revert(self, event: boss.ArenaEventReverted) -> None:
+    @on(ArenaEventReverted)
+    def revert(self, event: ArenaEventReverted) -> None:
         for index, change in enumerate(self.changes):
             if (change.event.entity, change.event.details()) == (event.entity, event.details()):
                 del self.changes[index]

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....base.timing import Time
-from ....channels import boss
+from ....channels.boss.arena import ArenaEvent
+from ....channels.boss.skills import SkillStarted, VulnerabilityOpened
 from ....channels.core.builtin import HostInput
 from ....channels.core.handlers import on
 from ....projections.actors.report import Damage
@@ -16,7 +17,7 @@ from ..arena.body import Body
 from ..arena.cast import BOSS, HERO
 from ..arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
 from ..arena.geometry import Capsule, dot, inside, length, unit
-from .defender import Defender
+from .defense import DefensePlanner
 from .senses import Senses
 
 LANTERN_REST = Time(3)
@@ -33,7 +34,7 @@ class Duellist(Senses):
 
     def setup(self) -> None:
         """Start with no memory of the boss."""
-        self._defender = self.host.subscribe(Defender(self))
+        self._defense = self.host.subscribe(DefensePlanner(self))
         self._damage = self.host.subscribe(Damage())
         self._windows = self.host.subscribe(WindowTallies())
         self._noticed: dict[int, int] = {}
@@ -50,7 +51,7 @@ class Duellist(Senses):
     def act(self) -> None:
         """Defend, walk and attack."""
         arena, hero = self.host, self.host.bodies[HERO]
-        self._defender.act(hero)
+        self._defense.act(hero)
         target = arena.bodies[arena.scene.nearest(hero.place, "bosses", "enemies") or BOSS]
         foe = target if hero.is_near(target, hero.reach) else None
         direction = self._way(hero, None if foe or self._sees_a_swing() else target)
@@ -98,13 +99,13 @@ class Duellist(Senses):
     def _has_noticed(self, seq: int) -> bool:
         return self._noticed[seq] <= self.host.now
 
-    @on(boss.VulnerabilityOpened, boss.ArenaEvent)
-    def notice(self, event: boss.VulnerabilityOpened | boss.ArenaEvent) -> None:
+    @on(VulnerabilityOpened, ArenaEvent)
+    def notice(self, event: VulnerabilityOpened | ArenaEvent) -> None:
         """Take a moment to see it."""
         self._noticed[event.seq] = event.flicks + self.reaction_time(event.type)
 
-    @on(boss.SkillStarted)
-    def expect_a_counter(self, event: boss.SkillStarted) -> None:
+    @on(SkillStarted)
+    def expect_a_counter(self, event: SkillStarted) -> None:
         """Allow one heavy attack for each skill that has a counter."""
         self._has_countered = False
 

@@ -9,8 +9,8 @@ from itertools import islice
 from typing import ClassVar, NamedTuple
 
 from ....base.timing import FLICKS_PER_FRAME, Time
-from ....channels import boss
-from ....channels.boss import Defense
+from ....channels.boss.player import Defend, Defense, DefenseSucceeded
+from ....channels.boss.skills import WindupStarted
 from ....fsm.boss.chain_check import BUTTONS, Button, press_lengths
 from ....fsm.boss.executor import Executor
 from ....fsm.boss.rehearsal import BOSS, PLAYER, Contact, Rehearsal
@@ -42,7 +42,7 @@ class Press(NamedTuple):
     """True if the earliest press that was tried worked, as it does for a block that is held."""
 
 
-class Blow(NamedTuple):
+class ChartedBlow(NamedTuple):
     """One blow of a skill, and the presses that stop it."""
 
     pattern: str
@@ -65,12 +65,10 @@ class _Stops:
 
     def judge(self, trial: Trial, *, is_over: bool) -> bool:
         events = (each.entry for each in trial.trace.seen)
-        return any(
-            isinstance(e, boss.DefenseSucceeded) and e.defense == self.defense for e in events
-        )
+        return any(isinstance(e, DefenseSucceeded) and e.defense == self.defense for e in events)
 
 
-def blows_of(start: Rehearsal) -> tuple[list[Blow], bool]:
+def blows_of(start: Rehearsal) -> tuple[list[ChartedBlow], bool]:
     """Return the first `MAX_BLOWS` blows, and whether there are more."""
     contacts = list(islice(iter(start.copy().next_contact, None), MAX_BLOWS + 1))
     before, blows = start.copy(), []
@@ -82,13 +80,13 @@ def blows_of(start: Rehearsal) -> tuple[list[Blow], bool]:
         presses = [
             press for defense in _BUTTON_OF for press in _presses(before, contact, defense, within)
         ]
-        blows.append(Blow(contact.pattern, Time.from_flicks(contact.flicks), presses))
+        blows.append(ChartedBlow(contact.pattern, Time.from_flicks(contact.flicks), presses))
     return blows, len(contacts) > MAX_BLOWS
 
 
 def _presses(before: Rehearsal, blow: Contact, defense: Defense, within: int) -> Iterator[Press]:
     log = _defended(before, blow, defense, blow.flicks).log
-    press = next(entry for entry in log if isinstance(entry, boss.Defend))
+    press = next(entry for entry in log if isinstance(entry, Defend))
     experiment = Experiment(before.engine, log, blow.flicks)
     timing = experiment.timing(press, _Stops(defense), blow.flicks, within, [PLAYER])
     for start, until in timing.spans:
@@ -101,7 +99,7 @@ def _presses(before: Rehearsal, blow: Contact, defense: Defense, within: int) ->
 def _defended(before: Rehearsal, blow: Contact, defense: Defense, pressed: int) -> Rehearsal:
     trial = before.copy()
     trial.run_to(pressed)
-    trial.send(boss.Defend(PLAYER, _BUTTON_OF[defense]))
+    trial.send(Defend(PLAYER, _BUTTON_OF[defense]))
     trial.run_to(blow.flicks)
     trial.send(blow.strike)
     return trial
@@ -113,6 +111,6 @@ def _punish_time(after: Rehearsal) -> Time:
     while foe[Executor].cast or foe[Stagger].is_staggered:
         after.log.clear()
         is_running = after.step(began + _LONGEST_PUNISH)
-        if not is_running or any(isinstance(entry, boss.WindupStarted) for entry in after.log):
+        if not is_running or any(isinstance(entry, WindupStarted) for entry in after.log):
             break
     return Time.from_flicks(after.now - began)

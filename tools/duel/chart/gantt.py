@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from ....base.errors import InputError, did_you_mean
 from ....base.timing import ZERO, Time
-from ....channels import boss
+from ....channels.boss.skills import (
+    SkillEnded,
+    StaggerEnded,
+    StaggerStarted,
+    VulnerabilityClosed,
+    VulnerabilityOpened,
+    WindupStarted,
+)
 from ....channels.core.builtin import Transitioned
 from ....channels.core.entry import Entry
 from ....content.actors.schemas import Player
@@ -18,7 +25,7 @@ from ....fsm.boss.executor import Executor
 from ....fsm.boss.rehearsal import BOSS, STAND_IN, Rehearsal, is_endless
 from ....fsm.core.game import Game
 from ..arena.cast import choose_kind
-from .defenses import Blow, blows_of
+from .defenses import ChartedBlow, blows_of
 
 _SWING = ("windup", "active", "recovery")
 
@@ -47,7 +54,7 @@ class Chart(NamedTuple):
     findings: list[Finding]
     repeats_on: bool
     """True if a sequence of it goes on for as long as a player is near."""
-    blows: list[Blow]
+    blows: list[ChartedBlow]
     has_more_blows: bool
     """True if it has too many blows for all to be tried."""
 
@@ -117,7 +124,7 @@ def chart(
         else bar
         for bar in bars
     ]
-    ended = next((entry for entry in log if isinstance(entry, boss.SkillEnded)), log[-1]).time
+    ended = next((entry for entry in log if isinstance(entry, SkillEnded)), log[-1]).time
     repeats_on = any(is_endless(sequences[each]) for each, _ in rehearsal.steps.values())
     player = choose_kind(content, Player, player) if player or content[Player] else None
     blows, has_more = blows_of(Rehearsal(game, content, skill, player, hit=hit))
@@ -128,7 +135,7 @@ def _executor_bars(log: list[Entry], root: KeyPath) -> Iterator[Bar]:
     names = {"casting": "cast", "resting": "delay", "waiting": "wait"}
     state, since, pattern = "idle", ZERO, ""
     for entry in log:
-        if isinstance(entry, boss.WindupStarted):
+        if isinstance(entry, WindupStarted):
             pattern = entry.pattern
         elif isinstance(entry, Transitioned) and entry.machine == "skill":
             if state in _SWING:
@@ -159,7 +166,7 @@ def _window_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]
     for index, window in enumerate(skill.vulnerability_windows):
         label = f"{window.covered_part or 'full body'} x{float(window.damage_multiplier):g}"
         path, key = (*root, "vulnerability_windows", index), f"{STAND_IN}.{index}"
-        edges = (boss.VulnerabilityOpened, boss.VulnerabilityClosed)
+        edges = (VulnerabilityOpened, VulnerabilityClosed)
         times = [entry.time for entry in log if isinstance(entry, edges) and entry.window == key]
         for start, end in zip(times[::2], times[1::2], strict=True):
             yield Bar("window", label, start, end, path)
@@ -169,7 +176,7 @@ def _window_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]
 
 
 def _other_bars(log: list[Entry], skill: Skill, root: KeyPath) -> Iterator[Bar]:
-    times = [e.time for e in log if isinstance(e, (boss.StaggerStarted, boss.StaggerEnded))]
+    times = [e.time for e in log if isinstance(e, (StaggerStarted, StaggerEnded))]
     staggers = list(zip(times[::2], times[1::2], strict=True))
     yield from (Bar("stagger", "", start, end, root) for start, end in staggers)
     if poise := skill.poise_window:

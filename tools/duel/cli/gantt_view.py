@@ -8,7 +8,7 @@ from rich.text import Text
 
 from ....base.timing import Time
 from ...cli.drawing import styled
-from ..chart.defenses import MAX_BLOWS, Blow
+from ..chart.defenses import MAX_BLOWS, ChartedBlow
 from ..chart.gantt import Bar, Chart
 
 _LOOKS = {
@@ -59,7 +59,7 @@ def gantt_view(chart: Chart, width: int) -> Group:
     return Group(*lines)
 
 
-def _blow_lines(blow: Blow, label_cells: int, scale: float, cells: int) -> Iterator[Text]:
+def _blow_lines(blow: ChartedBlow, label_cells: int, scale: float, cells: int) -> Iterator[Text]:
     """Yield a heading, and for each press that works, its times and then the time to punish."""
     failing = f" (no use: {', '.join(blow.failing)})" if blow.failing else ""
     yield styled(f"stop {blow.pattern} at {blow.at}{failing}", "bold")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....base.errors import HitstopError
-from ....channels.boss import Defend
+from ....channels.boss.player import Defend
 from ....content.core.loader import version_of
-from ....projections.boss.defenses import Attempt
+from ....projections.boss.attempt import Attempt
 from ...app import load_game, open_store
 from ...replay.why import Explanation, why
 from ...replay.why.answer import early_or_late

@@ -5,10 +5,10 @@ from concurrent.futures import Future
 
 from ....base.timing import ZERO, Time
 from ....channels.actors import Attack, Damaged
-from ....channels.boss import Defend, DefenseFailed, DefenseSucceeded, Strike
+from ....channels.boss.player import Defend, DefenseFailed, DefenseSucceeded, Strike
 from ....channels.core.builtin import Transitioned
 from ....channels.core.handlers import on
-from ....projections.boss.defenses import NEAR
+from ....projections.boss.stance import NEAR
 from ..arena.cast import HERO
 from .background import Advice
 

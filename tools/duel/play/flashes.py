@@ -3,7 +3,9 @@
 from msgspec import Struct
 
 from ....base.timing import Time
-from ....channels import actors, boss, interaction
+from ....channels import actors, interaction
+from ....channels.boss.player import AttackContact, DefenseSucceeded
+from ....channels.boss.skills import PhaseChanged, VulnerabilityClosed, VulnerabilityOpened
 from ....channels.core import builtin
 from ....channels.core.entry import Entry
 from ....channels.core.handlers import on
@@ -40,16 +42,16 @@ class Flashes(Projection, tag="flashes"):
     def hurt(self, event: actors.Damaged) -> None:
         self._add(event, "damage", str(event.amount), 0.8)
 
-    @on(actors.Attack, boss.AttackContact)
-    def slash(self, command: actors.Attack | boss.AttackContact) -> None:
+    @on(actors.Attack, AttackContact)
+    def slash(self, command: actors.Attack | AttackContact) -> None:
         self._add(command, "slash", command.target, 0.18)
 
-    @on(boss.DefenseSucceeded)
-    def on_defense(self, event: boss.DefenseSucceeded) -> None:
+    @on(DefenseSucceeded)
+    def on_defense(self, event: DefenseSucceeded) -> None:
         self._add(event, "defense", event.defense.replace("_", " "), 0.9)
 
-    @on(boss.PhaseChanged)
-    def on_phase(self, event: boss.PhaseChanged) -> None:
+    @on(PhaseChanged)
+    def on_phase(self, event: PhaseChanged) -> None:
         self._add(event, "banner", f"Phase {event.phase}", 1.6)
 
     @on(builtin.Cue)
@@ -59,12 +61,12 @@ class Flashes(Projection, tag="flashes"):
         elif event.kind == "color" and (windows := self.highlights.get(event.entity)):
             windows[next(reversed(windows))] = event.name
 
-    @on(boss.VulnerabilityOpened)
-    def on_opened(self, event: boss.VulnerabilityOpened) -> None:
+    @on(VulnerabilityOpened)
+    def on_opened(self, event: VulnerabilityOpened) -> None:
         self.highlights.setdefault(event.entity, {})[event.window] = ""
 
-    @on(boss.VulnerabilityClosed)
-    def on_closed(self, event: boss.VulnerabilityClosed) -> None:
+    @on(VulnerabilityClosed)
+    def on_closed(self, event: VulnerabilityClosed) -> None:
         self.highlights.get(event.entity, {}).pop(event.window, None)
 
     @on(interaction.NotificationShown)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Set
 
 import pygame
 
-from ....channels.boss import Defend
+from ....channels.boss.player import Defend
 from ....channels.core.builtin import HostInput
 from ....channels.core.entry import Command
 from ....channels.interaction import Interact, SwitchTarget

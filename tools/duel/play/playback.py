@@ -11,14 +11,14 @@ from ...replay.replay import Replay
 from .background import Background
 from .coach import Coach
 from .picture import Picture
-from .window import Window
+from .window import GameWindow
 
 SKIP = Time(5)
 _KEYS = "Space pause   , and . step   O slow   Left and Right skip   R restart"
 
 
 def play_back(
-    window: Window, background: Background, game: Game, run: Run, *, can_retry: bool = False
+    window: GameWindow, background: Background, game: Game, run: Run, *, can_retry: bool = False
 ) -> None:
     """Play until the window closes, or if one `can_retry`, until Enter is pressed."""
     replay = Replay(game, run)

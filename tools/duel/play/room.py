@@ -24,7 +24,7 @@ from .palette import GREEN, RED, Colour
 from .picture import Picture
 from .playback import play_back
 from .watcher import Watcher
-from .window import Window
+from .window import GameWindow
 
 NOTICE_SECONDS = 4.0
 _KEYS = "P pause   . step   O slow   Enter retry   M drills   R watch again   Esc quit"
@@ -55,7 +55,7 @@ class Room:
         self._notice_left = 0.0
         self._prepare(self._content, drill)
 
-    def attempts(self, window: Window, store: Store, seed: int) -> Iterator[str]:
+    def attempts(self, window: GameWindow, store: Store, seed: int) -> Iterator[str]:
         """Play until the window closes. Yield each attempt's run id as it ends."""
         while window.is_open:
             content, settings = self._prepare(self._content, self._drill)
@@ -74,7 +74,7 @@ class Room:
             prepared = self._game.catalog.trust(prepared)
         return prepared, settings
 
-    def _fight(self, window: Window, arena: Arena) -> bool:
+    def _fight(self, window: GameWindow, arena: Arena) -> bool:
         """Play one attempt. Return whether R has ended it, to watch it again."""
         world, menu = arena.world, None
 

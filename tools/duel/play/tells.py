@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ....channels.boss import Defense, defense_flaw
+from ....channels.boss.player import Defense, defense_flaw
 from ..arena.geometry import Capsule, heading
 from .brush import Brush
 from .palette import BLUE, INK, ORANGE, RED, VIOLET, Colour

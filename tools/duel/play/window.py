@@ -15,7 +15,7 @@ from .pace import Pace
 from .palette import DIM, GOLD, INK, Colour
 
 
-class Window:
+class GameWindow:
     """The game's window and its keyboard."""
 
     def __init__(self) -> None:
@@ -69,7 +69,7 @@ class Window:
 
 
 @contextmanager
-def open_window() -> Iterator[Window]:
+def open_window() -> Iterator[GameWindow]:
     """Give a window, and close it afterwards."""
     try:
         pygame.display.init()
@@ -79,7 +79,7 @@ def open_window() -> Iterator[Window]:
         pygame.font.init()
         pygame.freetype.init()
         pygame.display.set_caption("hitstop")
-        yield Window()
+        yield GameWindow()
     except pygame.error as error:
         raise HitstopError(f"cannot show a window: {error}") from error
     finally:

@@ -3,7 +3,9 @@
 from collections import Counter
 
 from ....base.timing import Time
-from ....channels import boss
+from ....channels.boss.arena import ProjectileFired
+from ....channels.boss.player import Defend
+from ....channels.boss.skills import HitboxActivated, StaggerEnded, StaggerStarted, WindupStarted
 from ....channels.core.handlers import on
 from ....content.actors.schemas import Player
 from ....content.boss.attacks import Pattern
@@ -15,7 +17,7 @@ from .threat import Threat, choose_defense
 STEADY_ERROR, FUMBLED_ERROR = Time(0.03), Time(0.4)
 
 
-class Defender:
+class DefensePlanner:
     """Plans one press for each swing, and holds a block until its swing has passed."""
 
     def __init__(self, bot: Senses) -> None:
@@ -40,7 +42,7 @@ class Defender:
             elif threat.button == "block":
                 wants_block = True
         if hero.stance == ("ready" if wants_block else "block"):
-            self._bot.press(boss.Defend(hero.id, "block" if wants_block else "none"))
+            self._bot.press(Defend(hero.id, "block" if wants_block else "none"))
 
     def _answer(self, threat: Threat, blow: int, hero: Body) -> None:
         planned = blow - threat.lead
@@ -50,10 +52,10 @@ class Defender:
         elif (press := max(planned, threat.noticed)) < self._arena.next_update:
             threat.is_answered = True
             delay = Time.from_flicks(press - self._arena.now)
-            self._bot.press(boss.Defend(hero.id, threat.button), delay)
+            self._bot.press(Defend(hero.id, threat.button), delay)
 
-    @on(boss.WindupStarted)
-    def read_tell(self, tell: boss.WindupStarted) -> None:
+    @on(WindupStarted)
+    def read_tell(self, tell: WindupStarted) -> None:
         """Decide how to meet a swing."""
         bot, content = self._bot, self._arena.world.content
         swing, seen = self._arena.scene.swings[tell.entity], self._sightings[tell.pattern]
@@ -78,24 +80,24 @@ class Defender:
         )
         self._threats.append(threat)
 
-    @on(boss.HitboxActivated)
-    def learn_length(self, event: boss.HitboxActivated) -> None:
+    @on(HitboxActivated)
+    def learn_length(self, event: HitboxActivated) -> None:
         """Remember how long the tell lasted, unless a stagger drew it out."""
         swing = self._arena.scene.swings.get(event.entity)
         if swing and self._staggered_at < swing.tell.flicks:
             self._lengths[event.pattern] = event.flicks - swing.tell.flicks
 
-    @on(boss.StaggerStarted, boss.StaggerEnded)
-    def follow_stagger(self, event: boss.StaggerStarted | boss.StaggerEnded) -> None:
+    @on(StaggerStarted, StaggerEnded)
+    def follow_stagger(self, event: StaggerStarted | StaggerEnded) -> None:
         """Expect a paused swing that much later."""
-        if isinstance(event, boss.StaggerStarted):
+        if isinstance(event, StaggerStarted):
             self._staggered_at = event.flicks
         for threat in self._threats:
-            threat.is_paused = isinstance(event, boss.StaggerStarted) and not threat.shots
+            threat.is_paused = isinstance(event, StaggerStarted) and not threat.shots
             threat.release += event.flicks - self._staggered_at
 
-    @on(boss.ProjectileFired)
-    def follow_shot(self, event: boss.ProjectileFired) -> None:
+    @on(ProjectileFired)
+    def follow_shot(self, event: ProjectileFired) -> None:
         """Watch a swing's projectiles from now on, in place of the boss."""
         for threat in self._threats:
             if threat.swing is self._arena.scene.swings.get(event.entity):

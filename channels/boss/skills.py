@@ -1,17 +1,15 @@
-"""Bosses, and the player's defence and attacks against them."""
+"""A boss's skills, windows, staggers, phases and resources."""
 
-from collections.abc import Collection, Container
-from enum import auto
-from typing import Annotated, Any, Literal, TypeAlias
+from collections.abc import Container
+from typing import Annotated, Literal, TypeAlias
 
-from ..base.timing import Time
-from ..content.actors.names import attack_ids
-from ..content.boss.choices import ArenaEventType, Category, CounterType, SkillType, Tag, WeakPoint
-from ..content.boss.names import ARENA_OBJECTS, window_ids
-from ..content.core.names import KINDS, Choice, Names
-from .actors import Died, EntityId, EntityName
-from .core.entry import Amount, Command, Event, Name
-from .core.traits import Decides, Ends, Identity, Labels, Lasts, Mark, Plots, Reported, Starts
+from ...base.timing import Time
+from ...content.boss.choices import Category, CounterType, SkillType, Tag, WeakPoint
+from ...content.boss.names import window_ids
+from ...content.core.names import Names
+from ..actors import Died, EntityId
+from ..core.entry import Command, Event, Name
+from ..core.traits import Decides, Ends, Identity, Labels, Lasts, Mark, Plots, Starts
 
 ENTRY_NAMESPACE = "hitstop"
 
@@ -25,38 +23,10 @@ EndReason: TypeAlias = Literal[
     "died",
     "removed",
 ]
-DefenseFlaw: TypeAlias = Literal[
-    "unblockable", "undodgeable", "not_parryable", "perfect_parry_only"
-]
-
-_SkillId: TypeAlias = Annotated[str, Names("skills")]
+SkillRef: TypeAlias = Annotated[str, Names("skills")]
 _PatternId: TypeAlias = Annotated[str, Names("patterns")]
 _ResourceId: TypeAlias = Annotated[str, Names("resources")]
 _WindowId: TypeAlias = Annotated[str, Names(window_ids)]
-
-
-class Defense(Choice):
-    """What a player meets a blow with."""
-
-    NONE = auto()
-    BLOCK = auto()
-    PARRY = auto()
-    PERFECT_PARRY = auto()
-    DODGE = auto()
-
-
-PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
-
-
-def defense_flaw(defense: Defense, tags: Collection[str]) -> DefenseFlaw | None:
-    """Return why the defence fails against a blow with these tags, if it does."""
-    if defense is Defense.BLOCK:
-        return "unblockable" if Tag.UNBLOCKABLE in tags else None
-    if defense is Defense.DODGE:
-        return "undodgeable" if Tag.UNDODGEABLE in tags else None
-    if Tag.PERFECT_PARRY_ONLY in tags:
-        return "perfect_parry_only" if defense is Defense.PARRY else None
-    return None if Tag.PARRYABLE in tags else "not_parryable"
 
 
 def is_boss(section: str | None, machines: Container[str]) -> bool:
@@ -85,69 +55,10 @@ class OpenWindow(Command, tag="open_window"):
     """Arms the running skill's manual vulnerability windows."""
 
 
-class Strike(Command, tag="strike"):
-    """The boss's hitbox, or one of its projectiles, touched the target."""
-
-    target: EntityName
-    defense: Defense | None = None
-    """Left out, the target's own `defense` machine decides."""
-    projectile: EntityName | None = None
-    traits = [
-        Reported(),
-        Decides("defense", "lands", rank=1),
-        Identity("{target}", follows="projectile"),
-    ]
-
-    def describe(self) -> str:
-        projectile = f" with {self.projectile}" if self.projectile else ""
-        return f"strike {self.target}{projectile}"
-
-
-class HazardHit(Command, tag="hazard_hit"):
-    """A hazard touched the entity."""
-
-    damage: Amount
-    sentence = "get hit by a hazard for {damage}"
-    traits = [Reported()]
-
-
-class Defend(Command, tag="defend"):
-    """A player presses a defence button. `none` releases a block."""
-
-    defense: Literal["parry", "dodge", "block", "none"]
-    sentence = "defend: {defense}"
-
-
-class StartAttack(Command, tag="start_attack"):
-    """A player presses the button of one of its `attacks`."""
-
-    attack: Annotated[Name, Names(attack_ids)]
-    sentence = "start the attack {attack}"
-
-
-class AttackContact(Command, tag="attack_contact"):
-    """A player's running attack touched a part of the target."""
-
-    target: EntityName
-    part: Name = "body"
-    sentence = "touch {target}'s {part}"
-    traits = [Reported(), Identity("{target}")]
-
-
-class AttackReleased(Event, tag="attack_released"):
-    """A player's attack can hit, for `duration`. The host reports each `attack_contact`."""
-
-    attack: Annotated[str, Names(attack_ids)]
-    reach: float
-    duration: Time
-    sentence = "swings {attack}"
-    traits = [Identity("{attack}")]
-
-
 class SkillStarted(Event, tag="skill_started"):
     """A boss has started a skill."""
 
-    skill: _SkillId
+    skill: SkillRef
     name: str
     category: Category
     skill_type: SkillType
@@ -173,7 +84,7 @@ class SkillStarted(Event, tag="skill_started"):
 class SkillEnded(Event, tag="skill_ended"):
     """A skill has run to its end, or was cut short."""
 
-    skill: _SkillId
+    skill: SkillRef
     reason: EndReason
     cooldown: Time
     sentence = "ends {skill} ({reason})"
@@ -224,7 +135,7 @@ class HitboxDeactivated(Event, tag="hitbox_deactivated"):
 class SequenceBranched(Event, tag="sequence_branched"):
     """A skill has left its sequence by a branch."""
 
-    skill: _SkillId
+    skill: SkillRef
     sequence: Annotated[str | None, Names("sequences")]
     """The sequence that it goes on with. None if it only ends the one that it was in."""
     traits = [Identity("{sequence}", scope="skill")]
@@ -236,7 +147,7 @@ class SequenceBranched(Event, tag="sequence_branched"):
 class BodySpent(Event, tag="body_spent"):
     """The last pattern of a skill's body enters recovery, or a body without patterns ends."""
 
-    skill: _SkillId
+    skill: SkillRef
     sentence = "recovers from {skill}"
     traits = [Mark("quiet"), Identity(scope="skill")]
 
@@ -276,36 +187,11 @@ class VulnerabilityClosed(Event, tag="vulnerability_closed"):
         return f"is no longer vulnerable ({'hit' if self.was_hit else 'missed'})"
 
 
-class DefenseSucceeded(Event, tag="defense_succeeded"):
-    """A player's defence has stopped a blow."""
-
-    defense: Defense
-    source: EntityId | None
-    """Who dealt it. None for a hazard."""
-    traits = [Mark("good", "defence"), Decides("defense", "is avoided ({defense})", rank=1)]
-
-    def describe(self) -> str:
-        return f"avoids the blow from {self.source or 'a hazard'} ({self.defense})"
-
-
-class DefenseFailed(Event, tag="defense_failed"):
-    """A player's defence does not work against this skill, so the blow lands."""
-
-    defense: Defense
-    source: EntityId | None
-    """Who dealt it. None for a hazard."""
-    reason: DefenseFlaw
-    traits = [Mark("bad", "failed defence"), Decides("defense", "lands ({defense} fails)", rank=1)]
-
-    def describe(self) -> str:
-        return f"fails to {self.defense} the blow from {self.source or 'a hazard'} ({self.reason})"
-
-
 class Countered(Event, tag="countered"):
     """A player has set off one of the skill's counter responses."""
 
     counter: CounterType
-    skill: _SkillId
+    skill: SkillRef
     player: EntityId | None
     sentence = "is countered in {skill} ({counter})"
     traits = [Mark("good", "defence")]
@@ -364,75 +250,5 @@ class ResourceFilled(Event, tag="resource_filled"):
     """A resource has reached its maximum, so its skill is due."""
 
     resource: _ResourceId
-    skill: _SkillId
+    skill: SkillRef
     sentence = "is full of {resource}: {skill} is due"
-
-
-class ProjectileFired(Event, tag="projectile_fired"):
-    """A boss has fired the entity `projectile`. The host moves it."""
-
-    projectile: EntityId
-    angle: float
-    prefab: Annotated[str, Names(KINDS)]
-    speed: float
-    lifetime: Time
-    sentence = "fires {projectile} at {angle:g} degrees"
-    traits = [Identity(scope="skill")]
-
-
-class ProjectileReflected(Event, tag="projectile_reflected"):
-    """A player has parried a projectile back at the boss."""
-
-    projectile: EntityId
-    player: EntityId
-    sentence = "gets {projectile} back from {player}"
-
-
-class Summoned(Event, tag="summoned"):
-    """A boss has spawned the entity `summon`."""
-
-    summon: EntityId
-    sentence = "summons {summon}"
-    traits = [Mark("quiet"), Identity(scope="skill")]
-
-
-class SummonDefeated(Event, tag="summon_defeated"):
-    """One of a boss's summons has died."""
-
-    summon: EntityId
-    killer: EntityId | None
-    sentence = "loses {summon}"
-
-
-class _ArenaChange(Event):
-    event_type: ArenaEventType
-    target: Annotated[str | None, Names(ARENA_OBJECTS)]
-    """An arena object's id. None means all of them."""
-    parameters: dict[str, Any]
-    skill: _SkillId
-
-    def concerns(self, entity: str) -> bool:
-        return entity == self.entity or self.target in (None, entity)
-
-    @property
-    def subject(self) -> str:
-        """The change and its target, as a sentence names them."""
-        return f"{self.event_type} on {self.target or 'the arena'}"
-
-
-class ArenaEvent(_ArenaChange, tag="arena_event"):
-    """A skill changes the arena. The host carries the change out."""
-
-    traits = [Identity("{event_type}", scope="skill")]
-
-    def describe(self) -> str:
-        return f"sets off {self.subject}"
-
-
-class ArenaEventReverted(_ArenaChange, tag="arena_event_reverted"):
-    """A temporary arena change has ended."""
-
-    traits = [Identity("{event_type}")]
-
-    def describe(self) -> str:
-        return f"undoes {self.subject}"
