@@ -1,5 +1,6 @@
 """Health, levels and the save."""
 
+from math import inf
 from typing import Annotated, Literal, TypeAlias
 
 from ..content.actors.names import ATTACK_SKILLS
@@ -47,7 +48,7 @@ class Heal(Command, tag="heal"):
 
 
 class Revive(Command, tag="revive"):
-    """Brings a dead entity back with full health."""
+    """Brings a dead player back with full health."""
 
 
 class LoadLevel(WorldCommand, tag="load_level"):
@@ -64,6 +65,7 @@ class LoadSave(WorldCommand, tag="load_save"):
     backpack: dict[Name, tuple[Name, ...]] = {}
     doors: dict[Name, bool] = {}
     score: dict[Name, int] = {}
+    attributes: dict[Name, dict[Name, float]] = {}
     sentence = "load a save"
 
 
@@ -133,9 +135,17 @@ class Died(Event, tag="died"):
 class Revived(Event, tag="revived"):
     """A dead entity lives again."""
 
-    health: int
-    sentence = "is revived with {health} health"
-    traits = [Plots("health", "health", tone="bad")]
+    health: int | None
+    """None only in an observed run whose line left it out. It then has all its health."""
+    traits = [_HEALTH]
+
+    @property
+    def health_change(self) -> float:
+        """As much as its maximum allows."""
+        return inf
+
+    def describe(self) -> str:
+        return "is revived" + ("" if self.health is None else f" with {self.health} health")
 
 
 class PowerGranted(Event, tag="power_granted"):
@@ -160,4 +170,5 @@ class SaveLoaded(Event, tag="save_loaded"):
     backpack: dict[str, tuple[str, ...]]
     doors: dict[str, bool]
     score: dict[str, int]
+    attributes: dict[str, dict[str, float]] = {}
     sentence = "the save is loaded"

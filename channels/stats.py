@@ -90,6 +90,9 @@ class AttributeChanged(Event, tag="attribute_changed"):
     rate: float
     minimum: float
     maximum: float | None
+    base: float | None = None
+    """The value without its modifiers. None if they do not change it."""
+    added_later = ("base",)
     traits = [
         Mark("quiet"),
         _SAME_ATTRIBUTE,

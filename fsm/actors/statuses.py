@@ -1,18 +1,24 @@
 """Joins the stats kit to health."""
 
-from ...channels.actors import Died, Revived
+from ...channels.actors import Died, Revived, SaveLoaded
+from ...channels.core.builtin import Spawned
 from ...channels.core.handlers import checks, on
 from ...channels.core.outcome import Refusal
 from ...channels.stats import StatusTicked, UseAbility
 from ..core.system import System
+from ..stats.attribute import Attribute
 from ..stats.block import StatBlock
 from ..stats.system import Stats
+from .avatar import Avatar
 from .health import Health
 from .system import Actors
 
 
 class ActorStats(System, tag="actors_stats"):
     """`Stats` for entities with `Health`: statuses hurt and heal them, and end when they die."""
+
+    saved: dict[str, dict[str, float]] = {}
+    """The attributes in the loaded save, by each player who has yet to spawn."""
 
     requires = [Actors, Stats]
     vocabulary = {}
@@ -32,6 +38,19 @@ class ActorStats(System, tag="actors_stats"):
                 stats.stop()
             else:
                 stats.reset()
+
+    @on(SaveLoaded)
+    def load(self, save: SaveLoaded) -> None:
+        """Take the attributes from the save."""
+        self.saved = dict(save.attributes)
+
+    @on(Spawned)
+    def restore_attributes(self, event: Spawned) -> None:
+        """Give a new player the saved values of the attributes that its sheet lists."""
+        if event.entity in self.saved and Avatar in (player := self.sim.entity(event.entity)):
+            for name, value in self.saved.pop(event.entity).items():
+                if attribute := player.get(Attribute, name):
+                    attribute.set(value)
 
     @checks(UseAbility)
     def refuse_dead_target(self, command: UseAbility) -> None:

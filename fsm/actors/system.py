@@ -70,4 +70,5 @@ class Actors(System, tag="actors"):
         """Hand the save to the systems, unless something has been spawned."""
         if self.sim.entities:
             raise Refusal("already_playing")
-        self.emit(SaveLoaded("", command.collected, command.backpack, command.doors, command.score))
+        kept = (command.collected, command.backpack, command.doors, command.score)
+        self.emit(SaveLoaded("", *kept, command.attributes))

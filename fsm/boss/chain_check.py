@@ -14,8 +14,9 @@ from ...channels.actors import Damaged
 from ...channels.boss.player import Defend
 from ...channels.core.builtin import Transitioned
 from ...content.actors.schemas import Player
-from ...content.boss.attacks import Sequence
+from ...content.boss.attacks import Pattern, Sequence
 from ...content.boss.skills import Skill
+from ...content.boss.soft_rules import REACTION_TIME
 from ...content.core.content import Content
 from ...content.core.rules import Objection, experiment
 from ..core.checksum import checksum
@@ -34,14 +35,14 @@ _LONGEST_DEFENSE = Time(60).flicks
 
 @experiment(Skill)
 def no_way_through(skill: Skill, content: Content, game: Game) -> Iterator[Objection]:
-    """A player who stands in every blow of a skill is hurt, whatever they press."""
+    """A player is hurt by a skill whatever they press, and has no time to run from it."""
     if not any(pattern.damage for pattern in skill.patterns(content).values()):
         return
     players: list[str | None] = [*content[Player]]
     for player in players or [None]:
         for hit, forced in _ways_through(skill, content):
-            search = _Search(Rehearsal(game, content, skill, player, hit=hit, forced=forced))
-            if objection := search.objection(player or "a player"):
+            rehearsal = Rehearsal(game, content, skill, player, hit=hit, forced=forced)
+            if objection := _Search(rehearsal).objection(player or "a player"):
                 yield objection
                 break
 
@@ -125,11 +126,18 @@ class _Search:
                 trial.run_to(press[1])
                 if not trial.send(Defend(PLAYER, press[0])):
                     continue
-            if contact := trial.next_contact():
+            if (contact := trial.next_contact()) and not self._can_run_from(contact):
                 strike = trial.send(contact.strike).seq
                 if any(isinstance(each, Damaged) and each.cause == strike for each in trial.log):
                     continue
             yield trial
+
+    def _can_run_from(self, blow: Contact) -> bool:
+        """Say whether the player can get from the middle of its area to the edge in the windup."""
+        content, player = self._start.engine.context.content, self._start.engine.entities[PLAYER]
+        pattern, speed = content[Pattern][blow.pattern], content[Player][player.kind].move_speed
+        reach = speed * (pattern.windup_duration - REACTION_TIME).seconds
+        return not pattern.projectile_prefab and 0 < pattern.aoe_radius < reach
 
     def _presses(
         self, state: Rehearsal, scout: Rehearsal, blow: Contact

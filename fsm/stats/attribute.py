@@ -93,6 +93,12 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         self.restart(self.base + exact)
         self._run_on(before)
 
+    def set(self, value: float | Fraction) -> None:
+        """Set the value before modifiers, within the bounds. It starts no `regen_delay`."""
+        before = self._catch_up()
+        self.restart(as_written(value))
+        self._run_on(before)
+
     def wait_for(self, value: Fraction) -> Time | None:
         """Return how long regeneration takes to raise it to a value. None if it never does."""
         if self.regen_rate <= 0 or value > self.bounds[1]:
@@ -146,6 +152,7 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
             rate=float(self.rate),
             minimum=float(self.kind.minimum),
             maximum=None if maximum is None else float(maximum),
+            base=None if value == self.base else float(self.base),
         )
         self.emit(changed)
         self._report_bound(before)

@@ -28,7 +28,9 @@ class HealthAddsUp(Invariant, tag="health_adds_up"):
             return
         health, maximum = self.healths[event.entity]
         if isinstance(event, actors.Revived):
-            expected = event.health if maximum == LARGEST else maximum
+            if (expected := event.health if maximum == LARGEST else maximum) is None:
+                del self.healths[event.entity]
+                return
         else:
             self.require(event.amount > 0, event, f"the amount is {event.amount}")
             expected = health + event.health_change

@@ -6,18 +6,19 @@ from typing import Any
 from ...base.timing import Time
 from ...channels.actors import Damaged, Healed, HealthSet, PowerGranted, Revived
 from ...channels.core.handlers import on
+from ...content.actors.names import PLAYERS
 from ..core.panel import Chip, HudRow, Meter, Panel
 
 
 def is_player(row: HudRow[Any]) -> bool:
     """Say whether a row is of this kit's players. A game may have `players` of its own."""
-    return row.section == "players" and "actors_vitals" in row.panels
+    return row.section == PLAYERS and "actors_vitals" in row.panels
 
 
 class PlayerPanel(Panel):
     """A panel that every player has from the start."""
 
-    section = "players"
+    section = PLAYERS
 
     @classmethod
     def fits(cls, row: HudRow[Any]) -> bool:
@@ -56,9 +57,9 @@ class Vitals(Panel, tag="actors_vitals"):
     def on_health_set(self, event: HealthSet) -> None:
         self.name, self.health, self.max_health = event.name, event.health, event.max_health
 
-    @on(Damaged, Healed, Revived)
-    def on_change(self, event: Damaged | Healed | Revived) -> None:
-        change = 0 if isinstance(event, Revived) else event.health_change
+    @on(Damaged, Healed)
+    def on_change(self, event: Damaged | Healed) -> None:
+        change = event.health_change
         # An observed run need not have a `health_set`, or give the health on each line.
         if event.health is not None:
             self.health = event.health
@@ -67,6 +68,11 @@ class Vitals(Panel, tag="actors_vitals"):
             self.health = min(max(self.health + change, 0), self.max_health)
         else:
             self.damage_taken += max(-change, 0)
+
+    @on(Revived)
+    def on_revived(self, event: Revived) -> None:
+        self.health = self.max_health if event.health is None else event.health
+        self.max_health = self.max_health or self.health
 
 
 class Power(PlayerPanel, tag="actors_power"):

@@ -4,7 +4,8 @@ from typing import Any
 
 from ...base.timing import Time
 from ...channels.actors import LoadSave, SaveLoaded
-from ...channels.core.builtin import Spawned
+from ...channels.core.builtin import Despawned, Spawned
+from ...channels.core.clock import Clock
 from ...channels.core.handlers import on
 from ...channels.interaction import (
     DoorToggled,
@@ -14,11 +15,16 @@ from ...channels.interaction import (
     ItemConsumed,
 )
 from ...channels.lantern import SoulsCollected, SoulsDropped
+from ...channels.stats import ATTRIBUTE_TIMERS, AttributeChanged
+from ...content.actors.names import PLAYERS
+from ..core.clocked import Clocked
+from ..core.ramp import Ramp
 from ..core.save import Save
+from ..stats.panel import ramp_of
 
 
-class SaveGame(Save, tag="save"):
-    """The items collected, each player's backpack and score, and how each door stands.
+class SaveGame(Save, Clocked, tag="save"):
+    """The items collected, each player's backpack, score and attributes, and the doors.
 
     What is on its way counts already: a consumed item that is yet to go into the backpack, and
     souls in flight.
@@ -34,6 +40,10 @@ class SaveGame(Save, tag="save"):
     """The items that are in `backpack` ahead of their `item_added`."""
     flying: dict[str, dict[int, int]] = {}
     """By player and drop, the worth of the souls that are in `score` ahead of their arrival."""
+    attributes: dict[str, dict[str, float | Ramp]] = {}
+    """By player and id, each value without its modifiers, or how that value is moving."""
+    clocks: dict[str, Clock] = {}
+    """The clocks that those movements follow."""
 
     def as_command(self) -> LoadSave:
         """Return the command that starts a new run from this save."""
@@ -42,24 +52,48 @@ class SaveGame(Save, tag="save"):
             backpack={player: tuple(items) for player, items in self.backpack.items()},
             doors=dict(self.doors),
             score=dict(self.score),
+            attributes=self._attributes_at(self.folded_flicks),
         )
 
     def show(self, at: Time) -> Any:
-        """Return what is saved, with `collected` sorted."""
+        """Return what is saved, with `collected` sorted. It has `attributes` if a player has."""
         kept = {"backpack": self.backpack, "doors": self.doors, "score": self.score}
-        return {"collected": sorted(self.collected)} | kept
+        attributes = {"attributes": self._attributes_at(at.flicks)} if self.attributes else {}
+        return {"collected": sorted(self.collected)} | kept | attributes
+
+    def _attributes_at(self, flicks: int) -> dict[str, dict[str, float]]:
+        return {player: self._values_of(player, flicks) for player in self.attributes}
+
+    def _values_of(self, player: str, flicks: int) -> dict[str, float]:
+        now = self.clock_of(player).read(ATTRIBUTE_TIMERS, flicks)
+        values = self.attributes[player].items()
+        return {name: each.at(now) if isinstance(each, Ramp) else each for name, each in values}
 
     @on(SaveLoaded)
     def _on_loaded(self, event: SaveLoaded) -> None:
         self.collected = list(event.collected)
         self.backpack = {player: list(items) for player, items in event.backpack.items()}
         self.doors, self.score = dict(event.doors), dict(event.score)
+        self.attributes = {player: {**values} for player, values in event.attributes.items()}
 
     @on(Spawned)
     def _on_spawned(self, event: Spawned) -> None:
-        if event.section == "players":
+        if event.section == PLAYERS:
             self.backpack.setdefault(event.entity, [])
             self.score.setdefault(event.entity, 0)
+
+    @on(AttributeChanged)
+    def _on_attribute(self, event: AttributeChanged) -> None:
+        if event.entity in self.score:
+            base = event.value if event.base is None else event.base
+            kept = ramp_of(event, self.clock_of(event.entity)) if event.rate else base
+            self.attributes.setdefault(event.entity, {})[event.attribute] = kept
+
+    @on(Despawned)
+    def _drop_clock(self, event: Despawned) -> None:
+        if (player := event.entity) in self.attributes:
+            self.attributes[player] = {**self._values_of(player, event.flicks)}
+        Clocked._drop_clock(self, event)
 
     @on(InteractionStarted)
     def _on_started(self, event: InteractionStarted) -> None:

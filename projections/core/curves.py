@@ -72,7 +72,10 @@ class Curves(Clocked):
             point = _number(entry, trait.value)
             if point is None and known and (change := _number(entry, trait.change)):
                 point = known.segment.moved(change, entry.flicks)
-            if point is not None:
+            if point == inf:
+                # It has risen to a maximum that no entry has given, so its value is not known.
+                self._latest.get(entry.entity, {}).pop(name, None)
+            elif point is not None:
                 maximum = _number(entry, trait.maximum)
                 if maximum is None and known:
                     maximum = known.segment.maximum

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...base.exact import LARGEST
 from ...base.timing import Time
+from ...channels.core.clock import Clock
 from ...channels.core.handlers import on
 from ...channels.core.traits import Tone
 from ...channels.stats import (
@@ -18,6 +19,13 @@ from ...channels.stats import (
 )
 from ..core.panel import Chip, Meter, Panel
 from ..core.ramp import Ramp
+
+
+def ramp_of(event: AttributeChanged, clock: Clock) -> Ramp:
+    """Return how an attribute moves from this event on, by its entity's clock."""
+    top = LARGEST if event.maximum is None else event.maximum
+    began = clock.read(ATTRIBUTE_TIMERS, event.flicks)
+    return Ramp.at_rate(event.value, event.rate, top, began, event.minimum)
 
 
 class _Held(Struct):
@@ -69,10 +77,7 @@ class StatsPanel(Panel, tag="stats_panel"):
 
     @on(AttributeChanged)
     def on_attribute(self, event: AttributeChanged) -> None:
-        began = self.clock.read(ATTRIBUTE_TIMERS, event.flicks)
-        top = LARGEST if event.maximum is None else event.maximum
-        ramp = Ramp.at_rate(event.value, event.rate, top, began, event.minimum)
-        self.attributes[event.attribute] = (event, ramp)
+        self.attributes[event.attribute] = (event, ramp_of(event, self.clock))
 
     @on(StatusStarted, StatusChanged)
     def on_status(self, event: StatusStarted | StatusChanged) -> None:

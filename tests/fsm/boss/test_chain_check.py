@@ -3,6 +3,8 @@ import pytest
 from hitstop import Time, World, standard_game
 from hitstop.commands import Defend, Spawn, Strike, UseSkill
 from hitstop.systems import Health
+from hitstop.tools.duel.arena.arena import Arena
+from hitstop.tools.duel.arena.controls import steer
 
 GAME = standard_game()
 PARRY_ONLY = ["parryable", "unblockable", "undodgeable"]
@@ -98,3 +100,16 @@ def test_it_follows_the_answer_to_a_hit_and_leaves_loading_alone():
     content["sequences"] = {"rush": {"steps": [{"pattern": "p1"}] * 3}}
     assert warnings(content)
     assert GAME.load_content(content)
+
+
+@pytest.mark.parametrize(("radius", "speed"), [(2, 4), (2, 2), (6, 4), (6, 9)])
+def test_an_area_that_no_defence_stops_is_fair_if_the_player_can_run_out_of_it(radius, speed):
+    content = chain([], ["unblockable", "undodgeable"], {"move_speed": speed})
+    content["patterns"]["p0"] |= {"aoe_radius": radius, "windup_duration": 1}
+    arena = Arena(world := World(GAME, content), {"player": "hero", "boss": "b"})
+    for command in (Spawn("hero", "hero", (0.01, 0)), Spawn("boss", "b"), UseSkill("boss", "s")):
+        world.send(command)
+    arena.advance(0.2)
+    arena.press(steer("hero", 1))
+    arena.advance(1)
+    assert bool(warnings(content)) == (world.find("hero")[Health].current < 9)

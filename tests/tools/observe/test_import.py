@@ -138,6 +138,29 @@ def test_health_is_counted_on_from_the_last_line_that_gave_it():
 
 
 @pytest.mark.parametrize(
+    ("start", "curve"),
+    [
+        ({"type": "health_set", "health": 50, "max_health": 50}, [50, 0, 50, 45]),
+        ({"type": "damaged", "amount": 1, "health": 49}, [49, 0]),
+    ],
+)
+def test_a_revival_needs_no_health(start, curve):
+    events = [
+        start,
+        {"type": "damaged", "amount": 50},
+        {"type": "died"},
+        {"type": "revived"},
+        {"type": "damaged", "amount": 5},
+    ]
+    lines = [{"t": t, "entity": "hero", **each} for t, each in enumerate(events)]
+    assert imported(lines).err == ""
+    assert cli("state", "--json").json["hud"]["hero"]["health"] == 45
+    assert (cli("audit").status, "None" in cli("log").out) == (0, False)
+    curves = Curves()
+    assert [p.value for entry in entries_of(lines) for *_, p in curves.read(entry)] == curve
+
+
+@pytest.mark.parametrize(
     ("fields", "needs"),
     [
         ({"hp": 14}, "amount"),
