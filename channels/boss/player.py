@@ -43,6 +43,11 @@ def defense_flaw(defense: Defense, tags: Collection[str]) -> DefenseFlaw | None:
     return None if Tag.PARRYABLE in tags else "not_parryable"
 
 
+def working_defenses(tags: Collection[str]) -> list[Defense]:
+    """Return the defences that stop a blow with these tags."""
+    return [each for each in Defense if each is not Defense.NONE and not defense_flaw(each, tags)]
+
+
 class Strike(Command, tag="strike"):
     """The boss's hitbox, or one of its projectiles, touched the target."""
 

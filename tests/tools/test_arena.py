@@ -64,6 +64,14 @@ def test_a_capsule_touches_what_is_within_both_radii_of_its_line(centre, touches
     assert Capsule(0j, 4 + 0j, 1).touches(centre, 0.5) is touches
 
 
+def test_a_body_whose_moves_are_refused_stays_where_it_is(duel):
+    d, snare = duel(), {"duration": 1, "blocks": ["move"]}
+    d.at(0, ReloadContent(content={"statuses": {"snare": snare}}), ApplyStatus("hero", "snare"))
+    d.at(0, steer("hero", 1))
+    d.play_to(1.5)
+    assert d.arena.world.find("hero").position[0] == pytest.approx(0.5 * 4, abs=0.1)
+
+
 @pytest.mark.parametrize("scale", [0, 0.5, 2])
 def test_a_time_scale_changes_how_fast_a_body_walks_and_a_windup_fills(duel, scale):
     d = duel(Spawn("boss", "warden", (9, 0)))

@@ -98,3 +98,13 @@ def test_it_walks_out_of_a_hazard_unless_it_is_too_slow():
         return sum(each.target == "hero" for each in attacks)
 
     assert burns(0.1) == 0 < burns(2)
+
+
+@pytest.mark.parametrize("area", [{}, {"aoe_radius": 3}])
+def test_it_runs_from_a_blow_that_no_defence_stops(area):
+    def hits(reaction):
+        content = duel(["unblockable", "undodgeable"], windup_duration=1.2, **area)
+        damage = entries(content, {"bot.reaction": reaction, "bot.time_limit": 15}, "damaged")
+        return sum(each.entity == "hero" for each in damage)
+
+    assert hits(0.1) == 0 < hits(2)

@@ -261,6 +261,12 @@ def test_a_drill_that_the_boss_lacks_is_an_error(play, option, error, tmp_path):
     assert (printed.status, error in printed.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
+def test_it_says_which_saved_changes_need_a_retry_and_lists_only_keys_of_use(duel, play):
+    duel({1: [save("max_health: 200", "max_health: 300")], 20: [K_ESCAPE]})
+    assert "Press Enter to retry with the new bosses.troll.max_health." in play.words[19]
+    assert ("Space dodge" in play.words[19], "lantern   " in play.words[19]) == (True, False)
+
+
 def test_a_save_reloads_and_a_bad_one_is_shown_until_it_is_mended(duel, play):
     broken, mended = save("damage: 12", "damage: lots"), save("damage: 12", "damage: 40")
     duel({1: [broken], 20: [mended], 44: [K_RETURN], 50: [K_ESCAPE]}, frames_a_tick=6)

@@ -19,7 +19,7 @@ from ....channels.boss.skills import (
     WindupStarted,
 )
 from ....channels.core import builtin
-from ....channels.core.entry import Command
+from ....channels.core.entry import Command, Entry
 from ....channels.core.handlers import on
 from ....channels.core.outcome import Outcome
 from ....content.actors.schemas import Player
@@ -35,7 +35,7 @@ from .body import Body
 from .controls import Controls
 from .drills import drill
 from .geometry import Capsule, heading, inside, length, turned, unit
-from .scene import RUSHES, SHOT_RADIUS, Scene
+from .scene import MOVES, RUSHES, SHOT_RADIUS, Scene
 
 _SECOND = FLICKS_PER_SECOND
 
@@ -225,15 +225,8 @@ class Arena(Host):
             if role == "bosses" and body.start_cooldown("burn", self.now, 4 * _SECOND):
                 self.report(HazardHit(body.id, numbers.BACKFIRE_DAMAGE))
             elif role == "players" and body.start_cooldown("burn", self.now, _SECOND):
-                self.report(
-                    actors.Attack(
-                        cause.entity,
-                        body.id,
-                        numbers.HAZARD_DAMAGE,
-                        skill=cause.skill,
-                        tags=("unblockable",),
-                    )
-                )
+                burn = (cause.entity, body.id, numbers.HAZARD_DAMAGE)
+                self.report(actors.Attack(*burn, skill=cause.skill, tags=("unblockable",)))
 
     @on(builtin.Spawned)
     def add_body(self, event: builtin.Spawned) -> None:
@@ -263,6 +256,12 @@ class Arena(Host):
     def drop_body(self, event: builtin.Despawned) -> None:
         self.bodies.pop(event.entity, None)
 
+    @on(builtin.Refused)
+    def take_back_move(self, event: builtin.Refused) -> None:
+        """The rules hold the body, as a snare does. Ask again at each update until they let go."""
+        if event.command in MOVES and (body := self.bodies.get(event.entity)):
+            body.place, self._next_report = body.figure.place, self.now
+
     @on(builtin.Transitioned)
     def follow_stance(self, event: builtin.Transitioned) -> None:
         if event.machine in ("defense", "stagger") and event.entity in self.bodies:
@@ -271,12 +270,7 @@ class Arena(Host):
             body.attack_state, body.attack_reach = event.dest, None
 
     @on(interaction.InteractionStarted, interaction.InteractionEnded, lantern.LanternRecalled)
-    def hold(
-        self,
-        event: interaction.InteractionStarted
-        | interaction.InteractionEnded
-        | lantern.LanternRecalled,
-    ) -> None:
+    def hold(self, event: Entry) -> None:
         if body := self.bodies.get(event.entity):
             body.is_held = not isinstance(event, interaction.InteractionEnded)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from ....base.timing import Time
 from ....channels import actors, lantern
 from ....channels.boss.player import AttackContact, AttackReleased, StartAttack
@@ -105,20 +107,15 @@ class Controls:
                 self._report(StartAttack(body.id, name))
             return
         rest = self.attack_time(body, is_heavy=is_heavy)
-        skill, damage, poise = (
-            (
-                self.counter_skill() or numbers.HEAVY_SKILL,
-                numbers.HEAVY_DAMAGE,
-                numbers.HEAVY_POISE_DAMAGE,
-            )
-            if is_heavy
-            else (None, numbers.ATTACK_DAMAGE, 0)
-        )
         swings = body.is_free and body.start_cooldown(ATTACK, self._world.now.flicks, rest.flicks)
-        if swings and (foe := self.foe_in_reach(body, body.reach)):
-            self._report(
-                actors.Attack(body.id, foe.id, damage, self._part(body, foe), skill, poise)
-            )
+        if not (swings and (foe := self.foe_in_reach(body, body.reach))):
+            return
+        attack = actors.Attack(body.id, foe.id, numbers.ATTACK_DAMAGE, self._part(body, foe))
+        if is_heavy:
+            skill = self.counter_skill() or numbers.HEAVY_SKILL
+            damage, poise = numbers.HEAVY_DAMAGE, numbers.HEAVY_POISE_DAMAGE
+            attack = replace(attack, damage=damage, skill=skill, poise_damage=poise)
+        self._report(attack)
 
     def _place_lantern(self, body: Body) -> None:
         if kind := next(iter(self._world.content.sections.get(LanternKind.section, ())), None):
@@ -128,7 +125,7 @@ class Controls:
             self._report(lantern.PlaceLantern(body.id, kind, name, (spot.real, spot.imag)))
 
     def _part(self, body: Body, foe: Body) -> str:
-        """From behind it is the back. From above, there is no aiming, so else it is what glows."""
+        """Return `back` from behind, or else an open weak point, as a player cannot aim."""
         swing = self._scene.swings.get(foe.id)
         if swing and dot(body.place - foe.place, swing.aim) < 0:
             return "back"

@@ -37,7 +37,8 @@ def unit(vector: complex) -> complex:
 
 
 def turned(vector: complex, by: complex) -> complex:
-    """Written out, as C may fuse the steps of a complex product and round them otherwise."""
+    """Return a vector turned by the angle of a unit vector."""
+    # Written out, as C may fuse the steps of a complex product and round them otherwise.
     return complex(
         vector.real * by.real - vector.imag * by.imag, vector.real * by.imag + vector.imag * by.real
     )

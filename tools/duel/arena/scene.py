@@ -25,6 +25,7 @@ RADII = {"players": 0.35, "bosses": 0.8, "enemies": 0.3, "lanterns": 0.3, "inter
 SHOT_RADIUS = 0.18
 SWING_REACH, SWING_RADIUS = 1.1, 1.2
 BEAM_LENGTH, BEAM_RADIUS = 14.0, 0.35
+MOVES = ("move", "move_many")
 RUSHES = (SkillType.CHARGE_ATTACK, SkillType.SPEED_BURST)
 
 
@@ -143,15 +144,17 @@ class Scene(Projection, Clocked, tag="scene"):
 
     @on(builtin.Move, builtin.MoveMany)
     def move(self, command: builtin.Move | builtin.MoveMany) -> None:
-        is_one = isinstance(command, builtin.Move)
-        moves = {command.entity: command.position} if is_one else command.positions  # type: ignore[union-attr]
+        if isinstance(command, builtin.Move):
+            moves = {command.entity: command.position}
+        else:
+            moves = command.positions
         for name, position in moves.items():
             if figure := self.figures.get(name):
                 figure.was_at, figure.place = figure.place, _point(position)
 
     @on(builtin.Refused)
     def stay(self, event: builtin.Refused) -> None:
-        if event.command in ("move", "move_many") and (figure := self.figures.get(event.entity)):
+        if event.command in MOVES and (figure := self.figures.get(event.entity)):
             figure.place = figure.was_at
 
     @on(actors.Died, actors.Revived)

@@ -6,7 +6,8 @@ from typing import Any
 
 from ....base.timing import Time
 from ....channels.boss.arena import ArenaEvent
-from ....channels.boss.skills import SkillStarted, VulnerabilityOpened
+from ....channels.boss.player import working_defenses
+from ....channels.boss.skills import SkillStarted, VulnerabilityOpened, WindupStarted
 from ....channels.core.builtin import HostInput
 from ....channels.core.handlers import on
 from ....projections.actors.report import Damage
@@ -38,7 +39,7 @@ class Duellist(Senses):
         self._damage = self.host.subscribe(Damage())
         self._windows = self.host.subscribe(WindowTallies())
         self._noticed: dict[int, int] = {}
-        """By its event's `seq`, when it notices a window or a hazard."""
+        """By its event's `seq`, when it notices a window, a hazard, or a swing to run from."""
         self._steering = 0j
         self._next_attack = self._next_lantern = 0
         self._has_countered = False
@@ -74,9 +75,7 @@ class Duellist(Senses):
 
     def _way(self, hero: Body, target: Body | None) -> complex:
         """Return the keys that lead out of a hazard, or else to the target if that way is safe."""
-        if not ((changes := self.host.scene.changes) or target):
-            return 0j
-        hazards = [each.area for each in changes if each.area and self._has_noticed(each.event.seq)]
+        hazards = self._hazards(hero)
         if here := next((area for area in hazards if area.touches(hero.place, 0)), None):
             return _way_out(hero, here)
         if target is None:
@@ -85,6 +84,16 @@ class Duellist(Senses):
         way = max(_KEYS, key=lambda way: dot(way, gap))
         is_safe = not any(area.touches(hero.place + way * HAZARD_MARGIN, 0) for area in hazards)
         return _KEYS[way] if is_safe else 0j
+
+    def _hazards(self, hero: Body) -> list[Capsule]:
+        """Return the hazard areas that it has noticed, and the hitbox of a swing to run from."""
+        scene = self.host.scene
+        areas = [c.area for c in scene.changes if c.area and self._has_noticed(c.event.seq)]
+        swing = scene.swings.get(BOSS)
+        if swing and self._sees_a_swing() and self._has_noticed(swing.tell.seq):
+            shape = swing.shape(self.host.bodies[BOSS].place)
+            areas += [shape._replace(radius=shape.radius + hero.radius)] if shape else []
+        return areas
 
     def _sees_a_swing(self) -> bool:
         swing = self.host.scene.swings.get(BOSS)
@@ -97,12 +106,20 @@ class Duellist(Senses):
         return any(self._has_noticed(window.seq) for window in foe.windows.values())
 
     def _has_noticed(self, seq: int) -> bool:
-        return self._noticed[seq] <= self.host.now
+        return seq in self._noticed and self._noticed[seq] <= self.host.now
 
     @on(VulnerabilityOpened, ArenaEvent)
-    def notice(self, event: VulnerabilityOpened | ArenaEvent) -> None:
+    def notice(self, event: VulnerabilityOpened | ArenaEvent | WindupStarted) -> None:
         """Take a moment to see it."""
         self._noticed[event.seq] = event.flicks + self.reaction_time(event.type)
+
+    @on(WindupStarted)
+    def look_for_a_way_out(self, tell: WindupStarted) -> None:
+        """Run from a swing that no defence stops, unless its area is too wide for that."""
+        tags, hero = self.host.scene.swings[tell.entity].tags, self.host.bodies[HERO]
+        reach = self.host.controls.player(hero).move_speed * tell.duration.seconds
+        if tell.aoe_radius < reach and not working_defenses(tags):
+            self.notice(tell)
 
     @on(SkillStarted)
     def expect_a_counter(self, event: SkillStarted) -> None:

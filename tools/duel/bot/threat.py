@@ -46,7 +46,7 @@ def choose_defense(tags: tuple[Tag, ...], player: Player, is_new: bool) -> Plan:
 
 @dataclass(slots=True)
 class Threat:
-    """Its times are in flicks."""
+    """One swing that the bot has seen, and its plan for it. The times are in flicks."""
 
     swing: Swing
     noticed: int

@@ -28,10 +28,6 @@ _ACTIONS: dict[int, Command] = {
     pygame.K_TAB: SwitchTarget(HERO),
 }
 _BLOCK = pygame.K_i
-HERO_KEYS = (
-    "WASD move   J attack   U heavy   K parry   I block   Space dodge   L lantern   E use   "
-    "Tab switch"
-)
 
 
 class Keyboard:
@@ -43,6 +39,16 @@ class Keyboard:
         self._actions = {key: each for key, each in _ACTIONS.items() if type(each) in known}
         self._steering = 0j
         self._was_free = False
+
+    def describe(self) -> str:
+        """Return the line that lists the keys. It leaves out those for which there is no use."""
+        arena = self._arena
+        keys = "WASD move   J attack   U heavy   K parry   I block   Space dodge"
+        if arena.controls.player(self._hero).lantern_slots:
+            keys += "   L lantern"
+        if any(figure.role == "interactables" for figure in arena.scene.figures.values()):
+            keys += "   E use   Tab switch"
+        return keys
 
     def play(self, pressed: Collection[int], held: Set[int]) -> None:
         """Send the inputs of one frame."""

@@ -10,6 +10,7 @@ import pygame
 from ....base.errors import InputError
 from ....base.timing import ZERO, Time
 from ....channels.core.builtin import ReloadContent
+from ....content.boss.bosses import ResourceKind
 from ....content.core.content import Content
 from ....fsm.core.game import Game
 from ....fsm.core.world import World
@@ -18,7 +19,7 @@ from ..arena.arena import Arena
 from ..arena.cast import BOSS, HERO
 from .background import Advice, Background, Saved
 from .coach import Coach
-from .keyboard import HERO_KEYS, Keyboard
+from .keyboard import Keyboard
 from .menu import Drill, Menu
 from .palette import GREEN, RED, Colour
 from .picture import Picture
@@ -104,7 +105,7 @@ class Room:
             window.show_advice(coach, world.now)
             result = ": you won" if foe.is_dead else ": you died" if hero.is_dead else ""
             title = self._drill.title(self._content) + result
-            window.show_status(title, world.now, HERO_KEYS, _KEYS)
+            window.show_status(title, world.now, keyboard.describe(), _KEYS)
             self._notice_left -= seconds
             if self._notice_left > 0:
                 window.show_notice(*self._notice)
@@ -123,9 +124,10 @@ class Room:
             self._notice, self._notice_left = (f"Not reloaded.\n{error}", RED), float("inf")
             return True
         changed = [f"{section}.{name}" for section, name, _ in content.unlike(self._content)]
-        self._content = content
-        self._notice = f"Reloaded: {', '.join(changed) or 'no item has changed'}", GREEN
-        self._notice_left = NOTICE_SECONDS
+        notice = f"Reloaded: {', '.join(changed) or 'no item has changed'}"
+        if waiting := list(_fixed_at_spawn(self._content, content)):
+            notice += f"\nPress Enter to retry with the new {', '.join(waiting)}."
+        self._content, self._notice, self._notice_left = content, (notice, GREEN), NOTICE_SECONDS
         try:
             prepared, settings = self._prepare(content, self._drill)
         except InputError:
@@ -140,3 +142,15 @@ class Room:
                 # A reload removes nothing, and a removed item may not fit the new ones.
                 return False
         return True
+
+
+def _fixed_at_spawn(old: Content, new: Content) -> Iterator[str]:
+    """Yield the path of each change that does not reach an entity which is already there."""
+    for section, name, item in new.unlike(old):
+        if (before := old.sections[section].get(name)) is None:
+            continue
+        if isinstance(item, ResourceKind):
+            yield f"{section}.{name}"
+        for field in ("max_health", "lantern_slots"):
+            if getattr(item, field, None) != getattr(before, field, None):
+                yield f"{section}.{name}.{field}"
