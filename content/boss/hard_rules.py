@@ -6,7 +6,9 @@ from fractions import Fraction
 from ...base.timing import Time
 from ..actors.schemas import Player
 from ..core.content import Content, id_of
+from ..core.findings import KeyPath
 from ..core.rules import Objection, rule
+from ..core.schema import Schema
 from ..stats.attributes import StatSheet
 from .attacks import Pattern, Sequence
 from .choices import SkillType, WeakPoint
@@ -94,11 +96,16 @@ def repeat_count_out_of_range(sequence: Sequence, content: Content) -> Iterator[
 
 def statuses_need_stats(item: Skill | Pattern | Player, content: Content) -> Iterator[Objection]:
     """Only the `Stats` system can apply a status."""
-    parts = item.attacks.values() if isinstance(item, Player) else [item]
-    for field in ("statuses", "self_statuses", "target_statuses"):
-        is_used = any(getattr(part, field, ()) for part in parts)
-        if is_used and StatSheet.section not in content.sections:
-            yield Objection("this game has no statuses", "Add ActorStats to its systems.", (field,))
+    if StatSheet.section in content.sections:
+        return
+    parts: dict[KeyPath, Schema] = {(): item}
+    if isinstance(item, Player):
+        parts = {("attacks", name): attack for name, attack in item.attacks.items()}
+    for path, part in parts.items():
+        for field in ("statuses", "self_statuses", "target_statuses"):
+            if getattr(part, field, ()):
+                fix = "Add ActorStats to its systems."
+                yield Objection("this game has no statuses", fix, (*path, field))
 
 
 @rule(Player)

@@ -87,7 +87,7 @@ class Health(Component, tag="health"):
 
     @on(Heal)
     def heal(self, command: Heal) -> None:
-        """Take the host's command."""
+        """Gain the command's `amount`."""
         self.gain(command.amount)
 
     def gain(self, amount: int) -> None:

@@ -98,9 +98,17 @@ class PlayerAttacks(Machine, tag="player_attack"):
         if target.id in self.touched:
             raise Refusal("already_hit")
         self.touched.append(target.id)
-        attack, name = self._running, self.name
-        fields = (attack.damage, contact.part, name, attack.poise_damage)
-        land(Hit(self.id, *fields, via=name, statuses=attack.statuses), target)
+        attack = self._running
+        hit = Hit(
+            source=self.id,
+            damage=attack.damage,
+            part=contact.part,
+            skill=self.name,
+            poise_damage=attack.poise_damage,
+            via=self.name,
+            statuses=attack.statuses,
+        )
+        land(hit, target)
 
     def flinch(self) -> None:
         """Lose the attack, unless it has `hyper_armor`. Its recovery still runs."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...base.timing import Time
+from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.actors import LoadSave, SaveLoaded
 from ...channels.core.builtin import Despawned, Spawned
 from ...channels.core.clock import Clock
@@ -45,14 +45,15 @@ class SaveGame(Save, Clocked, tag="save"):
     clocks: dict[str, Clock] = {}
     """The clocks that those movements follow."""
 
-    def as_command(self) -> LoadSave:
-        """Return the command that starts a new run from this save."""
+    def as_command(self, at: TimeLike | None = None) -> LoadSave:
+        """Return the command that starts a new run from this save, as `view(at)` shows it."""
+        flicks = self.folded_flicks if at is None else to_flicks(at)
         return LoadSave(
             collected=tuple(sorted(self.collected)),
             backpack={player: tuple(items) for player, items in self.backpack.items()},
             doors=dict(self.doors),
             score=dict(self.score),
-            attributes=self._attributes_at(self.folded_flicks),
+            attributes=self._attributes_at(flicks),
         )
 
     def show(self, at: Time) -> Any:

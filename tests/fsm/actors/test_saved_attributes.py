@@ -39,7 +39,7 @@ def test_a_players_attributes_carry_into_the_next_run_without_their_modifiers(fi
     second.at(3, Spawn("hero", "hero"))
     assert values(second) == second.save.view()["attributes"]["hero"] == saved
     second.at(4)
-    assert values(second)["food"] == 84
+    assert values(second)["food"] == second.save.as_command(4).attributes["hero"]["food"] == 84
 
 
 def test_a_save_from_other_content_keeps_to_todays_sheet_and_bounds(fight):
