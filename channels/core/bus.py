@@ -33,9 +33,9 @@ class _Connection(NamedTuple):
 class Channel(NamedSignal, Generic[E]):
     """The blinker signal that carries one type of entry.
 
-    `send` takes an entry. For `connect`, `receivers_for` and `has_receivers_for`, a `sender` is an
-    entity's id. Unlike a plain signal, a channel calls its receivers in the order in which they
-    connected, holds them strongly, and carries on after one that raises.
+    The world calls `send(entry)`. For `connect`, `receivers_for` and `has_receivers_for`, a
+    `sender` is an entity's id. Unlike a plain signal, a channel calls its receivers in the order
+    in which they connected, holds them strongly, and carries on after one that raises.
     """
 
     def __init__(self, kind: type[E]) -> None:
@@ -47,8 +47,6 @@ class Channel(NamedSignal, Generic[E]):
         self._by_entity: dict[Any, dict[int, Listener]] = {}
         self._of_all: dict[int, Listener] = {}
         self._of_all_in_order: tuple[Listener, ...] = ()
-        self.listeners: tuple[Listener, ...] = ()
-        """For the engine: what to call with each entry, to the same effect as `send`."""
 
     def connect(self, receiver: F, sender: Any = ANY, weak: bool = False) -> F:
         """Have `receiver` called with every entry, or only with those that concern `sender`."""
@@ -61,7 +59,7 @@ class Channel(NamedSignal, Generic[E]):
         senders.add(sender)
         bucket = self._of_all if sender is ANY else self._by_entity.setdefault(sender, {})
         bucket[turn] = connected
-        self._list_listeners()
+        self._of_all_in_order = _in_order(self._of_all)
         self.receiver_connected.send(self, receiver=receiver, sender=sender, weak=False)
         return receiver
 
@@ -77,7 +75,7 @@ class Channel(NamedSignal, Generic[E]):
                 del self._by_entity[each]
         if not senders:
             del self._connections[key], self.receivers[key]
-        self._list_listeners()
+        self._of_all_in_order = _in_order(self._of_all)
         self.receiver_disconnected.send(self, receiver=receiver, sender=sender)
 
     def send(
@@ -111,18 +109,10 @@ class Channel(NamedSignal, Generic[E]):
     def muted(self) -> Generator[None, None, None]:
         """Send nothing inside the block. Blocks can be nested."""
         was_muted, self.is_muted = self.is_muted, True
-        self._list_listeners()
         try:
             yield
         finally:
             self.is_muted = was_muted
-            self._list_listeners()
-
-    def _list_listeners(self) -> None:
-        receivers = self._of_all_in_order = _in_order(self._of_all)
-        shares_lists = self._needs_copies and len(receivers) > 1
-        needs_send = self.is_muted or self._by_entity or shares_lists
-        self.listeners = (self.send,) if needs_send else receivers
 
     def _receivers_for(self, sender: Any) -> Sequence[Listener]:
         if not isinstance(sender, Entry):

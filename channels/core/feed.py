@@ -138,10 +138,6 @@ class Feed(ABC):
             for entry in entries:
                 self._delivered = entry.seq
                 if channel := channel_of(entry.__class__):
-                    for listener in channel.listeners:
-                        try:
-                            listener(entry)
-                        except Exception:
-                            report_failure(listener, entry)
+                    channel.send(entry)
         finally:
             self._delivering = False
