@@ -90,7 +90,10 @@ class _Reading:
         names = self._names()
         for (section, name), document in self.written.items():
             self.findings += document.unmapped or ()
-            self.findings += map(document.locate, self._validate(section, name, document, names))
+            # A value that could not be mapped is missing too, which would only hide the cause.
+            unmapped = {each.path for each in document.unmapped or () if each.severity == "error"}
+            invalid = self._validate(section, name, document, names)
+            self.findings += (document.locate(f) for f in invalid if f.path not in unmapped)
         content = Content(self.items, names)
         for rule in sorted(self.catalog.rules, key=lambda rule: rule.runs_game):
             if rule.runs_game and (not self.game or Inspection(content, self.findings).errors):

@@ -78,10 +78,10 @@ def read_document(path: Path) -> Document:
     return parse_document(read_start(path, MAX_BYTES + 1), str(path))
 
 
-def read_start(path: Path, size: int) -> bytes:
+def read_start(path: Path | str, size: int) -> bytes:
     """Return up to `size` bytes of a file. Raises `ContentError`."""
     try:
-        with path.open("rb") as file:
+        with open(path, "rb") as file:  # noqa: PTH123
             return file.read(size)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
@@ -99,12 +99,12 @@ def parse_document(raw: bytes, file: str) -> Document:
     return Document(builder.build(raw), file, builder.lines, raw)
 
 
-def parse_yaml(raw: bytes, file: str, *, keeps_text: bool = False) -> Document:
+def parse_yaml(raw: bytes, file: str, *, keeps_text: bool = False, first_line: int = 1) -> Document:
     """Read YAML. With `keeps_text`, not even numbers are typed."""
     # PyYAML is slow to import, and a run's stored content does not need it.
     from .yaml_builder import YamlBuilder
 
-    builder = YamlBuilder(file, keeps_text=keeps_text)
+    builder = YamlBuilder(file, keeps_text, first_line)
     return Document(builder.build(raw), file, builder.lines, raw)
 
 

@@ -14,8 +14,9 @@ from .document import Document, read_document, read_start
 from .findings import ContentError, Finding
 from .limits import MAX_BYTES, SUFFIXES
 from .schema import Schema
-from .unity.mapping import read_assets
-from .unity.project import ASSET, files_under
+from .unity.asset import ASSET
+from .unity.library import read_assets
+from .unity.project import files_under, is_project
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, Any]
 
@@ -124,8 +125,7 @@ def _files_at(root: Path) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    is_project = isdir(folder / "Assets") and isdir(folder / "ProjectSettings")  # noqa: PTH112
-    files = files_under(folder / "Assets" if is_project else folder, (*SUFFIXES, ASSET))
-    found = (path for path in files if not path.name.endswith(".schema.json"))
+    files = files_under(folder / "Assets" if is_project(folder) else folder, (*SUFFIXES, ASSET))
+    found = (Path(file) for file in files if not file.endswith(".schema.json"))
     # By parts, because paths sort without regard to case on Windows alone.
     return sorted(found, key=lambda path: path.parts)

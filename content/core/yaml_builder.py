@@ -35,9 +35,10 @@ class _Anchor(NamedTuple):
 class YamlBuilder:
     """Reads one YAML file. With `keeps_text`, not even numbers are typed."""
 
-    def __init__(self, file: str, *, keeps_text: bool = False) -> None:
+    def __init__(self, file: str, keeps_text: bool, first_line: int) -> None:
         self.file = file
         self._keeps_text = keeps_text
+        self._first_line = first_line
         self.lines: dict[int, dict[str | int, int]] = {}
         self._alive: list[Any] = []
         self._anchors: dict[str, _Anchor] = {}
@@ -102,7 +103,7 @@ class YamlBuilder:
         lines = self.lines[id(items)] = {}
         previous, tight, is_spaced = None, None, False
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            lines[len(items)] = _line(event)
+            lines[len(items)] = self._line(event)
             items.append(self._node(event, depth + 1))
             if previous and event.start_mark.index > previous.end_mark.index + 1:
                 is_spaced = True
@@ -124,7 +125,7 @@ class YamlBuilder:
             if not isinstance(event, yaml.ScalarEvent):
                 fix = "Put text that holds {braces} or [brackets] in quotes."
                 raise self._error("syntax", "a key must be plain text", fix, event)
-            key, line = event.value, _line(event)
+            key, line = event.value, self._line(event)
             if key in written:
                 cause = f"{key!r} is already written on line {written[key]}"
                 fix = "Remove one." if not key.isdigit() else "Decimals take a point, not a comma."
@@ -153,24 +154,31 @@ class YamlBuilder:
         self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise past_limit(TOO_DEEP, self.file, _line(event))
+            raise past_limit(TOO_DEEP, self.file, self._line(event))
         if self._values > MAX_VALUES:
-            raise past_limit(TOO_MANY_VALUES, self.file, _line(event))
+            raise past_limit(TOO_MANY_VALUES, self.file, self._line(event))
         if self._characters > MAX_CHARACTERS:
-            raise past_limit(TOO_MUCH_TEXT, self.file, _line(event))
+            raise past_limit(TOO_MUCH_TEXT, self.file, self._line(event))
+
+    def _line(self, event: Any) -> int:
+        return int(event.start_mark.line) + self._first_line
 
     def _error(self, rule: str, cause: str, fix: str, event: Any) -> ContentError:
-        return ContentError([Finding(rule, cause, fix, file=self.file, line=_line(event))])
+        return ContentError([Finding(rule, cause, fix, file=self.file, line=self._line(event))])
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, raw: bytes) -> ContentError:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
+        line = error.problem_mark.line + self._first_line if error.problem_mark else None
         cause = str(error.problem)
         if "nesting depth" in cause:
             return past_limit(TOO_DEEP, self.file)
         if error.context and error.context_mark:
-            cause += f" {error.context} that starts on line {error.context_mark.line + 1}"
+            cause += (
+                f" {error.context} that starts on line {error.context_mark.line + self._first_line}"
+            )
         fix = "Check the indentation, brackets and quotes."
-        if "cannot start any token" in cause and b"\t" in raw:
+        if re.search(rb"^(<{7}|>{7}) ", raw, re.MULTILINE):
+            fix = "Resolve the merge conflict."
+        elif "cannot start any token" in cause and b"\t" in raw:
             fix = "Indent with spaces, not tabs."
         elif "cannot start any token" in cause and b"```" in raw:
             fix = "Remove the Markdown fence."
@@ -179,10 +187,6 @@ class YamlBuilder:
         elif "mapping values are not allowed" in cause or "expected ':'" in cause:
             fix = "Here and in the line above, check the indentation and that a key ends in ': '."
         return ContentError([Finding("syntax", cause, fix, file=self.file, line=line)])
-
-
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
 
 
 def _bare(event: Any) -> str:

@@ -1,5 +1,7 @@
 """Assets as Unity writes them, against the same content in YAML."""
 
+import random
+import re
 from enum import IntEnum, auto
 from hashlib import md5
 from textwrap import dedent, indent
@@ -9,7 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hitstop import Game, Schema, System, Time, standard_game
-from hitstop.errors import ContentError
+from hitstop.content.core.limits import MAX_BYTES
+from hitstop.content.core.loader import inspect_content
+from hitstop.errors import ContentError, DeclarationError
 from hitstop.schemas import Choice, Pattern, Skill, Text, Whole
 from tests.support import cli
 
@@ -183,7 +187,6 @@ LOST = "0" * 31 + "1"
         ("Tags: 37", "Tags: 4096", "error", "interaction_tags", "interaction_tags: [parryable]"),
         (guid("Combo"), LOST, "error", "sequence_on_hit", "sequence_on_hit: null"),
         (guid("Swing"), LOST, "warning", "skill_animation", "skill_animation: swing"),
-        (guid("Heavy"), LOST, "warning", "damage", "damage: 5"),
         (
             "Duration: 0.7",
             "Duration: -1",
@@ -196,15 +199,68 @@ LOST = "0" * 31 + "1"
 def test_a_finding_has_its_line_until_yaml_supplies_the_value(
     project, old, new, severity, field, supplied
 ):
-    name, item = ("Slash", PATTERN) if field == "damage" else ("Cleave", SKILL)
     before = project.findings()
-    project.edit(name, old, new)
+    project.edit("Cleave", old, new)
     [found] = (each for each in project.findings() if each not in before)
-    assert (found[0], found[2]) == (severity, f"{item}.{field}")
+    assert (found[0], found[2]) == (severity, f"{SKILL}.{field}")
     assert new in found[3] or found[3] == "skillAnimation:"
-    project.file("Data/more.yaml", "{}: {{{}: {{{}}}}}".format(*item.split("."), supplied))
+    project.file("Data/more.yaml", "{}: {{{}: {{{}}}}}".format(*SKILL.split("."), supplied))
     assert found not in project.findings()
     assert GAME.load_content(project.data)[Skill]["007"].vulnerability_windows[0].force_stagger
+
+
+def test_a_lost_damage_source_is_an_error_until_yaml_supplies_its_values(project):
+    project.edit("Slash", guid("Heavy"), LOST)
+    with pytest.raises(ContentError) as caught:
+        GAME.load_content(project.data)
+    fields = [each.field for each in caught.value.findings]
+    assert fields == [f"{PATTERN}.damage", f"{PATTERN}.knockback_force"]
+    project.file("Data/more.yaml", "patterns: {Slash: {damage: 20, knockback_force: 3}}")
+    assert GAME.load_content(project.data).data() == GAME.load_content(AS_YAML).data()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b"", "it refers to Slash.asset, which is not an asset saved as text"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "not an asset saved as text"),
+        (b"--- !u!114 &5\nMonoBehaviour:\n", "an object that is no longer in Slash.asset"),
+    ],
+)
+def test_a_reference_that_cannot_be_followed_gives_its_cause_and_no_echo(project, text, cause):
+    (project.data / "Slash.asset").write_bytes(text)
+    with pytest.raises(ContentError) as caught:
+        GAME.load_content(project.data)
+    assert [cause in each.message for each in caught.value.findings] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: re.sub(r"(?<=\nguid: )\w+", lambda found: found[0].upper(), text).encode(),
+        lambda text: re.sub(r"%.*\n", "", text).encode(),
+    ],
+)
+def test_files_that_another_editor_saved_give_the_same_content(project, resave):
+    for file in project.root.rglob("*"):
+        if file.suffix in (".asset", ".meta", ".cs") and file.name != "Terrain.asset":
+            file.write_bytes(resave(file.read_text("utf-8")))
+    assert GAME.load_content(project.data).data() == GAME.load_content(AS_YAML).data()
+
+
+def test_a_merge_conflict_is_named(project):
+    project.edit("Cleave", "  cooldown: 2", "<<<<<<< ours\n  cooldown: 2\n=======\n>>>>>>> theirs")
+    with pytest.raises(ContentError, match="Resolve the merge conflict"):
+        GAME.load_content(project.data)
+
+
+def test_an_asset_that_is_only_named_may_be_past_the_limits(project):
+    project.edit("Cleave", f"7400000, guid: {guid('Swing')}", f"11400000, guid: {guid('Mesh')}")
+    project.asset("MeshSO", "Mesh", f"not: [valid\ndata: {'a' * MAX_BYTES}")
+    assert GAME.load_content(project.data)[Skill]["007"].skill_animation == "Mesh"
 
 
 def test_an_unknown_field_is_a_warning_and_a_slip_in_yaml_has_its_own_line(project):
@@ -267,6 +323,8 @@ class Attack(Schema):
     elements: tuple[Element, ...] = ()
     offsets: tuple[int, ...] = (1,)
     drop: Drop | None = None
+    drops: tuple[Drop, ...] = ()
+    combos: tuple["Attack", ...] = ()
 
 
 class Attacks(System, tag="attacks"):
@@ -294,6 +352,40 @@ def test_a_users_schema_joins_and_takes_a_sub_asset(tmp_path):
     )  # fmt: skip
 
 
+def test_a_lost_item_of_a_list_keeps_its_place_for_the_yaml_file(tmp_path):
+    project, game = Project(tmp_path), Game("own", [Attacks])
+    drops = f"drops:\n- {ref('Gone')}\n- {{item: gem, rate: 1}}\n"
+    project.asset("AttackConfigSO", "Basic", f"strength: 1\n_reloadDuration: 1\n{drops}")
+    assert [each.field for each in game.check_content(project.data)] == ["attacks.Basic.drops.0"]
+    project.file("Data/more.yaml", "attacks: {Basic: {drops: [{item: key, rate: 0.5}]}}")
+    loaded = game.load_content(project.data)[Attack]["Basic"]
+    assert loaded.drops == (Drop(item="key", rate=0.5), Drop(item="gem", rate=1))
+
+
+@pytest.mark.parametrize(
+    ("count", "links", "limit"), [(100, 1, "deeper than the limit of 64"), (25, 2, "50,000 values")]
+)
+def test_references_that_nest_or_multiply_meet_a_limit(tmp_path, count, links, limit):
+    project = Project(tmp_path)
+    for number in range(count):
+        combos = "combos:\n" + f"- {ref(f'A{number + 1}')}\n" * links * (number < count - 1)
+        project.asset("AttackConfigSO", f"A{number}", f"strength: 1\n_reloadDuration: 1\n{combos}")
+    with pytest.raises(ContentError, match=limit):
+        Game("own", [Attacks]).load_content(project.data / "A0.asset")
+
+
+def test_a_rename_to_a_field_that_is_not_there_is_a_declaration_error(tmp_path):
+    class Slipped(Attack):
+        unity_fields = {"_reloadDuration": "relaod"}
+
+    class Slips(System, tag="slips"):
+        sections = [Slipped]
+
+    Project(tmp_path).asset("AttackConfigSO", "Basic", "strength: 1\n")
+    with pytest.raises(DeclarationError, match="Did you mean 'reload'"):
+        Game("own", [Slips]).load_content(tmp_path)
+
+
 JUNK = ["", "0", "-1", "1e400", "NaN", "zz", "[]", "{}", "[[1]]", "{x: {}}", "[", "*a"]
 JUNK += ["{fileID: []}", "{fileID: 11400000}", ref("Cleave"), "{fileID: 1, guid: {}}"]
 
@@ -311,3 +403,15 @@ def test_any_value_in_any_place_gives_findings_and_no_crash(project, name, numbe
         assert all(each.file for each in GAME.check_content(project.data))
     finally:
         path.write_text(text, "utf-8")
+
+
+def test_damaged_bytes_in_any_file_give_findings_and_no_crash(project):
+    chance = random.Random(1)
+    files = sorted(path for path in project.root.rglob("*") if path.is_file())
+    for file in (each for each in files * 3 if each.suffix != ".anim"):
+        raw = file.read_bytes()
+        start, other = chance.randrange(len(raw)), chance.randrange(len(raw))
+        piece = chance.choice([chance.randbytes(3), raw[other : other + 40], b""])
+        file.write_bytes(raw[:start] + piece + raw[start + chance.choice([0, 1, 30, 9999]) :])
+        assert all(each.file for each in inspect_content(project.data, GAME.catalog).findings)
+        file.write_bytes(raw)
