@@ -57,6 +57,11 @@ class Connected(Invariant, tag="connected"):
     @on(Transitioned)
     def move(self, event: Transitioned) -> None:
         states = self.states.setdefault(event.entity, {})
-        if (state := states.get(event.machine)) != event.source:
+        state = states.get(event.machine)
+        if state != event.source and not self.is_renamed(state, event):
             self.require(False, event, f"{event.machine} was in {state}, not {event.source}")
         states[event.machine] = event.dest
+
+    def is_renamed(self, state: str | None, event: Transitioned) -> bool:
+        """Say whether a restore under patched rules turns the state into the event's source."""
+        return False

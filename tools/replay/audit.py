@@ -1,8 +1,10 @@
 """Checks a stored run's invariants, without running any rule."""
 
+from ...channels.core.builtin import Transitioned
 from ...fsm.core.game import Game
+from ...fsm.core.snapshot.upgrading import renamed
 from ...projections.core.invariant import Invariant, Violation, check_log
-from ...projections.core.log_invariants import Ordered
+from ...projections.core.log_invariants import Connected, Ordered
 from ...store.run import Run, require_run
 
 
@@ -13,8 +15,25 @@ def invariants_of(game: Game, run: Run | None = None) -> list[type[Invariant]]:
         reader = run.chain.reader(game.registry)
         types = {tag: kind for tag, kind in types.items() if reader.knows(tag)}
     found = dict.fromkeys((*game.views.invariants(types.values()), *game.invariants.values()))
-    # An observed line needs no cause, and its order was checked as it came in.
-    return [kind for kind in found if not (kind is Ordered and run and run.setup.is_observed)]
+    if run and run.setup.is_observed:
+        # An observed line needs no cause, and its order was checked as it came in.
+        del found[Ordered]
+    is_branch = run and run.header.parent
+    return [_across_patches(game) if is_branch and kind is Connected else kind for kind in found]
+
+
+def _across_patches(game: Game) -> type[Invariant]:
+    """A restore logs nothing, so a restored run's log may go from old names of states to new."""
+
+    class ConnectedAcrossPatches(Connected, tag="connected"):
+        def is_renamed(self, state: str | None, event: Transitioned) -> bool:
+            if not (blueprint := game.blueprints.get(event.machine.partition("[")[0])):
+                return False
+            table, today = blueprint.table, state and renamed(blueprint.kind, state)
+            node = table.nodes.get(today or table.initial)
+            return node is not None and node.innermost.name == event.source
+
+    return ConnectedAcrossPatches
 
 
 def audit(game: Game, run: Run) -> list[Violation]:

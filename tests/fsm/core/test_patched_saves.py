@@ -20,6 +20,7 @@ from hitstop import (
     Store,
     System,
     World,
+    audit,
     on,
     standard_game,
 )
@@ -118,6 +119,27 @@ def test_a_renamed_state_keeps_its_running_timeout():
         shop(**closing("trading"), renamed={"open": "trading"}),
     )
     assert [restored(game, data, seconds).state for seconds in (0.49, 0.5)] == ["trading", "shut"]
+
+
+@pytest.mark.parametrize(
+    ("states", "renamed", "source"),
+    [
+        (["shut", "trading"], {"open": "trading"}, "trading"),
+        (["dark", "shut"], {"open": None}, "dark"),
+        (["open", "shut"], {"open": "shut", "shut": "open"}, "shut"),
+        ([{"name": "open", "initial": "a", "children": ["a"]}, "shut"], {}, "open.a"),
+    ],
+)
+def test_audit_follows_a_state_through_a_restore(store, states, renamed, source):
+    with World(shop(states=["open", "shut"]), store=store) as world:
+        world.send(Spawn("e", "till"))
+        data = world.snapshot()
+    game = shop(states=states, transitions=[[Poke, source, "shut"]], renamed=renamed)
+    with World.restore(game, data, store=store) as world:
+        assert world.send(Poke("e"))
+    assert audit(game, store.run()) == []
+    unpatched = shop(states=["open", "shut"])
+    assert [each.invariant for each in audit(unpatched, store.run())] == ["connected"]
 
 
 def test_a_renamed_parent_takes_its_children_along():
