@@ -147,6 +147,15 @@ def test_the_same_run_has_no_differences(store):
     assert diff(GAME, first, second) == ([], {"damage_taken": {}}, {}, [], None, None)
 
 
+def test_diff_lists_an_entry_that_one_run_has_twice_in_an_instant(store, fight):
+    runs = []
+    for presses in (3, 2):
+        fight().at(1, *[Defend("hero", "parry")] * presses)
+        runs.append(store.run())
+    timeline = diff(GAME, *runs).timeline
+    assert [(one.type, two) for one, two in timeline] == [("defend", None), ("refused", None)]
+
+
 def test_a_star_stands_for_any_part_of_a_key(store):
     run = played(store, "skill-forced")
     every = diff(GAME, run, fork(GAME, run, store, {"patterns.*.damage": 77}).run).content

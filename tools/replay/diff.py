@@ -220,12 +220,16 @@ def _changed_story(
     one: dict[int, Entry], two: dict[int, Entry], disk: Scratch
 ) -> Iterator[tuple[Any, ...]]:
     first, second = ({name: _wording(e) for name, e in story.items()} for story in (one, two))
-    # What reads the same at the same time has not changed, even if its cause has.
-    same = {*first.values()} & {*second.values()}
-    for side, (story, wordings) in enumerate(((one, first), (two, second))):
-        for name, entry in story.items():
-            if wordings[name] not in same:
-                yield side, name, entry.flicks, entry.seq, *disk.pack(entry)
+    for side, (story, ours, theirs) in enumerate(((one, first, second), (two, second, first))):
+        # What reads the same at the same time has not changed, even if its cause has.
+        spare = Counter(text for name, text in theirs.items() if ours.get(name) != text)
+        for name, text in ours.items():
+            if theirs.get(name) == text:
+                continue
+            if spare[text]:
+                spare[text] -= 1
+            else:
+                yield side, name, story[name].flicks, story[name].seq, *disk.pack(story[name])
 
 
 def _changed_outcomes(
