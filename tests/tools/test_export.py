@@ -8,6 +8,7 @@ from hitstop import Store, export, load_scenario, standard_game, verify
 from hitstop.commands import Move, Spawn
 from hitstop.errors import InputError
 from hitstop.schemas import BUNDLED
+from tests.support import cli
 
 GAME = standard_game()
 
@@ -41,6 +42,16 @@ def test_in_csv_no_text_becomes_a_formula_and_numbers_stay_numbers(store, fight,
     texts = [cell for row in rows for cell in row.values() if isinstance(cell, str)]
     assert not any(text.lstrip().startswith(tuple("=+-@")) for text in texts)
     assert [row["seq"] for row in rows] == list(range(1, len(f.log) + 1))
+
+
+def test_csv_has_every_field_of_an_observed_type(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = [{"t": 0, "entity": "a", "type": "hit", name: 1} for name in "xy"]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    cli("import", "a.jsonl")
+    cli("export", "--format", "csv", "--output", "a.csv")
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["x"], row["y"]) for row in rows[:2]] == [("1", ""), ("", "1")]
 
 
 def test_a_trace_keeps_the_importers_rules(run, tmp_path):

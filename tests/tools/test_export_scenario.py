@@ -24,6 +24,7 @@ from hitstop.errors import InputError
 from hitstop.events import Transitioned
 from hitstop.schemas import BUNDLED
 from hitstop.tools.export.scenario_file import written_time
+from hitstop.traits import Decides
 from tests.support import CASES, ROOT, cli
 
 GAME = standard_game()
@@ -161,6 +162,29 @@ def test_any_text_and_none_come_back_as_they_were_and_no_seq_is_expected(store, 
     again = load_scenario(TALK, "test.yaml").play(store)
     assert (again.failures, log_of(TALK, again.run)) == ([], log_of(TALK, run))
     assert "about" not in (tmp_path / "test.yaml").read_text("utf-8")
+
+
+def test_an_outcome_with_no_text_is_expected_as_its_sentence_tells_it(store):
+    class Graded(Event, tag="graded"):
+        grade: str
+        sentence = "gets {grade}"
+        traits = [Decides("exam")]
+
+    def exam(grade):
+        class Pupil(Machine, tag="pupil"):
+            events = [Graded]
+            states = ["seated"]
+
+            def setup(self):
+                self.emit(Graded(self.id, grade))
+
+        return Game("exam", [Pupil])
+
+    with World(exam("top"), store=store) as world:
+        world.send(Spawn("ann", "pupil"))
+    export(exam("top"), store.run(), "scenario", "test.yaml")
+    passes = [bool(load_scenario(exam(each), "test.yaml").play(store)) for each in ("top", "low")]
+    assert passes == [True, False]
 
 
 def test_a_run_that_crashed_becomes_a_scenario_that_crashes(store):

@@ -1,1 +1,1 @@
-"""Aids for writing content: timelines, JSON Schemas and a starter pack."""
+"""Aids for writing a game: JSON Schemas of its files, and a lint for its tables."""

@@ -106,6 +106,8 @@ def _declared_fields(kind: type[Entry]) -> list[str]:
     """Return the fields that make an outcome what it is. There are none if it is no outcome."""
     traits: list[Trait] = [*traits_of(kind, Decides), *traits_of(kind, Totals)]
     named = {name for trait in traits for name in trait.names_used()}
+    if any(not trait.text for trait in traits_of(kind, Decides)):
+        named.update(_told_fields(kind))
     return _in_order(kind, named) if traits else []
 
 

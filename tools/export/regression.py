@@ -15,6 +15,7 @@ from ...content.core.findings import ContentError
 from ...fsm.core.engine import Engine
 from ...fsm.core.game import Game
 from ...store.run import Run
+from ..replay.script import INTERRUPTS
 from ..replay.verify import require_same_game
 from .outcomes import Outcomes
 from .scenario_file import ScenarioDraft
@@ -22,7 +23,6 @@ from .scenario_file import ScenarioDraft
 MAX_LINES = 50_000
 """Of commands and outcomes together. Many more would be past what a scenario file may hold."""
 
-_INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
 _SEQ_SHIFT = 1 << 40
 
 Script = list[tuple[Time, Command]]
@@ -47,7 +47,7 @@ def regression_scenario(
     source = _lean(game, recorded) if content is None else Path(content)
     outcomes, script, seed = Outcomes(game), Script(), run.setup.seed
     for entry in run.entries(game, until=end):
-        if isinstance(entry, Faulted) and not entry.error.startswith(_INTERRUPTS):
+        if isinstance(entry, Faulted) and not entry.error.startswith(INTERRUPTS):
             title = f"export made this from run {run.id}, in which {entry.describe()}"
             script += _faulted_command(game, entry)
             return ScenarioDraft(title, source, seed, entry.time, script, [])

@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any, TextIO
 
 from ...channels.core.codec import encode
+from ...channels.core.entry import UnknownEntry
 from ...fsm.core.game import Game
 from ...store.run import Run
 
@@ -19,7 +20,11 @@ def write_jsonl(game: Game, run: Run, out: TextIO) -> None:
 
 def write_csv(game: Game, run: Run, out: TextIO) -> None:
     """Write a column for each field that the run uses."""
-    samples = {entry.type: entry for entry in run.entries(game)}
+    # In an observed run, two entries of one type may have different fields.
+    samples = {
+        (entry.type, *(entry.fields if isinstance(entry, UnknownEntry) else ())): entry
+        for entry in run.entries(game)
+    }
     fields = (name for entry in samples.values() for name in entry.details())
     columns = list(dict.fromkeys((*_FIRST_COLUMNS, *fields)))
     # Without the mark, Excel reads UTF-8 as the local code page.

@@ -16,7 +16,7 @@ from ...store.run import Run
 from .identity import Identities, answering
 from .scratch import Scratch
 
-_INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
+INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
 _BATCH_SIZE = 200
 _TABLES = """
 CREATE TABLE waiting (seq INTEGER PRIMARY KEY, anchor, distance, kind, data);
@@ -143,7 +143,7 @@ class Script:
     def _command_in(self, fault: Faulted) -> Command | None:
         """Return None if the game no longer has it, or if it was only interrupted."""
         flat = fault.command or {}
-        if flat["type"] not in self._game.commands or fault.error.startswith(_INTERRUPTS):
+        if flat["type"] not in self._game.commands or fault.error.startswith(INTERRUPTS):
             return None
         fields = {name: value for name, value in flat.items() if name not in ("t", "type")}
         fields |= {"entity": fault.entity, "seq": fault.seq, "flicks": fault.flicks}
