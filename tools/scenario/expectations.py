@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...base.errors import did_you_mean
@@ -117,6 +118,7 @@ def _read_match(
     raise ContentError([invalid_value(path, ", ".join(match), cause, fix)])
 
 
+@lru_cache(maxsize=1024)
 def _field_types(kind: type[Entry]) -> dict[str, Any]:
     stored = {name: field.type for name, field in fields_of(kind).items() if name != "flicks"}
     return stored | {"type": str, "t": Time}

@@ -2,7 +2,7 @@
 
 import math
 from collections import ChainMap, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeGuard
 
@@ -27,6 +27,10 @@ from .expectations import MACHINE_TYPES, Check
 
 TOLERANCE = 1e-6
 """So that a third of a second can be written down."""
+
+_Labeller = Callable[[Any], object]
+_Shape = tuple[tuple[str, _Labeller], ...]
+"""The fields under which a check is filed."""
 
 
 class Judgement(NamedTuple):
@@ -89,19 +93,19 @@ def _objection(tool: str, game: Game, run: Run) -> str:
 
 
 class _Matches:
-    """Files each check under the text that it asks for, so that an entry meets only its own."""
+    """Files each check under the values that it asks for, so that an entry meets only its own."""
 
     def __init__(self, checks: Sequence[Check]) -> None:
         self.times: dict[int, list[float]] = {
             index: [] for index, check in enumerate(checks) if check.match is not None
         }
-        self._keys: defaultdict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+        self._keys: defaultdict[str, dict[_Shape, None]] = defaultdict(dict)
         self._filed: defaultdict[Any, list[tuple[int, dict[str, Any]]]] = defaultdict(list)
         for index, check in enumerate(checks):
             for wanted, _, _ in check.readings:
-                texts = {key: text for key, text in wanted.items() if isinstance(text, str)}
-                self._keys[wanted["type"]][tuple(texts)] = None
-                self._filed[tuple(texts.items())].append((index, wanted))
+                shape = tuple((key, label) for key in wanted if (label := _labeller(wanted[key])))
+                self._keys[wanted["type"]][shape] = None
+                self._filed[_labels(shape, wanted)].append((index, wanted))
 
     def read(self, entry: Entry) -> None:
         if not (shapes := self._keys.get(entry.type)):
@@ -114,14 +118,32 @@ class _Matches:
         matched = {
             index
             for form in forms
-            for keys in shapes
-            for index, wanted in self._filed.get(
-                tuple((key, str(form.get(key))) for key in keys), ()
-            )
+            for shape in shapes
+            for index, wanted in self._filed.get(_labels(shape, form), ())
             if all(_same(value, form.get(key)) for key, value in wanted.items())
         }
         for index in matched:
             self.times[index].append(flat["t"])
+
+
+def _labeller(wanted: Any) -> _Labeller | None:
+    """Return a function that gives one result for this value and all that are the same as it."""
+    if isinstance(wanted, str):
+        return str
+    is_number = type(wanted) in (int, float) and abs(wanted) < 1e9
+    if is_number and _rounded(wanted - 2 * TOLERANCE) == _rounded(wanted + 2 * TOLERANCE):
+        return _rounded
+    return None
+
+
+def _rounded(value: Any) -> float | None:
+    with suppress(TypeError, ValueError, OverflowError):
+        return round(float(value), 3)
+    return None
+
+
+def _labels(shape: _Shape, values: dict[str, Any]) -> tuple[object, ...]:
+    return shape, *(label(values.get(key)) for key, label in shape)
 
 
 class _States:
@@ -131,6 +153,7 @@ class _States:
         self._waiting = sorted(timed, reverse=True)
         used = {state.partition(".")[0] for _, _, state in self._waiting}
         self._projections = {name: game.projections[name]() for name in used}
+        self._views: dict[tuple[type, Time], Any] = {}
         self._spawned: set[str] = set()
         self._removed: dict[str, Any] = {}
         """The HUD's last row for each entity that is gone."""
@@ -147,6 +170,7 @@ class _States:
             self._spawned.add(entry.entity)
 
     def look_before(self, time: Time | None) -> None:
+        self._views.clear()
         while self._waiting and (time is None or self._waiting[-1][0] < time):
             at, index, state = self._waiting.pop()
             name, _, path = state.partition(".")
@@ -154,7 +178,9 @@ class _States:
 
     def _value(self, projection: Projection, path: str, at: Time) -> Any:
         if not _is_hud(projection):
-            return _follow(projection.view(at), path, self._spawned)
+            if (key := (type(projection), at)) not in self._views:
+                self._views[key] = projection.view(at)
+            return _follow(self._views[key], path, self._spawned)
         # A check on one row of the HUD need not pay for all of them.
         if (found := split_off(path, ChainMap(projection.rows, self._removed))) is None:
             return _follow(projection.view(at), path, ())
