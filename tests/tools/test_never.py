@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+from enum import Enum
 from typing import Annotated
 
 import pytest
@@ -108,6 +109,13 @@ def too_often(times):
     raise Refusal(f"over_{times}")
 
 
+class Tone(Enum):
+    THIN = "tinny"
+
+
+WEAR = {9: "cracked_{}"}
+
+
 class Bell(Machine, tag="bell"):
     events = [Rang]
     states = ["still"]
@@ -121,6 +129,8 @@ class Bell(Machine, tag="bell"):
     def ring(self, command):
         self.emit(Rang(self.id, "low" if command.times else "high"))
         self.emit(Rang(f"echo{command.times}", "DULL".lower()))
+        if command.times == 5:
+            self.emit(Rang(self.id, WEAR[9].format(Tone.THIN.value)))
 
 
 @pytest.mark.parametrize(
@@ -131,14 +141,19 @@ class Bell(Machine, tag="bell"):
         ("{type: fired, target: tower}", "{type: fired, target: heor}"),
         ("{type: rang, turret: cannon}", "{type: rang, turret: knight}"),
         ("{type: fired, entity: hero}", "{type: fired, entity: cannon}"),
-        ("{entity: tower/shell/3}", "{entity: towr/shell/3}"),
-        ("{type: damaged, via: poison}", "{type: damaged, via: towre}"),
-        ("{type: spawned, kind: debris}", "{type: spawned, kind: canon}"),
-        ("{type: cue, kind: rumble}", "{type: cue, kind: Animation}"),
+        ("{entity: tower/echo/3}", "{entity: towr/echo/3}"),
+        ("{entity: tower/cannon/1}", "{entity: tower/mortar/1}"),
+        ("{type: damaged, via: hero}", "{type: damaged, via: towre}"),
+        ("{type: spawned, kind: knight, t: 1}", "{type: spawned, kind: canon}"),
+        ("{type: cue, kind: animation}", "{type: cue, kind: Animation}"),
         ("{dest: working.charging, t: 5}", "{dest: working}"),
         ("{machine: turret, dest: wrecked, t: 5}", "{machine: bell, dest: wrecked}"),
         ("{entity: hero, dest: wrecked}", "{entity: hero, dest: wreked}"),
-        ("{tone: slow}", "{tone: slow, turret: canon}"),
+        ("{tone: high}", "{tone: high, turret: canon}"),
+        ("{tone: dull, entity: b}", "{tone: shrill}"),
+        ("{reason: over_3}", "{reason: under_3}"),
+        ("{tone: tinny}", "{tone: tiny}"),
+        ("{tone: cracked_low}", "{tone: low_and_cracked}"),
         ("{tone: hero2}", "{tone: heros}"),
     ],
 )

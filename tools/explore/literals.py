@@ -1,21 +1,16 @@
 """The numbers, texts and times that a game mentions, which its rules are likely to compare with."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from inspect import unwrap
 from math import isfinite
-from types import CodeType, FunctionType
 from typing import Any, NamedTuple
-
-from pydantic import BaseModel
 
 from ...base.errors import InputError
 from ...base.timing import FLICKS_PER_FRAME, FLICKS_PER_SECOND, Time, to_flicks
 from ...content.core.content import Content
 from ...fsm.core.game import Game
-from ...fsm.core.machine import Machine
-from ...fsm.core.system import System
+from ..constants import constants_of
 
 MAX_TEXT_LENGTH = 40
 LONGEST_WAIT = 24 * 3600 * FLICKS_PER_SECOND
@@ -36,11 +31,8 @@ def literals_of(game: Game, content: Content) -> Literals:
         *(blueprint.kind for blueprint in game.blueprints.values()),
         *game.invariants.values(),
     ]
-    bases = {base for kind in classes for base in kind.__mro__} - {*Machine.__mro__, System}
-    members = [member for base in bases for name, member in vars(base).items() if name[:2] != "__"]
-    in_code = list(leaves(members))
     items = [[list(items), list(items.values())] for items in content.sections.values()]
-    values = [*in_code, *leaves(items)]
+    values = list(constants_of(classes, items))
     numbers = {1.0, *(float(value) for value in values if is_number(value))}
     texts = {"a", *(each for each in values if isinstance(each, str) and _is_word(each))}
     waits = {FLICKS_PER_SECOND, *_waits_in(values)}
@@ -50,32 +42,6 @@ def literals_of(game: Game, content: Content) -> Literals:
 def is_number(value: Any) -> bool:
     """Say whether the value is a number that a float can hold. A flag is none."""
     return type(value) in (int, float, Fraction) and abs(value) < 1e300 and isfinite(value)
-
-
-def leaves(value: Any, seen: set[Any] | None = None) -> Iterator[Any]:
-    """Yield the plain values in containers, content items and functions."""
-    seen = set() if seen is None else seen
-    parts: Iterable[Any]
-    if isinstance(value, (list, tuple, set, frozenset, dict, BaseModel)):
-        if id(value) in seen:
-            return
-        seen.add(id(value))
-        parts = vars(value).values() if isinstance(value, BaseModel) else value
-        if isinstance(value, dict):
-            parts = (*value, *value.values())
-    elif isinstance(value, property):
-        parts = [value.fget]
-    elif isinstance(value, FunctionType) and value not in seen:
-        seen.add(value)
-        code, scope = unwrap(value).__code__, value.__globals__
-        parts = [code, *(scope[name] for name in code.co_names if name in scope)]
-    elif isinstance(value, CodeType):
-        parts = value.co_consts
-    else:
-        yield value
-        return
-    for part in parts:
-        yield from leaves(part, seen)
 
 
 def _is_word(text: str) -> bool:

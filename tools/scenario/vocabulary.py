@@ -1,12 +1,13 @@
 """The texts that each field can hold in one scenario, so that a slip cannot pass as "never".
 
-They come from declarations alone: a field's `Ref` or `Names`, the machines' tables, and each
-system's `vocabulary`. Where these list all that a field can hold, any other text is a slip. Where
-they do not, only a text that is one keystroke from a known one is.
+They come from declarations: a field's `Ref` or `Names`, the machines' tables, and each system's
+`vocabulary`. Where these list all that a field can hold, any other text is a slip. Where they do
+not, a text must be in the content, the script or the rules' code, or be put together from those.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -17,8 +18,12 @@ from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
 from ...content.core.names import ENTITIES, KINDS, Group, Names, Ref, markers_in
 from ...fsm.core.game import Game
+from ..constants import constants_of
 from ..slips import slip_of
 from .texts import texts_in
+
+_IF_RIGHT = "If it is right, list it in a system's `vocabulary`."
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[sd]")
 
 
 class Domain(NamedTuple):
@@ -27,30 +32,48 @@ class Domain(NamedTuple):
     names: Collection[str]
     is_closed: bool = True
     """False if rules may log other text there too."""
-    id_parts: Collection[str] | None = None
-    """If the field can name an entity: the words known to follow a slash, as in `boss/shot/1`."""
+    takes_ids: bool = False
+    """Whether the field can name an entity."""
+    sources: Callable[[], Collection[str]] = set
+    """Returns all that rules could make another text from."""
 
     @property
     def needs_run(self) -> bool:
         """Whether the run can show a text to be right that is not in `names`."""
-        return not self.is_closed or self.id_parts is not None
+        return not self.is_closed or self.takes_ids
 
     def objection(self, text: str, entities: Collection[str] = ()) -> str | None:
         """Return a hint if the text is a slip, given the ids of a run's entities."""
-        known = {*self.names, *(() if self.id_parts is None else entities)}
+        known = {*self.names, *(entities if self.takes_ids else ())}
         if text in known:
             return None
         parts = text.split("/")
         has_owner = any("/".join(parts[:end]) in known for end in range(1, len(parts)))
-        if self.id_parts is not None and has_owner:
-            # What an entity creates may well never come to be.
-            words = {*self.id_parts, *(part for each in known for part in each.split("/"))}
-            meant = next(filter(None, (slip_of(p, words) for p in parts if p not in words)), None)
-        elif self.is_closed:
+        if self.takes_ids and has_owner:
+            # What an entity creates, such as `boss/shot/1`, may well never come to be.
+            words = {part for each in (*known, *self.sources()) for part in each.split("/")}
+            return next(filter(None, (_objection(part, words) for part in parts)), None)
+        if self.is_closed:
             return did_you_mean(text, known)
-        else:
-            meant = slip_of(text, known)
-        return meant and f"Did you mean {meant!r}? If not, list it in a system's `vocabulary`."
+        return _objection(text, known.union(self.sources()))
+
+
+def _objection(text: str, sources: Collection[str]) -> str | None:
+    if text in sources:
+        return None
+    if meant := slip_of(text, sources):
+        return f"Did you mean {meant!r}? {_IF_RIGHT}"
+    return None if _is_joined(text, sources) else f"No content, script or rule has it. {_IF_RIGHT}"
+
+
+def _is_joined(text: str, pieces: Collection[str]) -> bool:
+    """Say whether the text is a row of these pieces and of digits, as an f-string would make."""
+    ends = [0]
+    for end in range(1, len(text) + 1):
+        rests = (text[start:end] for start in ends)
+        if any(rest.isdigit() or rest.casefold() in pieces or rest in pieces for rest in rests):
+            ends.append(end)
+    return ends[-1] == len(text)
 
 
 class Vocabulary:
@@ -65,6 +88,7 @@ class Vocabulary:
             vars(system).get("vocabulary") is not None for system in game.systems
         )
         """Whether all of the game's rules say which texts they log."""
+        self._sources = cache(self._find_sources)
         self.domain = cache(self._domain)
         """Returns the texts that a field of an entry type can hold."""
 
@@ -80,10 +104,12 @@ class Vocabulary:
             groups = [group for marker in named for group in marker.groups]
             names = set(listed or ()).union(*map(self._members, groups))
             is_closed = self.is_complete or not any(marker.is_open for marker in named)
-            return Domain(names, is_closed, self._id_parts if ENTITIES in groups else None)
+            return Domain(names, is_closed, ENTITIES in groups, self._sources)
         if listed is not None:
             sent = (getattr(command, field) for command in self._script if type(command) is kind)
-            return Domain(listed.union(texts_in(list(sent))), self.is_complete)
+            return Domain(
+                listed.union(texts_in(list(sent))), self.is_complete, False, self._sources
+            )
         return self.free_text
 
     @cached_property
@@ -95,11 +121,17 @@ class Vocabulary:
         groups = {group for kind in self.game.registry for _, group in _groups_of(kind)}
         # A component's tag is also the name of its timers' group.
         names = set(written).union(self.game.blueprints, *map(self._members, groups))
-        return Domain(names, False, self._id_parts)
+        return Domain(names, False, True, self._sources)
 
-    @cached_property
-    def _id_parts(self) -> set[str]:
-        return self._members(KINDS).union(self._listed.get("id_parts", ()))
+    def _find_sources(self) -> set[str]:
+        game = self.game
+        found = constants_of(game.rule_classes, [content.data() for content in self._contents])
+        written = {*self.free_text.names, *(each for each in found if isinstance(each, str))}
+        pieces = (piece for text in written for piece in _PLACEHOLDER.split(text))
+        tables = (blueprint.table for blueprint in game.blueprints.values())
+        names = (name for table in tables for name in (*table.nodes, *table.triggers))
+        texts = {*written, *pieces, *names, *game.registry.types}
+        return texts.union(map(str.casefold, texts), *self._listed.values())
 
     def _members(self, group: Group) -> set[str]:
         names = {name for content in self._contents for name in content.members(group)}
