@@ -25,9 +25,9 @@ from ..export.files import require_writable
 from ..export.scenario_file import ScenarioDraft
 from ..scenario.reader import load_scenario
 from ..workers import Workers
+from .playtest import Kind
 from .search import Lead, Round, Search, Start, Taken
 from .shrink import Shrinker
-from .trial import Kind
 
 DEFAULT_SECONDS = 10.0
 FIRST_ROUND_STEPS = 10_000

@@ -28,7 +28,7 @@ from ...fsm.core.intake import admit
 from ...fsm.core.machine_runner import MachineRunner
 from .literals import LONGEST_WAIT, Literals
 from .novelty import MAX_ENTITIES
-from .trial import Trial
+from .playtest import Playtest
 from .values import NEW_IDS, Markers, Values
 
 MAX_REMEMBERED = 30
@@ -66,25 +66,25 @@ class Moves:
         """By entity and trigger, the last command that led to it."""
         self._taken: set[tuple[str, str, str]] = set()
 
-    def burst(self, trial: Trial, *, may_spawn: bool) -> Iterator[int | Command]:
+    def burst(self, playtest: Playtest, *, may_spawn: bool) -> Iterator[int | Command]:
         """Yield commands, and times to go on to. Each is chosen once the last has been played."""
         random = self._random
         if random.random() < 0.1:
-            yield from self._repeats(trial)
+            yield from self._repeats(playtest)
         # A burst favours a few types, as many bugs need the others to stay out of the way.
         weights = [self._weight(kind) * random.choice((1, 1, 1, 8)) for kind in self._kinds]
         if Spawn in self._kinds and not may_spawn:
             weights[self._kinds.index(Spawn)] = 0
         totals = list(accumulate(weights))
         # Most bursts also stay with the entity that acted last.
-        last = trial.trail.command.entity if trial.trail else ""
+        last = playtest.trail.command.entity if playtest.trail else ""
         self._favourite = last if random.random() < 0.6 else ""
         for _ in range(random.choice((1, 2, 4, 8, 16))):
-            if random.random() < 0.2 and (command := self._untried(trial.engine)):
+            if random.random() < 0.2 and (command := self._untried(playtest.engine)):
                 yield command
-            yield self._time(trial)
+            yield self._time(playtest)
             for kind in random.choices(self._kinds, cum_weights=totals) if any(weights) else ():
-                if command := self._command(kind, trial.engine):
+                if command := self._command(kind, playtest.engine):
                     yield command
 
     def note_refusal(self, refusal: Refused) -> None:
@@ -123,29 +123,29 @@ class Moves:
         weight = 0.1 if kind in COMMANDS or issubclass(kind, WorldCommand) else 1
         return weight if self._accepted[kind] else weight / 3
 
-    def _repeats(self, trial: Trial) -> Iterator[int | Command]:
+    def _repeats(self, playtest: Playtest) -> Iterator[int | Command]:
         """Play the last few commands again and again, in their rhythm, to drive a count up."""
-        lines = trial.script(last=self._random.choice((2, 2, 3, 4, 5)))
+        lines = playtest.script(last=self._random.choice((2, 2, 3, 4, 5)))
         for _ in range(min(int(self._random.paretovariate(0.7)), 300)):
             for (before, _), (at, command) in pairwise(lines):
-                yield trial.now + at - before
+                yield playtest.now + at - before
                 yield command
 
-    def _time(self, trial: Trial) -> int:
-        random, now = self._random, trial.now
+    def _time(self, playtest: Playtest) -> int:
+        random, now = self._random, playtest.now
         roll, margin, self._margin = random.random(), self._margin, 0
         if margin < 0 and random.random() < 0.5:
             aim = now - margin
         elif roll < 0.3:
             return now
-        elif roll < 0.7 and (instants := sorted(trial.engine.context.queue.instants)):
+        elif roll < 0.7 and (instants := sorted(playtest.engine.context.queue.instants)):
             aim = instants[0] if roll < 0.55 else random.choice(instants)
             if roll > 0.66:
                 # A timer that starts then may fall due together with this one.
                 aim -= random.choice(self._waits)
         elif 0.7 <= roll < 0.85:
             # Rules also measure time without a timer, most often from a recent command.
-            starts = [now, *(at for at, _ in trial.script(last=3))]
+            starts = [now, *(at for at, _ in playtest.script(last=3))]
             aim = random.choice(starts) + random.choice(self._waits)
         elif roll < 0.99:
             return now + random.randint(1, random.choice((6, 30, 60, 180))) * FLICKS_PER_FRAME

@@ -24,7 +24,7 @@ from ...channels.core.builtin import Refused, Transitioned
 from ...channels.core.entry import Entry
 from ...fsm.core.entity import Entity
 from ...fsm.core.machine_runner import MachineRunner
-from .trial import Trial
+from .playtest import Playtest
 
 ENTRY, FIELD, COMPONENT, ENTITY, INSTANT, STATES, WORLD = LEVELS = range(7)
 MAX_COPIES = (500, 500, 200, 100, 100, 100, 100)
@@ -56,72 +56,72 @@ _NO_LOOK = _Look(0, 0, {})
 
 
 @dataclass(slots=True)
-class Place:
+class Feature:
     """A feature, and a copy of a world that has it."""
 
     visits: int = 1
-    trial: Trial | None = None
+    playtest: Playtest | None = None
     looks: Looks | None = None
 
 
-class Archive:
+class FeatureArchive:
     """The features that a search has seen."""
 
     def __init__(self, random: Random) -> None:
         self._random = random
-        self._seen: list[dict[int, Place]] = [{} for _ in LEVELS]
-        self._kept: list[list[Place]] = [[] for _ in LEVELS]
+        self._seen: list[dict[int, Feature]] = [{} for _ in LEVELS]
+        self._kept: list[list[Feature]] = [[] for _ in LEVELS]
 
-    def pick(self) -> tuple[Trial, Looks]:
+    def pick(self) -> tuple[Playtest, Looks]:
         """Return a copy of a world with a feature that has seldom been visited."""
         kept = self._random.choice([level for level in self._kept if level])
-        place = min(self._random.choices(kept, k=4), key=attrgetter("visits"))
-        place.visits += 1
-        assert place.trial is not None
-        return place.trial.copy(), dict(place.looks or {})
+        known = min(self._random.choices(kept, k=4), key=attrgetter("visits"))
+        known.visits += 1
+        assert known.playtest is not None
+        return known.playtest.copy(), dict(known.looks or {})
 
     def visit(
-        self, trial: Trial, looks: Looks, entries: list[Entry], changed: Iterable[str]
+        self, playtest: Playtest, looks: Looks, entries: list[Entry], changed: Iterable[str]
     ) -> bool:
         """Note a step that may have changed these entities. Say if a coarse feature is new."""
         copy, is_new = None, False
-        for level, feature in _features(trial, looks, entries, changed):
+        for level, feature in _features(playtest, looks, entries, changed):
             # Only equality matters, so it does no harm that hashes differ between processes.
-            if place := self._seen[level].get(key := hash(feature)):
-                place.visits += 1
+            if known := self._seen[level].get(key := hash(feature)):
+                known.visits += 1
                 # A much shorter way to a feature is worth a new copy.
-                if place.trial is None or _length(place.trial) * 0.8 <= _length(trial):
+                if known.playtest is None or _length(known.playtest) * 0.8 <= _length(playtest):
                     continue
             else:
-                place = self._seen[level][key] = Place()
+                known = self._seen[level][key] = Feature()
                 is_new = is_new or level <= FIELD
-                if not self._make_room(level, place, trial.size):
+                if not self._make_room(level, known, playtest.size):
                     continue
-            copy = copy or (trial.copy(), dict(looks))
-            place.trial, place.looks = copy
+            copy = copy or (playtest.copy(), dict(looks))
+            known.playtest, known.looks = copy
         return is_new
 
-    def _make_room(self, level: int, place: Place, size: int) -> bool:
+    def _make_room(self, level: int, known: Feature, size: int) -> bool:
         kept, room, random = self._kept[level], max(MAX_COPIES[level] // size, 4), self._random
         if len(kept) < room:
-            kept.append(place)
+            kept.append(known)
             return True
         if level > FIELD and random.randrange(len(self._seen[level])) >= room:
             return False
         index = max(random.sample(range(room), 4), key=lambda index: kept[index].visits)
-        kept[index].trial = kept[index].looks = None
-        kept[index] = place
+        kept[index].playtest = kept[index].looks = None
+        kept[index] = known
         return True
 
 
-def _length(trial: Trial) -> int:
-    return trial.trail.length if trial.trail else 0
+def _length(playtest: Playtest) -> int:
+    return playtest.trail.length if playtest.trail else 0
 
 
 def _features(
-    trial: Trial, looks: Looks, entries: list[Entry], changed: Iterable[str]
+    playtest: Playtest, looks: Looks, entries: list[Entry], changed: Iterable[str]
 ) -> Iterator[tuple[int, Hashable]]:
-    engine = trial.engine
+    engine = playtest.engine
     for entry in entries:
         yield ENTRY, _sort_of(entry)
     if not (ids := list(islice(changed, MAX_ENTITIES))):
@@ -131,7 +131,7 @@ def _features(
             yield from _entity_features(entity, looks, engine.entities)
         else:
             looks.pop(name, None)
-    recent = [each for each in trial.instant[-8:] if isinstance(each, Transitioned)]
+    recent = [each for each in playtest.instant[-8:] if isinstance(each, Transitioned)]
     yield INSTANT, tuple(map(_sort_of, recent[-3:]))
     if len(looks) <= MAX_ENTITIES:
         yield STATES, tuple(sorted(look.states for look in looks.values()))

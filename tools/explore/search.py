@@ -14,8 +14,8 @@ from ...fsm.core.game import Game
 from ..watchdog import watching
 from .literals import literals_of
 from .moves import Moves, command_types
-from .novelty import Archive, Looks
-from .trial import Failure, Problem, Script, Trial
+from .novelty import FeatureArchive, Looks
+from .playtest import Failure, Playtest, Problem, Script
 
 MAX_COMMANDS = 2000
 """How many commands a search adds to the scenario's, in any one script."""
@@ -60,8 +60,8 @@ class Search:
         self._start = start
         self._random = random = Random(seed)
         self._moves = Moves(random, command_types(game, start.without), literals_of(game, content))
-        self._archive = Archive(random)
-        self._trial = Trial(game, content, start.seed)
+        self._archive = FeatureArchive(random)
+        self._playtest = Playtest(game, content, start.seed)
         self._looks: Looks = {}
         self._steps = self._snapshots = 0
         self._steps_before_spawning = random.choice(STEPS_BEFORE_SPAWNING)
@@ -70,7 +70,7 @@ class Search:
     def run(self, steps: int, deadline: float, report: Callable[[Round], object] | None) -> Round:
         """Search until there is a lead, the steps are made, or `time.time()` is the deadline."""
         try:
-            with watching(lambda: (self._steps, self._trial.engine.step.seq)):
+            with watching(lambda: (self._steps, self._playtest.engine.step.seq)):
                 self._play_scenario()
                 self._steps = 0
                 while self._steps < steps and time.time() < deadline:
@@ -78,57 +78,59 @@ class Search:
                     if report:
                         report(Round(self._steps, self._taken))
         except Failure as failure:
-            return Round(self._steps, self._taken, Lead(failure.problem, self._trial.script()))
+            return Round(self._steps, self._taken, Lead(failure.problem, self._playtest.script()))
         return Round(self._steps, self._taken)
 
     def _play_scenario(self) -> None:
         """The search can branch off at any instant of the scenario, once its commands are in."""
-        trial, script = self._trial, self._start.script
+        playtest, script = self._playtest, self._start.script
         times = [*(at for at, _ in script), self._start.end]
         self._advance(times[0], None, is_kept=False)
         for (at, command), then in zip(script, times[1:], strict=True):
-            entries = trial.send(command)
+            entries = playtest.send(command)
             self._moves.remember(command, entries, is_new=True)
             self._note(entries, None)
             if then > at:
-                self._note([], list(trial.engine.entities))
+                self._note([], list(playtest.engine.entities))
                 self._advance(then, None)
-        self._note([], list(trial.engine.entities))
-        trial.take_snapshot()
+        self._note([], list(playtest.engine.entities))
+        playtest.take_snapshot()
 
     def _play_burst(self, steps: int) -> None:
-        self._trial, self._looks = trial, _ = self._archive.pick()
+        self._playtest, self._looks = playtest, _ = self._archive.pick()
         self._steps += 1
-        for move in self._moves.burst(trial, may_spawn=self._steps > self._steps_before_spawning):
-            length = trial.trail.length if trial.trail else 0
+        for move in self._moves.burst(
+            playtest, may_spawn=self._steps > self._steps_before_spawning
+        ):
+            length = playtest.trail.length if playtest.trail else 0
             if self._steps >= steps or length >= len(self._start.script) + MAX_COMMANDS:
                 return
             if isinstance(move, Command):
                 self._send(move)
-            elif move > trial.now:
+            elif move > playtest.now:
                 # Most waits are cut short, or a busy world's timers would use up all the steps.
                 most = int(5 * self._random.paretovariate(1.2))
                 self._advance(move, min(most, steps - self._steps))
 
     def _send(self, command: Command) -> None:
-        entries = self._trial.send(command)
+        entries = self._playtest.send(command)
         self._steps += 1
         if len(entries) == 2 and isinstance(entries[1], Refused):
             self._moves.note_refusal(entries[1])
-            self._archive.visit(self._trial, self._looks, entries, ())
+            self._archive.visit(self._playtest, self._looks, entries, ())
         else:
-            entities = self._trial.engine.entities
+            entities = self._playtest.engine.entities
             named = [each for each in astuple(command) if type(each) is str and each in entities]
             self._moves.remember(command, entries, is_new=self._note(entries, named))
 
     def _advance(self, flicks: int, most: int | None, *, is_kept: bool = True) -> None:
-        trial = self._trial
-        queue, last = trial.engine.context.queue, None if most is None else self._steps + most
-        while trial.now < flicks and self._steps != last:
+        playtest = self._playtest
+        queue, last = playtest.engine.context.queue, None if most is None else self._steps + most
+        while playtest.now < flicks and self._steps != last:
             due = queue.next_due()
             timers = queue.instants[due] if due is not None and due <= flicks else ()
             owners = [timer.owner.entity.id for timer in timers]
-            entries = trial.advance(flicks)
+            entries = playtest.advance(flicks)
             if owners:
                 self._steps += 1
                 self._note(entries, owners if is_kept else None)
@@ -143,7 +145,7 @@ class Search:
         if named is None:
             return False
         changed = dict.fromkeys(("", *named, *(entry.entity for entry in entries)))
-        is_new = self._archive.visit(self._trial, self._looks, entries, changed)
+        is_new = self._archive.visit(self._playtest, self._looks, entries, changed)
         if is_new or self._random.random() < 0.5 / STEPS_PER_SNAPSHOT:
             self._take_snapshot()
         return is_new
@@ -151,5 +153,5 @@ class Search:
     def _take_snapshot(self) -> None:
         """A snapshot costs as much as many steps, so they are rationed."""
         if self._snapshots < 50 + self._steps // STEPS_PER_SNAPSHOT:
-            self._snapshots += self._trial.size
-            self._trial.take_snapshot()
+            self._snapshots += self._playtest.size
+            self._playtest.take_snapshot()

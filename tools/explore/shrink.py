@@ -16,8 +16,8 @@ from ...fsm.core.game import Game
 from ...fsm.core.intake import admit
 from ...fsm.core.step import MAX_EVENTS_IN_A_STEP
 from ..watchdog import watching
+from .playtest import Failure, Playtest, Script
 from .search import Lead
-from .trial import Failure, Script, Trial
 from .values import NEW_IDS
 
 MAX_WORK = 1_000_000
@@ -92,24 +92,24 @@ class Shrinker:
         return lead if is_same else None
 
     def _play(self, attempt: _Attempt, *, with_snapshots: bool) -> Lead | None:
-        trial = Trial(self._game, self._content, self._seed)
+        playtest = Playtest(self._game, self._content, self._seed)
 
         def after_step(entries: list[Any]) -> None:
             self._work += 1 + len(entries) + SNAPSHOT_WORK * with_snapshots
             if with_snapshots:
-                trial.take_snapshot()
+                playtest.take_snapshot()
 
         try:
-            with watching(lambda: (trial.now, trial.engine.step.seq), self._patience):
+            with watching(lambda: (playtest.now, playtest.engine.step.seq), self._patience):
                 for at, command in (*attempt.script, (attempt.end, None)):
-                    while trial.now < at:
-                        after_step(trial.advance(at))
+                    while playtest.now < at:
+                        after_step(playtest.advance(at))
                     if command:
-                        after_step(trial.send(command))
-            trial.settle()
+                        after_step(playtest.send(command))
+            playtest.settle()
         except Failure as failure:
             self._work += MAX_EVENTS_IN_A_STEP // 2 * (failure.problem.kind == "runaway")
-            return Lead(failure.problem, trial.script())
+            return Lead(failure.problem, playtest.script())
         return None
 
     def _simpler(self, now: _Attempt, index: int) -> Iterator[_Attempt]:

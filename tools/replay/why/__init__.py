@@ -6,8 +6,8 @@ as one of the `goals`. `experiment` searches an input's timings, each of which i
 """
 
 from .answer import Answer
-from .experiment import Span, Timing
+from .experiment import InputTiming, Span
 from .explanation import Explanation, why
 from .question import WITHIN, when_it_works
 
-__all__ = ["WITHIN", "Answer", "Explanation", "Span", "Timing", "when_it_works", "why"]
+__all__ = ["WITHIN", "Answer", "Explanation", "InputTiming", "Span", "when_it_works", "why"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ....base.timing import Time
 from ....channels.core.entry import Entry
 from ....projections.core.story import in_ms_and_frames, is_story
-from .experiment import Timing
+from .experiment import InputTiming
 from .goals import Accepted, Avoided, Goal, is_bad
 
 _FLICK = Time.from_flicks(1)
@@ -18,7 +18,7 @@ class Answer(NamedTuple):
     subject: Entry | None = None
     """The command that was to be accepted, or the event that was to be avoided or kept."""
     goal: Goal | None = None
-    timings: tuple[Timing, ...] = ()
+    timings: tuple[InputTiming, ...] = ()
     """One for each input that was tried, the most relevant first."""
     assumes_reports: bool = False
     """True if the reruns used recorded contacts or moves, which a real host might now change."""
@@ -89,12 +89,12 @@ def _is_hopeless(subject: Entry, answer: Answer) -> bool:
     return isinstance(goal, Accepted) and first is subject and not goal.needs_effect
 
 
-def _name(timing: Timing) -> str:
+def _name(timing: InputTiming) -> str:
     moved = timing.input
     return f'''{moved.entity or "the world"}'s "{moved.describe()}" at {moved.time:.3f} s'''
 
 
-def _when(timing: Timing) -> str:
+def _when(timing: InputTiming) -> str:
     parts = []
     for start, until in timing.spans:
         earlier = " s (or earlier)" if start == timing.tried.start and start else ""

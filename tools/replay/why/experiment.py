@@ -34,7 +34,7 @@ class Span(NamedTuple):
     until: Time
 
 
-class Timing(NamedTuple):
+class InputTiming(NamedTuple):
     """When one input works, if all other inputs stay as they were."""
 
     input: Command
@@ -97,7 +97,7 @@ class Experiment:
 
     def timing(
         self, moved: Command, goal: Goal, at: int, within: int, entities: Collection[str]
-    ) -> Timing:
+    ) -> InputTiming:
         """Try the input up to `within` flicks either side of itself and of the time `at`.
 
         `at` is when the goal was decided. Only the events of `entities` guide the search.
@@ -137,7 +137,7 @@ class Experiment:
             low, high = results[-1], attempt(flicks)
             results += refine(low, high, _swaps(low, high))
         tried = Span(Time.from_flicks(first), Time.from_flicks(last + 1))
-        return Timing(moved, _spans(results, tried.until), tried)
+        return InputTiming(moved, _spans(results, tried.until), tried)
 
     def _attempt(
         self, trial: Trial, flicks: int, goal: Goal, judged_at: int, entities: Collection[str]

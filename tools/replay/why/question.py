@@ -19,7 +19,7 @@ from ....fsm.core.world import World
 from ....projections.core.story import is_story, mark_of
 from ...hosting.host import Host
 from .answer import Answer
-from .experiment import Experiment, Timing
+from .experiment import Experiment, InputTiming
 from .goals import Accepted, Avoided, Goal, Kept, is_bad
 from .trial import ExperimentError, Recording
 
@@ -91,7 +91,7 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
         return Answer(work=len(recording.entries))
     subject, goal, _ = question
     inputs, untried = _inputs_near(question, experiment, within, press), None
-    timings: list[Timing] = []
+    timings: list[InputTiming] = []
     entities = question.entities
     try:
         for moved in inputs:
@@ -120,7 +120,7 @@ def ask(experiment: Experiment, entry: Entry, within: Time, press: int | None = 
     return Answer(subject, goal, tuple(timings), assumes_reports, untried, work)
 
 
-def _needs_no_mending(timing: Timing, subject: Entry) -> bool:
+def _needs_no_mending(timing: InputTiming, subject: Entry) -> bool:
     """Say whether this input made it work, as a parry that held or a buffered press that ran."""
     has_worked = bool(timing.spans) and timing.margin is None
     return has_worked and (timing.input is subject or timing.spans != [timing.tried])

@@ -39,7 +39,7 @@ class Problem(NamedTuple):
 
 
 class Failure(Exception):
-    """Ends a trial at its first problem."""
+    """Ends a playtest at its first problem."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -54,7 +54,7 @@ class Trail(NamedTuple):
     length: int
 
 
-class Trial:
+class Playtest:
     """Each call raises `Failure` if its step shows a problem."""
 
     def __init__(self, game: Game, content: Content, seed: int) -> None:
@@ -85,7 +85,7 @@ class Trial:
         return lines[::-1]
 
     def copy(self) -> Self:
-        """Return an independent trial in the same state."""
+        """Return an independent playtest in the same state."""
         twin = copy(self)
         twin.engine, twin._invariants = self.engine.copy(), copy_of(self._invariants)
         twin._restored = None
