@@ -8,6 +8,7 @@ from hitstop import Store, export, load_scenario, standard_game, verify
 from hitstop.commands import Move, Spawn
 from hitstop.errors import InputError
 from hitstop.schemas import BUNDLED
+from hitstop.tools.export import page
 from tests.support import cli
 
 GAME = standard_game()
@@ -80,6 +81,12 @@ def test_a_trace_keeps_the_importers_rules(run, tmp_path):
     counters = [r for r in by_phase["C"] if r["pid"] == names["warden", "process_name"][0]]
     assert [r["args"]["value"] for r in counters if r["name"] == "health"] == [300, 200, 100, 0]
     assert [r["args"]["value"] for r in counters if r["name"] == "heat"][:3] == [0, 0.25, 10.5]
+
+
+def test_a_page_stops_its_reruns_once_they_have_cost_enough(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "MAX_RERUN_WORK", 1)
+    text = exported(run, "html", tmp_path).read_text("utf-8")
+    assert text.count("This assumes the recorded contacts") == 1 < text.count("the blow")
 
 
 def test_one_run_becomes_a_small_store_that_nothing_overwrites(store, run, tmp_path):

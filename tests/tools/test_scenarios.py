@@ -129,6 +129,14 @@ def test_numbers_may_be_quoted_ids_may_be_numbers_and_the_end_is_included(load, 
     assert load(f"{CAST}{script}expect: [{{state: hud.7.health, at: 5, equals: 42}}]").play(store)
 
 
+@pytest.mark.parametrize("at", [1, 1.0005, 1.0004995, 1.0015003])
+def test_a_number_in_a_match_is_compared_to_a_millionth_wherever_it_lies(load, store, at):
+    script = f"  - {{at: {at}, do: defend, entity: hero, defense: parry}}\nexpect:\n"
+    for off, times in ((-9e-7, [at]), (9e-7, [at]), (2e-6, [])):
+        script += f"  - {{match: {{type: defend, t: {at + off}}}, times: {times}}}\n"
+    assert load(CAST + script).play(store).failures == []
+
+
 def test_a_reload_from_a_file_is_stored_in_the_log(load, store, tmp_path):
     (tmp_path / "more.yaml").write_text("enemies: {rat: {max_health: 2}, wisp: {max_health: 3}}")
     script = "  - {at: 1, do: reload_content, content: more.yaml}\n"
