@@ -11,6 +11,8 @@ from .chain import Chain
 from .states import F
 
 ENTRIES_BETWEEN_COPIES = 10_000
+ENTRIES_PER_COPIED_OBJECT = 2
+"""Large copies lie further apart, so that their memory grows only as the run does."""
 
 
 class ProjectionCopies:
@@ -27,15 +29,23 @@ class ProjectionCopies:
             # One look is often all that is wanted, and copies would only slow it down.
             self._kept[kind, game] = [self._begun(kind())]
             return kind()
-        kept = self._kept[kind, game]
+        kept: list[F] = self._kept[kind, game]
         place = bisect_right(kept, flicks, 1, key=lambda each: each.folded_flicks) - 1
-        projection: F = deepcopy(kept[place])
+        projection, gap = _copy_and_gap(kept[place])
         if place == len(kept) - 1:
             reader = self._chain.reader_for(kind.entry_types(), game)
             log = self._chain.entries(reader, projection.folded_seq)
             due = takewhile(lambda entry: entry.flicks <= flicks, log)
-            while batch := list(islice(due, ENTRIES_BETWEEN_COPIES)):
+            while batch := list(islice(due, gap)):
                 projection.fold(batch)
-                if len(batch) == ENTRIES_BETWEEN_COPIES:
-                    kept.append(deepcopy(projection))
+                if len(batch) == gap:
+                    copy, gap = _copy_and_gap(projection)
+                    kept.append(copy)
         return projection
+
+
+def _copy_and_gap(projection: F) -> tuple[F, int]:
+    """Return a copy, and how many entries must pass before the next is kept."""
+    copied: dict[int, Any] = {}
+    copy = deepcopy(projection, copied)
+    return copy, max(ENTRIES_BETWEEN_COPIES, ENTRIES_PER_COPIED_OBJECT * len(copied))

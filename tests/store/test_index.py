@@ -3,11 +3,24 @@
 import random
 import sqlite3
 from contextlib import closing
+from copy import deepcopy
 from unittest.mock import patch
 
 import pytest
 
-from hitstop import Hud, Projection, Replay, Store, Time, World, on, standard_game, verify, why
+from hitstop import (
+    Hud,
+    Projection,
+    Recorder,
+    Replay,
+    Store,
+    Time,
+    World,
+    on,
+    standard_game,
+    verify,
+    why,
+)
 from hitstop.commands import Attack, Spawn
 from hitstop.errors import DamageError
 from hitstop.events import SkillStarted
@@ -235,3 +248,19 @@ def test_scrubbing_a_run_without_an_index_does_not_start_over_each_time(path):
             one.seek(101)
         assert sum(counts) < run.summary().entries / 3
         assert hud.view(30) == run.fold(Hud(), until=30).view(30)
+
+
+def test_the_copies_kept_for_scrubbing_grow_with_the_run_and_not_with_its_crowd(store):
+    with Recorder(store) as recorder:
+        for t in range(4000):
+            recorder.state(f"e{t % 200}", "m", f"s{t}", t=t)
+    run, copied = store.run(), []
+
+    def counted(projection, memo):
+        copied.append(len(projection.rows))
+        return deepcopy(projection, memo)
+
+    with patch.multiple(scrubbing, ENTRIES_BETWEEN_COPIES=20, deepcopy=counted):
+        for time in (0, 4000, 2500):
+            assert run.seek(Hud, time).view(time) == run.fold(Hud(), until=time).view(time)
+    assert 200 < sum(copied) < 4000
