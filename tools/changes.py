@@ -1,8 +1,9 @@
 """Sets values in content by their dotted paths, in which `*` stands for any part of one key."""
 
-import re
+import glob
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from fnmatch import fnmatchcase
 from typing import Any
 
 from ..base.errors import InputError, did_you_mean
@@ -58,4 +59,5 @@ def _set(node: Any, keys: list[str], value: Any, path: str, *, is_optional: bool
 
 
 def _matching(pattern: str, names: Iterable[str]) -> Iterable[str]:
-    return filter(re.compile(".*".join(map(re.escape, pattern.split("*")))).fullmatch, names)
+    stars_only = "*".join(map(glob.escape, pattern.split("*")))
+    return (name for name in names if fnmatchcase(name, stars_only))
