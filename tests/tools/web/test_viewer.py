@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import crowd
+from benchmarks import crowd, viewer
 from hitstop import Recorder, Store, export, fork, standard_game
 from tests.support import ROOT, cli
 from tests.tools.web.canvas import ACTIVE, GOOD, HIT, SKILL_LANE, WINDUP, Canvas, place
@@ -222,3 +222,9 @@ def test_a_game_of_another_genre_is_drawn_as_it_declares(page, start, tmp_path, 
 
     page.goto((tmp_path / "level.html").as_uri())
     find_the_lanes_and_the_table(Canvas(page, -0.09, 6.09))
+
+
+def test_the_benchmark_runs(page, url, store_path):
+    viewer.record(store_path, 1000)
+    results = viewer.measure(page, url, seconds=0.1)
+    assert results["all_read_s"] >= results["first_draw_s"] > 0 < results["pan_fps"]
