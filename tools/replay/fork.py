@@ -1,12 +1,12 @@
 """What if: the same inputs, under other content."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from ...base.errors import InputError
-from ...base.timing import ZERO, Time, TimeLike
+from ...base.timing import FLICKS_PER_FRAME, ZERO, Time, TimeLike
 from ...channels.core.builtin import Faulted, ReloadContent, StartHost
 from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Declares, Journal, Setup
@@ -28,6 +28,7 @@ from .script import Lost, Script
 from .verify import require_same_game
 
 Player = Literal["bot", "host", "recording"]
+OnStep = Callable[[World], object] | None
 
 
 class Fork(NamedTuple):
@@ -52,11 +53,13 @@ def fork(
     *,
     content: Source | None = None,
     at: TimeLike | None = None,
+    on_step: OnStep = None,
 ) -> Fork:
     """Store a new run of this one's inputs, under other `content` or with values set by path.
 
     If the game's host or bot played the run, it plays the fork too. With `at`, the change comes as
-    a `reload_content` before that instant's inputs.
+    a `reload_content` before that instant's inputs. `on_step` gets the world after each timer,
+    command or frame of a host, and stops the fork if it raises.
     """
     require_same_game(game, run)
     changes, end, start = changes or {}, run.summary().duration, host_start(game, run)
@@ -84,7 +87,7 @@ def fork(
     keeper = _ChangeKeeper(content_changes(game, changes), given and new.content, branch or ZERO)
     archive, seed = _Forking(store, run.id), run.setup.seed
     with World(game, tuning.content, store=archive, seed=seed, commit_interval=60) as world:
-        playback = _Playback(world, script, keeper)
+        playback = _Playback(world, script, keeper, on_step)
         if not start and has_reports(game, script.types):
             AssumptionWatch(world, run, changed_at)
         playback.play(end, *(tuning.start(world, seed) if start else (None, None)))
@@ -145,8 +148,10 @@ class _ChangeKeeper(NamedTuple):
 class _Playback:
     """Sends a script to a world. A rule that raises costs only its own step."""
 
-    def __init__(self, world: World, script: Script, keeper: _ChangeKeeper) -> None:
-        self._world, self._script, self._keeper = world, script, keeper
+    def __init__(
+        self, world: World, script: Script, keeper: _ChangeKeeper, on_step: OnStep
+    ) -> None:
+        self._world, self._script, self._keeper, self._on_step = world, script, keeper, on_step
         self.moved = 0
         self.lost: list[Lost] = []
         self.faults = list(script.faults)
@@ -160,7 +165,7 @@ class _Playback:
         def step() -> None:
             if bot:
                 self._fight_on(bot)
-            elif host or self._script.has_anchors:
+            elif host or self._script.has_anchors or self._on_step:
                 self._replay_on(end.flicks, host)
             else:
                 self._replay_all(end.flicks)
@@ -170,11 +175,14 @@ class _Playback:
             for entry in self._heard:
                 self._script.hear(entry)
             self._heard.clear()
+            if self._on_step:
+                self._on_step(self._world)
 
     def _fight_on(self, bot: Bot) -> None:
-        due = self._script.next_time
-        self._is_over = bot.play(None if due is None else Time.from_flicks(due))
-        if not self._is_over:
+        due, frame = self._script.next_time, self._world.flicks + FLICKS_PER_FRAME
+        stop = frame if due is None else min(due, frame)
+        self._is_over = bot.play(Time.from_flicks(stop))
+        if stop == due and not self._is_over:
             self._send(self._script.pop(), bot.host)
 
     def _replay_all(self, end: int) -> None:

@@ -14,7 +14,7 @@ from hitstop.tools.web.viewer.library import Library
 from hitstop.tools.web.viewer.patch import patch
 from hitstop.tools.web.viewer.queries import Stretch
 from hitstop.tools.web.viewer.what_if import stretched
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, run_async
 from tests.tools.web.canvas import GOOD, SKILL_LANE, WINDUP, Canvas
 
 GAME = standard_game()
@@ -74,6 +74,21 @@ def test_a_number_can_be_edited_and_a_bad_one_changes_nothing(page, demo, url):
     expect(page.locator("#what-if")).to_be_hidden()
 
 
+def test_numbers_typed_during_a_fork_add_up(page, demo, url):
+    page.goto(f"{url}#run={demo[0].id}&tab=numbers&words=patterns.cleave")
+    held = []
+    page.route("**/api/status*changes=%7B*", lambda route: held.append(route), times=1)
+    for path, value in (("patterns.cleave.damage", "30"), (WINDUP_PATH, "0.7")):
+        page.locator("#numbers").get_by_label(path, exact=True).fill(value)
+        page.keyboard.press("Enter")
+        expect(page.locator("#status")).to_contain_text("forking")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect(page.locator("#changes code")).to_have_text(["patterns.cleave.damage", WINDUP_PATH])
+    expect(page.locator("#status")).not_to_contain_text("forking")
+
+
 @pytest.mark.parametrize(
     ("app", "file", "lane", "state", "path", "value"),
     [
@@ -96,10 +111,11 @@ def test_a_dragged_end_finds_its_number_in_any_game(store, app, file, lane, stat
     folder = ROOT / "examples" if app else BUNDLED
     run = load_scenario(game, folder / f"{file}.yaml").play(store).run
     library = Library(game, store)
-    seq, entity, end = first_bar(library.stored(run.id), lane, state)
+    seq, entity, end = first_bar(run_async(library.stored(run.id)), lane, state)
     query = Stretch(run=run.id, entity=entity, machine=lane, number=0, seq=seq, end=end + 0.1)
-    assert stretched(library, query) == {path: value}
-    assert first_bar(library.changed(run.id, {path: value}), lane, state)[2] == end + 0.1
+    assert run_async(stretched(library, query)) == {path: value}
+    changed = run_async(library.changed(run.id, {path: value}))
+    assert first_bar(changed, lane, state)[2] == end + 0.1
 
 
 def first_bar(opened, machine, state):
@@ -129,7 +145,7 @@ def test_an_end_that_no_number_sets_is_refused(store):
         end=opened.time + 0.9,
     )
     with pytest.raises(InputError, match="Something else may have ended it"):
-        stretched(Library(GAME, store), query)
+        run_async(stretched(Library(GAME, store), query))
 
 
 ODD = "a.b: #c"

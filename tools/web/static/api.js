@@ -1,7 +1,7 @@
 // Asks the server, and keeps each panel's answer up to date with the state.
 
 import { byId, el, fill } from "./dom.js";
-import { revision, subject, watch } from "./state.js";
+import { storedRevision, subject, watch } from "./state.js";
 
 const RETRY_MS = 1000;
 const NOTICE_MS = 8000;
@@ -61,9 +61,10 @@ export function complain(error) {
  * @param {(answer: A, question: Q) => void} panel.show
  * @param {() => void} [panel.clear] Called once what it shows is of other runs.
  * @param {(answer: A) => number} [panel.poll] The milliseconds after which to ask again anyway.
+ * @param {() => string} [panel.revision] Changes when the same question may have a new answer.
  */
-export function keepShowing({ question, answer, show, clear, poll }) {
-  let [isAsking, isWanted, shown, restUntil] = [false, false, "", 0];
+export function keepShowing({ question, answer, show, clear, poll, revision = storedRevision }) {
+  let [isAsking, isWanted, shown, restUntil, askedRevision] = [false, false, "", 0, ""];
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let timer;
 
@@ -74,11 +75,17 @@ export function keepShowing({ question, answer, show, clear, poll }) {
     isAsking = true;
     // Let the rest of this change to the state happen first.
     await null;
-    isWanted = false;
+    [isWanted, askedRevision] = [false, revision()];
     const delay = await askOnce();
     isAsking = false;
     if (isWanted) refresh();
     else if (delay !== undefined) askIn(delay);
+    else catchUp();
+  }
+
+  function catchUp() {
+    if (poll || isAsking || revision() === askedRevision) return;
+    askIn(shown ? restUntil - performance.now() : 0);
   }
 
   /** @param {number} delay */
@@ -114,9 +121,5 @@ export function keepShowing({ question, answer, show, clear, poll }) {
     shown = "";
     refresh();
   });
-  if (poll) return;
-  watch(revision, () => {
-    if (isAsking) isWanted = true;
-    else askIn(shown ? restUntil - performance.now() : 0);
-  });
+  watch(revision, catchUp);
 }

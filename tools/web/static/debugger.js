@@ -9,7 +9,7 @@ import { inspector } from "./inspector.js";
 import { startLanes } from "./lanes.js";
 import { mapView } from "./map.js";
 import { startSplitters } from "./splitters.js";
-import { bindField, go, goTo, isOpen, shownRuns, state, watch } from "./state.js";
+import { bindField, go, goTo, isOpen, readRevision, shownRuns, state, watch } from "./state.js";
 import { tablesView } from "./tables.js";
 import { startTransport } from "./transport.js";
 import { startWhatIf } from "./what-if.js";
@@ -27,6 +27,7 @@ function startMoment() {
       fill(byId("diagram"), ...diagramView(`${entity} · ${machine}`, moment.diagram));
     },
     clear: () => ["hud", "map", "diagram"].map((id) => fill(byId(id))),
+    revision: readRevision,
   });
 }
 

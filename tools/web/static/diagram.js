@@ -22,7 +22,7 @@ function arrow(x, side, from, to) {
 /** @type {(name: string, diagram: Diagram | null) => Element[]} */
 export function diagramView(name, diagram) {
   if (!diagram) return [el("h2", "Machine"), el("p.empty", "Click a machine's lane.")];
-  const { states, edges, before, now } = diagram;
+  const { states, edges, before, now, more } = diagram;
   /** @param {string} state */
   const middle = (state) => (states.indexOf(state) + 0.5) * ROW;
   const rows = states.map((state) => {
@@ -54,5 +54,6 @@ export function diagramView(name, diagram) {
     way && svg("g", { class: "taken" }, svg("title", {}, taken[2]), way),
     ...rows,
   );
-  return [el("h2", "Machine", el("small", name)), picture];
+  const rest = more > 0 ? [el("p.dim", `and ${more.toLocaleString()} more states`)] : [];
+  return [el("h2", "Machine", el("small", name)), picture, ...rest];
 }

@@ -3,6 +3,8 @@
 import { clamp, el } from "./dom.js";
 import { strongColour, TONES } from "./palette.js";
 
+const MAX_CHIPS = 40;
+
 /** @param {Meter} meter */
 function meterView({ label, value, maximum, tone, text }) {
   const level = el("i");
@@ -26,7 +28,8 @@ export function hudView({ hud, more }) {
       "div.card",
       el("h3", entity || "world", el("small", kind)),
       ...meters.map(meterView),
-      el("div.chips", ...chips.map(chipView)),
+      el("div.chips", ...chips.slice(0, MAX_CHIPS).map(chipView)),
+      chips.length > MAX_CHIPS && el("p.dim", `and ${chips.length - MAX_CHIPS} more`),
     ),
   );
   return [

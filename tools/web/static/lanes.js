@@ -4,7 +4,18 @@ import { ask, keepShowing } from "./api.js";
 import { byId, fill } from "./dom.js";
 import { legend } from "./legend.js";
 import { looks } from "./palette.js";
-import { at, duration, go, goTo, isOpen, STOPPED, shownRuns, state, watch } from "./state.js";
+import {
+  at,
+  duration,
+  go,
+  goTo,
+  isOpen,
+  readRevision,
+  STOPPED,
+  shownRuns,
+  state,
+  watch,
+} from "./state.js";
 import { Timeline } from "./timeline.js";
 import { stretch } from "./what-if.js";
 
@@ -71,7 +82,7 @@ export function startLanes() {
         other,
         chosen: { entity, machine, number },
         chances: state.explanation?.chances ?? [],
-        canStretch: state.statuses[0]?.has_rules ?? false,
+        canStretch: !state.isForking && (state.statuses[0]?.has_rules ?? false),
       };
     },
     (scene) => timeline.show(scene),
@@ -90,13 +101,14 @@ export function startLanes() {
     answer: ({ seq, ...query }) => /** @type {Promise<Lanes>} */ (ask("lanes", query)),
     show(data, { seq }) {
       timeline.show({ data });
-      fill(byId("legend"), ...legend(data.legend, timeline.scene.canStretch));
+      fill(byId("legend"), ...legend(data.legend, state.statuses[0]?.has_rules ?? false));
       if (seq !== revealed && typeof data.selected_row === "number") {
         timeline.revealRow(data.selected_row);
       }
       revealed = seq;
       if (!state.machine) chooseMainMachine(data.lanes);
     },
+    revision: readRevision,
   });
   return timeline;
 }

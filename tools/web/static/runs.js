@@ -68,7 +68,8 @@ function statusText() {
   if (state.runs?.length === 0) return "No runs yet. `hitstop demo` records one.";
   if (!own) return "";
   const share = Math.floor((100 * own.read) / own.entries);
-  const notes = [!own.closed && "unclosed", own.read < own.entries && `reading ${share}%`];
+  const reading = own.read < own.entries && `reading ${share}%`;
+  const notes = [!own.closed && "unclosed", reading, state.isForking && "forking…"];
   const size = [`${own.entries.toLocaleString()} entries`, seconds(own.duration)];
   return [...size, ...notes].filter(Boolean).join(", ");
 }

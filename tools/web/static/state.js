@@ -37,6 +37,7 @@ const PASSING = {
   /** Why the selected entry came about. */
   explanation: /** @type {Explanation | null} */ (null),
   isPlaying: false,
+  isForking: false,
   /** What the timeline has room for. */
   pixels: 1,
   firstLane: 0,
@@ -93,8 +94,11 @@ export const shownRuns = () => ({ run: state.run, versus: state.versus, changes:
 
 export const subject = () => JSON.stringify(shownRuns());
 
-/** Changes whenever the server knows more of the shown runs. Empty until it has said anything. */
-export const revision = () => state.statuses.map(({ opening, read }) => opening + read).join();
+/** Changes whenever a shown run grows, or is opened anew. Empty until the server has answered. */
+export const storedRevision = () => state.statuses.map((s) => s.opening + s.entries).join();
+
+/** The same, and it also changes as the server reads a long run into its timeline. */
+export const readRevision = () => state.statuses.map((s) => s.opening + s.read).join();
 
 export const duration = () => Math.max(0, ...state.statuses.map((each) => each.duration));
 

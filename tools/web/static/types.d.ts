@@ -136,6 +136,8 @@ interface PageKeys extends Record<never, never> {}
 
 interface Diagram {
   states: string[];
+  /** How many states are left out. */
+  more: number;
   edges: [source: string, dest: string, triggers: string][];
   before: string | null;
   now: string | null;

@@ -2,7 +2,7 @@
 
 import { ask, complain, keepShowing } from "./api.js";
 import { byId, el, fill } from "./dom.js";
-import { bindField, go, isOpen, shownRuns, state, watch } from "./state.js";
+import { bindField, go, isOpen, shownRuns, state, subject, watch } from "./state.js";
 
 /** @typedef {Record<string, number>} Changes */
 
@@ -18,34 +18,53 @@ function current() {
   }
 }
 
+/** @type {Promise<void>} */
+let forking = Promise.resolve();
+
 /**
  * Shows the fork once the server has made it, so that a refused value leaves the page as it was.
- * @param {Promise<Changes>} making
+ * Forks are made in turn, each on top of the one before.
+ * @param {() => Promise<Changes>} make
  */
-async function showFork(making) {
+function showFork(make) {
   const { run } = state;
-  document.body.classList.add("busy");
-  try {
-    const changes = written(await making);
-    const tab = changes && state.tab !== "numbers" ? "diff" : state.tab;
-    if (run === state.run) go({ changes, tab, seq: 0, other: false });
-  } catch (error) {
-    complain(error);
+  forking = forking.then(async () => {
+    if (run !== state.run) return;
+    const before = subject();
+    go({ isForking: true });
+    try {
+      const changes = written(await make());
+      const tab = changes && state.tab !== "numbers" ? "diff" : state.tab;
+      if (before === subject()) go({ changes, tab, seq: 0, other: false });
+    } catch (error) {
+      complain(error);
+    }
+    go({ isForking: false });
     showValues();
-  } finally {
-    document.body.classList.remove("busy");
-  }
+  });
+  return forking;
 }
 
 /** @type {(lane: LaneName, seq: number, end: number) => Promise<void>} */
 export const stretch = ({ entity, machine, number }, seq, end) =>
-  showFork(ask("stretch", { ...shownRuns(), entity, machine, number, seq, end }));
+  showFork(() => ask("stretch", { ...shownRuns(), entity, machine, number, seq, end }));
+
+/**
+ * The values that wait for a fork. Null undoes a change.
+ * @type {Map<string, number | null>}
+ */
+const typed = new Map();
 
 /** @type {(path: string, value: number | null) => void} */
 function change(path, value) {
-  const { [path]: _, ...others } = current();
-  const changes = value === null ? others : { ...others, [path]: value };
-  showFork(ask("status", { run: state.run, changes: written(changes) }).then(() => changes));
+  typed.set(path, value);
+  showFork(async () => {
+    const all = [...new Map([...Object.entries(current()), ...typed])];
+    const changes = Object.fromEntries(all.flatMap(([k, v]) => (v === null ? [] : [[k, v]])));
+    typed.clear();
+    await ask("status", { run: state.run, changes: written(changes) });
+    return changes;
+  });
 }
 
 /** @type {(path: string, recorded: number | null) => HTMLInputElement} */
@@ -64,7 +83,7 @@ function showValues() {
   const changes = new Map(Object.entries(current()));
   for (const input of document.querySelectorAll("input")) {
     const { path, recorded } = input.dataset;
-    if (path === undefined) continue;
+    if (path === undefined || typed.has(path)) continue;
     input.value = `${changes.get(path) ?? recorded}`;
     input.classList.toggle("changed", changes.has(path));
   }
@@ -126,6 +145,14 @@ export function startWhatIf() {
   watch(
     () => state.statuses[0]?.has_rules === false,
     (isObserved) => byId("debugger").classList.toggle("observed", isObserved),
+  );
+  watch(
+    () => state.isForking,
+    (isForking) => document.body.classList.toggle("busy", isForking),
+  );
+  watch(
+    () => state.run,
+    () => typed.clear(),
   );
   byId("discard").addEventListener("click", () => go({ changes: "", seq: 0, other: false }));
   byId("save-patch").addEventListener("click", () => save("patch").catch(complain));

@@ -1,204 +1,34 @@
-"""The viewer's routes. None of them changes the store or the content."""
+"""Serves the viewer's routes and files.
 
+An `async` answer runs on the event loop. Only those touch the open runs' timelines, which therefore
+need no lock, and they hand slow work to a thread. A plain function runs in a thread as a whole.
+"""
+
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, get_type_hints
 
 import msgspec
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from ....base.errors import HitstopError, InputError
-from ....base.timing import ZERO
 from ....channels.core.codec import convert, encode
 from ....content.core.limits import MAX_BYTES
-from ....content.core.loader import BUNDLED
 from ....fsm.core.game import Game
-from ....projections.core.lanes import Viewport
 from ....store.store import Store
-from ...export.regression import regression_scenario
-from ...replay.diff import diff
-from ...replay.diff_tables import diff_tables
-from ...replay.why import why
 from ..media import PageFiles
 from ..page import Page
-from . import drawing
-from .answers import MAX_ROWS, as_shown, judgement, linked_report
-from .library import Library, MissingRunError
-from .open_run import OpenRun
-from .patch import patch
-from .queries import Lanes, Moment, Nothing, Numbers, OfRun, One, Search, Stretch
-from .run_list import RunList
-from .what_if import distance, names_around, numbers_in, stretched
+from .library import MissingRunError
+from .routes import Viewer
+from .threads import in_thread
 
-MAX_HUD_ROWS = 12
-MAX_ON_MAP = 200
-MAX_NUMBERS = 80
-
-
-class Viewer:
-    """Each public method answers the route `/api/<its name>`."""
-
-    def __init__(
-        self, game: Game, store: Store, pages: Sequence[Page], content: Path | None
-    ) -> None:
-        self._game, self._pages, self._content = game, pages, content
-        self._library, self._list = Library(game, store), RunList(game, store)
-
-    def setup(self, query: Nothing) -> Any:
-        """Return what the page needs to know of the game before it draws."""
-        pages = [{"name": page.name, "title": page.title} for page in self._pages]
-        return {"pages": pages, "looks": drawing.looks(self._game)}
-
-    def runs(self, query: Nothing) -> Any:
-        """List the newest runs, newest first."""
-        return self._list.newest()
-
-    def status(self, query: OfRun) -> Any:
-        """Read on in each run, and say how far that got."""
-        return [each.read_on() for each in self._library.layers(query)]
-
-    def lanes(self, query: Lanes) -> Any:
-        """Return the lanes in view, and their legend."""
-        timelines = [each.timeline for each in self._library.layers(query)]
-        start, end = query.start.flicks, query.end.flicks
-        view = Viewport(start, end, max((end - start) // query.pixels, 1))
-        keys = drawing.lane_keys(timelines, view, query.filter)
-        shown = keys[query.first :][: query.count]
-        lanes = [drawing.lane(timelines, key, view) for key in shown]
-        return {
-            "total": len(keys),
-            "first": query.first,
-            "lanes": lanes,
-            "selected_row": drawing.row_of(keys, query.entity, query.machine),
-            "legend": drawing.legend(timelines),
-        }
-
-    def moment(self, query: Moment) -> Any:
-        """Return the HUD, the map and the chosen machine's diagram at a time."""
-        opened = self._library.shown(query)
-        at = max(min(query.at, opened.run.summary().duration), ZERO)
-        views, wanted = self._game.views, query.filter.casefold()
-        hud = opened.run.seek(views.hud, at, game=self._game)
-        rows = hud.rows.items()
-        names = [name for name, row in rows if wanted in f"{name or 'world'} {row.kind}".casefold()]
-        if query.entity in names[MAX_HUD_ROWS:]:
-            names = list(dict.fromkeys([query.entity, *names]))
-        key = (query.entity, (query.machine, query.number))
-        instant = Viewport(at.flicks, at.flicks, 1)
-        present = [name for name, lane in opened.timeline.lanes(instant, wanted) if not lane]
-        return {
-            "hud": [hud.card(name, at, views.rest_states) for name in names[:MAX_HUD_ROWS]],
-            "more": max(len(names) - MAX_HUD_ROWS, 0),
-            "map": opened.positions.show(present[:MAX_ON_MAP], at.flicks),
-            "diagram": drawing.diagram(self._game, opened.timeline, key, at.flicks),
-        }
-
-    def entries(self, query: Search) -> Any:
-        """Return the next entries that fit a search."""
-        opened, after = self._library.shown(query), query.after
-        if after is None:
-            after = opened.run.chain.count_before(query.at.flicks + 1)
-        words = query.words.casefold().split()
-        found, following = opened.search(
-            after, backward=query.backward, most=query.most, words=words, brief=query.brief
-        )
-        return {"entries": list(map(as_shown, found)), "next": following}
-
-    def entry(self, query: One) -> Any:
-        """Return one entry, or None if the run has no such seq."""
-        run = self._holder(query).run
-        is_there = 0 < query.seq <= run.summary().entries
-        return as_shown(run.entry(query.seq, self._game)) if is_there else None
-
-    def why(self, query: One) -> Any:
-        """Explain one entry."""
-        found = why(self._game, self._holder(query).run, query.seq)
-        return judgement(found) | {
-            "entry": as_shown(found.entry),
-            "causes": [as_shown(entry) for entry in (found.answered, *found.causes) if entry],
-            "effects": [as_shown(entry) for depth, entry in found.effects if depth == 1],
-        }
-
-    def report(self, query: OfRun) -> Any:
-        """Return the report's tables."""
-        return linked_report(self._game, self._library.shown(query).run)
-
-    def diff(self, query: OfRun) -> Any:
-        """Return the tables of differences from the run below, or None if there is none."""
-        second, *below = (each.run for each in self._library.layers(query))
-        if not below:
-            return None
-        names = below[0].id, "what if" if query.values() else second.id
-        return diff_tables(diff(self._game, below[0], second), *names, MAX_ROWS)
-
-    def numbers(self, query: Numbers) -> Any:
-        """Return the recorded content's numbers whose paths hold the words."""
-        words = query.words.casefold().split()
-        names = names_around(self._holder(query), query.seq) if query.seq else []
-        every = numbers_in(self._library.stored(query.run).content)
-        found = [each for each in every if all(word in each.path.casefold() for word in words)]
-        found.sort(key=lambda each: (not each.value, distance(each, names)))
-        shown = [(each.path, each.value) for each in found[:MAX_NUMBERS]]
-        return {"numbers": shown, "more": len(found) - len(shown)}
-
-    def changes(self, query: OfRun) -> Any:
-        """Return each change's path, its recorded value and its new one."""
-        every = numbers_in(self._library.stored(query.run).content)
-        recorded = {each.path: each.value for each in every}
-        return [(path, recorded.get(path), value) for path, value in query.values().items()]
-
-    def stretch(self, query: Stretch) -> Any:
-        """Return the changes with which a bar ends at another time."""
-        return stretched(self._library, query)
-
-    def patch(self, query: OfRun) -> Any:
-        """Return the name and text of a file that makes the changes in the content."""
-        if not query.values():
-            raise InputError("nothing is changed")
-        recorded = self._library.stored(query.run).content.data()
-        return patch(self._game, recorded, query.values(), self._content or BUNDLED)
-
-    def scenario(self, query: OfRun) -> Any:
-        """Return the name and text of a scenario that expects the shown run's outcomes."""
-        draft = regression_scenario(self._game, self._library.shown(query).run)
-        if changes := ", ".join(f"{path}={value}" for path, value in query.values().items()):
-            title = f"view made this from run {query.run}, with {changes}."
-            draft = msgspec.structs.replace(draft, title=title)
-        return f"test_{query.run}.yaml", draft.text()
-
-    def _holder(self, query: One) -> OpenRun:
-        return self._library.layers(query)[-1 if query.other else 0]
-
-
-def _endpoint(answer: Callable[..., Any], store: Store) -> Callable[[Request], Awaitable[Response]]:
-    """Answers are worked out on the event loop, one at a time, so the open runs need no lock."""
-    hints = get_type_hints(answer)
-
-    async def respond(request: Request) -> Response:
-        try:
-            query = convert(dict(request.query_params), hints["query"], strict=False)
-            body = [await _limited_body(request)] if "body" in hints else []
-            return Response(encode(answer(query, *body)), media_type="application/json")
-        except (HitstopError, msgspec.DecodeError) as error:
-            status = 404 if isinstance(error, MissingRunError) else 400
-            return Response(encode({"error": str(error)}), status, media_type="application/json")
-        finally:
-            store.release()
-
-    return respond
-
-
-async def _limited_body(request: Request) -> bytes:
-    """Stop reading just past the limit, which the reader of documents then names."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BYTES:
-            break
-    return bytes(body)
+MAX_QUERY_BYTES = 16_000
 
 
 def viewer_app(
@@ -206,15 +36,46 @@ def viewer_app(
 ) -> Starlette:
     """Return the viewer, with any pages that systems add. Patches are made to `content`."""
     viewer = Viewer(game, store, pages, content)
-    answers: Sequence[Callable[..., Any]] = (
-        viewer.setup, viewer.runs, viewer.status, viewer.lanes, viewer.moment, viewer.entries,
-        viewer.entry, viewer.why, viewer.report, viewer.diff, viewer.numbers, viewer.changes,
-        viewer.stretch, viewer.patch, viewer.scenario,
-        *(each for page in pages for each in page.answers),
-    )  # fmt: skip
+    answers = [getattr(viewer, name) for name in vars(Viewer) if not name.startswith("_")]
+    answers += [each for page in pages for each in page.answers]
     routes = [
         Route(f"/api/{each.__name__}", _endpoint(each, store), methods=["GET", "POST"])
         for each in answers
     ]
     files = PageFiles(*(page.folder for page in pages))
     return Starlette(routes=[*routes, Mount("/", files)])
+
+
+def _endpoint(answer: Callable[..., Any], store: Store) -> Callable[[Request], Awaitable[Response]]:
+    hints = get_type_hints(answer)
+    call = answer if iscoroutinefunction(answer) else partial(in_thread, answer)
+
+    async def respond(request: Request) -> Response:
+        try:
+            if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
+                raise InputError(f"the query is over the limit of {MAX_QUERY_BYTES:,} bytes")
+            query = convert(dict(request.query_params), hints["query"], strict=False)
+            body = [await _limited_body(request)] if "body" in hints else []
+            return _json(await call(query, *body))
+        except (HitstopError, msgspec.DecodeError) as error:
+            return _json({"error": str(error)}, 404 if isinstance(error, MissingRunError) else 400)
+        except (CancelledError, ClientDisconnect):
+            # Ctrl-C during a fork, or a tab closed during a drop, is no fault.
+            return _json({"error": "the request was cut off"}, 400)
+        finally:
+            store.release()
+
+    return respond
+
+
+async def _limited_body(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise InputError(f"the request is over the limit of {MAX_BYTES >> 20} MB")
+    return bytes(body)
+
+
+def _json(data: Any, status: int = 200) -> Response:
+    return Response(encode(data), status, media_type="application/json")

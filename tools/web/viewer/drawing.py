@@ -1,15 +1,18 @@
 """Lanes and diagrams, as plain data for the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from ....channels.core.traits import Starts, traits_of
 from ....fsm.core.game import Game
-from ....fsm.core.table.table import SEPARATOR
+from ....fsm.core.table.table import SEPARATOR, StateNode
 from ....projections.core.lanes import Viewport
 from ....projections.core.timeline import Timeline
 
 LaneKey = tuple[str, tuple[str, int] | None]
+
+MAX_DIAGRAM_STATES = 60
 
 
 def lane_keys(timelines: Sequence[Timeline], view: Viewport, wanted: str = "") -> list[LaneKey]:
@@ -55,29 +58,38 @@ def looks(game: Game) -> dict[str, Any]:
 
 
 def diagram(game: Game, timeline: Timeline, key: LaneKey, flicks: int) -> dict[str, Any] | None:
-    """Return a machine's states and transitions, and where it stood at a time."""
+    """Return a machine's states and transitions, and where it stood at a time.
+
+    Of a large machine, the states next to the current one are shown first.
+    """
     entity, machine = key
     track = timeline.tracks.get(entity)
     if not (track and machine and machine in track.lanes):
         return None
     before, now = (label and label[0] for label in track.lanes[machine].around(flicks))
-    edges: dict[tuple[str, str], list[str]] = {}
     nodes = game.blueprints[machine[0]].table.nodes if machine[0] in game.machines else {}
-    for node in nodes.values():
-        for trigger, moves in () if node.initial else node.transitions.items():
-            for move in moves:
-                edges.setdefault((node.name, move.dest.name), []).append(trigger)
-    seen = timeline.edges.get(machine[0], {})
+    triggers, seen = _triggers(nodes.values()), timeline.edges.get(machine[0], {})
     # The run may be of another game, or of an older table.
-    if not edges.keys() >= seen.keys():
-        edges = {edge: [] for edge in seen}
-    states = dict.fromkeys([*(state for edge in edges for state in edge), *filter(None, [now])])
+    edges = triggers if triggers.keys() >= seen.keys() else seen
+    states = dict.fromkeys(chain(*edges, filter(None, [now])))
+    near = filter(None, chain([now, before], (dest for source, dest in edges if source == now)))
+    shown = set(islice(dict.fromkeys(chain(near, states)), MAX_DIAGRAM_STATES))
     return {
-        "states": [
-            *(name for name in nodes if name in states),
-            *(name for name in states if name not in nodes),
+        "states": [name for name in dict.fromkeys([*nodes, *states]) if name in shown],
+        "more": len(states.keys() - shown),
+        "edges": [
+            [*edge, ", ".join(triggers.get(edge, ()))] for edge in edges if shown.issuperset(edge)
         ],
-        "edges": [[*edge, ", ".join(dict.fromkeys(names))] for edge, names in edges.items()],
         "before": before,
         "now": now,
     }
+
+
+def _triggers(nodes: Iterable[StateNode]) -> dict[tuple[str, str], dict[str, None]]:
+    """Return a table's triggers by the two states that they join."""
+    edges: dict[tuple[str, str], dict[str, None]] = {}
+    for node in nodes:
+        for trigger, moves in () if node.initial else node.transitions.items():
+            for move in moves:
+                edges.setdefault((node.name, move.dest.name), {})[trigger] = None
+    return edges

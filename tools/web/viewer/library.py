@@ -1,21 +1,42 @@
 """The runs that pages are looking at: those of the store, and forks that stay in memory."""
 
-from collections.abc import Callable, Hashable
-
 from ....base.errors import InputError
 from ....fsm.core.game import Game
+from ....fsm.core.world import World
 from ....store.errors import StoreError
+from ....store.run import Summary
 from ....store.store import Store
+from ...hosting.tuning import content_changes
 from ...replay.fork import fork
 from .open_run import OpenRun
 from .queries import Changes, OfRun
+from .threads import Recent
 
 MAX_OPEN_RUNS = 6
-MAX_FORKED_ENTRIES = 200_000
+MAX_ADDED_ENTRIES = 200_000
+MAX_STEPS_A_SECOND = 1000
 
 
 class MissingRunError(StoreError):
     """The store can be read, and has no such run."""
+
+
+class _Budget:
+    """Stops a fork in which a new value, such as a tiny interval, makes far more happen."""
+
+    def __init__(self, run: Summary) -> None:
+        self._entries = 2 * run.entries + MAX_ADDED_ENTRIES
+        # A timer may log nothing.
+        self._steps = self._entries + int(MAX_STEPS_A_SECOND * run.duration.seconds)
+        self._taken = 0
+
+    def take_step(self, world: World) -> None:
+        self._taken += 1
+        if world.seq > self._entries or self._taken > self._steps:
+            raise InputError(
+                f"the fork passes the limit of {self._entries:,} entries or {self._steps:,} steps "
+                f"at {world.now}. To see it through, use `hitstop fork`"
+            )
 
 
 class Library:
@@ -23,9 +44,9 @@ class Library:
 
     def __init__(self, game: Game, store: Store) -> None:
         self._game, self._store = game, store
-        self._open: dict[Hashable, OpenRun] = {}
+        self._open = Recent[OpenRun](MAX_OPEN_RUNS)
 
-    def stored(self, run_id: str) -> OpenRun:
+    async def stored(self, run_id: str) -> OpenRun:
         """Return a run of the store, which is asked each time whether it still has it."""
         try:
             whole_id = self._store.find(run_id)
@@ -33,37 +54,37 @@ class Library:
             if any(each.startswith(run_id) for each in self._store.run_ids()):
                 raise
             raise MissingRunError(str(error)) from None
-        return self._kept(whole_id, lambda: OpenRun(self._game, self._store.run(whole_id)))
+        return await self._open.get(
+            whole_id, lambda: OpenRun(self._game, self._store.run(whole_id))
+        )
 
-    def changed(self, run_id: str, changes: Changes) -> OpenRun:
+    async def changed(self, run_id: str, changes: Changes) -> OpenRun:
         """Return a run as it goes with these values in its content."""
-        original = self.stored(run_id)
+        original = await self.stored(run_id)
         if not changes:
             return original
+        if settings := changes.keys() - content_changes(self._game, changes).keys():
+            raise InputError(f"{min(settings)} is not in the content. For that, use `hitstop fork`")
         summary = original.run.summary()
-        if summary.entries > MAX_FORKED_ENTRIES:
-            raise InputError(
-                f"the viewer forks runs of up to {MAX_FORKED_ENTRIES:,} entries. "
-                "For this one, use `hitstop fork`"
-            )
+        key = (original.run.id, summary.is_closed, *sorted(changes.items()))
+        budget = _Budget(summary)
+
+        def check(world: World) -> None:
+            budget.take_step(world)
+            if key not in self._open:
+                raise InputError(f"the fork was given up for {MAX_OPEN_RUNS} newer runs")
 
         def play() -> OpenRun:
-            made = fork(self._game, original.run, type(self._store)(), changes)
+            made = fork(self._game, original.run, type(self._store)(), changes, on_step=check)
             return OpenRun(self._game, made.run)
 
-        return self._kept((original.run.id, summary.is_closed, *sorted(changes.items())), play)
+        return await self._open.get(key, play)
 
-    def shown(self, query: OfRun) -> OpenRun:
+    async def shown(self, query: OfRun) -> OpenRun:
         """Return the run that the page shows."""
-        return self.changed(query.run, query.values())
+        return await self.changed(query.run, query.values())
 
-    def layers(self, query: OfRun) -> list[OpenRun]:
+    async def layers(self, query: OfRun) -> list[OpenRun]:
         """Return the run that the page shows, and any that it is laid over."""
         below = query.run if query.values() else query.versus
-        return [self.shown(query), *([self.stored(below)] if below else [])]
-
-    def _kept(self, key: Hashable, make: Callable[[], OpenRun]) -> OpenRun:
-        opened = self._open[key] = self._open.pop(key) if key in self._open else make()
-        if len(self._open) > MAX_OPEN_RUNS:
-            del self._open[next(iter(self._open))]
-        return opened
+        return [await self.shown(query), *([await self.stored(below)] if below else [])]

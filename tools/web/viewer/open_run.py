@@ -1,8 +1,10 @@
 """A run that the page is looking at."""
 
 import secrets
+from asyncio import sleep
 from functools import cached_property
 from itertools import islice
+from threading import Lock
 from typing import Any
 
 from ....base.garbage import collector_paused
@@ -12,9 +14,11 @@ from ....fsm.core.game import Game
 from ....projections.core.story import mark_of, story_test
 from ....projections.core.timeline import Timeline
 from ....store.run import Run
+from ...replay.why import Explanation, why
 from .positions import Positions
 
-BATCH_SIZE = 50_000
+FIRST_BATCH, LARGEST_BATCH = 10_000, 40_000
+"""Batches double in size, so that the page soon has something to draw."""
 MAX_SEARCHED = 20_000
 
 
@@ -27,7 +31,8 @@ class OpenRun:
         self.timeline = Timeline(rest_states=game.views.rest_states)
         self.positions = Positions()
         self._opening = secrets.token_hex(4)
-        """Tells a page that the run was opened anew, and so that what it has drawn may be out."""
+        """Tells a page that the run was opened anew, so that it draws it again."""
+        self._links_lock = Lock()
         self.read_on()
 
     @cached_property
@@ -37,10 +42,19 @@ class OpenRun:
         can_fork = setup.game == self.game.name and not setup.is_observed
         return self.game.catalog.trust(setup.content if can_fork else {})
 
-    def read_all(self) -> Timeline:
+    def version(self) -> tuple[str, int]:
+        """Return what changes whenever the stored entries do."""
+        return self._opening, self.run.summary().entries
+
+    def why(self, seq: int) -> Explanation:
+        """Explain an entry. Threads take turns, as the run links its causes on demand."""
+        with self._links_lock:
+            return why(self.game, self.run, seq)
+
+    async def read_all(self) -> Timeline:
         """Return the timeline of all that is stored."""
         while (status := self.read_on())["read"] < status["entries"]:
-            pass
+            await sleep(0)
         return self.timeline
 
     def read_on(self) -> dict[str, Any]:
@@ -48,8 +62,9 @@ class OpenRun:
         timeline, summary = self.timeline, self.run.summary()
         if timeline.folded_seq < summary.entries:
             fresh = self.run.entries(self.game, after=timeline.folded_seq)
+            size = min(max(timeline.folded_seq, FIRST_BATCH), LARGEST_BATCH)
             with collector_paused():
-                timeline.fold(batch := list(islice(fresh, BATCH_SIZE)))
+                timeline.fold(batch := list(islice(fresh, size)))
                 self.positions.read(batch)
         return {
             "id": self.run.id,

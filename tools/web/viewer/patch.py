@@ -71,6 +71,8 @@ def _with_value(text: str, keys: KeyPath, value: float) -> str:
         node = _children(node)[str(key)]
     if old := _children(node).get(str(keys[-1])):
         return f"{text[: old.start_mark.index]}{value}{text[old.end_mark.index :]}"
+    if not isinstance(node, yaml.MappingNode):
+        raise LookupError
     first = node.value[0][0].start_mark
     newline = "\r\n" if "\r\n" in text else "\n"
     gap = ", " if node.flow_style else newline + " " * first.column

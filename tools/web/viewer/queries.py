@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, json
 from ....base.timing import ZERO, Time
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
-Changes = dict[str, int | float]
+Changes = dict[Annotated[str, Meta(max_length=1000)], int | float]
 """Numbers to set in the content, by path."""
 
 

@@ -78,13 +78,13 @@ def distance(number: Number, names: list[str]) -> int:
     return next(fits, len(names))
 
 
-def stretched(library: Library, query: Stretch) -> Changes:
+async def stretched(library: Library, query: Stretch) -> Changes:
     """Return the changes, with one more that moves the end of a bar.
 
     The content's times are tried, the likeliest first, until a fork shows that the end has moved.
     """
-    shown, changes = library.shown(query), query.values()
-    bar = next((each for each in _bars(shown, query) if each.seq == query.seq), None)
+    shown, changes = await library.shown(query), query.values()
+    bar = next((each for each in await _bars(shown, query) if each.seq == query.seq), None)
     if bar is None:
         raise InputError(f"no bar of this lane starts at seq {query.seq}")
     wanted, refusal = query.end - bar.start, None
@@ -92,7 +92,7 @@ def stretched(library: Library, query: Stretch) -> Changes:
         value = max(Time(number.value) + wanted - bar.length, ZERO)
         tried = changes | {number.path: round(value.seconds, 6)}
         try:
-            after = _bars(library.changed(query.run, tried), query)
+            after = await _bars(await library.changed(query.run, tried), query)
         except InputError as error:
             refusal = refusal or error
             continue
@@ -111,8 +111,8 @@ class _Bar(NamedTuple):
     label: tuple[str, str]
 
 
-def _bars(opened: OpenRun, query: Stretch) -> list[_Bar]:
-    timeline = opened.read_all()
+async def _bars(opened: OpenRun, query: Stretch) -> list[_Bar]:
+    timeline = await opened.read_all()
     if (track := timeline.tracks.get(query.entity)) is None:
         return []
     end = timeline.folded_flicks
