@@ -13,12 +13,13 @@ from ..base.errors import InputError
 from ..channels.core.builtin import COMMANDS, EVENTS
 from ..channels.core.codec import MAX_FLICKS, tag_of
 from ..channels.core.entry import Command, Entry, Event, WorldCommand, namespace_of
-from ..channels.core.journal import Declares
+from ..channels.core.journal import Declares, RunFacts
 from .branches import BranchRows
 from .database import Database
 from .errors import DamageError
 from .format import HASH_BYTES, damage, hash_of, read_header, seal, unseal
 from .layouts import EntryReader, family_name, join_entries, split_entries
+from .states import F
 
 ROWS_IN_A_PAGE = 64
 _ROOTS = (Entry, Event, Command, WorldCommand)
@@ -125,6 +126,15 @@ class Chain:
             return True
         logs = (islice(each.entries(each.reader(), 0), seq) for each in both)
         return all(starmap(eq, zip_longest(*logs)))
+
+    def facts(self) -> RunFacts:
+        """Return what a projection is told of the run."""
+        return RunFacts(self.run_id, self.shares_history, lambda: self.header.setup.content)
+
+    def begun(self, projection: F) -> F:
+        """Make a projection ready for this run's entries, and return it."""
+        projection.bind_to_run(self.facts())
+        return projection
 
     def count_before(self, flicks: int) -> int:
         """Return how many entries come before a time."""

@@ -29,13 +29,11 @@ class Checkpoint(Generic[F]):
     def load(self) -> F:
         """Return the projection as it was last saved, or a new one."""
         rows = self._database.select_extras(self._stream)
-        projection = load_state(rows[0], self._kind) if rows else self._kind()
-        projection.bind_to_run(self._chain.run_id, self._chain.shares_history)
-        return projection
+        return self._chain.begun(load_state(rows[0], self._kind) if rows else self._kind())
 
     def save(self, projection: F) -> None:
         """Store it, unless the checkpoint is already that far, or the store is not yet."""
-        projection.bind_to_run(self._chain.run_id, self._chain.shares_history)
+        projection.bind_to_run(self._chain.facts())
         wait_for_run(self._chain.run_id)
         if projection.folded_seq > self._chain.last_seq(self._chain.reader()):
             # Under a commit interval it has heard entries that a crash may yet undo.

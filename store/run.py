@@ -13,7 +13,6 @@ from ..base.timing import ZERO, Time, TimeLike, to_flicks
 from ..channels.core.builtin import RunClosed
 from ..channels.core.entry import Entry
 from ..channels.core.journal import Declares, Setup
-from ..projections.core.report import BaseReport
 from .chain import Chain
 from .checkpoint import Checkpoint
 from .database import Database
@@ -58,7 +57,7 @@ class Run:
         """The default game of a fold."""
         self._index = Index(self.chain)
         self._links = LinkBuilder()
-        self._copies = ProjectionCopies(self.chain, self._begun)
+        self._copies = ProjectionCopies(self.chain)
 
     def __repr__(self) -> str:
         return f"<Run {self.id} of {self.setup.game!r}>"
@@ -148,8 +147,7 @@ class Run:
         """
         if isinstance(projection, type):
             raise InputError(f"fold takes an instance: {projection.__name__}()")
-        projection.bind_to_run(self.id, self.chain.shares_history)
-        self._begun(projection)
+        projection.bind_to_run(self.chain.facts())
         reader = self.chain.reader_for(projection.entry_types(), game or self._game)
         entries = self.chain.entries(reader, projection.folded_seq)
         projection.fold(_until(entries, until))
@@ -191,17 +189,12 @@ class Run:
     def build_index(self, game: Declares) -> None:
         """Make seeking, causes and entities' histories quick."""
         self._index.build(
-            game.registry, [self._begun(kind()) for kind in game.projections.values()]
+            game.registry, [self.chain.begun(kind()) for kind in game.projections.values()]
         )
 
     def delete_index(self) -> None:
         """Remove what `build_index` has stored. No answer changes."""
         self._index.delete()
-
-    def _begun(self, projection: F) -> F:
-        if isinstance(projection, BaseReport):
-            projection.begin(self.setup.content)
-        return projection
 
     def _entries(self, types: Iterable[type[Entry]], after: int) -> Iterator[Entry]:
         return self.chain.entries(self.chain.reader(types), after)

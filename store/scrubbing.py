@@ -1,7 +1,6 @@
 """Copies of projections along a run, in memory, so that scrubbing needs no index."""
 
 from bisect import bisect_right
-from collections.abc import Callable
 from copy import deepcopy
 from itertools import islice, takewhile
 from typing import Any
@@ -18,8 +17,8 @@ ENTRIES_PER_COPIED_OBJECT = 2
 class ProjectionCopies:
     """Copies of projections along a run, kept in memory, from which a seek can start."""
 
-    def __init__(self, chain: Chain, begun: Callable[[Any], Any]) -> None:
-        self._chain, self._begun = chain, begun
+    def __init__(self, chain: Chain) -> None:
+        self._chain = chain
         self._kept: dict[tuple[type[Any], Declares | None], list[Any]] = {}
 
     def before(self, kind: type[F], flicks: int, game: Declares | None) -> F:
@@ -27,7 +26,7 @@ class ProjectionCopies:
         # A copy would lack what is kept outside the fields.
         if (kind, game) not in self._kept or hasattr(kind(), "__dict__"):
             # One look is often all that is wanted, and copies would only slow it down.
-            self._kept[kind, game] = [self._begun(kind())]
+            self._kept[kind, game] = [self._chain.begun(kind())]
             return kind()
         kept: list[F] = self._kept[kind, game]
         place = bisect_right(kept, flicks, 1, key=lambda each: each.folded_flicks) - 1

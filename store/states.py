@@ -1,6 +1,6 @@
 """Stored states of a projection, which are of use only to the code that made them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar
 
 import msgspec
@@ -9,6 +9,7 @@ from eventsourcing.persistence import StoredEvent
 from ..base.errors import DeclarationError
 from ..channels.core.codec import class_decoder, encode, tag_of
 from ..channels.core.entry import Entry
+from ..channels.core.journal import RunFacts
 from ..channels.core.losses import require_plain_dicts
 from .fingerprint import fingerprint
 from .format import unseal_extra
@@ -25,7 +26,7 @@ class Fold(Protocol):
     def folded_flicks(self) -> int:
         """That entry's time."""
 
-    def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None:
+    def bind_to_run(self, run: RunFacts) -> None:
         """Note which run the next entries are of."""
 
     @classmethod

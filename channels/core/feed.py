@@ -12,6 +12,7 @@ from .bus import Bus, Channel, Listener, report_failure
 from .copying import copy_of
 from .entry import Entry
 from .handlers import handlers_for, require_entry_types
+from .journal import RunFacts
 
 E = TypeVar("E", bound=Entry)
 S = TypeVar("S")
@@ -37,13 +38,8 @@ class Feed(ABC):
     def _history(self, after: int) -> Iterable[Entry]:
         """Return the entries past `after`, at least as far as they have been delivered."""
 
-    @property
     @abstractmethod
-    def run_id(self) -> str | None:
-        """The id of its run, if it has one."""
-
-    @abstractmethod
-    def _shares_history(self, other_id: str, seq: int) -> bool: ...
+    def _run_facts(self) -> RunFacts: ...
 
     def _fill(self, subscriber: object) -> None:  # noqa: B027
         """Bring a new subscriber up to date without the history, if there is a way to."""
@@ -71,8 +67,9 @@ class Feed(ABC):
         if after is None and entity is None and not types:
             self._fill(subscriber)
         if bind := getattr(subscriber, "bind_to_run", None):
+            run = self._run_facts()
             # `after=` overrides the projection's `folded_seq`.
-            bind(self.run_id, self._shares_history if after is None else lambda *_: True)
+            bind(run if after is None else run._replace(shares_history=lambda *_: True))
         if after is None:
             after = getattr(subscriber, "folded_seq", None)
         if after is not None:

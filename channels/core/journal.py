@@ -1,6 +1,6 @@
 """What a world needs of a store, and what a store needs of a game."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
@@ -30,6 +30,15 @@ class Setup(Struct, frozen=True):
                 f"run {run_id} is observed: it holds another program's events, and has no rules "
                 "that could be run again. log, view, report, diff, audit and export work on it"
             )
+
+
+class RunFacts(NamedTuple):
+    """What a projection is told of the run whose entries it is about to take in."""
+
+    id: str | None
+    shares_history: Callable[[str, int], bool]
+    """Says whether this run has the entries of another, up to a `seq`."""
+    first_content: Callable[[], Mapping[str, Any]]
 
 
 class Declares(Protocol):

@@ -12,12 +12,11 @@ from ...channels.core.builtin import Faulted, RunClosed
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry
 from ...channels.core.feed import Feed
-from ...channels.core.journal import Archive, Journal, Setup
+from ...channels.core.journal import Archive, Journal, RunFacts, Setup
 from ...channels.core.outcome import QUEUED, REPLAYING, Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
 from ...projections.core.projection import Projection
-from ...projections.core.report import BaseReport
 from .checksum import checksum
 from .engine import Engine
 from .entity import Entity
@@ -327,17 +326,16 @@ class World(Feed):
         except HitstopError as refusal:
             error.add_note(f"The steps before this one are not stored yet: {refusal}")
 
-    def _shares_history(self, other_id: str, seq: int) -> bool:
-        return bool(self._outbox.journal and self._outbox.journal.shares_history(other_id, seq))
+    def _run_facts(self) -> RunFacts:
+        if (journal := self._outbox.journal) is None:
+            return RunFacts(None, lambda *_: False, self.content.data)
+        return RunFacts(journal.run_id, journal.shares_history, lambda: journal.setup.content)
 
     def _fill(self, subscriber: object) -> None:
         if isinstance(subscriber, Projection):
             if self._outbox.journal is None:
                 self._outbox.folds.fill(subscriber, self._delivered)
             self._outbox.folds.watch(subscriber)
-        if isinstance(subscriber, BaseReport):
-            journal = self._outbox.journal
-            subscriber.begin(journal.setup.content if journal else self.content.data())
 
     def _history(self, after: int) -> Iterable[Entry]:
         if self._outbox.journal is None:

@@ -15,6 +15,7 @@ from ...channels.core.codec import plain, tag_of
 from ...channels.core.declared import require_declared
 from ...channels.core.entry import Command, Entry, Event, UnknownEntry, is_command
 from ...channels.core.handlers import ON, handlers_for, mark, marked
+from ...channels.core.journal import RunFacts
 from ...channels.core.traits import Trait, traits_of
 
 Handler: TypeAlias = Callable[[Any, Any], Any]
@@ -71,10 +72,13 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
         finally:
             self.folded_seq, self.folded_flicks = entry.seq, entry.flicks
 
-    def bind_to_run(self, run_id: str | None, shares: Callable[[str, int], bool]) -> None:
-        """Note which run the next entries are of. Raise if `folded_seq` counts in another run."""
-        bound, seq = getattr(self, "_run_id", None), self.folded_seq
-        if seq and run_id and bound and bound != run_id and not shares(bound, seq):
+    def bind_to_run(self, run: RunFacts) -> None:
+        """For the engine: note which run the next entries are of.
+
+        Raise `InputError` if `folded_seq` counts in another run.
+        """
+        bound, seq, run_id = getattr(self, "_run_id", None), self.folded_seq, run.id
+        if seq and run_id and bound and bound != run_id and not run.shares_history(bound, seq):
             raise InputError(
                 f"this {type(self).__name__} stands at seq {seq} of run {bound}, not of {run_id}. "
                 "Use a new one, or to add the runs up, set its folded_seq to 0"

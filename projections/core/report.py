@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from ...base.timing import Time
 from ...channels.core.codec import tag_of
 from ...channels.core.entry import Entry
+from ...channels.core.journal import RunFacts
 from .projection import Composite, Handler, Projection
 
 
@@ -54,6 +55,11 @@ class BaseReport(Composite, tag="report"):
         """Give the sections the run's first content. `run.fold` and `subscribe` call this."""
         for part in () if self.folded_seq else self._part_classes:
             self.sections.setdefault(tag_of(part), part()).begin(content)
+
+    def bind_to_run(self, run: RunFacts) -> None:
+        """For the engine: note the run, and begin with its content."""
+        super().bind_to_run(run)
+        self.begin(run.first_content())
 
     def show(self, at: Time) -> dict[str, Any]:
         """Return the duration, and the keys of every section."""

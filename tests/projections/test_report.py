@@ -1,4 +1,6 @@
-from hitstop import Report
+import pytest
+
+from hitstop import Report, World, standard_game
 from hitstop.commands import (
     Attack,
     Defend,
@@ -9,6 +11,8 @@ from hitstop.commands import (
     Strike,
     UseSkill,
 )
+from hitstop.schemas import BUNDLED
+from hitstop.views import ReportSection
 
 
 def rows(table):
@@ -51,3 +55,17 @@ def test_a_report_sums_up_a_fight(fight):
     assert [(hit["skill"], hit["health"]) for hit in hero["last_hits"]] == [
         ("volley", 94), ("cleave", 84), ("attack", 0),
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("options", [{}, {"after": 0}, {"entity": "hero"}])
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_report_gets_the_content_however_it_is_subscribed(store, is_stored, options):
+    class Kinds(ReportSection, tag="kinds"):
+        players: list[str] = []
+
+        def begin(self, content):
+            self.players = list(content["players"])
+
+    world = World(standard_game(), BUNDLED, store=store if is_stored else None)
+    report = world.subscribe(Report.including([Kinds])(), **options)
+    assert "keeper" in report.view()["players"]

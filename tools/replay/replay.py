@@ -9,10 +9,10 @@ from ...base.timing import ZERO, Time, TimeLike
 from ...channels.core.codec import fields_of
 from ...channels.core.entry import Command, Entry, UnknownEntry
 from ...channels.core.feed import Feed
+from ...channels.core.journal import RunFacts
 from ...channels.core.outcome import REPLAYING, Outcome
 from ...fsm.core.game import Game
 from ...projections.core.projection import Projection, take_state
-from ...projections.core.report import BaseReport
 from ...store.run import Run, require_run
 from ...store.scrubbing import ENTRIES_BETWEEN_COPIES
 
@@ -66,9 +66,7 @@ class Replay(Feed):
         if not isinstance(subscriber, Projection):
             return super().subscribe(subscriber, *types, entity=entity, after=after)
         start = type(subscriber)() if subscriber.folded_seq else deepcopy(subscriber)
-        for each in (start, subscriber):
-            if isinstance(each, BaseReport):
-                each.begin(self.run.setup.content)
+        start.bind_to_run(self._run_facts())
         super().subscribe(subscriber, *types, entity=entity, after=after)
         self._projections.append(_Subscribed(subscriber, start, types, entity))
         return subscriber
@@ -131,8 +129,8 @@ class Replay(Feed):
             self._next = next(self._entries, None)
             yield entry
 
-    def _shares_history(self, other_id: str, seq: int) -> bool:
-        return self.run.chain.shares_history(other_id, seq)
+    def _run_facts(self) -> RunFacts:
+        return self.run.chain.facts()
 
     def _history(self, after: int) -> Iterable[Entry]:
         return self.run.entries(self.game, after=after)
