@@ -1,16 +1,16 @@
 """Stored states of a projection, which are of use only to the code that made them."""
 
 from collections.abc import Iterable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
-import msgspec
 from eventsourcing.persistence import StoredEvent
+from msgspec import Struct
 
 from ..base.errors import DeclarationError
-from ..channels.core.codec import class_decoder, encode, tag_of
+from ..channels.core.codec import class_decoder, tag_of
 from ..channels.core.entry import Entry
 from ..channels.core.journal import RunFacts
-from ..channels.core.losses import require_plain_dicts
+from ..channels.core.losses import exact_json
 from .fingerprint import fingerprint
 from .format import unseal_extra
 
@@ -44,13 +44,9 @@ _OWN_MODULES = __name__.partition(".")[0] + "."
 def dump_state(projection: Fold) -> bytes:
     """Return a projection's JSON, or raise if it would not come back as it is."""
     try:
-        require_plain_dicts(projection)
-        if class_decoder(type(projection)).decode(text := encode(projection)) == projection:
-            return text
-        cause = "it does not come back as it was"
-    except (msgspec.MsgspecError, TypeError) as error:
-        cause = str(error)
-    raise DeclarationError(f"{type(projection).__name__} cannot be stored: {cause}")
+        return exact_json(cast("Struct", projection))
+    except TypeError as error:
+        raise DeclarationError(f"{type(projection).__name__} cannot be stored: {error}") from None
 
 
 def load_state(row: StoredEvent, kind: type[F]) -> F:

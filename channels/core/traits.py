@@ -160,7 +160,7 @@ class Reported(Trait, frozen=True):
 R = TypeVar("R", bound=Trait)
 
 
-def declared(
+def declared_list(
     owner: type, name: str, base: type, *, classes: bool = False, kin: tuple[type, ...] = ()
 ) -> tuple[Any, ...]:
     """Return the instances of `base` that a class lists under this name, or else its subclasses.
@@ -186,7 +186,7 @@ def _class_of(value: object) -> type:
 
 @lru_cache(maxsize=4096)
 def _traits_of(kind: type, trait: type) -> tuple[Any, ...]:
-    return tuple(each for each in declared(kind, "traits", Trait) if isinstance(each, trait))
+    return tuple(each for each in declared_list(kind, "traits", Trait) if isinstance(each, trait))
 
 
 def traits_of(kind: type, trait: type[R]) -> tuple[R, ...]:

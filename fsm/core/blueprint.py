@@ -8,7 +8,7 @@ from msgspec import Struct
 from transitions.core import listify
 
 from ...base.errors import DeclarationError, did_you_mean
-from ...channels.core.codec import decoder, tag_of
+from ...channels.core.codec import tag_of
 from ...channels.core.copying import struct_copier
 from ...channels.core.declared import changeable_fields, declared, holds_floats, require_declared
 from ...channels.core.entry import Entry
@@ -45,11 +45,6 @@ class Blueprint:
         """Those that a refusal puts back."""
         self._base = base
         self._actions = dict(self.table.timeouts)
-
-    @cached_property
-    def decode(self) -> Callable[[Any], Any]:
-        """Reads an instance from JSON."""
-        return decoder(self.kind).decode
 
     @cached_property
     def has_floats(self) -> bool:

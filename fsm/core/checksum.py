@@ -7,7 +7,7 @@ import msgspec
 
 from ...channels.core.builtin import WHOLE_ENTITY
 from ...channels.core.clock import Clock
-from ...channels.core.codec import encode, encode_extra
+from ...channels.core.codec import class_decoder, encode, encode_extra
 from ...channels.core.entry import Entry
 from ...content.core.schema import Schema
 from .engine import Engine
@@ -64,7 +64,7 @@ def _component(runner: Runner) -> tuple[Any, ...]:
     component = runner.component
     if runner.blueprint.has_floats:
         # A float field that holds 1 comes back from a snapshot as 1.0.
-        component = runner.blueprint.decode(encode(component))
+        component = class_decoder(type(component)).decode(encode(component))
     if not isinstance(runner, MachineRunner):
         return runner.key, component
     buffered = [

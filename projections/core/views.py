@@ -6,7 +6,7 @@ from typing import Any
 from ...channels.core.codec import tag_of
 from ...channels.core.declared import require_declared
 from ...channels.core.entry import Entry
-from ...channels.core.traits import Lasts, Starts, declared, traits_of
+from ...channels.core.traits import Lasts, Starts, declared_list, traits_of
 from .explainer import Explainer
 from .hud import BaseHud
 from .invariant import Invariant
@@ -60,7 +60,9 @@ class Views:
         return found
 
     def _listed(self, name: str, base: type) -> tuple[Any, ...]:
-        lists = (declared(system, name, base, classes=True, kin=_PARTS) for system in self._systems)
+        lists = (
+            declared_list(system, name, base, classes=True, kin=_PARTS) for system in self._systems
+        )
         kinds = tuple(dict.fromkeys(kind for listed in lists for kind in listed))
         for kind in kinds:
             require_declared(kind)

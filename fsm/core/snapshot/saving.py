@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
-import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import asdict
 
 from ....base.errors import DeclarationError
+from ....base.garbage import collector_paused
 from ....channels.core.codec import encode, tag_of
 from ....channels.core.declared import declared
 from ....channels.core.entry import Entry
-from ....channels.core.losses import changeable_parts, require_plain_dicts
+from ....channels.core.losses import changeable_parts, exact_json
 from ..engine import Engine
 from ..machine_runner import BufferedTrigger, MachineRunner
 from ..runner import Runner
-from ..table.table import StateNode
 from ..timers import Timer
 from .format import (
     FORMAT,
@@ -27,7 +26,6 @@ from .format import (
     Snapshot,
 )
 from .projections import panel_versions
-from .upgrading import upgraded
 
 
 def save(engine: Engine, run: str | None = None, projections: Iterable[SavedObject] = ()) -> bytes:
@@ -44,82 +42,70 @@ def save_in_steps(
 ) -> Iterator[bytes | None]:
     """Yield None after each component, and then the snapshot.
 
-    With `copies`, the world may move on after the first yield. What is kept meanwhile is in a few
-    flat lists, since many new objects that live so long would bring on a full garbage collection.
+    With `copies`, the world may move on after the first yield, so all that can wait comes after it.
     """
     context, now = engine.context, engine.step.flicks
     entities = [engine.root, *engine.entities.values()]
-    runners = [runner for entity in entities for runner in entity.runners.values()]
+    with collector_paused():
+        runners = [runner for entity in entities for runner in entity.runners.values()]
+        components = [r.blueprint.copy(r.component) if copies else r.component for r in runners]
+        machines = cast("list[MachineRunner]", [r for r in runners if r.blueprint.is_machine])
+        nodes, buffers = [m.node for m in machines], [m.buffered for m in machines]
+        by_class, content = list(map(list, context.by_class.values())), context.content
+        timers = engine.timers()
+        snapshot = Snapshot(
+            format=FORMAT,
+            game=engine.game.name,
+            run=run,
+            seed=context.seed,
+            flicks=now,
+            seq=engine.step.seq,
+            content={},
+            entities=[
+                SavedEntity(e.id, e.kind, e.section, e.position, e.born, e.clock, dict(e.rolls))
+                for e in entities
+            ],
+            components=[],
+            timers=[_timer(timer, now) for timer in timers],
+            timers_set=context.queue.count,
+            projections=list(projections),
+        )
+    yield None
+    snapshot.content = content.data()
     places = {runner: place for place, runner in enumerate(runners)}
-    ranks = {each: rank for kind in context.by_class.values() for rank, each in enumerate(kind)}
-    components = [r.blueprint.copy(r.component) if copies else r.component for r in runners]
-    machines = [runner for runner in runners if isinstance(runner, MachineRunner)]
-    nodes: dict[Runner, StateNode] = {machine: machine.node for machine in machines}
-    buffers: dict[Runner, list[SavedTrigger]] = {
-        machine: list(map(_trigger, machine.buffered)) for machine in machines if machine.buffered
-    }
-    snapshot = Snapshot(
-        format=FORMAT,
-        game=engine.game.name,
-        run=run,
-        seed=context.seed,
-        flicks=now,
-        seq=engine.step.seq,
-        content=context.content.data(),
-        entities=[
-            SavedEntity(e.id, e.kind, e.section, e.position, e.born, e.clock, dict(e.rolls))
-            for e in entities
-        ],
-        components=[],
-        timers=[_timer(timer, places[timer.owner], now) for timer in engine.timers()],
-        timers_set=context.queue.count,
-        projections=list(projections),
-    )
-    owners: dict[int, str] = {}
+    for timer, saved_timer in zip(timers, snapshot.timers, strict=True):
+        saved_timer.component = places[timer.owner]
+    ranks = {runner: rank for members in by_class for rank, runner in enumerate(members)}
+    states, owners = zip(nodes, buffers, strict=True), dict[int, str]()
     for runner, component in zip(runners, components, strict=True):
+        yield None
         saved = _component(runner, component, ranks[runner], owners)
-        if node := nodes.get(runner):
-            saved.state, saved.buffered = node.name, buffers.get(runner, [])
+        if runner.blueprint.is_machine:
+            node, buffered = next(states)
+            saved.state, saved.buffered = node.name, list(map(_trigger, buffered))
             saved.timed_states = [each.name for each in node.lineage if each.start_timeout]
         snapshot.components.append(cast("SavedComponent", Raw(encode(saved))))
-        yield None
     yield encode(snapshot)
 
 
 def saved_projection(projection: Struct) -> SavedObject:
     """Return a projection's part of a snapshot. Raise if it would not come back as it is."""
     kind = type(projection)
-    version, fields = declared(kind, "schema_version", 1), Raw(encode(projection))
-    saved = SavedObject(tag_of(kind), version, fields, panel_versions(kind))
-    require_plain_dicts(projection)
-    if asdict(upgraded(kind, saved.fields, saved.version)) != asdict(projection):
-        raise TypeError("its fields do not hold the types that they declare")
-    return saved
+    version = declared(kind, "schema_version", 1)
+    return SavedObject(tag_of(kind), version, Raw(exact_json(projection)), panel_versions(kind))
 
 
 def _component(runner: Runner, component: Any, rank: int, owners: dict[int, str]) -> SavedComponent:
-    blueprint, fields = runner.blueprint, Raw(_checked_fields(runner, component, owners))
-    saved = SavedComponent(runner.entity.id, blueprint.tag, runner.key, None, fields, rank)
-    saved.version = declared(blueprint.kind, "schema_version", 1)
-    return saved
-
-
-def _checked_fields(runner: Runner, component: Any, owners: dict[int, str]) -> bytes:
-    entity = runner.entity.id
+    entity, blueprint = runner.entity.id, runner.blueprint
     try:
-        # Read it back now: later, the state that does not fit its types would be lost.
-        back = runner.blueprint.decode(fields := encode(component))
-        require_plain_dicts(component)
+        fields = Raw(exact_json(component))
         for name, value in asdict(component).items():
-            if getattr(back, name) != value:
-                raise TypeError(
-                    f"{name} is {value!r}, and would come back as {getattr(back, name)!r}"
-                )
             _require_unshared(value, f"{entity}'s {runner.label}.{name}", owners)
-    except (msgspec.MsgspecError, TypeError) as error:
+    except TypeError as error:
         cause = f"{type(component).__name__} of {entity!r} cannot be saved: {error}"
         raise DeclarationError(cause) from None
-    return fields
+    version = declared(blueprint.kind, "schema_version", 1)
+    return SavedComponent(entity, blueprint.tag, runner.key, None, fields, rank, version)
 
 
 def _require_unshared(value: Any, owner: str, owners: dict[int, str]) -> None:
@@ -130,10 +116,11 @@ def _require_unshared(value: Any, owner: str, owners: dict[int, str]) -> None:
         owners[id(part)] = owner
 
 
-def _timer(timer: Timer, owner: int, now: int) -> SavedTimer:
+def _timer(timer: Timer, now: int) -> SavedTimer:
+    """The caller fills in its component's place."""
     left = timer.left(timer.owner.entity.clock, now)
     return SavedTimer(
-        owner, timer.key, timer.number, timer.action.name, timer.arguments[0], timer.group,
+        0, timer.key, timer.number, timer.action.name, timer.arguments[0], timer.group,
         timer.cause, timer.due, int(left) if left.denominator == 1 else str(left), timer.state,
     )  # fmt: skip
 
