@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
 
-from hitstop import Store, System, World, WorldCommand, on, standard_game
+from hitstop import Store, System, World, WorldCommand, fork, on, standard_game, verify
 from hitstop.commands import MoveMany, Spawn
 from hitstop.fsm.core.keyframes import KeyframeMaker
 from hitstop.schemas import BUNDLED
@@ -75,6 +75,10 @@ def _prepare(call: str, store: Store, snapshot: bytes) -> Callable[[], object]:
         return lambda: World.resume(GAME, store)
     if call == "restore":
         return lambda: World.restore(GAME, snapshot, store=store)
+    if call == "verify":
+        return lambda: verify(GAME, store.run())
+    if call == "fork":
+        return lambda: fork(GAME, store.run(), store, {"players.keeper.max_health": 77})
     world = World.resume(GAME, store)
     if call == "recover":
         world.send(Sabotage())
@@ -90,7 +94,7 @@ def _prepare(call: str, store: Store, snapshot: bytes) -> Callable[[], object]:
 
 
 def call_time(call: str, share: float, path: Path, frames: int) -> float:
-    """Return the ms of `resume`, `recover`, `restore` or `close`, after a share of the long run."""
+    """Return the ms of one of the calls that `_prepare` knows, after a share of the long run."""
     folder, snapshot = _record(frames * SECONDS_PER_FRAME_OPTION * share)
     with path.open("wb") as file:
         file.write(Path(folder.name, "run.db").read_bytes())

@@ -110,6 +110,10 @@ RACES = {
     "memory_only_statemachine": _in_memory(machines.python_statemachine, "python-statemachine"),
     "frame": _in_a_quarter_frame(worlds.slow_frame),
     "frame_melee": _in_a_quarter_frame(partial(worlds.slow_frame, melee=True)),
+    "collector": Race("ms", worlds.longest_collection, lambda *_: 1000 / 60, "a frame"),
+    "collector_tuned": Race(
+        "ms", partial(worlds.longest_collection, tuned=True), lambda *_: 1000 / 60, "a frame"
+    ),
     "frame_idle": _growth("µs/frame", worlds.idle_frame, 10),
     "spawn": _growth("µs/entity", worlds.spawn_time, 250),
     "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 250),
@@ -127,6 +131,7 @@ RACES = {
     ),
     "long_run": _after_an_hour("resume"),
     **{f"long_run_{call}": _after_an_hour(call) for call in ("recover", "restore", "close")},
+    **{call: _after_an_hour(call) for call in ("verify", "fork")},
     "long_run_frame": Race(
         "ms at p99",
         partial(long_run.frame_p99, keyframes=True),

@@ -1,9 +1,11 @@
 """Worlds of the bundled content: a full one, an idle one, and one that entities pass through."""
 
+import gc
 import random
 import time
 import tracemalloc
 from collections.abc import Callable
+from operator import sub
 from pathlib import Path
 from statistics import quantiles
 
@@ -40,6 +42,20 @@ def slow_frame(path: Path, frames: int, *, melee: bool = False) -> float:
             world.advance(1 / 60)
             took.append(time.perf_counter() - start)
     return quantiles(took[120:], n=100)[-1] * 1000
+
+
+def longest_collection(path: Path, frames: int, *, tuned: bool = False) -> float:
+    """Return the ms of the garbage collector's longest pause in the melee."""
+    thresholds, marks = gc.get_threshold(), []
+    gc.collect()
+    gc.set_threshold(*((700, 10, 1_000_000) if tuned else thresholds))
+    gc.callbacks.append(lambda *_: marks.append(time.perf_counter()))
+    try:
+        slow_frame(path, frames, melee=True)
+    finally:
+        gc.callbacks.pop()
+        gc.set_threshold(*thresholds)
+    return 1000 * max(map(sub, marks[1::2], marks[::2]), default=0)
 
 
 def _melee(world: World) -> Callable[[], None]:
