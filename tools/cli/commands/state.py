@@ -31,3 +31,5 @@ def state(at: Time | None, store: str, run_id: str | None, app: str | None, as_j
     else:
         say(f"Run {run.id} at {time if time < end else f'its end, {end}'}\n")
         show(projections_view(folded, time, shown.rest_states))
+        if not folded:
+            say("The game has no projection. To see its states, use Game(name, systems, [Hud]).")
