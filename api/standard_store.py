@@ -1,8 +1,9 @@
 """The store that knows the shipped entry types. It imports no rules, so reading starts quickly."""
 
 from collections.abc import Iterable
-from importlib import import_module
+from functools import cache
 
+from . import commands, events
 from .channels.core.entry import Entry, UnknownEntry
 from .store import store
 
@@ -18,6 +19,10 @@ class Store(store.Store):
 
     def known_types(self) -> Iterable[type[Entry]]:
         """Return the shipped types, which can thus be read with no game at hand."""
-        modules = (import_module(name, __package__) for name in (".commands", ".events"))
-        names = (getattr(module, name) for module in modules for name in module.__all__)
-        return [kind for kind in names if issubclass(kind, Entry) and kind is not UnknownEntry]
+        return _shipped_types()
+
+
+@cache
+def _shipped_types() -> tuple[type[Entry], ...]:
+    names = (getattr(module, name) for module in (commands, events) for name in module.__all__)
+    return tuple(kind for kind in names if issubclass(kind, Entry) and kind is not UnknownEntry)

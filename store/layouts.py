@@ -8,7 +8,7 @@ starts with a line of its own layouts, which stand in for the header's in that r
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import groupby
 from operator import itemgetter, or_
 from typing import Any
@@ -32,6 +32,7 @@ class Layout(Struct, frozen=True, array_like=True):
     """Tells a library's `attack` from a game's own. Empty for a game's own types."""
 
 
+@lru_cache(maxsize=1024)
 def layout_of(kind: type[Entry]) -> Layout:
     """Return how a run that begins today stores a type."""
     is_command = issubclass(kind, Command)
@@ -96,7 +97,7 @@ class EntryReader:
         self._current = {
             t: kind for t, kind in self._types.items() if layout_of(kind) == layouts[t]
         }
-        self._decode = _decoder(self._current.values())
+        self._decode = _shared_decoder(tuple(self._current.values()))
 
     def knows(self, tag: str) -> bool:
         """Say whether entries with this tag are read as a class, and not as `UnknownEntry`."""
@@ -163,6 +164,10 @@ class EntryReader:
 
 def _decoder(kinds: Iterable[type[Struct]]) -> Callable[[bytes], list[Any]]:
     return decoder(list[reduce(or_, kinds, UnknownEntry)]).decode  # type: ignore[misc]
+
+
+_shared_decoder = lru_cache(maxsize=64)(_decoder)
+"""The runs of a store mostly have the same types."""
 
 
 def _stand_in(stored: tuple[str, Layout]) -> type[Struct]:

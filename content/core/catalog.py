@@ -79,7 +79,7 @@ class _Reading:
         self.base = base
         self.findings: list[Finding] = []
         self.items: dict[str, dict[str, Schema]] = {
-            section: dict(base.sections[section]) if base else {} for section in catalog.schemas
+            section: base.sections[section].copy() if base else {} for section in catalog.schemas
         }
         self.written: dict[tuple[str, str], Document] = {}
         self.first_spellings: dict[tuple[str, str], str] = {}
@@ -161,7 +161,8 @@ class _Reading:
             self.written[path] = document
 
     def _names(self) -> dict[str, Collection[str]]:
-        ids = {section: dict.fromkeys(items) for section, items in self.items.items()}
+        # Only the keys count. `copy` is much the quickest way to them, and a reload has many.
+        ids: dict[str, dict[str, Any]] = {name: items.copy() for name, items in self.items.items()}
         for (section, name), document in self.written.items():
             ids[section][self._id(section, name, document)] = None
         kinds = dict.fromkeys(self.catalog.given.get(KINDS, ()), "game's machines")

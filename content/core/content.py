@@ -24,7 +24,7 @@ class Content:
     def __init__(
         self, sections: Mapping[str, Mapping[str, Schema]], names: Mapping[str, Collection[str]]
     ) -> None:
-        self.sections: dict[str, Mapping[str, Any]] = {
+        self.sections: dict[str, MappingProxyType[str, Any]] = {
             name: MappingProxyType(items) for name, items in sections.items()
         }
         """The items by their section's name, and then by id."""

@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import Mock
 
 import click
 import jsonschema
@@ -13,6 +14,7 @@ import pytest
 import yaml
 
 from hitstop.schemas import BUNDLED
+from hitstop.tools.scenario import reader
 from tests.support import CASES, FAULTY, cli
 
 TIMELINE = CASES / "skill-timeline.yaml"
@@ -115,6 +117,14 @@ def test_a_finding_is_listed_once_by_whichever_paths_its_file_is_reached():
     write("pack.yaml", HASTY)
     write("sub/s.yaml", "content: ../pack.yaml\nduration: 1")
     assert [finding["file"] for finding in cli("check", ".", "--json").json] == ["pack.yaml"]
+
+
+def test_check_reads_the_content_once_for_all_the_scenarios_that_play_it(monkeypatch):
+    write("pack.yaml", HASTY)
+    for name in "abc":
+        write(f"{name}.yaml", "content: pack.yaml\nduration: 1")
+    monkeypatch.setattr(reader, "inspect_content", spy := Mock(wraps=reader.inspect_content))
+    assert (len(cli("check", ".", "--json").json), spy.call_count) == (1, 1)
 
 
 def test_an_export_goes_to_a_dash_and_never_over_yaml():

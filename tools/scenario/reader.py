@@ -40,7 +40,11 @@ def load_scenario(game: Game, path: str | PathLike[str]) -> Scenario:
 class ScenarioReader:
     """Turns a document into a scenario, and collects all that is wrong with it."""
 
-    def __init__(self, game: Game, document: Document) -> None:
+    def __init__(
+        self, game: Game, document: Document, loaded: dict[Path, Inspection] | None = None
+    ) -> None:
+        """Readers that share `loaded` read each content path only once."""
+        self._loaded = {} if loaded is None else loaded
         self.game = game
         self.document = document
         self.findings: list[Finding] = []
@@ -95,7 +99,10 @@ class ScenarioReader:
                 )
                 self.findings.append(self.document.locate(finding))
                 self._stop_on_errors()
-            inspection = inspect_content(source, catalog, base)
+            loaded = self._loaded if base is None else {}
+            if source not in loaded:
+                loaded[source] = inspect_content(source, catalog, base)
+            inspection = loaded[source]
         else:
             parts = [] if written in (None, {}) else [self.document.part(written)]
             inspection = catalog.inspect(parts, base)

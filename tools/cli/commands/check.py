@@ -10,6 +10,7 @@ from typing import Any
 from click import argument, command
 
 from ....base.errors import InputError
+from ....content.core.catalog import Inspection
 from ....content.core.findings import ContentError, Finding
 from ....content.core.loader import is_scenario, read_content
 from ....fsm.core.game import Game
@@ -56,8 +57,9 @@ def _findings_in(game: Game, path: Path) -> list[Finding]:
         return unread
     packs = [each for each in documents if not is_scenario(each, sections)]
     findings = game.catalog.inspect(packs, game=game).findings
+    loaded: dict[Path, Inspection] = {}
     for scenario in (each for each in documents if is_scenario(each, sections)):
-        reader = ScenarioReader(game, scenario)
+        reader = ScenarioReader(game, scenario, loaded)
         with suppress(ContentError):
             reader.read()
         findings += reader.findings

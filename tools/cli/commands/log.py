@@ -52,7 +52,9 @@ def log(
             source = _flushed(run.follow(game, after=run.chain.count_before(first.flicks)))
             source = takewhile(lambda entry: until is None or entry.time <= until, source)
         else:
-            only = entities[0] if len(entities) == 1 and not frames else None
+            # The index would read all of an entity's history, even for a short stretch of it.
+            is_stretch = since is not None and until is not None
+            only = entities[0] if len(entities) == 1 and not (frames or is_stretch) else None
             source = run.entries(game, since=first or None, until=until, entity=only)
         clock, is_story = FrameClock(), story_test(run.setup)
         entries = (
