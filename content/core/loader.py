@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 from ...base.errors import InputError
 from .catalog import Catalog, Inspection
 from .content import Content
-from .document import Document, read_document, read_start
+from .document import Document, read_document
 from .findings import ContentError, Finding
 from .limits import MAX_BYTES, SUFFIXES
 from .schema import Schema
-from .unity.asset import ASSET
+from .unity.asset import ASSET, read_as_utf8
 from .unity.library import read_assets
 from .unity.project import files_under, is_project
 
@@ -80,7 +80,7 @@ def _is_foreign_json(file: Path, sections: Collection[str]) -> bool:
     if file.suffix.lower() != ".json":
         return False
     section = rb'"(%s)"\s*:\s*\{' % "|".join(map(re.escape, sections)).encode()
-    return not re.search(section, read_start(file, MAX_BYTES))
+    return not re.search(section, read_as_utf8(file, MAX_BYTES))
 
 
 def _no_content(root: Path, schemas: Iterable[type[Schema]]) -> Finding:

@@ -251,6 +251,12 @@ def test_files_that_another_editor_saved_give_the_same_content(project, resave):
     assert GAME.load_content(project.data).data() == GAME.load_content(AS_YAML).data()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_beside_assets_is_read_in_any_encoding(project, encoding):
+    (project.data / "more.json").write_text('{"patterns": {"Slash": {"damage": 5}}}', encoding)
+    assert GAME.load_content(project.data)[Pattern]["Slash"].damage == 5
+
+
 def test_a_merge_conflict_is_named(project):
     project.edit("Cleave", "  cooldown: 2", "<<<<<<< ours\n  cooldown: 2\n=======\n>>>>>>> theirs")
     with pytest.raises(ContentError, match="Resolve the merge conflict"):

@@ -75,7 +75,7 @@ class UnityObject:
 
 def read_objects(file: Path) -> dict[str, UnityObject]:
     """Return a file's objects by their `fileID`. A binary asset has none."""
-    raw = read_lines(file, MAX_BYTES + 1)
+    raw = read_as_utf8(file, MAX_BYTES + 1)
     # With this line end, a head on the first line is found too, and places are off by one.
     heads = [*_OBJECT.finditer(b"\n" + raw)]
     ends = [*(head.start() for head in heads[1:]), len(raw)]
@@ -87,8 +87,8 @@ def read_objects(file: Path) -> dict[str, UnityObject]:
     return objects
 
 
-def read_lines(file: Path | str, size: int) -> bytes:
-    """Return the start of a file as Unity writes it, whichever editor saved it last."""
+def read_as_utf8(file: Path | str, size: int) -> bytes:
+    """Return the start of a file with the encoding and line ends that Unity would give it."""
     raw = read_start(file, size)
     if raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raw = raw.decode("utf-16", errors="replace").encode()

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..limits import MAX_BYTES
-from .asset import UnityObject, read_lines, read_objects
+from .asset import UnityObject, read_as_utf8, read_objects
 
 _GUID = re.compile(rb"^guid: (\w+)", re.MULTILINE)
 _DECLARATION = re.compile(r"class\s+(\w+)\s*(?:<[\w\s,]*>\s*)?:\s*(?:\w+(?:\.|::))*(\w+)")
@@ -74,7 +74,7 @@ class Project:
 
 def _base_of(script: Path) -> str | None:
     """Return the base of the class that has the script's name."""
-    text = read_lines(script, MAX_BYTES).decode(errors="replace") if script.is_file() else ""
+    text = read_as_utf8(script, MAX_BYTES).decode(errors="replace") if script.is_file() else ""
     return next((base for name, base in _DECLARATION.findall(text) if name == script.stem), None)
 
 
@@ -88,7 +88,7 @@ class _Guids:
     def find(self, guid: str) -> Path | None:
         guid = guid.lower()
         while guid not in self._found and (meta := next(self._unread, None)):
-            if match := _GUID.search(read_lines(meta, _META_HEAD_BYTES)):
+            if match := _GUID.search(read_as_utf8(meta, _META_HEAD_BYTES)):
                 self._found.setdefault(match[1].decode().lower(), meta[: -len(_META)])
         return Path(self._found[guid]) if guid in self._found else None
 
