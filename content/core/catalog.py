@@ -11,13 +11,14 @@ from pydantic import ValidationError
 from ...base.timing import Time
 from .content import Content
 from .document import Document
-from .findings import ContentError, Finding, KeyPath, explain, invalid_value, unknown_section
+from .findings import ContentError, Finding, KeyPath, invalid_value, unknown_section
 from .models import as_data
 from .names import KINDS
 from .rules import Rule
 from .schema import Schema
 from .spelling import composed, spelling_in
-from .unity.supplement import laid_over
+from .unity.supplement import is_supplement, laid_over
+from .validation import explain
 
 
 class Inspection(NamedTuple):
@@ -143,13 +144,7 @@ class _Reading:
         key = name if self._is_logged(document) else composed(name)
         spelling = self.first_spellings.setdefault((section, key), name)
         first = self.written.get((section, spelling))
-        if (
-            first
-            and first.unmapped is not None
-            and not first.layers
-            and document.unmapped is None
-            and spelling == name
-        ):
+        if first and spelling == name and is_supplement(document, first):
             self.written[path] = laid_over(first, document, path)
         elif first:
             first = first.layers[document.unmapped is None] if first.layers else first

@@ -15,8 +15,9 @@ from pydantic import ValidationError
 from ...channels.core.codec import plain
 from ...channels.core.entry import Entry
 from ...content.core.document import Document, read_document
-from ...content.core.findings import ContentError, KeyPath, explain, invalid_value, unknown_key
+from ...content.core.findings import ContentError, KeyPath, invalid_value, unknown_key
 from ...content.core.schema import Schema
+from ...content.core.validation import explain
 from ...fsm.core.game import Game
 from ...store.run import Run, require_run
 from ..scenario.expectations import Check, Reading, read_without_match

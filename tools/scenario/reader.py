@@ -16,13 +16,9 @@ from ...channels.core.entry import Command
 from ...content.core.catalog import Inspection
 from ...content.core.content import Content
 from ...content.core.document import Document, read_document
-from ...content.core.findings import (
-    ContentError,
-    Finding,
-    KeyPath,
-    explain,
-)
+from ...content.core.findings import ContentError, Finding, KeyPath
 from ...content.core.loader import inspect_content, is_scenario
+from ...content.core.validation import explain
 from ...fsm.core.game import Game
 from .commands import command_of, time_of
 from .expectations import Check, read_expectation

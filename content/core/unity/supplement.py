@@ -7,6 +7,11 @@ from ..document import Document
 from ..findings import KeyPath
 
 
+def is_supplement(document: Document, first: Document) -> bool:
+    """Say whether a document may be laid over the first with its item. An asset takes one file."""
+    return first.unmapped is not None and not first.layers and document.unmapped is None
+
+
 def laid_over(asset: Document, other: Document, path: tuple[str, str]) -> Document:
     """Return a document of an asset's item, with the fields that another file gives it."""
     (section, name), layers = path, (asset, other)
