@@ -231,18 +231,20 @@ def _pass_on_lent_rows(session: Session, run_id: str) -> None:
         for branch in (bytes(state).decode(errors="replace") for state in found)
         for version in session.column(first, [branch])[1:]
     ]
-    start, heir = max(starts, default=(0, run_id))
-    session.execute(f"DELETE FROM {table} WHERE {_PLACE}", [BRANCHES, branch_number(heir)])
+    start, successor = max(starts, default=(0, run_id))
+    session.execute(f"DELETE FROM {table} WHERE {_PLACE}", [BRANCHES, branch_number(successor)])
     if starts:
         session.execute(
             f"UPDATE {table} SET originator_id = ? "
             "WHERE originator_id = ? AND originator_version < ?",
-            [heir, run_id, start],
+            [successor, run_id, start],
         )
-        session.execute(f"UPDATE {table} SET topic = ? WHERE {lent_by}", [heir, BRANCHES, run_id])
+        session.execute(
+            f"UPDATE {table} SET topic = ? WHERE {lent_by}", [successor, BRANCHES, run_id]
+        )
         session.execute(
             f"UPDATE {table} SET originator_version = ?, state = ? WHERE {_PLACE}",
-            [branch_number(heir), heir.encode(), BRANCHES, branch_number(run_id)],
+            [branch_number(successor), successor.encode(), BRANCHES, branch_number(run_id)],
         )
 
 

@@ -17,7 +17,7 @@ from .format import keyframes_stream, seal, unseal
 _KEYFRAMES_TRIED = 4
 
 
-class History:
+class StoredHistory:
     """A keyframe's hash covers its run and the rules that made it, so no others can read it."""
 
     def __init__(self, chain: Chain, game: Declares) -> None:

@@ -5,14 +5,14 @@ the causal links. Its cover is written last, and names the commit up to which it
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
 from zlib import crc32
 
 import msgspec
+from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
 
 from ..base.logger import logger
@@ -23,7 +23,7 @@ from .errors import DamageError
 from .format import seal_extra, unseal_extra
 from .layouts import EntryReader, StoredEntry, join_entries, split_entries
 from .links import Block, LinkBuilder, Links
-from .states import F, Fold, dump_state, is_indexed, load_state, state_name
+from .states import F, Fold, can_be_indexed, dump_state, load_state, state_name
 
 BUCKETS = 1024
 ENTRIES_IN_A_SEGMENT = 100_000
@@ -67,7 +67,7 @@ class Index:
 
     def state(self, kind: type[F], flicks: int) -> F:
         """Return the latest stored state at or before a time, or else a new projection."""
-        if not (is_indexed(kind) and self._cover):
+        if not (can_be_indexed(kind) and self._cover):
             return kind()
         stream = f"{self._prefix}state/{state_name(kind)}"
         rows = self._select(stream, lte=min(flicks, _LAST_VERSION))
@@ -90,7 +90,7 @@ class Index:
 
         return Links(load)
 
-    def _required(self, name: str, after: int) -> Any:
+    def _required(self, name: str, after: int) -> StoredEvent:
         if not (rows := self._select(self._prefix + name, gt=after)):
             raise DamageError(f"the derived data {self._prefix}{name} is incomplete: rebuild it")
         return rows[0]
@@ -110,7 +110,7 @@ class _Builder:
     def __init__(self, chain: Chain, prefix: str, projections: Iterable[Fold]) -> None:
         self.chain = chain
         self.prefix = prefix
-        self.projections = [each for each in projections if is_indexed(type(each))]
+        self.projections = [each for each in projections if can_be_indexed(type(each))]
         self.links = LinkBuilder()
         self.segment: defaultdict[str, list[tuple[int, StoredEntry]]] = defaultdict(list)
         self.rows: Counter[int] = Counter()
@@ -139,7 +139,7 @@ class _Builder:
         self._save((f"links/{number}", 1, encode(self.links.block(number))) for number in blocks)
         self._save([("cover", 1, encode(_Cover(seq, self.chain.hash_at(seq), dict(self.rows))))])
 
-    def _each_projection(self, action: Any) -> None:
+    def _each_projection(self, action: Callable[[Fold], object]) -> None:
         for projection in self.projections:
             try:
                 action(projection)

@@ -31,8 +31,8 @@ class LinkBuilder:
                 roots.append(seq)
                 continue
             roots.append(roots[cause])
-            if elder := last[cause]:
-                siblings[elder] = seq - elder
+            if previous := last[cause]:
+                siblings[previous] = seq - previous
             else:
                 children[cause] = seq - cause
             last[cause] = seq

@@ -18,7 +18,7 @@ from .checkpoint import Checkpoint
 from .database import Database
 from .errors import DamageError, StoreError, UnreachableError
 from .format import notes_stream
-from .history import History
+from .history import StoredHistory
 from .index import Index
 from .links import LinkBuilder, Links
 from .notes import read_note
@@ -165,9 +165,9 @@ class Run:
         """Return a projection whose state is kept in the store, so that it can catch up later."""
         return Checkpoint(self.chain, _as_class(kind), partial(self.fold, game=game))
 
-    def history(self, game: Declares) -> History:
+    def history(self, game: Declares) -> StoredHistory:
         """For the engine: return the run with the keyframes that these rules made."""
-        return History(self.chain, game)
+        return StoredHistory(self.chain, game)
 
     @property
     def is_indexed(self) -> bool:

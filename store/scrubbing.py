@@ -15,7 +15,7 @@ ENTRIES_PER_COPIED_OBJECT = 2
 
 
 class ProjectionCopies:
-    """Copies of projections along a run, kept in memory, from which a seek can start."""
+    """The copies from which a seek can start. `begun` readies a new projection for the run."""
 
     def __init__(self, chain: Chain) -> None:
         self._chain = chain

@@ -61,7 +61,7 @@ def state_name(kind: Any) -> str:
     return f"{tag_of(kind)}/{fingerprint(kind, *_parts(kind))}{''.join(versions)}"
 
 
-def is_indexed(kind: type[Any]) -> bool:
+def can_be_indexed(kind: type[Any]) -> bool:
     """Say whether the index may stand in for a fold.
 
     No hash of the code sees all that a projection depends on, such as a data file. So it must be

@@ -9,7 +9,7 @@ from ..channels.core.journal import Declares, Keyframe
 from .backlog import Backlog, Commit, wait_for_run
 from .chain import Chain
 from .format import MAX_ENTRIES_IN_A_ROW, hash_of, seal
-from .history import History, keyframe_rows
+from .history import StoredHistory, keyframe_rows
 from .layouts import EntryWriter
 from .notes import Note, count_notes, seal_note
 
@@ -18,7 +18,7 @@ LOG_BYTES_PER_KEYFRAME_BYTE = 15
 _MIN_BYTES_IN_AN_ENTRY = 10
 
 
-class Writer(History):
+class Writer(StoredHistory):
     """Seals a run's entries into rows, in the host's thread, and hands them to a `Backlog`."""
 
     def __init__(self, chain: Chain, game: Declares) -> None:

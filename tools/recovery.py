@@ -1,4 +1,4 @@
-"""Drives a world as a host that recovers does: a rule that raises costs only its own step."""
+"""Keeps a world going after a rule has raised, which then costs only that step."""
 
 from collections.abc import Callable
 

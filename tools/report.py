@@ -16,6 +16,7 @@ from ..projections.core.report import ReportTable
 from ..projections.core.timing import Place, Timing
 from ..store.run import Run
 from .app import load_game, shown_by
+from .tables import ShownTable, shown_tables
 
 if TYPE_CHECKING:
     from ..content.core.content import Content
@@ -85,7 +86,7 @@ class _Design(NamedTuple):
     time: Time
 
 
-class Summary:
+class ReportBuilder:
     """Add runs to it. `content` and `fps` stand in for what the runs themselves say."""
 
     def __init__(
@@ -101,7 +102,7 @@ class Summary:
         self._frames: defaultdict[tuple[Place, float], Counter[float]] = defaultdict(Counter)
         self._ran: defaultdict[tuple[_Design, float], Counter[float]] = defaultdict(Counter)
 
-    def add(self, run: Run) -> "Summary":
+    def add(self, run: Run) -> "ReportBuilder":
         """Read a run. Between two runs, call `keep_totals`."""
         timing, entries = Timing(), run.entries(self._game)
         self.sections.begin(run.setup.content)
@@ -178,6 +179,12 @@ class Summary:
             by_use = whole.most_common()
             found.append(Comparison(item, state, time, designed, fps, ran.total(), kept, by_use))
         return sorted(found, key=lambda each: (each.as_designed == each.uses, each.item))
+
+
+def report_tables(game: "Game", run: Run, most: int) -> list[ShownTable]:
+    """Return the report's tables that have rows, with up to `most` rows each."""
+    summary = ReportBuilder(game).add(run)
+    return shown_tables([*summary.sections.tables(), *summary.timing_tables()], most)
 
 
 def _design_of(place: Place, content: "Content") -> _Design | None:

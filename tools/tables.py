@@ -1,17 +1,12 @@
 """Results as titled tables, for the terminal and for pages alike."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
 from ..base.timing import Time
 from ..projections.core.report import ReportTable
-from ..store.run import Run
-from .report import Summary
-
-if TYPE_CHECKING:
-    from ..fsm.core.game import Game
 
 
 class Link(Struct):
@@ -56,9 +51,3 @@ def _link_in(row: Sequence[Any], columns: Sequence[str]) -> Link | None:
     time = next((each for each in times if isinstance(each, Time)), None)
     seq = cells["seq"] if type(cells.get("seq")) is int else 0
     return Link(time, seq) if seq or time is not None else None
-
-
-def report_tables(game: "Game", run: Run, most: int) -> list[ShownTable]:
-    """Return the report's tables that have rows, with up to `most` rows each."""
-    summary = Summary(game).add(run)
-    return shown_tables([*summary.sections.tables(), *summary.timing_tables()], most)

@@ -30,7 +30,7 @@ from hitstop.errors import DeclarationError, InputError
 from hitstop.events import Damaged
 from hitstop.projections.core.lanes import Viewport
 from hitstop.projections.core.timeline import Timeline
-from hitstop.store.states import is_indexed, state_name
+from hitstop.store.states import can_be_indexed, state_name
 from hitstop.systems import Actors
 from hitstop.tools.export.perfetto import write_perfetto
 from hitstop.traits import Decides, Ends, Lasts, Mark, Plots, Starts
@@ -90,7 +90,11 @@ def test_the_index_trusts_a_games_own_panel_only_with_a_version():
     def with_version(number):
         return Hud.including([type(Hits)("Hits", (Hits,), {"version": number})])
 
-    assert list(map(is_indexed, (Hud, COUNTING.views.hud, with_version(1)))) == [True, False, True]
+    assert list(map(can_be_indexed, (Hud, COUNTING.views.hud, with_version(1)))) == [
+        True,
+        False,
+        True,
+    ]
     kinds = (Hud, COUNTING.views.hud, with_version(1), with_version(2))
     assert len(set(map(state_name, kinds))) == 4
 

@@ -20,7 +20,7 @@ from hitstop.fsm.core.snapshot import saving
 from hitstop.fsm.core.snapshot.saving import save
 from hitstop.schemas import BUNDLED
 from hitstop.store import writer
-from hitstop.store.history import History, keyframe_rows
+from hitstop.store.history import StoredHistory, keyframe_rows
 from tests.store.support import GAME, counting, streams
 
 
@@ -94,7 +94,7 @@ def mine_of(world, name="a"):
 
 
 def from_the_beginning(game, run, **options):
-    with patch.object(History, "keyframes", lambda *_: iter(())):
+    with patch.object(StoredHistory, "keyframes", lambda *_: iter(())):
         return save(rebuild(game, run.history(game), **options))
 
 
@@ -257,7 +257,7 @@ def test_a_keyframe_that_is_damaged_or_wrong_changes_nothing(tmp_path, often, wh
 
 def test_verify_reads_no_keyframe(store, often):
     dig(World(MINING, store=store), 100)
-    with patch.object(History, "keyframes") as asked:
+    with patch.object(StoredHistory, "keyframes") as asked:
         assert verify(MINING, store.run())
     assert not asked.called
 

@@ -4,7 +4,7 @@ from hitstop import Replay, Report, standard_game, why
 from hitstop.commands import Attack, Defend, ReloadContent, Spawn, Strike, UseSkill
 from hitstop.events import Damaged, HitboxActivated, Refused, SkillStarted
 from hitstop.schemas import BUNDLED
-from hitstop.tools.report import Summary
+from hitstop.tools.report import ReportBuilder
 from tests.support import boss_pack, cli, pack, skill
 
 GAME = standard_game()
@@ -151,7 +151,7 @@ def test_a_refused_dodge_is_not_blamed_on_timing_if_it_has_no_length(
     replay = Replay(GAME, run)
     replayed = replay.subscribe(Report())
     replay.advance(1)
-    summary = Summary(GAME).add(run)
+    summary = ReportBuilder(GAME).add(run)
     for report in (live, replayed, summary, run.fold(Report()), run.seek(Report, 1)):
         [attempt] = report.view()["defenses"]
         assert (attempt["outcome"], attempt["guard"]) == verdict

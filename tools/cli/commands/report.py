@@ -6,7 +6,7 @@ from click import command, option
 
 from ....base.errors import InputError
 from ...app import load_game, open_store
-from ...report import Summary
+from ...report import ReportBuilder
 from ...tables import shown_tables
 from ..drawing import show_tables
 from ..options import app_option, content_option, json_option, run_option, store_option
@@ -39,7 +39,7 @@ def report(
     if fps is not None and not 0 < fps <= MAX_FPS:
         raise InputError(f"--fps must be above 0 and at most {MAX_FPS:,}, not {fps:g}")
     game = load_game(app) if app or content else None
-    summary = Summary(game, game.load_content(content) if game and content else None, fps)
+    summary = ReportBuilder(game, game.load_content(content) if game and content else None, fps)
     with open_store(store) as opened:
         opened.require()
         run_ids = opened.run_ids() if every else [opened.find(run_id)]

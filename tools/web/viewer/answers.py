@@ -8,7 +8,8 @@ from ....fsm.core.game import Game
 from ....projections.core.story import look_of, mark_of
 from ....store.run import Run
 from ...replay.why import Explanation
-from ...tables import ShownTable, report_tables
+from ...report import report_tables
+from ...tables import ShownTable
 
 MAX_ROWS = 500
 
