@@ -74,6 +74,15 @@ def test_the_newest_run_is_the_default_and_one_can_be_deleted():
     assert second not in cli("runs").out
 
 
+def test_the_options_of_runs_count_before_its_subcommand_too():
+    run = cli("demo", "--store", "a.db", "--json").json["run"]
+    copied = cli("runs", "--store", "a.db", "--json", "copy", "--to", "b.db")
+    assert copied.json == {"copied": [run]}
+    assert cli("runs", "--store", "b.db", "delete", run).status == 0
+    assert cli("runs", "--store", "b.db", "--json").json == []
+    assert "secret" not in cli("runs", "--store", "secret.db", "copy", "--help").out
+
+
 def test_a_failed_expectation_exits_with_1_and_shows_both_sides():
     shutil.copy(CASES / "pack.yaml", ".")
     printed = cli("run", write("s.yaml", TIMELINE.read_text().replace("[1, 4.5]", "[1, 4]")))

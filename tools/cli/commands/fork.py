@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from click import argument, command
 
 from ....base.timing import Time
 from ....projections.core.story import told
+from ....store.run import Run
 from ...app import load_game, open_store
 from ...replay import fork as forking
 from ...replay.assumption import caveat
@@ -43,26 +45,42 @@ def fork(
     with open_store(store) as opened:
         original = opened.run(run_id)
         made = forking.fork(game, original, opened, changes, content=content, at=at)
+    if as_json:
+        print_json(_as_data(made, original))
+    else:
+        _tell(made, original)
+
+
+def _notices(made: forking.Fork) -> list[str]:
     notices = [_NOTICES[made.played_by]]
     if made.played_by == "host":
         notices.append("The host worked out the moves and contacts anew.")
     if made.assumed_from is not None:
         notices.append(caveat(made.assumed_from))
-    if as_json:
-        print_json(
-            {"run": made.run.id, "parent": original.id, "moved": made.moved}
-            | {"lost": [each.command.to_dict() | {"why": each.reason} for each in made.lost]}
-            | {"faults": [fault.to_dict() for fault in made.faults], "notice": " ".join(notices)}
-            | {"played_by": made.played_by, "assumed_from": made.assumed_from}
-        )
-        return
+    return notices
+
+
+def _as_data(made: forking.Fork, original: Run) -> dict[str, Any]:
+    return {
+        "run": made.run.id,
+        "parent": original.id,
+        "moved": made.moved,
+        "lost": [each.command.to_dict() | {"why": each.reason} for each in made.lost],
+        "faults": [fault.to_dict() for fault in made.faults],
+        "notice": " ".join(_notices(made)),
+        "played_by": made.played_by,
+        "assumed_from": made.assumed_from,
+    }
+
+
+def _tell(made: forking.Fork, original: Run) -> None:
     say(f"Stored run {made.run.id}, a fork of {original.id}.")
     if original.header.parent:
         note = f"It keeps that run's changes too. Without them: --run {original.header.parent}"
         say(note, "yellow")
     if made.moved:
         say(f"Moved, each with the event that it answers: {counted(made.moved, 'command')}.")
-    say("\n".join(notices))
+    say("\n".join(_notices(made)))
     if made.lost:
         say(f"Left out: {counted(len(made.lost), 'command')}.", "yellow")
     for lost, reason in made.lost[:MAX_ROWS]:

@@ -14,8 +14,6 @@ from ..output import counted, print_json, say
 
 _HEADINGS = ("id", "created (UTC)", "game", "seed", "duration", "entries", "status", "parent")
 
-_own_store_option = option("--store", metavar="PATH", help="The store.")
-
 
 @group(invoke_without_command=True)
 @store_option
@@ -23,8 +21,12 @@ _own_store_option = option("--store", metavar="PATH", help="The store.")
 @pass_context
 def runs(context: Context, store: str, as_json: bool) -> None:
     """List the runs in a store, oldest first."""
-    context.obj = store
     if context.invoked_subcommand:
+        # The two options may come before the subcommand too.
+        shared = {"store": store, "as_json": as_json}
+        context.default_map = {context.invoked_subcommand: shared}
+        # Or else its --help would print the store's password.
+        context.show_default = False
         return
     with open_store(store) as opened:
         opened.require()
@@ -46,12 +48,11 @@ def _cells(row: dict[str, Any]) -> list[Any]:
 
 @runs.command()
 @argument("run_id", metavar="ID")
-@_own_store_option
+@store_option
 @json_option
-@pass_context
-def delete(context: Context, run_id: str, store: str | None, as_json: bool) -> None:
+def delete(run_id: str, store: str, as_json: bool) -> None:
     """Remove a run, and give its space back."""
-    with open_store(store or context.obj) as opened:
+    with open_store(store) as opened:
         opened.delete(run_id)
     if as_json:
         print_json({"deleted": run_id})
@@ -62,15 +63,12 @@ def delete(context: Context, run_id: str, store: str | None, as_json: bool) -> N
 @runs.command()
 @option("--to", required=True, metavar="PATH", help="The store to copy to.")
 @argument("run_ids", nargs=-1, metavar="[ID]...")
-@_own_store_option
+@store_option
 @json_option
-@pass_context
-def copy(
-    context: Context, to: str, run_ids: Sequence[str], store: str | None, as_json: bool
-) -> None:
+def copy(to: str, run_ids: Sequence[str], store: str, as_json: bool) -> None:
     """Copy these runs, or all, to another store. Earlier copies are brought up to date."""
     copied, refusals = [], []
-    with open_store(store or context.obj) as source, open_store(to) as target:
+    with open_store(store) as source, open_store(to) as target:
         source.require()
         for run_id in [source.find(each) for each in run_ids] if run_ids else source.run_ids():
             try:

@@ -11,6 +11,7 @@ from click import argument, command, option
 from ....base.errors import InputError
 from ....content.core.content import Content
 from ....content.core.loader import BUNDLED
+from ....fsm.core.game import Game
 from ....store.run import Run
 from ....store.store import Store
 from ...app import load_game
@@ -62,7 +63,6 @@ def serve(
     as_json: bool,
 ) -> None:
     """Host a world on a WebSocket, for an engine to drive and for HUDs to watch."""
-
     game = load_game(app)
     if observe:
         if run_id or resume or page or seed is not None:
@@ -70,12 +70,7 @@ def serve(
                 "--observe has no world, so it takes no --seed or --page. It needs no --resume: "
                 "a client goes on with its run by itself"
             )
-        kept = game.load_content(content) if content else None
-        with closing(Server(port)) as server, Store(store) as opened:
-            facts = {"url": f"ws://{server.address}/socket", "token": _token(token_file)}
-            text = f"Observing at {facts['url']}\nToken: {token_file or facts['token']}"
-            announce(facts, f"{text}\nCtrl-C stops it.", as_json)
-            server.run(observing_app(Recordings(game, opened, kept), facts["token"]), origins)
+        _observe(game, content, port, token_file, origins, store, as_json)
         return
     if run_id and not resume:
         raise InputError(f"to go on with run {run_id}, write --resume {run_id}")
@@ -95,6 +90,23 @@ def serve(
         lines += [f"Page: http://{server.address}/"] * bool(page)
         announce(facts, "\n".join([*lines, "Ctrl-C closes the run."]), as_json)
         server.run(socket_app(host, token, page), origins, _PAGE_POLICY)
+
+
+def _observe(
+    game: Game,
+    content: Path | None,
+    port: int,
+    token_file: Path | None,
+    origins: Sequence[str],
+    store: str,
+    as_json: bool,
+) -> None:
+    kept = game.load_content(content) if content else None
+    with closing(Server(port)) as server, Store(store) as opened:
+        facts = {"url": f"ws://{server.address}/socket", "token": _token(token_file)}
+        text = f"Observing at {facts['url']}\nToken: {token_file or facts['token']}"
+        announce(facts, f"{text}\nCtrl-C stops it.", as_json)
+        server.run(observing_app(Recordings(game, opened, kept), facts["token"]), origins)
 
 
 def _require_same_setup(run: Run, content: Content | None, seed: int | None) -> None:

@@ -41,7 +41,6 @@ def view(
     as_json: bool,
 ) -> None:
     """Look at runs in a browser."""
-
     game = load_game(app)
     require_exists("--content", content)
     with open_store(store) as opened, closing(Server(port)) as server:
