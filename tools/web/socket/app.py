@@ -5,6 +5,7 @@ slow client costs no memory, and holds up no one but itself.
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -33,6 +34,8 @@ from .messages import (
     read_message,
 )
 from .turns import Turns
+
+_Moment = tuple[Time, int]
 
 
 class _Connection:
@@ -130,7 +133,7 @@ class _Connection:
 
     async def _follow(self, wanted: Subscribe, after: int) -> None:
         host, world = self._host, self._host.world
-        shown: tuple[Time, int] | None = None
+        shown: _Moment | None = None
 
         def has_entries() -> bool:
             return wanted.channels != [] and after < host.published.seq
@@ -145,8 +148,7 @@ class _Connection:
                     if has_entries():
                         after = await self._send_entries(wanted, after)
                     if has_views() and not has_entries():
-                        shown = (world.now, world.seq)
-                        await self._send_views(wanted.projections)
+                        shown = await self._send_views(wanted.projections, shown)
             except HitstopError as error:
                 await self._send(error_message(error))
 
@@ -166,10 +168,13 @@ class _Connection:
             await self._send({"type": "entries", "seq": seq, "entries": entries})
         return seq
 
-    async def _send_views(self, names: list[str]) -> None:
-        world = self._host.world
-        views = {name: self._host.published.view(name) for name in names}
-        await self._send({"type": "projections", "t": world.now, "seq": world.seq, "views": views})
+    async def _send_views(self, names: list[str], shown: _Moment | None) -> _Moment:
+        """Send the projections unless they are those shown, and wait until there can be newer."""
+        t, seq, json, kept_until = self._host.published.views(names)
+        if (t, seq) != shown:
+            await self._send({"type": "projections", "t": t, "seq": seq, "views": json})
+        await asyncio.sleep(kept_until - time.monotonic())
+        return t, seq
 
     async def _send(self, message: dict[str, Any]) -> None:
         await self._socket.send_text(encode(message).decode())

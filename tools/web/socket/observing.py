@@ -6,6 +6,7 @@ in a note, in the same transaction as the lines' entries, so it also holds after
 
 from contextlib import suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec import Struct
@@ -26,8 +27,6 @@ from ...observe.numbering import CAUSE_REACH
 from ...observe.observer import Observer, misfit_warning
 from .messages import PROTOCOL, Hello, Lines, ProtocolError, error_message, read_message
 
-MAX_OPEN_RUNS = 64
-"""Past this many, the run that has been quiet longest is read back from the store when needed."""
 MAX_REJECTIONS_LISTED = 20
 
 
@@ -110,21 +109,17 @@ class Recordings:
 
     def __init__(self, game: Game, store: Store, content: Content | None) -> None:
         self._game, self._store, self._content = game, store, content
-        self._open: dict[str, Recording] = {}
+        self._open = WeakValueDictionary[str, Recording]()
+        """Those that a session holds. Lines that any other had not stored had no reply either."""
 
     def open(self, run_id: str | None) -> Recording:
         """Return the recording of a run, or with None, of a new one."""
         if run_id is None:
             observer = Observer.begin(self._game, self._store, self._content)
             recording = Recording(self._store.run(observer.writer.run_id), observer)
-        elif run_id in self._open:
-            recording = self._open.pop(run_id)
         else:
-            recording = self._resume(run_id)
+            recording = self._open.get(run_id) or self._resume(run_id)
         self._open[recording.run_id] = recording
-        if len(self._open) > MAX_OPEN_RUNS:
-            # Lines that it had not stored had no reply either, so their client sends them again.
-            del self._open[next(iter(self._open))]
         return recording
 
     def _resume(self, run_id: str) -> Recording:
@@ -142,7 +137,7 @@ class Session:
 
     def __init__(self, recordings: Recordings, token: str) -> None:
         self._recordings, self._token = recordings, token
-        self._run_id: str | None = None
+        self._recording: Recording | None = None
 
     def answer(self, raw: str | bytes) -> dict[str, Any]:
         """Return the one reply to a message."""
@@ -152,9 +147,9 @@ class Session:
                 return self._greet(message)
             if not isinstance(message, Lines):
                 raise ProtocolError("other_mode", "this server has no world, and only takes lines")
-            if self._run_id is None:
+            if self._recording is None:
                 raise ProtocolError("no_hello", "say hello first")
-            return self._recordings.open(self._run_id).take(message)
+            return self._recording.take(message)
         except (DamageError, ConflictError) as error:
             return error_message(error)
         except StoreError as error:
@@ -163,12 +158,12 @@ class Session:
             return error_message(error)
 
     def _greet(self, hello: Hello) -> dict[str, Any]:
-        self._run_id = None
+        self._recording = None
         if not hello.is_allowed(self._token, observes=True):
             raise ProtocolError("forbidden", "lines need a hello with the token")
-        recording = self._recordings.open(hello.run or None)
+        recording = self._recordings.open(hello.run)
         recording.commit()
-        self._run_id = recording.run_id
+        self._recording = recording
         return {
             "type": "welcome",
             "protocol": PROTOCOL,
