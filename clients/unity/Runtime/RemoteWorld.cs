@@ -25,7 +25,8 @@ namespace HitstopClient
         string run;
         double origin, played;
         long frameId;
-        int commandsToSendAlone;
+        // How many of the oldest commands are known to have a bad one among them, or 0.
+        int suspects;
         Frame unanswered;
 
         /// <summary>Connects in the background. The server may start later, or restart with --resume.</summary>
@@ -114,7 +115,7 @@ namespace HitstopClient
             {
                 while (!IsClosed && (IsUpToDate || deliveries.Count >= MaxUndelivered)) Monitor.Wait(Gate);
                 if (IsUpToDate) return null;
-                var batch = commandsToSendAlone > 0 ? PeekBatch(1) : PeekBatch();
+                var batch = suspects > 0 ? PeekBatch((suspects + 1) / 2) : PeekBatch();
                 frame.Commands = batch.ConvertAll(item => (Command)item);
                 frame.Elapsed = batch.Count < Pending ? frame.Commands[batch.Count - 1].Elapsed : elapsed;
             }
@@ -144,14 +145,11 @@ namespace HitstopClient
             }
         }
 
-        /// <summary>The server applied none of the frame. Its commands go again one by one, to find the bad one.</summary>
+        /// <summary>The server applied none of the frame. Its commands go again in halves, to find the bad one.</summary>
         void OnBadCommand(Frame frame, string message)
         {
-            if (frame.Commands.Count > 1)
-            {
-                commandsToSendAlone = frame.Commands.Count;
-                return;
-            }
+            suspects = frame.Commands.Count;
+            if (suspects > 1) return;
             Warn("a command is left out: " + message);
             var outcome = new JsonWriter().Add("accepted", false).Add("reason", "bad_command").Add("message", message);
             lock (Gate) FinishCommand(JsonObject.Parse(outcome.ToString()));
@@ -161,7 +159,7 @@ namespace HitstopClient
         {
             var onOutcome = ((Command)Dequeue()).OnOutcome;
             if (onOutcome != null) deliveries.Enqueue(() => onOutcome(outcome));
-            if (commandsToSendAlone > 0) commandsToSendAlone--;
+            if (suspects > 0) suspects--;
         }
 
         sealed class Command : Item
