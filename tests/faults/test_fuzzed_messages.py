@@ -6,7 +6,7 @@ from hypothesis import given
 
 from hitstop import Command, Game, Machine, Store, standard_game, verify
 from hitstop.tools.web.socket.app import socket_app
-from hitstop.tools.web.socket.host import Host
+from hitstop.tools.web.socket.host import WorldHost
 from tests.faults.mutations import garbled, spoiled
 from tests.support import PACK, run_async
 
@@ -55,14 +55,14 @@ def raw(message):
 
 
 def test_the_frame_that_is_spoiled_below_is_sound(store):
-    _, reply = replies_to(Host.start(GAME, PACK, store, 0), raw(HELLO), raw(FRAME))
+    _, reply = replies_to(WorldHost.start(GAME, PACK, store, 0), raw(HELLO), raw(FRAME))
     assert [outcome["accepted"] for outcome in reply["outcomes"]] == [True] * 8
 
 
 def test_a_time_too_vast_for_a_float_is_malformed(store):
     frame = FRAME | {"t": {"flicks": 10**400}}
     assert (
-        replies_to(Host.start(GAME, PACK, store, 0), raw(HELLO), raw(frame))[1]["code"]
+        replies_to(WorldHost.start(GAME, PACK, store, 0), raw(HELLO), raw(frame))[1]["code"]
         == "malformed"
     )
 
@@ -80,14 +80,16 @@ class Jug(Machine, tag="jug"):
 def test_a_fraction_that_cannot_be_worked_out_is_a_bad_command(store, share, complaint):
     game = Game("jugs", [Jug])
     frame = FRAME | {"commands": [{"do": "pour", "entity": "a", "share": share}]}
-    _, reply = replies_to(Host.start(game, game.load_content({}), store, 0), raw(HELLO), raw(frame))
+    _, reply = replies_to(
+        WorldHost.start(game, game.load_content({}), store, 0), raw(HELLO), raw(frame)
+    )
     assert (reply["code"], complaint in reply["message"]) == ("bad_command", True)
 
 
 @given(spoiled(FRAME, FRAME, FRAME, HELLO, SUBSCRIBE).map(raw) | garbled(raw(FRAME)))
 def test_a_spoiled_message_gets_one_reply_and_a_refused_one_changes_nothing(message):
     with Store() as store:
-        host = Host.start(GAME, PACK, store, 0)
+        host = WorldHost.start(GAME, PACK, store, 0)
         _, reply, welcome = replies_to(host, raw(HELLO), message, raw(HELLO))
         assert welcome["seq"] == (reply["seq"] if reply["type"] == "frame" else 0)
         assert "faulted" not in [entry["type"] for entry in reply.get("entries", ())]

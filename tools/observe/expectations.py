@@ -33,7 +33,7 @@ class _File(Schema):
     expect: tuple[Expectation, ...]
 
 
-class _Seen:
+class _LogContents:
     """The types of a log with their fields, and the texts in some of those."""
 
     def __init__(self, log: Iterable[Entry], keys: set[str]) -> None:
@@ -68,7 +68,7 @@ def _read(game: Game, run: Run, document: Document) -> list[Check]:
         written = _File.model_validate(document.data).expect
     except ValidationError as error:
         raise ContentError(list(explain(error, _File, ()))) from None
-    seen = _Seen(run.entries(game), {key for each in written for key in each.match or ()})
+    seen = _LogContents(run.entries(game), {key for each in written for key in each.match or ()})
     checks, duration = [], run.summary().duration
     for index, each in enumerate(written):
         path = ("expect", index)
@@ -82,7 +82,7 @@ def _read(game: Game, run: Run, document: Document) -> list[Check]:
     return checks
 
 
-def _readings(match: dict[str, Any], seen: _Seen, path: KeyPath) -> tuple[Reading, ...]:
+def _readings(match: dict[str, Any], seen: _LogContents, path: KeyPath) -> tuple[Reading, ...]:
     """Refuse a likely slip, so that `times: []` cannot hold through one."""
     types = [tag for tag in seen.fields if str(match.get("type", tag)) == tag]
     fields = _ANY_KEYS.union(*(seen.fields[tag] for tag in types))

@@ -37,7 +37,7 @@ _STATE_KEYS = ("machine", "state", "trigger", "label", "kind", "position")
 _NEED_NO_SPAWN = (UnknownEntry, Command, builtin.Spawned, builtin.Refused, builtin.Faulted)
 
 
-class _Entity:
+class _KnownEntity:
     __slots__ = ("labels", "position", "states")
 
     def __init__(self, position: Position) -> None:
@@ -60,7 +60,7 @@ class Observer:
         self.misfits: Counter[tuple[str, str]] = Counter()
         """By a known type and the fields that they lacked, the lines kept as plain events."""
         self._registry = game.registry
-        self._entities: dict[str, _Entity] = {}
+        self._entities: dict[str, _KnownEntity] = {}
         self._flicks = 0
         self._last_t: tuple[float, int] = (0.0, 0)
         self._frame: tuple[int, int] | None = None
@@ -219,10 +219,10 @@ class Observer:
         if frame is not None and (frame or not self.seq) and (frame, flicks) != self._frame:
             self._log(builtin.ObservedFrame("", frame))
 
-    def _spawn(self, name: str, kind: str, position: Position | None) -> _Entity:
+    def _spawn(self, name: str, kind: str, position: Position | None) -> _KnownEntity:
         if name:
             self._log(builtin.Spawned(name, kind or name, None, position or ORIGIN))
-        return self._entities.setdefault(name, _Entity(ORIGIN))
+        return self._entities.setdefault(name, _KnownEntity(ORIGIN))
 
     def _keep_fields(self, name: str, line: Line) -> int:
         """Log what is left of a line after the line's own entry, and return that one's `seq`."""
@@ -241,7 +241,7 @@ class Observer:
             case builtin.ObservedFrame():
                 self._frame = (entry.number, self._flicks)
             case builtin.Spawned():
-                self._entities.setdefault(entry.entity, _Entity(entry.position))
+                self._entities.setdefault(entry.entity, _KnownEntity(entry.position))
             case builtin.Despawned():
                 self._entities.pop(entry.entity, None)
             case builtin.RunClosed():
@@ -249,12 +249,12 @@ class Observer:
             case _ if entity := self._entity_of(entry):
                 _update(entity, entry)
 
-    def _entity_of(self, entry: Entry) -> _Entity | None:
+    def _entity_of(self, entry: Entry) -> _KnownEntity | None:
         """The world has machines too, and is never spawned."""
         return self._entities.get(entry.entity) if entry.entity else self._spawn("", "", None)
 
 
-def _update(entity: _Entity, entry: Entry) -> None:
+def _update(entity: _KnownEntity, entry: Entry) -> None:
     match entry:
         case builtin.Move():
             entity.position = entry.position

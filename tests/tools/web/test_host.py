@@ -20,7 +20,7 @@ from hitstop import (
 )
 from hitstop.commands import ReloadContent
 from hitstop.tools.web.socket import frames
-from hitstop.tools.web.socket.host import Host
+from hitstop.tools.web.socket.host import WorldHost
 from hitstop.tools.web.socket.messages import Frame, ProtocolError
 from tests.support import PACK
 from tests.tools.web.client import CAST, HIT
@@ -40,12 +40,12 @@ def count(host, type):
 
 
 def resumed(host, store):
-    return Host.resume(host.world.game, store, host.run.id)
+    return WorldHost.resume(host.world.game, store, host.run.id)
 
 
 @pytest.fixture
 def host(store):
-    return Host.start(GAME, PACK, store, 0)
+    return WorldHost.start(GAME, PACK, store, 0)
 
 
 def test_two_drivers_with_no_name_have_ids_of_their_own(host, store):
@@ -88,7 +88,7 @@ def test_a_driver_with_no_name_that_comes_back_has_no_frame_applied_twice(host, 
 
 def test_a_quiet_driver_is_remembered_through_another_ones_many_frames():
     with Store() as store:
-        host = Host.start(GAME, PACK, store, 0)
+        host = WorldHost.start(GAME, PACK, store, 0)
         reply = play(host, "quiet", 1, 0, *CAST, HIT)
         for id in range(1100):
             last = play(host, "busy", id, 0, {"do": "move", "entity": "hero", "position": [id, 0]})
@@ -109,14 +109,14 @@ def test_a_new_run_tells_an_engine_that_goes_on_from_one_that_starts_over(
     if was_closed:
         host.close()
     for _ in range(2):
-        host = Host.start(GAME, PACK, store, 0)
+        host = WorldHost.start(GAME, PACK, store, 0)
         driver = client or host.ledger.connect()
         sent_again = [(2, 1), (3, 2, HIT), (4, 2, HIT), (900, 700)]
         assert {play(host, driver, *frame) for frame in sent_again} == {"other_run"}
     assert play(host, driver, 1, 0, *CAST)["type"] == "frame"
     assert play(host, client or host.ledger.connect(), 4, 2, HIT)["type"] == "frame"
     # Its ids may go on, if its clock starts over.
-    assert play(Host.start(GAME, PACK, store, 0), driver, 5, 0, *CAST)["type"] == "frame"
+    assert play(WorldHost.start(GAME, PACK, store, 0), driver, 5, 0, *CAST)["type"] == "frame"
 
 
 class Tick(Event, tag="tick"):
@@ -143,7 +143,7 @@ class LoudClock(Clock, tag="loud_clock"):
 
 def clock_host(store, kind):
     game = Game("clocks", [Clock, LoudClock])
-    host = Host.start(game, game.load_content({}), store, 0)
+    host = WorldHost.start(game, game.load_content({}), store, 0)
     play(host, "engine", 0, 0, {"do": "spawn", "entity": "a", "kind": kind})
     assert host.world.next_due == 1
     return host
@@ -190,7 +190,7 @@ class NoReloads(System, tag="no_reloads"):
 
 
 def test_a_command_that_needs_a_refused_reload_is_left_out(store):
-    host = Host.start(GAME.extend("locked", [NoReloads]), PACK, store, 0)
+    host = WorldHost.start(GAME.extend("locked", [NoReloads]), PACK, store, 0)
     commands = [
         {"do": "reload_content", "content": {"enemies": {"newt": {"max_health": 1}}}},
         {"do": "spawn", "entity": "a", "kind": "newt"},

@@ -6,7 +6,7 @@ import pytest
 from hitstop import Store, standard_game
 from hitstop.errors import StoreError
 from hitstop.store.database import Database
-from hitstop.tools.web.socket.observing import Recordings, Session
+from hitstop.tools.web.socket.observing import LinesConnection, ObservedRuns
 from tests.support import CASES
 from tests.tools.web.client import driver, stored
 
@@ -19,21 +19,21 @@ LINES[9] = {"t": "soon"}
 
 
 class Client:
-    """Talks to a server in this process. A new `Recordings` is a restart."""
+    """Talks to a server in this process. A new `ObservedRuns` is a restart."""
 
-    def __init__(self, recordings, run=""):
-        self.session = Session(recordings, "secret")
+    def __init__(self, runs, run=""):
+        self.connection = LinesConnection(runs, "secret")
         self.welcome = self.say("hello", protocol=1, token="secret", observe=True, run=run)
 
     def say(self, type, **fields):
-        return self.session.answer(json.dumps({"type": type, **fields}))
+        return self.connection.answer(json.dumps({"type": type, **fields}))
 
     def send(self, start, end, **fields):
         return self.say("lines", first=start + 1, lines=LINES[start:end], **fields)
 
 
 def server(store):
-    return Recordings(standard_game(), store, None)
+    return ObservedRuns(standard_game(), store, None)
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def test_lines_are_stored_once_through_resends_refusals_and_restarts(
         if roll < 0.3:
             raise StoreError("the answer is lost")
 
-    client = Client(recordings := server(store))
+    client = Client(runs := server(store))
     run, acknowledged = client.welcome["run"], 0
     monkeypatch.setattr(Database, "commit", unreliable)
     while True:
@@ -72,20 +72,20 @@ def test_lines_are_stored_once_through_resends_refusals_and_restarts(
                 break
         else:
             assert reply.get("code") in (None, "store", "no_hello")
-            recordings = dice.choice([recordings, server(store)])
-            client = Client(recordings, run)
+            runs = dice.choice([runs, server(store)])
+            client = Client(runs, run)
     assert [list(each.entries()) for each in store.runs()] == [expected]
 
 
 def test_errors_say_what_to_do(store):
-    client = Client(recordings := server(store))
+    client = Client(runs := server(store))
     assert client.send(5, 6)["code"] == "gap"
     assert client.say("frame", id=1, t=0)["code"] == "other_mode"
     client.send(0, 3, close=True)
     again = Client(server(store), client.welcome["run"])
     assert (again.welcome["stored"], again.welcome["closed"]) == (3, True)
     assert again.send(0, 4)["code"] == "closed"
-    assert Client(recordings, "nope").welcome["code"] == "other_run"
+    assert Client(runs, "nope").welcome["code"] == "other_run"
     for token in ("", "wrong"):
         assert client.say("hello", protocol=1, token=token, observe=True)["code"] == "forbidden"
     assert client.send(0, 1)["code"] == "no_hello"

@@ -18,8 +18,8 @@ from ...app import load_game
 from ...replay.verify import require_same_game
 from ...web.server import Server
 from ...web.socket.app import socket_app
-from ...web.socket.host import Host
-from ...web.socket.observing import Recordings, observing_app
+from ...web.socket.host import WorldHost
+from ...web.socket.observing import ObservedRuns, observing_app
 from ..options import (
     app_option,
     content_option,
@@ -38,7 +38,7 @@ _PAGE_POLICY = "default-src 'self' 'unsafe-inline' data:"
 @command()
 @argument("run_id", required=False, metavar="[ID]")
 @option("--resume", is_flag=True, help="Go on with run ID, which was cut off. Default: the newest.")
-@option("--observe", is_flag=True, help="Host no world, and store a game's own events.")
+@option("--observe", is_flag=True, help="WorldHost no world, and store a game's own events.")
 @content_option("Default: the bundled pack, or with --app, none.")
 @option("--seed", type=int, help="Default: 0.")
 @port_option(7474)
@@ -82,9 +82,9 @@ def serve(
             run = opened.run(run_id)
             require_same_game(game, run)
             _require_same_setup(run, loaded if content else None, seed)
-            host = Host.resume(game, opened, run.id)
+            host = WorldHost.resume(game, opened, run.id)
         else:
-            host = Host.start(game, loaded, opened, seed or 0)
+            host = WorldHost.start(game, loaded, opened, seed or 0)
         facts = {"url": f"ws://{server.address}/socket", "token": token, "run": host.run.id}
         lines = [f"Serving run {host.run.id} at {facts['url']}", f"Token: {token_file or token}"]
         lines += [f"Page: http://{server.address}/"] * bool(page)
@@ -106,7 +106,7 @@ def _observe(
         facts = {"url": f"ws://{server.address}/socket", "token": _token(token_file)}
         text = f"Observing at {facts['url']}\nToken: {token_file or facts['token']}"
         announce(facts, f"{text}\nCtrl-C stops it.", as_json)
-        server.run(observing_app(Recordings(game, opened, kept), facts["token"]), origins)
+        server.run(observing_app(ObservedRuns(game, opened, kept), facts["token"]), origins)
 
 
 def _require_same_setup(run: Run, content: Content | None, seed: int | None) -> None:

@@ -20,7 +20,7 @@ from ....base.errors import HitstopError, did_you_mean
 from ....base.timing import Time
 from ....channels.core.codec import encode
 from ..media import MEDIA_TYPES
-from .host import Host
+from .host import WorldHost
 from .ledger import DriverId
 from .messages import (
     NEEDS_OBSERVE,
@@ -38,8 +38,8 @@ from .turns import Turns
 _Moment = tuple[Time, int]
 
 
-class _Connection:
-    def __init__(self, socket: WebSocket, host: Host, token: str, turns: Turns) -> None:
+class _WorldConnection:
+    def __init__(self, socket: WebSocket, host: WorldHost, token: str, turns: Turns) -> None:
         self._socket = socket
         self._host = host
         self._token = token
@@ -180,13 +180,13 @@ class _Connection:
         await self._socket.send_text(encode(message).decode())
 
 
-def socket_app(host: Host, token: str, page: Path | None) -> Starlette:
+def socket_app(host: WorldHost, token: str, page: Path | None) -> Starlette:
     """Return the app that serves the host at /socket, and the page at /."""
     turns = Turns()
 
     async def connect(socket: WebSocket) -> None:
         with suppress(WebSocketDisconnect):
-            await _Connection(socket, host, token, turns).serve()
+            await _WorldConnection(socket, host, token, turns).serve()
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:

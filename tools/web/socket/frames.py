@@ -20,7 +20,7 @@ from ...recovery import recover_or
 from ...scenario.commands import command_of, time_of
 from .ledger import Receipt
 from .messages import Frame, ProtocolError
-from .notes import Note
+from .notes import FrameNote
 
 MAX_FRAME_DAYS = 30
 """Time never goes back, so a `t` in the wrong unit or from the wrong clock has to be refused."""
@@ -71,7 +71,7 @@ class FramePlayer:
         self._work = 0
 
     @classmethod
-    def resume(cls, world: World, note: Note, entries: Iterable[Entry]) -> "FramePlayer":
+    def resume(cls, world: World, note: FrameNote, entries: Iterable[Entry]) -> "FramePlayer":
         """Go on with a note's frame. `entries` are those that were logged since the note."""
         kinds = reduce(or_, world.game.commands.values())
         timed = GenericAlias(list, GenericAlias(tuple, (Time, kinds)))

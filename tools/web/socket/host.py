@@ -19,14 +19,14 @@ from ...engine_json import Up
 from .frames import FramePlayer, read_commands
 from .ledger import DriverId, Ledger, Receipt
 from .messages import Frame, ProtocolError
-from .notes import FULL_NOTE_INTERVAL, EarlierRun, Note, last_served_run, read_notes
+from .notes import FULL_NOTE_INTERVAL, EarlierRun, FrameNote, last_served_run, read_notes
 from .published import Published, encode_entries
 
 # A frame may hold commands at several times. The host commits it once, at its end.
 _NEVER = LONGEST_SECONDS
 
 
-class Host:
+class WorldHost:
     """A world, and the frames that its drivers have played. Make one with `start` or `resume`."""
 
     def __init__(self, world: World, store: Store, earlier: EarlierRun | None = None) -> None:
@@ -120,7 +120,7 @@ class Host:
         receipt.seq = self.world.seq
         finished = self.ledger.take_receipts(everything=is_full)
         commands = Raw(encode(list(self._player.waiting)))
-        self.world.add_note(encode(Note(is_full, finished, receipt, commands)))
+        self.world.add_note(encode(FrameNote(is_full, finished, receipt, commands)))
         self._notes_added += 1
         self._notes_waiting += 1
 

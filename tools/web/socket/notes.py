@@ -23,7 +23,7 @@ FULL_NOTE_INTERVAL = 512
 MAX_RUNS_SEARCHED = 100
 
 
-class Note(Struct, array_like=True, tag="serve 1"):
+class FrameNote(Struct, array_like=True, tag="serve 1"):
     """One frame that is about to be played, and the frames since the note before."""
 
     is_full: bool
@@ -40,10 +40,10 @@ class EarlierRun(NamedTuple):
     ledger: Ledger
 
 
-_decode = decoder(Note).decode
+_decode = decoder(FrameNote).decode
 
 
-def read_notes(run: Run) -> tuple[list[Receipt], Note | None]:
+def read_notes(run: Run) -> tuple[list[Receipt], FrameNote | None]:
     """Return the receipts of the run's finished frames, and its last note."""
     receipts: list[Receipt] = []
     note = None

@@ -30,7 +30,7 @@ from .messages import PROTOCOL, Hello, Lines, ProtocolError, error_message, read
 MAX_REJECTIONS_LISTED = 20
 
 
-class _Note(Struct, array_like=True, tag="observe 1"):
+class _LinesNote(Struct, array_like=True, tag="observe 1"):
     """How far a run has come with one message."""
 
     stored: int
@@ -39,10 +39,10 @@ class _Note(Struct, array_like=True, tag="observe 1"):
     """The message's lines, each as its own `seq` and that of its entry."""
 
 
-_decode_note = msgspec.json.Decoder(_Note).decode
+_decode_note = msgspec.json.Decoder(_LinesNote).decode
 
 
-class Recording:
+class ObservedRun:
     """One observed run, and how many of its client's lines it has had."""
 
     def __init__(self, run: Run, observer: Observer | None) -> None:
@@ -96,7 +96,7 @@ class Recording:
                 # The lines after it keep the numbers by which their writer names causes.
                 observer.number += 1
                 rejected.append({"line": self.stored, "message": str(error)})
-        observer.writer.add_note(encode(_Note(self.stored, observer.number, entries)))
+        observer.writer.add_note(encode(_LinesNote(self.stored, observer.number, entries)))
         for each in rejected[:MAX_REJECTIONS_LISTED]:
             logger.warning("run %s: line %s is left out: %s", self.run_id, *each.values())
         for misfit in observer.misfits.keys() - misfits:
@@ -104,40 +104,40 @@ class Recording:
         return rejected
 
 
-class Recordings:
+class ObservedRuns:
     """The observed runs that a server writes."""
 
     def __init__(self, game: Game, store: Store, content: Content | None) -> None:
         self._game, self._store, self._content = game, store, content
-        self._open = WeakValueDictionary[str, Recording]()
-        """Those that a session holds. Lines that any other had not stored had no reply either."""
+        self._open = WeakValueDictionary[str, ObservedRun]()
+        """Those that a connection holds. A client sends again what a dropped one did not store."""
 
-    def open(self, run_id: str | None) -> Recording:
-        """Return the recording of a run, or with None, of a new one."""
+    def open(self, run_id: str | None) -> ObservedRun:
+        """Return the run with this id, or with None, a new one."""
         if run_id is None:
             observer = Observer.begin(self._game, self._store, self._content)
-            recording = Recording(self._store.run(observer.writer.run_id), observer)
+            opened = ObservedRun(self._store.run(observer.writer.run_id), observer)
         else:
-            recording = self._open.get(run_id) or self._resume(run_id)
-        self._open[recording.run_id] = recording
-        return recording
+            opened = self._open.get(run_id) or self._resume(run_id)
+        self._open[opened.run_id] = opened
+        return opened
 
-    def _resume(self, run_id: str) -> Recording:
+    def _resume(self, run_id: str) -> ObservedRun:
         run = self._store.run(run_id) if run_id in self._store.run_ids() else None
         if not (run and run.setup.is_observed and run.setup.game == self._game.name):
             raise ProtocolError("other_run", f"{self._store.name} has no observed run {run_id!r}")
         is_closed = run.summary().is_closed
-        return Recording(
+        return ObservedRun(
             run, None if is_closed else Observer.resume(self._game, self._store, run_id)
         )
 
 
-class Session:
+class LinesConnection:
     """One connection."""
 
-    def __init__(self, recordings: Recordings, token: str) -> None:
-        self._recordings, self._token = recordings, token
-        self._recording: Recording | None = None
+    def __init__(self, runs: ObservedRuns, token: str) -> None:
+        self._runs, self._token = runs, token
+        self._run: ObservedRun | None = None
 
     def answer(self, raw: str | bytes) -> dict[str, Any]:
         """Return the one reply to a message."""
@@ -147,9 +147,9 @@ class Session:
                 return self._greet(message)
             if not isinstance(message, Lines):
                 raise ProtocolError("other_mode", "this server has no world, and only takes lines")
-            if self._recording is None:
+            if self._run is None:
                 raise ProtocolError("no_hello", "say hello first")
-            return self._recording.take(message)
+            return self._run.take(message)
         except (DamageError, ConflictError) as error:
             return error_message(error)
         except StoreError as error:
@@ -158,30 +158,30 @@ class Session:
             return error_message(error)
 
     def _greet(self, hello: Hello) -> dict[str, Any]:
-        self._recording = None
+        self._run = None
         if not hello.is_allowed(self._token, observes=True):
             raise ProtocolError("forbidden", "lines need a hello with the token")
-        recording = self._recordings.open(hello.run)
-        recording.commit()
-        self._recording = recording
+        opened = self._runs.open(hello.run)
+        opened.commit()
+        self._run = opened
         return {
             "type": "welcome",
             "protocol": PROTOCOL,
-            "run": recording.run_id,
-            "stored": recording.stored,
-            "closed": recording.is_closed,
+            "run": opened.run_id,
+            "stored": opened.stored,
+            "closed": opened.is_closed,
         }
 
 
-def observing_app(recordings: Recordings, token: str) -> Starlette:
+def observing_app(runs: ObservedRuns, token: str) -> Starlette:
     """Return the app that takes observed lines at /socket."""
 
     async def connect(socket: WebSocket) -> None:
-        session = Session(recordings, token)
+        connection = LinesConnection(runs, token)
         with suppress(WebSocketDisconnect):
             await socket.accept()
             while (packet := await socket.receive())["type"] == "websocket.receive":
-                reply = session.answer(packet.get("text") or packet.get("bytes") or "")
+                reply = connection.answer(packet.get("text") or packet.get("bytes") or "")
                 await socket.send_text(encode(reply).decode())
 
     return Starlette(routes=[WebSocketRoute("/socket", connect)])

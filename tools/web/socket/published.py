@@ -30,7 +30,7 @@ class EncodedEntry(NamedTuple):
     json: Raw
 
 
-class Views(NamedTuple):
+class EncodedViews(NamedTuple):
     """Some projections at one moment, as JSON."""
 
     t: Time
@@ -57,7 +57,7 @@ class Published:
         self._run = run
         self._recent: deque[EncodedEntry] = deque()
         self._recent_bytes = 0
-        self._views: dict[frozenset[str], Views] = {}
+        self._views: dict[frozenset[str], EncodedViews] = {}
 
     def add_frame(self, entries: Iterable[Entry]) -> list[Raw]:
         """Publish a frame that is stored, and return the JSON of its entries."""
@@ -77,14 +77,14 @@ class Published:
             return list(islice(reversed(self._recent), behind - size, behind))[::-1]
         return encode_entries(islice(self._run.entries(self._world.game, after=seq), size))
 
-    def views(self, names: Iterable[str]) -> Views:
+    def views(self, names: Iterable[str]) -> EncodedViews:
         """Return these projections. In a large world they may be a few frames old."""
         key, now, began = frozenset(names), self._world.now, time.monotonic()
         kept = self._views.get(key)
         if kept is None or (began >= kept.kept_until and (kept.t, kept.seq) != (now, self.seq)):
             json = encode({name: self._view(name, now) for name in sorted(key)})
             until = began + (1 + REST_FACTOR) * (time.monotonic() - began)
-            kept = self._views[key] = Views(now, self.seq, Raw(json), until)
+            kept = self._views[key] = EncodedViews(now, self.seq, Raw(json), until)
         return kept
 
     def _view(self, name: str, now: Time) -> Raw:

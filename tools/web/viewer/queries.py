@@ -48,7 +48,7 @@ class Moment(OfRun):
     filter: str = ""
 
 
-class Search(OfRun):
+class EntrySearch(OfRun):
     """Where to start in the log, and the words that an entry must hold."""
 
     after: Count | None = None

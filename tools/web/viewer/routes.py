@@ -23,7 +23,7 @@ from .answers import MAX_ROWS, as_shown, judgement, linked_report
 from .library import Library
 from .open_run import OpenRun
 from .patch import patch
-from .queries import Lanes, Moment, Nothing, Numbers, OfRun, One, Search, Stretch
+from .queries import EntrySearch, Lanes, Moment, Nothing, Numbers, OfRun, One, Stretch
 from .run_list import RunList
 from .threads import Recent, in_thread
 from .what_if import distance, names_around, numbers_in, stretched
@@ -93,7 +93,7 @@ class Viewer:
             "diagram": drawing.diagram(self._game, opened.timeline, key, at.flicks),
         }
 
-    async def entries(self, query: Search) -> Any:
+    async def entries(self, query: EntrySearch) -> Any:
         """Return the next entries that fit a search."""
         opened, after = await self._library.shown(query), query.after
         if after is None:

@@ -104,14 +104,14 @@ async def stretched(library: Library, query: Stretch) -> Changes:
     )
 
 
-class _Bar(NamedTuple):
+class _DrawnBar(NamedTuple):
     start: Time
     length: Time
     seq: int
     label: tuple[str, str]
 
 
-async def _bars(opened: OpenRun, query: Stretch) -> list[_Bar]:
+async def _bars(opened: OpenRun, query: Stretch) -> list[_DrawnBar]:
     timeline = await opened.read_all()
     if (track := timeline.tracks.get(query.entity)) is None:
         return []
@@ -119,12 +119,12 @@ async def _bars(opened: OpenRun, query: Stretch) -> list[_Bar]:
     lane = track.show((query.machine, query.number), Viewport(0, end, 0), end)
     drawn = [*lane["bars"], *(bar for _, band in lane["bands"] for bar in band)]
     return [
-        _Bar(Time(start), Time(until) - Time(start), seq, (state, note))
+        _DrawnBar(Time(start), Time(until) - Time(start), seq, (state, note))
         for start, until, seq, state, note in drawn
     ]
 
 
-def _likely_times(opened: OpenRun, query: Stretch, bar: _Bar) -> list[Number]:
+def _likely_times(opened: OpenRun, query: Stretch, bar: _DrawnBar) -> list[Number]:
     """A time is likely if it is the bar's length, or is named like it, and its item is at work."""
     names = names_around(opened, bar.seq)
     words = [bar.label[0].rpartition(SEPARATOR)[2], query.machine.removesuffix(" (span)")]
@@ -139,7 +139,7 @@ def _likely_times(opened: OpenRun, query: Stretch, bar: _Bar) -> list[Number]:
     return sorted(likely, key=lambda n: (-sum(signs(n)), not signs(n)[0], distance(n, names)))
 
 
-def _has_moved(bar: _Bar, wanted: Time, after: list[_Bar]) -> bool:
+def _has_moved(bar: _DrawnBar, wanted: Time, after: list[_DrawnBar]) -> bool:
     """If the change has also moved the bar's start, look for its new length anywhere."""
     alike = [each for each in after if each.label == bar.label]
     if twin := next((each for each in alike if each.start == bar.start), None):
