@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from hitstop import Recorder, Store, World, fork, load_scenario, standard_game
 from hitstop.commands import Attack, Move, MoveMany, Spawn
 from hitstop.schemas import BUNDLED
+from hitstop.tools.web.viewer import open_run
 from hitstop.tools.web.viewer.library import MAX_OPEN_RUNS
-from hitstop.tools.web.viewer.positions import Positions
-from tests.support import PACK
+from tests.support import PACK, run_async
 from tests.tools.web.canvas import SKILL_LANE, WINDUP, Canvas, note_writing, place, wait_for_place
 
 GAME = standard_game()
@@ -237,10 +237,14 @@ def test_an_observed_run_has_a_map_and_short_names_but_no_what_if(page, url, sto
     expect(page.locator("[data-tab=numbers]")).to_be_hidden()
 
 
-def test_the_map_leaves_out_moves_that_were_refused(fight):
-    f = fight(cast=False)
-    f.at(0, Spawn("a", "wisp"), Move("b", (9, 9)))
-    f.at(1, MoveMany(positions={"a": (1, 2), "b": (8, 8)}))
-    (positions := Positions()).read(list(f.log))
-    shown = positions.show(["a", "b"], f.log[-1].flicks)
+@pytest.mark.parametrize("batch_size", [1, 100])
+def test_the_map_leaves_out_moves_that_were_refused(store, monkeypatch, batch_size):
+    monkeypatch.setattr(open_run, "LARGEST_BATCH", batch_size)
+    with World(GAME, PACK, store=store) as world:
+        world.send(Spawn("a", "wisp"))
+        world.send(Move("b", (9, 9)))
+        world.advance(1)
+        world.send(MoveMany(positions={"a": (1, 2), "b": (8, 8)}))
+    run_async((opened := open_run.OpenRun(GAME, store.run())).read_all())
+    shown = opened.positions.show(["a", "b"], world.flicks)
     assert shown == {"bounds": [0, 0, 1, 2], "trails": [("a", [(1, 2), (0, 0)])]}

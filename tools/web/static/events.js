@@ -36,13 +36,14 @@ async function nearest({ at, after }, backward, least) {
   const query = searching();
   /** @type {Entry[]} */
   const found = [];
+  const isStillWanted = () => JSON.stringify(searching()) === JSON.stringify(query);
   let next = after;
   do {
     const most = Math.min(least - found.length + LINES - 1, LARGEST_PAGE);
     const page = await ask("entries", { ...query, at, backward, after: next, most });
     found.push(...page.entries);
     next = page.next;
-  } while (next !== null && found.length < least && state.search === query.words);
+  } while (next !== null && found.length < least && isStillWanted());
   return { found, hasMore: next !== null };
 }
 

@@ -65,7 +65,7 @@ class OpenRun:
             size = min(max(timeline.folded_seq, FIRST_BATCH), LARGEST_BATCH)
             with collector_paused():
                 timeline.fold(batch := list(islice(fresh, size)))
-                self.positions.read(batch)
+                self.positions.read(batch, has_more=next(fresh, None) is not None)
         return {
             "id": self.run.id,
             "opening": self._opening,

@@ -23,8 +23,8 @@ class Positions:
         self._command: Entry | None = None
         self._bounds = [inf, inf, -inf, -inf]
 
-    def read(self, entries: list[Entry]) -> None:
-        """Take in the next entries."""
+    def read(self, entries: list[Entry], *, has_more: bool = False) -> None:
+        """Take in the next entries. With `has_more`, a later one may yet refuse the last move."""
         for entry in entries:
             if isinstance(entry, builtin.Move):
                 self._begin(entry, {entry.entity: entry.position})
@@ -35,7 +35,8 @@ class Positions:
                 self._add(entry.entity, entry.flicks, entry.position)
             elif isinstance(entry, builtin.Refused) and self._is_of_the_move(entry):
                 self._unconfirmed.pop(entry.entity, None)
-        self._confirm()
+        if not has_more:
+            self._confirm()
 
     def show(self, entities: list[str], flicks: int) -> dict[str, Any] | None:
         """Return the run's bounds and these entities' trails, or None if nothing is ever apart."""
