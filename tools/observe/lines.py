@@ -1,5 +1,6 @@
 """One observed line: its JSON, its limits, and the values in it."""
 
+import re
 import reprlib
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -34,10 +35,19 @@ def parse_line(text: str | bytes | msgspec.Raw) -> Line:
     except UnicodeError:
         raise InputError("it is not UTF-8") from None
     except msgspec.MsgspecError as error:
-        raise InputError(f"expected one JSON object on the line ({error})") from None
+        cause = f"{error}{_text_at(error, text)}"
+        raise InputError(f"expected one JSON object on the line ({cause})") from None
     if not isinstance(line, dict):
         raise InputError(f"expected one JSON object on the line, not {reprlib.repr(line)}")
     return line
+
+
+def _text_at(error: msgspec.MsgspecError, text: str | bytes | msgspec.Raw) -> str:
+    """Quote what the error points at, such as a `NaN`, since nobody counts bytes."""
+    if not (place := re.search(r"\(byte (\d+)\)", str(error))):
+        return ""
+    data = text.encode() if isinstance(text, str) else bytes(text)
+    return f" at {data[int(place[1]) :][:20].decode(errors='ignore').strip()!r}"
 
 
 def name_in(line: Line, key: str) -> str:

@@ -181,7 +181,7 @@ def test_a_known_name_without_its_fields_is_kept_with_a_warning(fields, needs):
     [
         (b'{"t": 3, "state": "A"', "expected one JSON object"),
         (b"[1]", "expected one JSON object"),
-        (b'{"t": NaN, "state": "A"}', "expected one JSON object"),
+        (b'{"t": NaN, "state": "A"}', "(byte 6) at 'NaN, "),
         (b'{"t": 3, "state": "\xe9"}', "not UTF-8"),
         (b'{"state": "A"}', 'no "t"'),
         (b'{"t": 1.5, "state": "A"}', "cannot go back from 2.0"),
