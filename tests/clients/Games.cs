@@ -110,6 +110,16 @@ public static class Games
         Close(recorder);
     }
 
+    public static void Unsent()
+    {
+        var recorder = ToServer();
+        recorder.Event("boss", "sent");
+        WaitUntil(() => recorder.Pending == 0);
+        Reach("connected");
+        recorder.Event("boss", "second", cause: recorder.Event("boss", "first", cause: 1));
+        Console.WriteLine(recorder.Close(0));
+    }
+
     public static void Flood()
     {
         var recorder = ToServer();

@@ -182,6 +182,20 @@ def test_a_frozen_server_costs_bounded_memory_and_the_run_counts_what_was_droppe
     assert "closed before all was stored" in warnings
 
 
+def test_lines_that_no_server_took_are_left_in_a_file(play, serve, tmp_path):
+    game = play("Unsent", (server := serve("--observe", "--store", "served.db")).url)
+    assert game.reached() == "connected"
+    server.kill()
+    server.wait()
+    game.go_on()
+    printed, warnings = game.finish()
+    assert printed == ["False"]
+    assert f"2 still waited, and are in {tmp_path / 'token.unsent.jsonl'}" in warnings
+    assert cli("import", "token.unsent.jsonl").status == 0
+    first, second = stored("first", "second")
+    assert (first["cause"], second["cause"]) == (None, first["seq"])
+
+
 CLOCK = """
 from hitstop import Game, Machine
 from hitstop.tools.web.socket import frames

@@ -53,7 +53,7 @@ namespace HitstopClient
             }
             if (thread.Join(TimeSpan.FromSeconds(timeoutSeconds))) return isFinished;
             stop.Cancel();
-            OnWarning($"hitstop: {thread.Name}: closed before all was stored. {Pending} still waited");
+            OnWarning($"hitstop: {thread.Name}: closed before all was stored. {Pending} still waited{Rescue()}");
             return false;
         }
 
@@ -61,6 +61,11 @@ namespace HitstopClient
         public void Dispose() => Close();
 
         internal virtual void OnClosing() { }
+
+        /// <summary>Keeps what could not be stored, if it can, and returns the end of a warning.</summary>
+        internal virtual string Rescue() => "";
+
+        internal List<Item> PeekAll() => new List<Item>(queue);
 
         /// <summary>Runs `work` on the thread, and again each time that it throws.</summary>
         internal void Start(string destination, Action<CancellationToken> work)

@@ -19,6 +19,8 @@ namespace HitstopClient
         public JsonObject Open(Uri url, string tokenFile, JsonWriter hello)
         {
             // The server makes this file, and may start after the game.
+            if (!File.Exists(tokenFile))
+                throw new IOException($"there is no {tokenFile} yet. `hitstop serve --token-file` makes it");
             string token = File.ReadAllText(tokenFile).Trim();
             socket.Options.Proxy = null;
             socket.ConnectAsync(url, stop).Wait(stop);

@@ -54,6 +54,10 @@ namespace HitstopClient
 
         public override string ToString() => json + "}";
 
+        /// <summary>Returns an object that is JSON already, and not empty, with one more member.</summary>
+        public static string WithFirst(string key, object value, string written) =>
+            new JsonWriter().Add(key, value).json + "," + written.Substring(1);
+
         public static string TextOf(object value) =>
             value == null ? null : NameOf(value) ?? Convert.ToString(value, CultureInfo.InvariantCulture);
 

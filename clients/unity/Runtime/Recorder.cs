@@ -19,6 +19,7 @@ namespace HitstopClient
         readonly Func<long> frame;
         double now;
         long seq, dropped;
+        string rescuePath;
 
         // Only the client's thread uses these.
         string run;
@@ -49,6 +50,7 @@ namespace HitstopClient
         {
             var recorder = new Recorder(clock, frame);
             var address = new Uri(url);
+            recorder.rescuePath = Path.GetFullPath(Path.ChangeExtension(tokenFile, "unsent.jsonl"));
             recorder.Start(url, stop => recorder.SendLines(address, tokenFile, stop));
             return recorder;
         }
@@ -80,6 +82,26 @@ namespace HitstopClient
         public EventTap Tap(string entity, string type) => new EventTap(this, entity, type);
 
         internal override void OnClosing() => NoteDroppedLines();
+
+        /// <summary>Writes the lines that the server never took to a file beside the token.</summary>
+        internal override string Rescue()
+        {
+            List<string> lines;
+            lock (Gate) lines = PeekAll().ConvertAll(item => item.Json);
+            if (rescuePath == null || lines.Count == 0) return "";
+            // Causes name lines by their numbers, which go on from this one.
+            lines[0] = JsonWriter.WithFirst("seq", seq - lines.Count + 1, lines[0]);
+            try
+            {
+                MakeWayFor(rescuePath);
+                File.WriteAllText(rescuePath, string.Join("\n", lines) + "\n");
+                return $", and are in {rescuePath}, for `hitstop import`";
+            }
+            catch (Exception error)
+            {
+                return $", and cannot be saved: {error.Message}";
+            }
+        }
 
         static string OrNone(string name) => string.IsNullOrEmpty(name) ? "none" : name;
 

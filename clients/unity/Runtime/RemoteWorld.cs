@@ -119,9 +119,8 @@ namespace HitstopClient
                 frame.Commands = batch.ConvertAll(item => (Command)item);
                 frame.Elapsed = batch.Count < Pending ? frame.Commands[batch.Count - 1].Elapsed : elapsed;
             }
-            var timed = frame.Commands.ConvertAll(command =>
-                new JsonWriter().Add("at", origin + command.Elapsed).ToString().TrimEnd('}')
-                + "," + command.Json.Substring(1));
+            var timed = frame.Commands.ConvertAll(
+                command => JsonWriter.WithFirst("at", origin + command.Elapsed, command.Json));
             frame.Json = new JsonWriter()
                 .Add("type", "frame").Add("id", ++frameId).Add("t", origin + frame.Elapsed)
                 .AddArray("commands", timed).ToString();

@@ -93,7 +93,7 @@ def test_errors_say_what_to_do(store):
 
 
 def test_a_client_goes_on_after_the_server_is_killed(start, tmp_path, expected):
-    arguments = ("serve", "--observe", "--token-file", "token")
+    arguments = ("serve", "--observe", "--token-file", "Logs/token")
     with driver(first := start(*arguments), observe=True) as client:
         assert client.say("lines", first=1, lines=LINES[:25])["stored"] == 25
         first["process"].kill()

@@ -128,6 +128,7 @@ def _token(file: Path | None) -> str:
         if file and file.exists():
             token = file.read_text("utf-8-sig").strip()
         elif file:
+            file.parent.mkdir(parents=True, exist_ok=True)
             with open(file, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
                 out.write(token + "\n")
     except (OSError, UnicodeError) as error:

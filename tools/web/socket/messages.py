@@ -15,6 +15,10 @@ from ...engine_json import Up
 
 PROTOCOL = 1
 NEEDS_OBSERVE = "this server hosts a world. For observed lines, start `hitstop serve --observe`"
+_NEEDS_WORLD = (
+    'this server takes observed lines, after a hello with "observe": true. '
+    "For a world, start `hitstop serve` without --observe"
+)
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -46,8 +50,7 @@ class Hello(_Message, tag="hello"):
         if self.protocol != PROTOCOL:
             raise ProtocolError("protocol", f"this server speaks protocol {PROTOCOL} only")
         if self.observe != observes:
-            cause = NEEDS_OBSERVE if self.observe else 'this server needs "observe": true in hello'
-            raise ProtocolError("other_mode", cause)
+            raise ProtocolError("other_mode", NEEDS_OBSERVE if self.observe else _NEEDS_WORLD)
         if self.token and not secrets.compare_digest(self.token.encode(), token.encode()):
             raise ProtocolError("forbidden", "that is not this server's token")
         return self.token is not None
