@@ -7,6 +7,7 @@ from hypothesis import given
 from hitstop import Command, Game, Machine, Store, standard_game, verify
 from hitstop.tools.web.socket.app import socket_app
 from hitstop.tools.web.socket.host import WorldHost
+from hitstop.tools.web.socket.observing import LinesConnection, ObservedRuns
 from tests.faults.mutations import garbled, spoiled
 from tests.support import PACK, run_async
 
@@ -94,3 +95,25 @@ def test_a_spoiled_message_gets_one_reply_and_a_refused_one_changes_nothing(mess
         assert welcome["seq"] == (reply["seq"] if reply["type"] == "frame" else 0)
         assert "faulted" not in [entry["type"] for entry in reply.get("entries", ())]
         assert verify(GAME, host.run)
+
+
+OBSERVE = HELLO | {"observe": True, "run": ""}
+LINES = {
+    "type": "lines",
+    "first": 1,
+    "close": False,
+    "lines": [
+        {"t": 1, "frame": 60, "entity": "a", "machine": "m", "state": "s", "position": [1, 2]},
+        {"t": 2, "entity": "a", "type": "damaged", "amount": 3, "cause": 1, "note": {"x": 1}},
+    ],
+}
+
+
+@given(spoiled(LINES, LINES, LINES, OBSERVE).map(raw) | garbled(raw(LINES)))
+def test_after_spoiled_lines_a_restarted_server_has_those_that_it_confirmed(message):
+    with Store() as store:
+        first, second = (LinesConnection(ObservedRuns(GAME, store, None), "secret") for _ in "12")
+        run = first.answer(raw(OBSERVE))["run"]
+        reply = first.answer(message)
+        assert second.answer(raw(OBSERVE | {"run": run}))["stored"] == reply.get("stored", 0)
+        assert all(entry.describe() for entry in store.run(run).entries(GAME))
