@@ -90,7 +90,7 @@ class Engine:
         try:
             while due is not None and due <= flicks:
                 step.flicks = due
-                for timer in list(queue.instants[due]):
+                for timer in queue.at(due):
                     if timer.due != due:
                         continue
                     if stop is not None and stop(timer):

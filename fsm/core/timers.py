@@ -73,7 +73,7 @@ class Timer(Struct, eq=False):
         if was_immediate:
             owner.queue.schedule_now(self, due)
         elif due is not None:
-            owner.queue.sort_instant(due)
+            owner.queue.shuffled.add(due)
 
 
 class TimerQueue:
@@ -86,10 +86,17 @@ class TimerQueue:
         """Zero-delay timers, which belong to the step that set them."""
         self.by_subject: dict[Subject, dict[Timer, None]] = {}
         """The timers with arguments, paused ones too, as a system may have one for each entity."""
+        self.shuffled: set[int] = set()
+        """The instants whose order is lost, because a refusal has put a timer back."""
         self._heap: list[int] = []
 
     def __iter__(self) -> Iterator[Timer]:
-        return (timer for due in sorted(self.instants) for timer in self.instants[due])
+        return (timer for due in sorted(self.instants) for timer in self.at(due))
+
+    def at(self, due: int) -> list[Timer]:
+        """Return the timers of an instant, in their turns."""
+        timers = self.instants.get(due, ())
+        return sorted(timers, key=attrgetter("turn")) if due in self.shuffled else list(timers)
 
     def schedule(self, timer: Timer, due: int) -> None:
         """Put the timer last among those of an instant."""
@@ -102,6 +109,7 @@ class TimerQueue:
         if len(self._heap) > 2 * len(self.instants) + 64:
             # Cancelled timers leave their times behind. A sorted list is a heap.
             self._heap[:] = sorted(self.instants)
+            self.shuffled &= self.instants.keys()
 
     def schedule_now(self, timer: Timer, now: int) -> None:
         """Have the timer fire within the running step."""
@@ -137,10 +145,6 @@ class TimerQueue:
         """Say whether the timer is to fire within the running step."""
         return timer.due is not None and timer not in self.instants.get(timer.due, ())
 
-    def sort_instant(self, due: int) -> None:
-        """Give the timers of an instant their turns again, after one has been put back."""
-        self.instants[due] = dict.fromkeys(sorted(self.instants[due], key=attrgetter("turn")))
-
     def change_pace(self, timer: Timer, old: Clock, new: Clock, now: int) -> None:
         """Move a timer whose entity's clock has changed. A zero-delay timer is never held up."""
         if self.is_immediate(timer) or old.rate(timer.group) == new.rate(timer.group):
@@ -163,5 +167,5 @@ class TimerQueue:
         """Return the time of the earliest timer that is running."""
         heap = self._heap
         while heap and heap[0] not in self.instants:
-            heappop(heap)
+            self.shuffled.discard(heappop(heap))
         return heap[0] if heap else None

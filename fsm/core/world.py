@@ -253,7 +253,7 @@ class World(Feed):
         """Run what was still waiting its turn. It may share the bug, and is then left out too."""
         engine = self._engine
         self._keyframes = self._keyframes or KeyframeMaker(journal, engine)
-        waiting = len(engine.context.queue.instants.get(engine.step.flicks, ())) + len(self._queued)
+        waiting = len(engine.context.queue.at(engine.step.flicks)) + len(self._queued)
         while True:
             spare = self._engine.copy() if waiting and copies_exactly(self._engine) else None
             try:

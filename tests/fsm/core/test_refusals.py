@@ -58,6 +58,20 @@ def test_a_handler_that_refuses_late_leaves_no_trace(earlier, undone):
     assert results[0] == results[1]
 
 
+def test_a_timer_that_a_refusal_puts_back_keeps_its_turn():
+    def cancel_and_refuse(entity):
+        entity[Talker].cancel("say", "first")
+        raise Refusal("too_late")
+
+    probe = Probe()
+    for word in ("first", "second"):
+        probe.after(1, "say", word)
+    checksum = probe.world.checksum()
+    assert not probe.do(cancel_and_refuse)
+    assert probe.world.checksum() == checksum
+    assert probe.heard(1) == [(1, "first"), (1, "second")]
+
+
 def test_a_spawn_that_setup_refuses_is_refused():
     class Door(Machine, tag="door"):
         states = ["shut"]
