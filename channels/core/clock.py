@@ -48,7 +48,11 @@ class Clock(Struct):
         if not self.scales or group == WORLD_TIME:
             return 1
         own = self.scales.get(group, ()) if group != WHOLE_ENTITY else ()
-        return prod((*self.scales.get(WHOLE_ENTITY, ()), *own))
+        if len(factors := (*self.scales.get(WHOLE_ENTITY, ()), *own)) < 2:
+            return factors[0] if factors else 1
+        # Fractions would reduce each partial product.
+        tops, bottoms = zip(*map(Fraction.as_integer_ratio, factors), strict=True)
+        return Fraction(prod(tops), prod(bottoms))
 
     def exact(self, group: str, flicks: int) -> Rational:
         """Return the time that the group has seen by the world's time `flicks`."""
