@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..base.errors import InputError
 from ..base.timing import ZERO, Time, TimeLike, to_flicks
 from ..channels.core.builtin import RunClosed
+from ..channels.core.copying import copy_of
 from ..channels.core.entry import Entry
 from ..channels.core.journal import Declares, Setup
 from .chain import Chain
@@ -57,6 +58,8 @@ class Run:
         """The default game of a fold."""
         self._index = Index(self.chain)
         self._links = LinkBuilder()
+        self._last_commit: tuple[object, list[Entry]] = None, []
+        """What `entry` read last, after its reader. Tools ask for many entries of one commit."""
         self._copies = ProjectionCopies(self.chain)
 
     def __repr__(self) -> str:
@@ -104,13 +107,16 @@ class Run:
     def entry(self, seq: int, game: Declares | None = None) -> Entry:
         """Return the entry with this `seq`. Raises `InputError` if there is none."""
         reader = self.chain.reader(game.registry if game else ())
-        entries = self.chain.holding(min(seq, 2**62), reader) if seq > 0 else []
+        last_reader, entries = self._last_commit
+        if not (reader is last_reader and entries and entries[0].seq <= seq <= entries[-1].seq):
+            entries = self.chain.holding(min(seq, 2**62), reader) if seq > 0 else []
+            self._last_commit = reader, entries
         if not (entries and seq <= entries[-1].seq):
             last = self.summary().entries
             if 0 < seq <= last:
                 raise DamageError(f"run {self.id}: the commit with seq {seq} is missing")
             raise InputError(f"run {self.id} has no seq {seq}: the last is {last}")
-        return entries[seq - entries[0].seq]
+        return copy_of(entries[seq - entries[0].seq])
 
     def notes(self, last: int) -> list[bytes]:
         """Return the newest `last` notes of `World.add_note`, oldest first."""
