@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
 
 from ...base.timing import Time
 from ...content.core.models import as_data, is_model
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 MAX_FLICKS = 1 << 128
 """Far past any time that a world reaches, and still within a float."""
@@ -40,8 +43,18 @@ def decode_extra(kind: Any, value: Any) -> Any:
     if kind is Fraction:
         return _fraction(str(value))
     if is_model(kind):
-        return kind.model_validate(value)
+        return _model(kind, value)
     raise TypeError(f"a field of type {kind} cannot be stored")
+
+
+def _model(kind: Any, value: Any) -> Any:
+    try:
+        return kind.model_validate(value)
+    except ValueError as error:
+        # pydantic's own text takes four lines, and ends in a link.
+        first = cast("ValidationError", error).errors()[0]
+        path = ".".join(map(str, (kind.__name__, *first["loc"])))
+        raise ValueError(f"{path}: {first['msg']}") from None
 
 
 def _fraction(text: str) -> Fraction:

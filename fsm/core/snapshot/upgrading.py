@@ -80,7 +80,8 @@ def _read(value: Any, field: msgspec.structs.FieldInfo) -> Any:
     try:
         return decoder(field.type).decode(encode(value))
     except msgspec.ValidationError as error:
-        raise ValueError(f"its saved {field.name} does not fit: {error}") from None
+        fix = "Raise the class's schema_version, and make it fit in upcast()"
+        raise ValueError(f"its saved {field.name} does not fit: {error}. {fix}") from None
 
 
 def _lost(saved: Any, back: Any, path: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from pydantic import model_validator
 
 from hitstop import (
     Command,
+    Component,
     Game,
     Hud,
     Machine,
@@ -22,6 +23,7 @@ from hitstop import (
     World,
     audit,
     on,
+    spawns,
     standard_game,
 )
 from hitstop.commands import Attack, Spawn, UseSkill
@@ -315,3 +317,29 @@ def test_the_hud_outlives_a_dropped_panel_and_follows_a_renamed_state():
 def _moved(cls, fields, version):
     fields["total"] = fields.pop("moves")
     return fields
+
+
+def test_a_held_item_that_has_lost_a_field_is_refused_in_one_line():
+    class Blade(Schema):
+        section = "blades"
+
+    class OldBlade(Blade):
+        weight: int = 2
+
+    def game_with(schema):
+        class Hand(Component, tag="hand"):
+            held: schema
+
+        class Armoury(System, tag="armoury"):
+            sections, components = [schema], [Hand]
+
+            @spawns(schema)
+            def equip(self, entity, blade):
+                entity.add(Hand(blade))
+
+        return Game("armoury", [Armoury])
+
+    world = World(game_with(OldBlade), {"blades": {"sabre": {}}})
+    world.send(Spawn("ana", "sabre"))
+    with pytest.raises(InputError, match=r"hand of 'ana': .* held .* Blade\.weight: .*upcast\(\)$"):
+        World.restore(game_with(Blade), world.snapshot())
