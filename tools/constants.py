@@ -50,10 +50,14 @@ class _Walk:
     def parts(self, value: Any) -> Collection[Any] | None:
         """Return what a value holds or refers to, or None if it is a plain one."""
         match value:
+            case dict() if type(value).__module__.partition(".")[0] == _HITSTOP:
+                # It fills itself on use, so it would differ from one process to the next.
+                return ()
             case dict():
                 return *value, *value.values()
             case BaseModel():
-                return vars(value).values()
+                # Its `vars` would also have the cached properties that were asked for so far.
+                return [getattr(value, name) for name in type(value).model_fields]
             case Enum():
                 return value.name, value.value
             case CodeType():
