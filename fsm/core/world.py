@@ -155,6 +155,11 @@ class World(Feed):
         """The content as it is now, after any reloads."""
         return self._engine.context.content
 
+    @property
+    def engine(self) -> Engine:
+        """For the engine's own tools, which run trials on a copy's."""
+        return self._engine
+
     def find(self, entity: str) -> Entity | None:
         """Return an entity, for reading only."""
         return self._engine.entities.get(entity)

@@ -81,9 +81,9 @@ class Host:
     @property
     def next_update(self) -> int:
         """The time of the next update, in flicks."""
-        step, due = self.step.flicks, self.world._engine.context.queue.next_due()
+        step, due = self.step.flicks, self.world.next_due
         tick = (self.updated_at // step + 1) * step
-        return tick if due is None or due > tick else due
+        return tick if due is None or due.flicks > tick else due.flicks
 
     def start(self, bot: Any = None) -> Self:
         """Populate a new world, and log the settings, so that a fork can use this host."""
@@ -136,7 +136,7 @@ class Host:
             return False
         elapsed, self.updated_at = stop - self.updated_at, stop
         self.move(elapsed / FLICKS_PER_SECOND)
-        self.world._advance_to(stop)
+        self.world.advance_to(Time.from_flicks(stop))
         self._deliver()
         self.collide()
         self._deliver()
@@ -163,9 +163,14 @@ class Host:
             raise self._listeners.take_error()
 
 
+def listeners_of(host: Host) -> Listeners:
+    """Return what hears for a host. It is no member, as a subclass may want any name."""
+    return host._listeners
+
+
 def _parts(world: World) -> Iterator[object]:
     """Yield what a host may keep a reference to, in an order that a copy of the world shares."""
-    engine = world._engine
+    engine = world.engine
     yield from (world, world.game, world.content)
     for entity in (engine.root, *engine.entities.values()):
         yield entity

@@ -11,7 +11,7 @@ from ....channels.core.entry import Command, Entry
 from ....fsm.core.game import Game
 from ....fsm.core.world import World
 from ....store.run import Run
-from ...hosting.host import Host
+from ...hosting.host import Host, listeners_of
 from ...hosting.tuning import Tuning
 from .trial import ExperimentError, Recording, Trial
 
@@ -57,7 +57,7 @@ class HostedTrial(Trial):
 
     def __init__(self, host: Host, recording: Recording, moved: Command | None) -> None:
         self._host, self._recording = host, recording
-        super().__init__(host.world._engine, recording, moved)
+        super().__init__(host.world.engine, recording, moved)
         # At the start of a run, the host has already spawned its cast.
         cast = (each for each in recording.entries.values() if each.seq <= host.world.seq)
         self.trace = Recording(cast).trace
@@ -83,8 +83,8 @@ class HostedTrial(Trial):
 
     def _copy_the_world(self) -> None:
         self._host, self._log = self._host.copy(), list[Entry]()
-        self._host._listeners.heard = []
-        self.engine, self.work = self._host.world._engine, _WORK_OF_A_COPY
+        listeners_of(self._host).heard = []
+        self.engine, self.work = self._host.world.engine, _WORK_OF_A_COPY
 
     def _is_sent(self, command: Command) -> bool:
         return super()._is_sent(command) and self._recording.is_input(command)
@@ -108,7 +108,7 @@ class HostedTrial(Trial):
                 self._take_in(entry)
 
     def _take_entries(self) -> list[Entry]:
-        listeners = self._host._listeners
+        listeners = listeners_of(self._host)
         entries, listeners.heard = listeners.heard or [], []
         self._log += entries
         return entries

@@ -57,7 +57,7 @@ def when_it_works(
     If a `Host` drives the world, give a copy of the host in its place.
     """
     host, world = (world, world.world) if isinstance(world, Host) else (None, world)
-    start, reach = world.copy()._engine, checked_within(within)
+    start, reach = world.copy().engine, checked_within(within)
     entries = {entry.seq: entry for entry in log if entry.seq > start.step.seq}
     if seq not in entries:
         raise InputError(f"the log after the world's seq {start.step.seq} has no seq {seq}")
