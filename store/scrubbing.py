@@ -15,7 +15,7 @@ ENTRIES_PER_COPIED_OBJECT = 2
 
 
 class ProjectionCopies:
-    """The copies from which a seek can start. `begun` readies a new projection for the run."""
+    """The copies from which a seek can start."""
 
     def __init__(self, chain: Chain) -> None:
         self._chain = chain
