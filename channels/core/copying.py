@@ -1,6 +1,6 @@
 """Quick deep copies of declared state, which share whatever cannot change."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from copy import deepcopy
 from enum import Enum
 from fractions import Fraction
@@ -46,9 +46,21 @@ def struct_copier(kind: Any, sharing: Collection[str] = ()) -> Copier:
 
 
 def _copiers_for(annotation: Any) -> "_Copiers":
-    """The items of a `list[str]` or a `dict[str, Position]` need no look."""
+    """The items of a `list[str]` need no look, and nor do those in a `dict[str, list[int]]`."""
     items = get_args(annotation) if get_origin(annotation) in (list, dict) else ()
-    return _FLAT_COPIERS if items and not any(map(can_change, items)) else _COPIERS
+    if not items:
+        return _COPIERS
+    if not any(map(can_change, items)):
+        return _FLAT_COPIERS
+    inner = _copiers_for(items[-1])
+
+    def copy_list(value: Iterable[Any]) -> list[Any]:
+        return [copy(item) if (copy := inner[item.__class__]) else item for item in value]
+
+    def copy_dict(value: dict[Any, Any]) -> dict[Any, Any]:
+        return dict(zip(value, copy_list(value.values()), strict=True))
+
+    return _Copiers({tuple: _copy_sequence, list: copy_list, dict: copy_dict})
 
 
 def _copy_sequence(items: Any) -> Any:
