@@ -38,7 +38,7 @@ _PAGE_POLICY = "default-src 'self' 'unsafe-inline' data:"
 @command()
 @argument("run_id", required=False, metavar="[ID]")
 @option("--resume", is_flag=True, help="Go on with run ID, which was cut off. Default: the newest.")
-@option("--observe", is_flag=True, help="WorldHost no world, and store a game's own events.")
+@option("--observe", is_flag=True, help="Host no world, and store a game's own events.")
 @content_option("Default: the bundled pack, or with --app, none.")
 @option("--seed", type=int, help="Default: 0.")
 @port_option(7474)
