@@ -10,6 +10,7 @@ from click import Context, Parameter, option
 from ...base.errors import InputError
 from ...base.timing import Time
 from ...store.run import Run
+from ...store.store import Store
 from ..app import DEFAULT_STORE, open_store
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,6 +59,18 @@ def require_exists(name: str, path: Path | None) -> None:
     """Raise `InputError` if the option of this name was given, and its path leads nowhere."""
     if path and not path.exists():
         raise InputError(f"{name}: there is no {path}")
+
+
+def require_all_or_run(every: bool, run_id: str | None) -> None:
+    """Raise `InputError` if both `--all` and `--run` were given."""
+    if every and run_id:
+        raise InputError("give --all or --run, not both")
+
+
+def chosen_run_ids(store: Store, every: bool, run_id: str | None) -> list[str]:
+    """Return the runs that `--all` or `--run` names, by default the newest."""
+    store.require()
+    return store.run_ids() if every else [store.find(run_id)]
 
 
 @contextmanager

@@ -9,7 +9,15 @@ from ...app import load_game, open_store
 from ...report import ReportBuilder
 from ...tables import shown_tables
 from ..drawing import show_tables
-from ..options import app_option, content_option, json_option, run_option, store_option
+from ..options import (
+    app_option,
+    chosen_run_ids,
+    content_option,
+    json_option,
+    require_all_or_run,
+    run_option,
+    store_option,
+)
 from ..output import MAX_ROWS, counted, print_json, say, warn
 
 MAX_TIMING_ROWS = 200
@@ -34,15 +42,13 @@ def report(
     as_json: bool,
 ) -> None:
     """Sum a run up: the tables that the game's systems declare, and the time in each state."""
-    if every and run_id:
-        raise InputError("give --all or --run, not both")
+    require_all_or_run(every, run_id)
     if fps is not None and not 0 < fps <= MAX_FPS:
         raise InputError(f"--fps must be above 0 and at most {MAX_FPS:,}, not {fps:g}")
     game = load_game(app) if app or content else None
     summary = ReportBuilder(game, game.load_content(content) if game and content else None, fps)
     with open_store(store) as opened:
-        opened.require()
-        run_ids = opened.run_ids() if every else [opened.find(run_id)]
+        run_ids = chosen_run_ids(opened, every, run_id)
         games = set()
         for run in map(opened.run, run_ids):
             summary.add(run)

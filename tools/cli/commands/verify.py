@@ -7,7 +7,6 @@ from typing import Any
 
 from click import command, option
 
-from ....base.errors import InputError
 from ....store.errors import DamageError
 from ....store.run import Run
 from ....store.sealed import SealedRun
@@ -15,7 +14,14 @@ from ....store.store import Store
 from ...app import load_game, open_store
 from ...replay import verify as verifying
 from ...workers import Workers
-from ..options import app_option, json_option, run_option, store_option
+from ..options import (
+    app_option,
+    chosen_run_ids,
+    json_option,
+    require_all_or_run,
+    run_option,
+    store_option,
+)
 from ..output import counted, print_json, say
 from ..worker_options import worker_options
 
@@ -40,12 +46,10 @@ def verify(
     as_json: bool,
 ) -> None:
     """Check a run's hash chain, run its commands again, and compare."""
-    if every and run_id:
-        raise InputError("give --all or --run, not both")
+    require_all_or_run(every, run_id)
     load_game(app)
     with open_store(store) as opened:
-        opened.require()
-        run_ids = opened.run_ids() if every else [opened.find(run_id)]
+        run_ids = chosen_run_ids(opened, every, run_id)
         if workers.count is None and len(run_ids) < MIN_RUNS_FOR_WORKERS:
             workers = replace(workers, count=1)
         # Workers get a run's rows, and never the store's address, which may hold a password.
