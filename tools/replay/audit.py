@@ -2,7 +2,7 @@
 
 from ...channels.core.builtin import Transitioned
 from ...fsm.core.game import Game
-from ...fsm.core.snapshot.upgrading import renamed
+from ...fsm.core.snapshot.upgrading import restored_state
 from ...projections.core.invariant import Invariant, Violation, check_log
 from ...projections.core.log_invariants import Connected, Ordered
 from ...store.run import Run, require_run
@@ -29,8 +29,7 @@ def _across_patches(game: Game) -> type[Invariant]:
         def is_renamed(self, state: str | None, event: Transitioned) -> bool:
             if not (blueprint := game.blueprints.get(event.machine.partition("[")[0])):
                 return False
-            table, today = blueprint.table, state and renamed(blueprint.kind, state)
-            node = table.nodes.get(today or table.initial)
+            node = blueprint.table.nodes.get(restored_state(blueprint, state))
             return node is not None and node.innermost.name == event.source
 
     return ConnectedAcrossPatches

@@ -11,7 +11,7 @@ from ....projections.core.hud import BaseHud, panels_of
 from ....projections.core.projection import Projection
 from ..game import Game
 from .format import SavedObject
-from .upgrading import renamed, upgraded
+from .upgrading import restored_state, upgraded
 
 
 def panel_versions(kind: type) -> dict[str, int]:
@@ -46,5 +46,4 @@ def _panels(hud: type[BaseHud], saved: dict[str, Any], versions: dict[str, int])
 def _state(game: Game, machine: str, saved: str) -> str:
     """Return the state in which the restore has put the machine."""
     blueprint = game.blueprints[machine.partition("[")[0]]
-    table = blueprint.table
-    return table.nodes[renamed(blueprint.kind, saved) or table.initial].innermost.name
+    return blueprint.table.nodes[restored_state(blueprint, saved)].innermost.name

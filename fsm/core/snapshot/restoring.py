@@ -20,7 +20,7 @@ from ..table.callbacks import NO_ARGUMENTS, TimerAction
 from ..table.table import StateNode
 from ..timers import Timer
 from .format import FORMAT, SavedComponent, SavedObject, SavedTimer, SavedTrigger, Snapshot
-from .upgrading import MISFITS, renamed, require_no_renamed_content, upgraded
+from .upgrading import MISFITS, renamed, require_no_renamed_content, restored_state, upgraded
 
 _BUFFER_ACTIONS = {action.name: action for action in (EXPIRE, RETRY)}
 
@@ -103,10 +103,9 @@ def _component(engine: Engine, saved: SavedComponent) -> Runner:
     entity = engine.entities[saved.entity] if saved.entity else engine.root
     component = upgraded(blueprint.kind, saved.fields, saved.version)
     runner = attach(entity, engine.context, component, saved.key)
-    state = saved.state and renamed(blueprint.kind, saved.state)
     if isinstance(runner, MachineRunner):
-        runner.node = _state(blueprint, state or blueprint.table.initial).innermost
-    elif state:
+        runner.node = _state(blueprint, restored_state(blueprint, saved.state)).innermost
+    elif state := saved.state and renamed(blueprint.kind, saved.state):
         raise ValueError(f"it was in the state {state!r}, and is no longer a machine")
     return runner
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from ....channels.core.codec import class_decoder, decoder, encode, fields_of, plain
 from ....channels.core.declared import declared
 from ....content.core.content import Content
+from ..blueprint import Blueprint
 from ..table.table import SEPARATOR
 
 S = TypeVar("S", bound=Struct)
@@ -70,6 +71,11 @@ def renamed(kind: type[Struct], name: str) -> str | None:
     parent, _, child = name.rpartition(SEPARATOR)
     new_parent = renamed(kind, parent) if parent else None
     return f"{new_parent}{SEPARATOR}{child}" if new_parent else name
+
+
+def restored_state(blueprint: Blueprint, saved: str | None) -> str:
+    """Return the state to which a restore takes a machine: its saved one, or else its first."""
+    return (saved and renamed(blueprint.kind, saved)) or blueprint.table.initial
 
 
 def _names(field: msgspec.structs.FieldInfo) -> tuple[str, str]:
