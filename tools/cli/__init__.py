@@ -4,7 +4,6 @@ import atexit
 import gc
 import sys
 
-from ...base.garbage import kept_for_good
 from .menu import usage
 
 INTERRUPTED = 130
@@ -24,6 +23,8 @@ def main() -> None:
     # Or else Python would search the game's classes and tables for garbage as it exits.
     atexit.register(gc.freeze)
     try:
+        from ...base.garbage import kept_for_good
+
         with kept_for_good():
             from .dispatch import dispatch
 
