@@ -74,10 +74,9 @@ def hash_of(row: StoredEvent) -> bytes:
 
 def unseal(row: StoredEvent, previous: bytes) -> bytes:
     """Return the row's JSON, if it is what was stored after the row with that hash."""
-    state = row.state
-    if not isinstance(state, bytes) or state[:HASH_BYTES] != _hash(
-        previous, payload := state[HASH_BYTES:]
-    ):
+    state = row.state if isinstance(row.state, bytes) else b""
+    payload = state[HASH_BYTES:]
+    if state[:HASH_BYTES] != _hash(previous, payload):
         raise damage(row, "does not match its hash: it was changed, or one before it is missing")
     inflater = zlib.decompressobj(-15)
     try:

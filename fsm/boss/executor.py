@@ -190,7 +190,8 @@ class Executor(Machine, tag="skill"):
     def on_enter_windup(self) -> None:
         """Announce the swing."""
         cast = self.running
-        name, pattern, cast.has_landed = cast.step.pattern, cast.pattern, False
+        cast.has_landed = False
+        name, pattern = cast.step.pattern, cast.pattern
         shots = pattern.projectile_count if pattern.projectile_prefab else 0
         area, tags = (pattern.aoe_radius, pattern.aoe_offset), pattern.interaction_tags
         self.emit(WindupStarted(self.id, name, pattern.windup_duration, *area, shots, tags))
