@@ -29,6 +29,8 @@ from .verify import require_same_game
 
 Player = Literal["bot", "host", "recording"]
 OnStep = Callable[[World], object] | None
+_COMMIT_INTERVAL = 5
+"""Seconds. Entries wait in memory until then, and a crowd logs thousands in each second."""
 
 
 class Fork(NamedTuple):
@@ -86,7 +88,8 @@ def fork(
         changed_at = branch
     keeper = _ChangeKeeper(content_changes(game, changes), given and new.content, branch or ZERO)
     archive, seed = _Forking(store, run.id), run.setup.seed
-    with World(game, tuning.content, store=archive, seed=seed, commit_interval=60) as world:
+    world = World(game, tuning.content, store=archive, seed=seed, commit_interval=_COMMIT_INTERVAL)
+    with world:
         playback = _Playback(world, script, keeper, on_step)
         if not start and has_reports(game, script.types):
             AssumptionWatch(world, run, changed_at)

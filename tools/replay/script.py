@@ -17,7 +17,7 @@ from .identity import Identities, answering
 from .scratch import Scratch
 
 INTERRUPTS = ("KeyboardInterrupt", "SystemExit")
-_BATCH_SIZE = 200
+_BATCH_SIZE = 50
 _TABLES = """
 CREATE TABLE waiting (seq INTEGER PRIMARY KEY, anchor, distance, kind, data);
 CREATE INDEX by_anchor ON waiting (anchor);
