@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ..fsm.core.game import Game
     from .web.page import Page
 
-DEFAULT_STORE = "hitstop.db"
 LOCK_TIMEOUT_SECONDS = 5
 
 

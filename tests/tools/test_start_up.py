@@ -32,7 +32,9 @@ RERUN = (*OTHER_TOOLS, "rich.console", "yaml")
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    cli("demo", "--store", folder / "hitstop.db")
+    store = ("--store", folder / "hitstop.db")
+    cli("demo", *store)
+    cli("fork", "--set", "patterns.cleave.windup_duration=0.7", *store)
     return folder
 
 
@@ -43,6 +45,9 @@ def demo(tmp_path_factory):
         ("runs", READER),
         ("report", READER),
         ("state", READER),
+        ("diff", READER),
+        *((f"export --format {format}", READER) for format in ("jsonl", "csv", "perfetto")),
+        ("export --format store --output copy.db", READER),
         ("verify", RERUN),
         ("why 22", RERUN),
     ],
@@ -55,8 +60,12 @@ def test_a_command_imports_only_what_it_uses(demo, command, unused):
 
 def test_without_its_rules_the_shipped_game_shows_what_it_does_with_them(demo):
     store, app = ("--store", demo / "hitstop.db"), ("--app", "hitstop:standard_game")
-    for command in ("state", "state --at 3.5", "state --json", "report"):
-        assert cli(*command.split(), *store) == cli(*command.split(), *store, *app)
+    reads = ("state", "state --at 3.5", "state --json", "report", "diff", "diff --json")
+    formats = ("jsonl", "csv", "perfetto", "html", "scenario")
+    for command in (*reads, *(f"export --format {format}" for format in formats)):
+        printed = cli(*command.split(), *store)
+        assert printed.out
+        assert printed == cli(*command.split(), *store, *app)
     assert shown_by(None).rest_states == hitstop.standard_game().views.rest_states
 
 
@@ -75,6 +84,7 @@ def test_a_command_for_a_game_of_your_own_imports_no_rules_of_ours(tmp_path):
 
 
 def test_pytest_imports_no_engine_in_a_project_with_no_scenario(tmp_path):
+    cli("demo", "--store", tmp_path / "hitstop.db")
     (tmp_path / "test_other.py").write_text("def test_other(): pass")
     (tmp_path / "compose.yaml").write_text("services: {}")
     modules = loaded("import pytest; raise SystemExit(pytest.main(['-q']))", tmp_path)

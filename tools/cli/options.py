@@ -11,7 +11,8 @@ from ...base.errors import InputError
 from ...base.timing import Time
 from ...store.run import Run
 from ...store.store import Store
-from ..app import DEFAULT_STORE, open_store
+from .. import DEFAULT_STORE
+from ..app import open_store
 
 F = TypeVar("F", bound=Callable[..., Any])
 

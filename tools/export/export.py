@@ -1,26 +1,38 @@
-"""Writes a run to a file, whole or not at all."""
+"""Writes a run to a file, whole or not at all.
+
+Only the page and the scenario need a game's rules, so only they import the engine.
+"""
 
 from collections import deque
 from collections.abc import Callable
 from os import PathLike
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from ...base.errors import InputError, did_you_mean
 from ...base.timing import TimeLike
-from ...fsm.core.game import Game
 from ...store.run import Run, require_run
 from ...store.store import Store
+from ..app import load_game
 from .files import replacing
-from .page import write_html
 from .perfetto import write_perfetto
-from .regression import regression_scenario
 from .tables import write_csv, write_jsonl
 
-WRITERS: dict[str, Callable[[Game, Run, TextIO], None]] = {
+if TYPE_CHECKING:
+    from ...fsm.core.game import Game
+    from .scenario_file import ScenarioDraft
+
+
+def _write_html(game: "Game | None", run: Run, out: TextIO) -> None:
+    from .page import write_html
+
+    write_html(game or load_game(None), run, out)
+
+
+WRITERS: dict[str, Callable[["Game | None", Run, TextIO], None]] = {
     "jsonl": write_jsonl,
     "csv": write_csv,
     "perfetto": write_perfetto,
-    "html": write_html,
+    "html": _write_html,
 }
 FORMATS = (*WRITERS, "scenario", "store")
 
@@ -33,8 +45,17 @@ def require_format(format: str, until: object = None, content: object = None) ->
         raise InputError(f"--until and --content are for the format scenario, not for {format}")
 
 
+def draft_scenario(
+    game: "Game | None", run: Run, until: TimeLike | None, content: str | PathLike[str] | None
+) -> "ScenarioDraft":
+    """Return the run as a scenario that is ready to print or save."""
+    from .regression import regression_scenario
+
+    return regression_scenario(game or load_game(None), run, until, content)
+
+
 def export(
-    game: Game,
+    game: "Game | None",
     run: Run,
     format: str,
     output: str | PathLike[str],
@@ -45,11 +66,12 @@ def export(
     """Write the run in one of `FORMATS`. No store is ever overwritten.
 
     A `scenario` can end at `until`, and can name the path `content` in place of the run's content.
+    A `game` of `None` is the shipped one.
     """
     require_format(format, until, content)
     require_run(run)
     if format == "scenario":
-        regression_scenario(game, run, until, content).save(output)
+        draft_scenario(game, run, until, content).save(output)
         return
     with replacing(output) as draft:
         if format in WRITERS:

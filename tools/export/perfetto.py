@@ -14,8 +14,8 @@ from ...base.timing import FLICKS_PER_SECOND
 from ...channels.core import builtin
 from ...channels.core.codec import encode
 from ...channels.core.entry import Entry
+from ...channels.core.journal import Declares
 from ...channels.core.traits import Ends, Plots, Starts, filled, keyed, traits_of
-from ...fsm.core.game import Game
 from ...projections.core.curves import Curves, Segment
 from ...store.run import Run
 
@@ -27,7 +27,7 @@ _MAX_SAMPLES = 40
 _CLOCK_CHANGES = (builtin.ClockEvent, builtin.Despawned)
 
 
-def write_perfetto(game: Game, run: Run, out: TextIO) -> None:
+def write_perfetto(game: Declares | None, run: Run, out: TextIO) -> None:
     """Write the run as a trace."""
     out.write('{"displayTimeUnit":"ms","traceEvents":[')
     for count, record in enumerate(_Tracer().trace(run.entries(game))):

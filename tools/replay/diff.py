@@ -11,18 +11,20 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...base.timing import Time
 from ...channels.core import builtin
 from ...channels.core.entry import Command, Entry
 from ...channels.core.traits import Decides, Totals, filled, trait_of, traits_of
-from ...fsm.core.game import Game
 from ...projections.core.story import story_test
 from ...store.run import Run, require_run
 from .assumption import assumed_in_either
 from .identity import Identities
 from .scratch import Scratch
+
+if TYPE_CHECKING:
+    from ...fsm.core.game import Game
 
 _COMMAND = Decides("command", "is accepted", rank=sys.maxsize)
 """The outcome of a command that declares none."""
@@ -117,7 +119,7 @@ class _Outcome:
 class _Reading:
     """One run, of which it holds one instant."""
 
-    def __init__(self, game: Game, run: Run) -> None:
+    def __init__(self, game: "Game | None", run: Run) -> None:
         self.totals: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self.content = dict(require_run(run).setup.content)
         self.story: dict[int, Entry] = {}
@@ -183,8 +185,11 @@ def _text(decides: Decides, entry: Entry) -> str:
     return filled(decides.text, entry) or entry.describe()
 
 
-def diff(game: Game, first: Run, second: Run) -> Diff:
-    """Compare two runs: their outcomes, totals, content and timelines."""
+def diff(game: "Game | None", first: Run, second: Run) -> Diff:
+    """Compare two runs: their outcomes, totals, content and timelines.
+
+    With a `game` of `None`, it reads the types that the store knows, which are the shipped ones.
+    """
     one, two, disk = _Reading(game, first), _Reading(game, second), Scratch(_TABLES)
     parts_at = None
     while instants := {one.next_instant, two.next_instant} - {None}:
@@ -196,7 +201,8 @@ def diff(game: Game, first: Run, second: Run) -> Diff:
             parts_at = _first_difference(ours, theirs)
         disk.put("story", list(_changed_story(one.story, two.story, disk)))
         disk.put("outcomes", list(_changed_outcomes(one.outcomes, two.outcomes)))
-    totals = (trait.total for kind in game.registry for trait in traits_of(kind, Totals))
+    types = game.registry if game else first.chain.known_types
+    totals = (trait.total for kind in types for trait in traits_of(kind, Totals))
     return Diff(
         flips=disk.results("flips", _FLIPS, _flip),
         totals={name: _unequal(one.totals[name], two.totals[name]) for name in totals},

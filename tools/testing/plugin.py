@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ...content.core.limits import MAX_BYTES, SUFFIXES
+from .. import DEFAULT_STORE
 
 _OUTLINE = {"content", "duration", "script", "expect"}
 _SCRIPT_KEYS = {"do", "times", "equals"}
@@ -38,10 +39,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def _is_a_wanted_store(path: Path, session: pytest.Session) -> bool:
     """The default store is scratch, unless it is asked for by name."""
+    if path.name == DEFAULT_STORE and not session.isinitpath(path):
+        return False
     from ...store.store import Store
-    from ..app import DEFAULT_STORE
 
-    return (path.name != DEFAULT_STORE or session.isinitpath(path)) and Store.is_at(path)
+    return Store.is_at(path)
 
 
 def _looks_like_a_scenario(path: Path) -> bool:

@@ -31,7 +31,7 @@ def diff(first: str | None, second: str | None, store: str, app: str | None, as_
         if not (first := first or two.header.parent):
             raise InputError(f"run {two.id} is no fork: name the two runs to compare")
         one = opened.run(first)
-        found = diffing.diff(load_game(app), one, two)
+        found = diffing.diff(load_game(app) if app else None, one, two)
     if as_json:
         _print_as_json(found, {"first": one.id, "second": two.id})
     else:

@@ -9,7 +9,6 @@ from ....base.errors import InputError
 from ....base.timing import Time
 from ...app import load_game
 from ...export import export as exporting
-from ...export.regression import regression_scenario
 from ..options import (
     app_option,
     content_option,
@@ -48,13 +47,14 @@ def export(
     if output is None and format == "store":
         raise InputError(f"--format {format} needs --output FILE")
     with open_run(store, run_id) as run:
+        game = load_game(app) if app else None
         if output is None and format == "scenario":
-            sys.stdout.write(regression_scenario(load_game(app), run, until, content).text())
+            sys.stdout.write(exporting.draft_scenario(game, run, until, content).text())
             return
         if output is None:
-            exporting.WRITERS[format](load_game(app), run, sys.stdout)
+            exporting.WRITERS[format](game, run, sys.stdout)
             return
-        exporting.export(load_game(app), run, format, output, until=until, content=content)
+        exporting.export(game, run, format, output, until=until, content=content)
     if as_json:
         print_json({"run": run.id, "format": format, "output": str(output)})
     else:

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 
 from click import command, option
 
-from ...app import DEFAULT_STORE, extra_pages, load_game, open_store
+from ... import DEFAULT_STORE
+from ...app import extra_pages, load_game, open_store
 from ...web.server import Server
 from ...web.viewer.app import viewer_app
 from ..options import (
