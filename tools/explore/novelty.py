@@ -90,7 +90,7 @@ class FeatureArchive:
             if known := self._seen[level].get(key := hash(feature)):
                 known.visits += 1
                 # A much shorter way to a feature is worth a new copy.
-                if known.playtest is None or _length(known.playtest) * 0.8 <= _length(playtest):
+                if known.playtest is None or known.playtest.length * 0.8 <= playtest.length:
                     continue
             else:
                 known = self._seen[level][key] = Feature()
@@ -112,10 +112,6 @@ class FeatureArchive:
         kept[index].playtest = kept[index].looks = None
         kept[index] = known
         return True
-
-
-def _length(playtest: Playtest) -> int:
-    return playtest.trail.length if playtest.trail else 0
 
 
 def _features(

@@ -71,6 +71,11 @@ class Playtest:
         return self.engine.step.flicks
 
     @property
+    def length(self) -> int:
+        """How many commands it has had."""
+        return self.trail.length if self.trail else 0
+
+    @property
     def size(self) -> int:
         """Roughly what a copy or a snapshot costs. It is 1 for a small world."""
         return 1 + len(self.engine.entities) // 40
@@ -93,9 +98,7 @@ class Playtest:
 
     def send(self, command: Command) -> list[Entry]:
         """Apply a well-formed command, and return what it logs."""
-        self.trail = Trail(
-            self.trail, self.now, command, self.trail.length + 1 if self.trail else 1
-        )
+        self.trail = Trail(self.trail, self.now, command, self.length + 1)
         return self._step(command)
 
     def advance(self, flicks: int) -> list[Entry]:

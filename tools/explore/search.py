@@ -102,8 +102,7 @@ class Search:
         for move in self._moves.burst(
             playtest, may_spawn=self._steps > self._steps_before_spawning
         ):
-            length = playtest.trail.length if playtest.trail else 0
-            if self._steps >= steps or length >= len(self._start.script) + MAX_COMMANDS:
+            if self._steps >= steps or playtest.length >= len(self._start.script) + MAX_COMMANDS:
                 return
             if isinstance(move, Command):
                 self._send(move)
