@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal, TypeAlias
@@ -63,10 +63,15 @@ def unknown_key(path: KeyPath, known: Sequence[str]) -> Finding:
     return Finding("unknown_key", f"unknown key {key!r}", fix, path)
 
 
+def likely_meant(written: str, known: Iterable[str]) -> str | None:
+    """Return the known name of which this one may be a typing slip."""
+    return next(iter(get_close_matches(written[:100], known, 1, _SLIP)), None)
+
+
 def unknown_section(section: str, known: Sequence[str]) -> Finding:
     """Return the finding for a section that the game lacks. It may be another game's."""
     finding = unknown_key((section,), known)
-    if get_close_matches(str(section)[:100].lower(), known, 1, _SLIP):
+    if likely_meant(str(section).lower(), known):
         return finding
     return replace(finding, fix=f"{finding.fix} For a game of your own, pass --app MODULE:NAME.")
 

@@ -1,7 +1,6 @@
 """Turns one object of an asset into a document of one item."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import cycle
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 from pydantic import BaseModel
 
 from ..document import Document
-from ..findings import Finding, KeyPath, Severity, past_limit
+from ..findings import Finding, KeyPath, Severity, likely_meant, past_limit
 from ..limits import MAX_DEPTH, TOO_DEEP
 from ..models import is_model
 from ..schema import Schema
@@ -237,5 +236,5 @@ class Mapper:
 @lru_cache(maxsize=1024)
 def _hint(model: type[BaseModel], bare: str) -> str:
     names = {bare_name(name): name for name in model.model_fields}
-    near = get_close_matches(bare[:100], names, 1, 0.8)
-    return f"Did you mean {names[near[0]]!r}?" if near else _UNKNOWN_FIX
+    near = likely_meant(bare, names)
+    return f"Did you mean {names[near]!r}?" if near else _UNKNOWN_FIX
