@@ -198,9 +198,11 @@ def _inputs_near(
         others = [each for each in near if each.entity != origin.entity]
         near = others if others or is_bad(subject) else near
 
+    entities = question.entities
+
     def relevance(each: Command) -> tuple[bool, bool, bool, Time]:
         is_asked_about, is_own = each.seq in (press, subject.seq), each.entity == subject.entity
         distance = abs(each.time - subject.time)
-        return not is_asked_about, not is_own, each.entity not in question.entities, distance
+        return not is_asked_about, not is_own, each.entity not in entities, distance
 
     return sorted(near, key=relevance)
