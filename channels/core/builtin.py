@@ -127,6 +127,11 @@ class Despawned(Event, tag="despawned"):
     traits = [Mark("quiet")]
 
 
+def machine_tag(machine: str) -> str:
+    """Return the tag of a machine that the log names as `tag` or `tag[key]`."""
+    return machine.partition("[")[0]
+
+
 class MachineStarted(Event, tag="machine_started"):
     """A machine has been added to an entity."""
 

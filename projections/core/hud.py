@@ -55,7 +55,7 @@ class BaseHud(Composite, Clocked, tag="hud"):
         states = [
             Chip(f"{machine}: {state}", "quiet" if chips else "plain")
             for machine, state in row.states.items()
-            if not (chips and state == rest_states.get(machine.partition("[")[0]))
+            if not (chips and state == rest_states.get(builtin.machine_tag(machine)))
         ]
         meters = [widget for widget in widgets if isinstance(widget, Meter)]
         return Card(entity, row.kind, meters, [*chips, *states])

@@ -48,7 +48,7 @@ class Track:
     def lane_for(self, user: str) -> Bars:
         """Return the lane of `tag` or `tag[key]`. If it has none, it takes the first free one."""
         if user not in self.in_use:
-            tag = user.partition("[")[0]
+            tag = builtin.machine_tag(user)
             free = self._free.setdefault(tag, [0])
             self.in_use[user] = (tag, number := heappop(free))
             if not free:
@@ -177,7 +177,7 @@ class Timeline(Projection, tag="timeline"):
     def _on_transitioned(self, event: builtin.Transitioned) -> None:
         if not event.internal:
             self._enter(event.machine, event.dest, event)
-            edges = self.edges.setdefault(event.machine.partition("[")[0], {})
+            edges = self.edges.setdefault(builtin.machine_tag(event.machine), {})
             edges[event.source, event.dest] = None
 
     @on(builtin.MachineStopped)

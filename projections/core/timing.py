@@ -114,7 +114,7 @@ class Timing(Projection, tag="timing"):
         entity, flicks, numbered = self._entity(event), event.flicks, self.frame
         frame = numbered.number if numbered and numbered.flicks == flicks else None
         if stay := entity.stays.pop(machine, None):
-            place = (entity.kind, machine.partition("[")[0], stay.label, stay.state)
+            place = (entity.kind, builtin.machine_tag(machine), stay.label, stay.state)
             if (lengths := self.lengths.get(place)) is None:
                 lengths = self.lengths[place] = Counter()
             frames = None if frame is None or stay.frame is None else frame - stay.frame

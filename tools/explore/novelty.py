@@ -20,7 +20,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from ...base.timing import Time
-from ...channels.core.builtin import Refused, Transitioned
+from ...channels.core.builtin import Refused, Transitioned, machine_tag
 from ...channels.core.entry import Entry
 from ...fsm.core.entity import Entity
 from ...fsm.core.machine_runner import MachineRunner
@@ -136,7 +136,7 @@ def _features(
 
 def _sort_of(entry: Entry) -> Hashable:
     if isinstance(entry, Transitioned):
-        return entry.machine.partition("[")[0], entry.source, entry.trigger, entry.dest
+        return machine_tag(entry.machine), entry.source, entry.trigger, entry.dest
     if isinstance(entry, Refused):
         return entry.command, entry.trigger, entry.reason
     return entry.__class__, *(each for each in astuple(entry) if isinstance(each, (bool, Enum)))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
 
-from ...channels.core.builtin import Refused, Transitioned
+from ...channels.core.builtin import Refused, Transitioned, machine_tag
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
 from ...fsm.core.game import Game
@@ -138,7 +138,7 @@ class Search:
         """Count the transitions. Unless `named` is None, say if the step reached something new."""
         for each in entries:
             if isinstance(each, Transitioned):
-                tag, dest = each.machine.partition("[")[0], "" if each.internal else each.dest
+                tag, dest = machine_tag(each.machine), "" if each.internal else each.dest
                 self._taken.add((tag, each.source, each.trigger, dest))
                 self._moves.note_transition(tag, each)
         if named is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...base.timing import Time
-from ...channels.core.builtin import EVENTS, Refused, Transitioned
+from ...channels.core.builtin import EVENTS, Refused, Transitioned, machine_tag
 from ...channels.core.codec import plain, tag_of
 from ...channels.core.entry import Command, Entry
 from ...channels.core.traits import Decides, Mark, Plots, Totals, Trait, names_in, traits_of
@@ -54,7 +54,7 @@ class Outcomes:
             is_outcome = entry.command is not None
             self._has_refused_trigger |= not is_outcome
         elif isinstance(entry, Transitioned):
-            is_outcome = entry.machine.partition("[")[0] in self._machines and not entry.internal
+            is_outcome = machine_tag(entry.machine) in self._machines and not entry.internal
         if is_outcome:
             self.events.append(entry)
 

@@ -1,6 +1,6 @@
 """Checks a stored run's invariants, without running any rule."""
 
-from ...channels.core.builtin import Transitioned
+from ...channels.core.builtin import Transitioned, machine_tag
 from ...fsm.core.game import Game
 from ...fsm.core.snapshot.upgrading import restored_state
 from ...projections.core.invariant import Invariant, Violation, check_log
@@ -27,7 +27,7 @@ def _across_patches(game: Game) -> type[Invariant]:
 
     class ConnectedAcrossPatches(Connected, tag="connected"):
         def is_renamed(self, state: str | None, event: Transitioned) -> bool:
-            if not (blueprint := game.blueprints.get(event.machine.partition("[")[0])):
+            if not (blueprint := game.blueprints.get(machine_tag(event.machine))):
                 return False
             node = blueprint.table.nodes.get(restored_state(blueprint, state))
             return node is not None and node.innermost.name == event.source

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...channels.core.builtin import MachineStarted, Spawned
+from ...channels.core.builtin import MachineStarted, Spawned, machine_tag
 from ...channels.core.entry import Entry
 from .expectations import Check, Reading
 from .texts import texts_in
@@ -34,7 +34,7 @@ class Evidence:
             self._spawns[entry.entity] = entry
             self._sorts[entry.entity].add(entry.section or entry.kind)
         elif isinstance(entry, MachineStarted):
-            tag, spawn = entry.machine.partition("[")[0], self._spawns.get(entry.entity)
+            tag, spawn = machine_tag(entry.machine), self._spawns.get(entry.entity)
             self._holders[tag] |= self._sorts[entry.entity]
             if not spawn or (spawn.flicks, spawn.cause) != (entry.flicks, entry.cause):
                 self._added_later.add(tag)

@@ -167,7 +167,7 @@ def _machines_meant(values: dict[str, Any], game: Game, path: KeyPath) -> tuple[
     for key in named:
         known = {tag: _names_in_table(game, tag, key) for tag in tags}
         value = values[key]
-        name = value.partition("[")[0] if key == "machine" and value.endswith("]") else value
+        name = builtin.machine_tag(value) if key == "machine" and value.endswith("]") else value
         if not (having := [tag for tag in tags if name in known[tag]]):
             cause = f"not logged by {' or '.join(tags)}" if len(tags) < 3 else "not a known value"
             hint = did_you_mean(name, set().union(*known.values()))

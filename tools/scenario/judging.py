@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ...base.errors import did_you_mean
 from ...base.timing import Time
-from ...channels.core.builtin import Despawned, Spawned
+from ...channels.core.builtin import Despawned, Spawned, machine_tag
 from ...channels.core.codec import encode
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
@@ -114,7 +114,7 @@ class _Matches:
         forms = [flat]
         if isinstance(entry, MACHINE_TYPES) and "[" in (entry.machine or ""):
             # A machine's tag alone stands for it under any key.
-            forms.append(flat | {"machine": flat["machine"].partition("[")[0]})
+            forms.append(flat | {"machine": machine_tag(flat["machine"])})
         matched = {
             index
             for form in forms

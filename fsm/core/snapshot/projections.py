@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
+from ....channels.core.builtin import machine_tag
 from ....channels.core.codec import encode
 from ....channels.core.declared import declared
 from ....projections.core.hud import BaseHud, panels_of
@@ -45,5 +46,5 @@ def _panels(hud: type[BaseHud], saved: dict[str, Any], versions: dict[str, int])
 
 def _state(game: Game, machine: str, saved: str) -> str:
     """Return the state in which the restore has put the machine."""
-    blueprint = game.blueprints[machine.partition("[")[0]]
+    blueprint = game.blueprints[machine_tag(machine)]
     return blueprint.table.nodes[restored_state(blueprint, saved)].innermost.name

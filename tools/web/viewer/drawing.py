@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from ....channels.core.builtin import machine_tag
 from ....channels.core.traits import Starts, traits_of
 from ....fsm.core.game import Game
 from ....fsm.core.table.table import SEPARATOR, StateNode
@@ -40,7 +41,7 @@ def lane(timelines: Sequence[Timeline], key: LaneKey, view: Viewport) -> dict[st
 
 def row_of(keys: Sequence[LaneKey], entity: str | None, machine: str) -> int | None:
     """Return the place of a machine's first lane, or else of its entity's own."""
-    wanted = ((entity, (machine.partition("[")[0], 0)), (entity, None))
+    wanted = ((entity, (machine_tag(machine), 0)), (entity, None))
     return next((keys.index(key) for key in wanted if key in keys), None)
 
 
