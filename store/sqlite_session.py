@@ -1,8 +1,8 @@
 """One connection to SQLite."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from threading import RLock
 from typing import Any
 
@@ -89,19 +89,12 @@ class SqliteSession(SQLiteDatastore):
     def take_turn(self) -> None:
         """Do nothing: all transactions that write take turns."""
 
-    @contextmanager
-    def atomically(self) -> Iterator[None]:
+    def atomically(self) -> AbstractContextManager[object]:
         """Make one transaction of the statements inside, or join the one that is open."""
         if self.sql.in_transaction:
-            yield
-            return
+            return nullcontext()
         self.sql.execute("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.sql.execute("COMMIT")
-        except Exception:
-            self.roll_back()
-            raise
+        return self.sql
 
     def roll_back(self) -> None:
         """End the transaction that Ctrl-C or a signal's handler may have left open."""

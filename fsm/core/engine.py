@@ -12,20 +12,21 @@ from ...base.garbage import collector_paused
 from ...channels.core.builtin import Despawned, Faulted, MachineStopped, Refused
 from ...channels.core.copying import Twins, copy_fields, copy_of
 from ...channels.core.entry import Command, Entry
-from ...channels.core.outcome import BUFFERED, Outcome, Refusal
+from ...channels.core.outcome import BUFFERED, Outcome
 from ...channels.core.values import NotStateError
 from ...content.core.content import Content
 from .context import Context
 from .dispatch import Dispatcher
 from .entity import Entity, attach, drop_clock_timers, release
 from .game import Game
-from .machine_runner import RETRY, BufferedTrigger, MachineRunner
+from .machine_runner import RETRY, MachineRunner
+from .retries import ask
 from .runner import Runner
 from .simulation import Simulation
 from .stage import Stage
 from .step import MAX_EVENTS_IN_A_STEP, Step, runaway
 from .timers import Timer
-from .waiting import ANYTHING, ENTITY_IDS, Waiter
+from .waiting import ENTITY_IDS
 
 _BUFFER_OR_IGNORE = MachineRunner.buffer_or_ignore
 
@@ -175,7 +176,7 @@ class Engine:
             elif step.removals:
                 self._remove_queued()
             elif step.waiting and may_retry:
-                may_retry = step.waiting.run_first(step.flicks, partial(self._ask, origin))
+                may_retry = step.waiting.run_first(step.flicks, partial(ask, self._check, origin))
                 if step.waiting.is_empty:
                     step.waiting = None
             elif not immediate:
@@ -185,23 +186,22 @@ class Engine:
             else:
                 fired += 1
                 timer, may_retry = immediate[0], True
-                step.follow(timer.cause)
+                step.cause = timer.cause
                 step.reach(timer.owner)
                 self._queue.drop(timer)
                 timer.action.run(timer.owner, timer.arguments)
 
     def _deliver(self, event: Entry) -> None:
         step = self.step
-        step.follow(event.seq)
+        step.cause = event.seq
         route = self.game.handlers[event.__class__]
         if route.systems:
             for method, _, runner in route.systems.on(self.root):
                 if step.waiting is not None:
                     step.reach(runner)
                 method(runner.component, event)  # type: ignore[misc]
-        entity = self.entities.get(event.entity)
-        if route.components and entity:
-            for method, trigger, runner in route.components.on(entity):
+        if route.components and event.entity in self.entities:
+            for method, trigger, runner in route.components.on(self.entities[event.entity]):
                 if step.waiting is not None:
                     step.reach(runner)
                 if method is not None:
@@ -209,39 +209,14 @@ class Engine:
                 else:
                     runner.fire(trigger, ((event,), {}), _BUFFER_OR_IGNORE)
 
-    def _ask(self, origin: int | None, waiter: Waiter) -> bool | None:
-        """Run a waiter's row if its guards pass. Return None if it has nothing to wait for."""
-        step, runner, buffered = self.step, waiter.runner, waiter.buffered
-        if runner.component is None or not runner.is_waiting_with(buffered):
-            return None
-        step.reach(runner)
-        step.read(runner.entity)
-        seq = step.seq
-        if buffered is None:
-            step.follow(origin)
-            has_run: bool = runner.run_automatic_row()
-        else:
-            has_run = self._retry(buffered, runner)
-        if step.seq != seq:
-            step.read(ANYTHING)
-        return has_run
-
-    def _retry(self, waiting: BufferedTrigger, runner: MachineRunner) -> bool:
-        try:
-            # Its entity may have died since the press.
-            for argument in waiting.arguments[0]:
-                if isinstance(argument, Command):
-                    self._dispatcher.check(argument, self.game.plans[argument.__class__])
-        except Refusal as refusal:
-            runner.retry_when_ready(waiting, refusal)
-            return False
-        return runner.retry(waiting)
+    def _check(self, command: Command) -> None:
+        self._dispatcher.check(command, self.game.plans[command.__class__])
 
     def _remove_queued(self) -> None:
         step, context = self.step, self.context
         removals, step.removals = step.removals, {}
         for removed, cause in removals.items():
-            step.follow(cause)
+            step.cause = cause
             if isinstance(removed, Entity):
                 if self.entities.get(removed.id) is removed:
                     drop_clock_timers(removed, context)

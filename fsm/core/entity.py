@@ -155,7 +155,7 @@ class Entity(Live):
             table = runner.blueprint.table
             runner.start(table.resolve(table.initial if state is None else state).innermost)
         component.setup()
-        step.follow(cause)
+        step.cause = cause
         return component
 
     def halt(self) -> None:

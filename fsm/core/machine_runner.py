@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from math import floor
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
@@ -12,7 +11,6 @@ from msgspec.structs import replace
 
 from ...base.timing import FLICKS_PER_FRAME, Time, to_flicks
 from ...channels.core.builtin import MachineStarted, Refused, TriggerBuffered
-from ...channels.core.clock import Rational
 from ...channels.core.codec import tag_of
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Entry
@@ -23,14 +21,15 @@ from .table.callbacks import NO_ARGUMENTS, Arguments, Callback, TimerAction
 from .table.history import Memory, resting_state
 from .table.table import AUTOMATIC, History, StateNode, Transition
 from .timers import TimerQueue
-from .waiting import CLOCK, Waiter, Waiting
+from .waiting import Waiter, Waiting
 
 T = TypeVar("T")
 OnRefusal = Callable[["MachineRunner", str, Arguments, Refusal | None], T]
 """What to do when a trigger runs no transition. The refusal is None if the state has no row."""
 
 _NO_MEMORY: Memory = MappingProxyType({})
-_AUTOMATIC_RETRY = "retry automatic"
+AUTOMATIC_RETRY = "retry automatic"
+"""The key of the timer by which automatic rows are asked again."""
 _TOO_LATE = "too late to refuse: use a guard"
 
 
@@ -74,7 +73,7 @@ class MachineRunner(Runner):
     def start(self, node: StateNode) -> None:
         """Begin in this state, with its timeouts. What follows is caused by the start."""
         self.node = node
-        self.step.follow(self.step.emit(MachineStarted(self.entity.id, self.label, node.name)))
+        self.step.cause = self.step.emit(MachineStarted(self.entity.id, self.label, node.name))
         for entered in node.lineage:
             if entered.start_timeout:
                 entered.start_timeout(self, NO_ARGUMENTS)
@@ -110,9 +109,14 @@ class MachineRunner(Runner):
         if self.step.cause is not None and self.node.has_automatic_rows:
             # Only the timer of automatic rows has a cause. The next one keeps it for their row.
             tag = self.blueprint.tag
-            self.start_timer(_AUTOMATIC_RETRY, self._to_next_frame(), RETRY, NO_ARGUMENTS, tag)
-        self.step.follow(None)
+            self.start_timer(AUTOMATIC_RETRY, self.to_next_frame(), RETRY, NO_ARGUMENTS, tag)
+        self.step.cause = None
         self.wake()
+
+    def to_next_frame(self) -> int:
+        """Return the flicks until the next frame on the machine's own clock."""
+        own_time = self.entity.clock.read(self.blueprint.tag, self.step.flicks)
+        return -own_time % FLICKS_PER_FRAME or FLICKS_PER_FRAME
 
     def fire(
         self, trigger: str, arguments: Arguments, on_refusal: OnRefusal[T] | None = None
@@ -132,16 +136,16 @@ class MachineRunner(Runner):
         result = self._dispatch(trigger, arguments, on_refusal)
         while self.queued:
             trigger, arguments, its_cause = self.queued.popleft()
-            step.follow(its_cause)
+            step.cause = its_cause
             self._dispatch(trigger, arguments, None)
         self.queued = None
         if (self.buffered or self.node.has_automatic_rows) and (
-            result is True or on_refusal is not _the_refusal
+            result is True or on_refusal is not the_refusal
         ):
             if result is True:
-                self._end_automatic_wait()
+                self.drop_timer(AUTOMATIC_RETRY)
             self.wake()
-        step.follow(cause)
+        step.cause = cause
         return result
 
     def may_run(self, trigger: str, arguments: Arguments) -> bool:
@@ -184,7 +188,7 @@ class MachineRunner(Runner):
             return True
         result = (on_refusal or MachineRunner._log_refusal)(self, trigger, arguments, refusal)
         # That a waiting row still cannot run is no news to the rules.
-        if self.blueprint.table.finalize_event and on_refusal is not _the_refusal:
+        if self.blueprint.table.finalize_event and on_refusal is not the_refusal:
             try:
                 self._run_for_good(self.blueprint.table.finalize_event, arguments)
             except Refusal as error:
@@ -228,8 +232,7 @@ class MachineRunner(Runner):
 
     def _end_timers(self, transition: Transition) -> None:
         for state in transition.timeouts_ended:
-            if state in self.timers:
-                self.drop_timer(state)
+            self.drop_timer(state)
         if self.has_tied_timers:
             for timer in [each for each in self.timers.values() if each.state in transition.exits]:
                 self.drop_timer(timer.key)
@@ -282,81 +285,15 @@ class MachineRunner(Runner):
             TriggerBuffered(self.entity.id, self.label, trigger, reason, Time.from_flicks(flicks))
         )
 
-    def is_waiting_with(self, buffered: BufferedTrigger | None) -> bool:
-        """Say whether the state has a row for a trigger that still waits, or automatic rows."""
-        if buffered is None:
-            return self.node.has_automatic_rows
-        is_held = any(each is buffered for each in self.buffered)
-        has_row = buffered.trigger in self.node.transitions
-        return is_held and has_row and self.time_to_wait(buffered) >= 0
-
-    def time_to_wait(self, waiting: BufferedTrigger) -> Rational:
-        """Return the flicks until its last instant. Below 0, it is about to expire."""
-        return self.timers[waiting.number].left(self.entity.clock, self.step.flicks) - 1
-
-    def retry(self, waiting: BufferedTrigger) -> bool:
-        """Run a buffered trigger if it can run now, with its press as the cause."""
-        self.step.follow(waiting.cause)
-        result = self.fire(waiting.trigger, copy_of(waiting.arguments), _the_refusal)
-        if result is True:
-            self._unbuffer(waiting.number)
-        elif isinstance(result, Refusal):
-            self.retry_when_ready(waiting, result)
-        return result is True
-
-    def retry_when_ready(self, waiting: BufferedTrigger, refusal: Refusal) -> None:
-        """Have a buffered trigger asked again, at the latest in the next frame of its buffer."""
-        left = floor(self.time_to_wait(waiting))
-        frame = left and (left % FLICKS_PER_FRAME or FLICKS_PER_FRAME)
-        self._ask_again(f"retry {waiting.number}", refusal, frame, None)
-
-    def run_automatic_row(self) -> bool:
-        """Run the first automatic row whose guards pass. Return whether there was one."""
-        step, timer = self.step, self.timers.get(_AUTOMATIC_RETRY)
-        since = timer.cause if timer else None
-        if step.cause is None:
-            # Time alone began the step. A row that did not wait for it follows from another's.
-            step.follow(since or step.seq)
-        result = self.fire(AUTOMATIC, NO_ARGUMENTS, _the_refusal)
-        if isinstance(result, Refusal) and (self._has_read_the_clock() or _is_early(result)):
-            self._ask_again(_AUTOMATIC_RETRY, result, self._to_next_frame(), since or step.cause)
-        else:
-            self._end_automatic_wait()
-        return result is True
-
-    def _to_next_frame(self) -> int:
-        own_time = self.entity.clock.read(self.blueprint.tag, self.step.flicks)
-        return -own_time % FLICKS_PER_FRAME or FLICKS_PER_FRAME
-
-    def _end_automatic_wait(self) -> None:
-        if _AUTOMATIC_RETRY in self.timers:
-            self.drop_timer(_AUTOMATIC_RETRY)
-
-    def _ask_again(self, key: str, refusal: Refusal, next_frame: int, cause: int | None) -> None:
-        """Set a timer, as a guard may wait for time alone. A refusal's margin can say how long."""
-        delay = -refusal.margin.flicks if refusal.margin and _is_early(refusal) else next_frame
-        if not delay:
-            return
-        if key in self.timers:
-            left = self.timers[key].left(self.entity.clock, self.step.flicks)
-            # A copy asks its guards once more than its original, and must still end up the same.
-            if left == delay or not self._has_read_the_clock():
-                return
-            self.drop_timer(key)
-        self.start_timer(key, delay, RETRY, NO_ARGUMENTS, self.blueprint.tag).cause = cause
-
-    def _has_read_the_clock(self) -> bool:
-        waiting = self.step.waiting
-        return waiting is not None and CLOCK in (waiting.reads or ())
-
     def expire(self, number: int, reason: str | None = None) -> None:
         """Give up on a buffered trigger, and log it as refused."""
-        waiting = self._unbuffer(number)
+        waiting = self.unbuffer(number)
         refused = Refused(self.entity.id, waiting.command, reason or waiting.reason)
         with self.step.because(waiting.cause):
             self.step.emit(replace(refused, machine=self.label, trigger=waiting.trigger))
 
-    def _unbuffer(self, number: int) -> BufferedTrigger:
+    def unbuffer(self, number: int) -> BufferedTrigger:
+        """Take a trigger out of the buffer, and return it."""
         [waiting] = (each for each in self.buffered if each.number == number)
         self.buffered = tuple(each for each in self.buffered if each is not waiting)
         self.drop_buffer_timers(number)
@@ -364,16 +301,12 @@ class MachineRunner(Runner):
 
     def drop_buffer_timers(self, number: int) -> None:
         """Drop the timers by which a buffered trigger expires and is tried again."""
-        for key in (number, f"retry {number}"):
-            if key in self.timers:
-                self.drop_timer(key)
+        self.drop_timer(number)
+        self.drop_timer(f"retry {number}")
 
 
-def _is_early(refusal: Refusal) -> bool:
-    return refusal.margin is not None and refusal.margin < 0
-
-
-def _the_refusal(
+def the_refusal(
     runner: MachineRunner, trigger: str, arguments: Arguments, refusal: Refusal | None
 ) -> Refusal | None:
+    """The `OnRefusal` of a waiting row, which is neither logged nor buffered again."""
     return refusal

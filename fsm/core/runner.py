@@ -95,8 +95,10 @@ class Runner(Struct, eq=False):
         return timer
 
     def drop_timer(self, key: str | int) -> None:
-        """Cancel a timer."""
-        timer = self.timers[key]
+        """Cancel a timer, if it is set."""
+        timer = self.timers.get(key)
+        if timer is None:
+            return
         if self.step.savepoint is not None:
             self.step.savepoint.keep(timer)
         self.queue.drop(timer)

@@ -58,7 +58,7 @@ class Step:
         """The log since it was last taken."""
         self.is_running = False
         self.cause: int | None = None
-        """The `seq` that new entries name as their cause. Only this class sets it."""
+        """The `seq` that new entries name as their cause."""
         self.command: Command | None = None
         self.savepoint: Savepoint | None = None
         """There is one while a command may yet be refused after it has changed something."""
@@ -132,10 +132,6 @@ class Step:
             counters[purpose] -= 1
             if not counters[purpose]:
                 del counters[purpose]
-
-    def follow(self, cause: int | None) -> None:
-        """Name this entry as the cause of what comes next."""
-        self.cause = cause
 
     @contextmanager
     def because(self, cause: int | None) -> Iterator[None]:
