@@ -1,4 +1,8 @@
-"""Runs a log's commands again, and finds the first entry that comes out differently."""
+"""The control: runs a log's commands again, and finds the first entry that comes out differently.
+
+`verify`, `resume`, `recover`, `fork` and `why` all use it. Where a host drove the run,
+`hosting/catching_up.py` gives that host only the inputs, and compares in the same way.
+"""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
@@ -15,11 +19,15 @@ from ...channels.core.builtin import Faulted, RunClosed
 from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Setup
 from .engine import Engine
+from .errors import WorldError
 from .game import Game
 from .intake import admit
 from .snapshot.restoring import restore
 from .snapshot.saving import save
 from .timers import Timer
+
+Unlogged = Mapping[type[Entry], Sequence[str]]
+"""The fields that types have gained since the run began, in which a rerun may differ."""
 
 _BATCH_SIZE = 64
 """How many entries are compared at once."""
@@ -33,11 +41,26 @@ class Divergence(NamedTuple):
     rerun: Entry | None
 
 
+class ControlError(WorldError):
+    """With nothing changed, a rerun does not repeat the record. The message says where."""
+
+    def __init__(
+        self, divergence: Divergence, host: type | None = None, error: Exception | None = None
+    ) -> None:
+        suspects = f"the host {host.__name__} or the rules" if host else "the rules"
+        raised = f" ({type(error).__name__}: {error})" if error else ""
+        super().__init__(
+            f"{suspects} have changed or are not deterministic, and part from the log at seq "
+            f"{divergence.seq}{raised}"
+        )
+        self.divergence = divergence
+        self.__cause__ = error
+
+
 class Rerun:
     """It starts from a run's setup, or goes on with a world.
 
-    With `stress`, the world is saved and restored after every step. `unlogged` names the fields
-    that types have gained since the run began, in which a rerun may differ.
+    With `stress`, the world is saved and restored after every step.
     """
 
     def __init__(
@@ -46,7 +69,7 @@ class Rerun:
         start: Setup | Engine,
         *,
         stress: bool = False,
-        unlogged: Mapping[type[Entry], Sequence[str]] | None = None,
+        unlogged: Unlogged | None = None,
     ) -> None:
         if isinstance(start, Setup):
             start = Engine(game, game.catalog.trust(start.content), start.seed)
@@ -200,21 +223,26 @@ class Rerun:
         """Drop the entries that both logs have. At the end, neither may have more."""
         stored, made = self._stored, self.made
         made += self.engine.step.take()
-        shared = min(len(stored), len(made))
-        if stored[:shared] != made[:shared]:
-            unlike = (n for n in range(shared) if not self._is_same(made[n], stored[n]))
-            shared = next(unlike, shared)
-        del stored[:shared], made[:shared]
+        drop_shared(stored, made, self._unlogged)
         if not self.divergence and ((stored and made) or (to_the_end and (stored or made))):
             seq = (made or stored)[0].seq
             self.divergence = Divergence(seq, next(iter(stored), None), next(iter(made), None))
         return self.divergence
 
     def _is_same(self, made: Entry, stored: Entry) -> bool:
-        return as_logged(made, stored, self._unlogged) == stored
+        return _as_logged(made, stored, self._unlogged) == stored
 
 
-def as_logged(made: Entry, stored: Entry, unlogged: Mapping[type[Entry], Sequence[str]]) -> Entry:
+def drop_shared(stored: list[Entry], made: list[Entry], unlogged: Unlogged) -> None:
+    """Remove the entries with which both a stored log and its rerun begin."""
+    shared = min(len(stored), len(made))
+    if stored[:shared] != made[:shared]:
+        unlike = (n for n in range(shared) if _as_logged(made[n], stored[n], unlogged) != stored[n])
+        shared = next(unlike, shared)
+    del stored[:shared], made[:shared]
+
+
+def _as_logged(made: Entry, stored: Entry, unlogged: Unlogged) -> Entry:
     """Return a rerun's entry without the values that the stored run is too old to have."""
     if type(made) is not type(stored):
         return made

@@ -1,11 +1,12 @@
 """What tools may ask of a world, beyond what a game does."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from ...channels.core.entry import Entry
 from .inspection import Inspected, inspected
 from .invariants import InvariantWatch
-from .rerun import Divergence, Rerun
+from .rerun import ControlError, Rerun, Unlogged
 from .step import ExplainNote
 from .world_base import WorldBase
 
@@ -51,15 +52,21 @@ class WorldForTools(WorldBase):
         """Check the methods that are marked `@invariant` from now on, and return the watch."""
         return InvariantWatch(self._engine)
 
-    def follow(
-        self, log: Iterable[Entry], unlogged: Mapping[type[Entry], Sequence[str]] | None = None
-    ) -> Divergence | None:
-        """Run a log's commands, as `verify` does. Return where the two logs part.
+    def follow(self, log: Iterable[Entry], unlogged: Unlogged) -> None:
+        """Run a log's commands as a control. Raises `ControlError` where the two logs part.
 
         It is for a world with no store and no subscribers, as the entries are used up.
         """
-        divergence = Rerun(self.game, self._engine, unlogged=unlogged).follow(log)
+        deque(self.following(log, unlogged), maxlen=0)
+
+    def following(self, log: Iterable[Entry], unlogged: Unlogged) -> Iterator[Entry]:
+        """As `follow`, but yield each entry that it reads, so that a tool reads the log once."""
+        # The log has these commands too.
+        self._queued.clear()
+        rerun = Rerun(self.game, self._engine, unlogged=unlogged)
+        yield from rerun.following(log)
+        if rerun.divergence:
+            raise ControlError(rerun.divergence)
         self._delivered = self.seq
         if self.seat:
             self.seat.heard = self.seq
-        return divergence

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from ..playback.playback import Playback
 from ..playback.recorded_run import Player, RecordedRun
 from ..playback.recovery import recover_or
 from ..playback.script import Line
+from ..playback.stored_script import StoredScript
 from ..playback.tuning import content_changes
 from ..verify.verify import require_same_game
 from .assumption import AssumptionWatch, assumed_from, has_reports, note_control_failure
@@ -84,32 +86,36 @@ def fork(
     if branch is not None and not ZERO <= branch <= end:
         raise InputError(f"cannot branch at {branch}: run {run.id} lasts {end}")
     given = None if content is None else game.load_content(content)
+    reload = None
     if branch is None:
         tuning = original.tuning(given).changed(game, changes)
         new = tuning.content
         changed_at = None if new.hash == run.setup.content_hash else ZERO
     else:
         tuning = original.tuning()
-        new = _add_reload(game, original, branch, given, changes)
+        new, reload = _reload_at(game, original, branch, given, changes)
         changed_at = branch
     keeper = _ChangeKeeper(content_changes(game, changes), new if given else None, branch or ZERO)
 
+    script, control_failure = original.controlled_script()
+    if reload:
+        script.add(reload)
     archive = _Forking(store, run.id)
     seed = run.setup.seed
     world = World(game, tuning.content, store=archive, seed=seed, commit_interval=_COMMIT_INTERVAL)
     with world:
-        if original.control_failure:
-            note_control_failure(world, original.control_failure)
-        playback = _ForkPlayback(world, original, keeper)
+        if control_failure:
+            note_control_failure(world, control_failure)
+        playback = _ForkPlayback(world, script, keeper)
         if is_hosted:
             playback.start_host(tuning, seed)
-        elif has_reports(game, original.script.types):
+        elif has_reports(game, script.types):
             AssumptionWatch(world, run, changed_at)
         playback.play(end.flicks, on_step)
 
     unanswered = (
         Lost(command, f"what it answered, seq {command.answers}, does not happen")
-        for command in original.script.unanswered()
+        for command in script.unanswered()
     )
     made = store.run(world.run_id)
     return Fork(
@@ -119,27 +125,26 @@ def fork(
         faults=playback.faults,
         played_by=original.played_by,
         assumed_from=assumed_from(made),
-        control_failure=original.control_failure,
+        control_failure=control_failure,
     )
 
 
-def _add_reload(
+def _reload_at(
     game: Game, original: RecordedRun, at: Time, given: Content | None, changes: Mapping[str, Any]
-) -> Content:
-    """Put the change into the script, first in its instant. Return the content from then on."""
+) -> tuple[Content, Line]:
+    """Return the content from this time on, and the line that loads it, first in its instant."""
     settings = changes.keys() - content_changes(game, changes).keys()
     if settings:
         raise InputError(f"{min(settings)} holds for a whole run, and cannot change part way")
     old = original.tuning().content
-    for entry in original.entries() if ReloadContent in original.script.types else ():
-        if isinstance(entry, ReloadContent) and entry.time < at:
+    for entry in takewhile(lambda entry: entry.flicks < at.flicks, original.entries()):
+        if isinstance(entry, ReloadContent):
             old = game.overlay(old, entry.content)
     new = original.tuning(given or old).changed(game, changes).content
     reload = ReloadContent(content=new.changes_from(old))
     # It raises now, before a run is stored, if the reload does not fit.
     game.overlay(old, reload.content)
-    original.script.add(Line(at.flicks, 0, reload))
-    return new
+    return new, Line(at.flicks, 0, reload)
 
 
 class _Forking:
@@ -174,12 +179,12 @@ class _ChangeKeeper(NamedTuple):
 class _ForkPlayback(Playback):
     """Leaves out a command that is now malformed, and a step in which a rule raises."""
 
-    def __init__(self, world: World, original: RecordedRun, keeper: _ChangeKeeper) -> None:
-        super().__init__(world, original.script, names=original.new_names())
+    def __init__(self, world: World, script: StoredScript, keeper: _ChangeKeeper) -> None:
+        super().__init__(world, script, names=script.new_names())
         self._keeper = keeper
         self.moved = 0
         self.lost: list[Lost] = []
-        self.faults = list(original.script.faults)
+        self.faults = list(script.faults)
         world.subscribe(self.faults.append, Faulted)
 
     def play(self, end: int, on_step: OnStep) -> None:

@@ -107,10 +107,6 @@ class Playback:
         finally:
             self.listen(seq, name)
 
-    def keep_log(self) -> None:
-        """Keep what is logged from now on, as `keeps_log` does from the start."""
-        self._log = []
-
     def take_log(self) -> list[Entry]:
         """Return what was logged since the last call. It needs `keeps_log`."""
         assert self._log is not None
@@ -154,11 +150,13 @@ class Playback:
 
     def advance_to(self, flicks: int) -> None:
         """Let time pass, and send no line on the way."""
-        time = Time.from_flicks(flicks)
+        host = self.host
         try:
             if self.bot:
-                self.is_over = self.bot.play(time)
+                self.is_over = self.bot.play(Time.from_flicks(flicks))
+            elif host:
+                host.advance_to(Time.from_flicks(flicks))
             else:
-                (self.host or self.world).advance_to(time)
+                self.world.advance_to_flicks(flicks)
         finally:
             self.listen()

@@ -1,20 +1,26 @@
 """A whole run, ready to be played again on other content."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
 from ...base.errors import InputError
-from ...channels.core.builtin import ReloadContent, StartHost
+from ...channels.core.builtin import Faulted, StartHost
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
 from ...fsm.core.game import Game
-from ...fsm.core.hosting.catching_up import find_start, first_world, is_pressed
+from ...fsm.core.hosting.catching_up import (
+    catch_up,
+    find_start,
+    first_world,
+    is_pressed,
+    is_reload,
+    new_host,
+)
+from ...fsm.core.rerun import ControlError
 from ...store.run import Run
-from .control import ControlError, check_rules_alone, run_control
-from .naming import LongNames
-from .playback import Playback
 from .stored_script import StoredScript
 from .tuning import Tuning
 
@@ -22,7 +28,7 @@ Player = Literal["bot", "host", "recording"]
 
 
 class RecordedRun:
-    """A run as far as it has come, with the script that plays it again. It runs the control."""
+    """A run as far as it has come, with the script that plays it again."""
 
     def __init__(self, game: Game, run: Run) -> None:
         self._game = game
@@ -30,9 +36,15 @@ class RecordedRun:
         self.summary = run.summary()
         self._start = host_start(game, run)
         self.played_by = _player(game, self._start)
-        self.script = StoredScript(game, run, self.summary.entries, self._is_sent)
-        self.control_failure = self._run_control_once()
-        """Why a rerun with nothing changed does not repeat the run. None if it does."""
+        self._control = _control_of(game, run.id, self.summary.entries)
+
+    def controlled_script(self) -> tuple[StoredScript, str | None]:
+        """Return its script, and why a rerun with no change does not repeat it, if it does not."""
+        control = self._control
+        log = self.entries() if control.is_done else self._controlled(self.entries())
+        script = StoredScript(self._game, self._run, log, self._is_sent)
+        control.is_done = True
+        return script, control.failure
 
     def tuning(self, content: Content | None = None) -> Tuning:
         """Return the run's settings, with this content or its own. Raises `InputError`."""
@@ -46,41 +58,33 @@ class RecordedRun:
         """Yield the record."""
         return islice(self._run.entries(self._game), self.summary.entries)
 
-    def new_names(self) -> LongNames | None:
-        """Return what a playback of the script needs as its `names`."""
-        return LongNames(self.script.awaited) if self.script.waits_for_events else None
-
     def _is_sent(self, command: Command) -> bool:
-        if self.played_by == "bot" and not isinstance(command, ReloadContent):
-            return False
+        if self.played_by == "bot":
+            return is_reload(command)
         return is_pressed(command, self._start, self._game.host)
 
-    def _run_control_once(self) -> str | None:
-        """The viewer forks a run again at each change of a value."""
-        known = _control_results(self._game, self._run.id, self.summary.entries)
-        if not known:
-            try:
-                self._run_control()
-                known.append(None)
-            except (ControlError, InputError) as error:
-                known.append(str(error))
-            self.script.rewind()
-        return known[0]
+    def _controlled(self, log: Iterator[Entry]) -> Iterator[Entry]:
+        """Pass the record on, and note where a rerun parts from it."""
+        game, run = self._game, self._run
+        try:
+            if not (self._start and self._host_repeats_all(self._start)):
+                world = first_world(game, run.setup)
+                yield from world.following(log, run.history(game).added_fields)
+        except (ControlError, InputError) as error:
+            self._control.failure = str(error)
+        yield from log
 
-    def _run_control(self) -> None:
-        unlogged = self._run.history(self._game).added_fields
-        if self._start or self.script.waits_for_events:
-            run_control(self._unchanged, self.entries, unlogged)
-        else:
-            # The script is then just the recorded commands at their times, and this is quicker.
-            check_rules_alone(first_world(self._game, self._run.setup), self.entries(), unlogged)
-
-    def _unchanged(self) -> Playback:
-        world = first_world(self._game, self._run.setup)
-        playback = Playback(world, self.script, names=self.new_names(), keeps_log=True)
-        if self._start:
-            playback.start_host(self.tuning(world.content), world.seed)
-        return playback
+    def _host_repeats_all(self, start: StartHost) -> bool:
+        """Run the host's control. Return False if it had to stop before a rule that raised."""
+        game, run = self._game, self._run
+        fault = next((entry for entry in self.entries() if isinstance(entry, Faulted)), None)
+        end = fault.flicks - 1 if fault else self.summary.duration.flicks
+        host = new_host(first_world(game, run.setup), start)
+        bot = None
+        if game.bot and self.played_by == "bot":
+            bot = game.bot(host, start.bot_settings, run.setup.seed)
+        catch_up(host, start, run.history(game), end, bot=bot)
+        return fault is None
 
 
 def host_start(game: Game, run: Run) -> StartHost | None:
@@ -94,6 +98,13 @@ def _player(game: Game, start: StartHost | None) -> Player:
     return "bot" if game.bot and start.bot == game.bot.__name__ else "host"
 
 
+@dataclass
+class _Control:
+    is_done: bool = False
+    failure: str | None = None
+
+
 @lru_cache(maxsize=8)
-def _control_results(game: Game, run_id: str, entries: int) -> list[str | None]:
-    return []
+def _control_of(game: Game, run_id: str, entries: int) -> _Control:
+    """The viewer forks a run again at each change of a value, and one control will do."""
+    return _Control()

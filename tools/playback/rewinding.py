@@ -1,27 +1,29 @@
 """Goes back to a time in a recorded run."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from ...base.timing import Time
 from ...channels.core.builtin import StartHost
 from ...channels.core.entry import is_input
 from ...fsm.core.game import Game
 from ...fsm.core.hosting.catching_up import (
-    HostDiffersError,
+    InputTest,
     catch_up,
     first_world,
     hosted_origin,
     is_pressed,
+    keyframe_worlds,
     new_host,
 )
 from ...fsm.core.hosting.host import Host
-from ...fsm.core.rerun import Divergence
+from ...fsm.core.rerun import ControlError
 from ...fsm.core.world import World
 from ...store.run import Run
-from .control import require_repeated
 from .recorded_run import host_start
-from .stretch import InputTest, Stretch, stretches
+from .stretch import Stretch, stretches
 
 
 def stretches_of(game: Game, run: Run, since: Time, until: Time) -> Iterator[Stretch]:
@@ -41,24 +43,27 @@ def input_test(game: Game, run: Run) -> InputTest:
 
 
 def _world_before(game: Game, run: Run, flicks: int) -> World:
-    history = run.history(game)
+    """Return the run's world just before this time. Raises `ControlError`."""
+    history, last = run.history(game), Time.from_flicks(max(flicks - 1, 0))
     earlier_entries = run.chain.count_before(flicks)
-    if not earlier_entries:
-        return first_world(game, run.setup)
-    world = World.rebuilt(game, history, earlier_entries)
-    last = Time.from_flicks(flicks - 1)
-    rest = run.entries(game, after=world.seq, until=last)
-    require_repeated(world.follow(rest, history.added_fields))
-    world.advance_to(last)
-    return world
+
+    def caught_up(world: World) -> World:
+        log = islice(history.read(world.seq), earlier_entries - world.seq)
+        world.follow(log, history.added_fields)
+        world.advance_to(last)
+        return world
+
+    keyframe = next(keyframe_worlds(game, history, earlier_entries + 1, flicks), None)
+    if keyframe:
+        with suppress(ControlError):
+            return caught_up(keyframe)
+    return caught_up(first_world(game, run.setup))
 
 
 def _host_before(game: Game, run: Run, start: StartHost, flicks: int) -> Host:
-    """Return a host that has played the run's inputs before this time. Raises `WorldError`."""
+    """Return a host that has played the run's inputs before this time. Raises `ControlError`."""
     history = run.history(game)
     first_seq = run.chain.count_before(flicks) + 1
     host = new_host(hosted_origin(game, history, first_seq, flicks), start)
-    extra = catch_up(host, start, history, flicks - 1)
-    if extra and flicks > 0:
-        raise HostDiffersError(type(host), Divergence(extra[0].seq, None, extra[0]))
+    catch_up(host, start, history, flicks - 1)
     return host

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from operator import or_
 
 from ...base.errors import InputError
 from ...channels.core.builtin import Faulted, ReloadContent
 from ...channels.core.codec import decoder, encode
-from ...channels.core.entry import Command, UnknownEntry, as_sent
+from ...channels.core.entry import Command, Entry, UnknownEntry, as_sent
 from ...fsm.core.game import Game
 from ...store.run import Run
 from .naming import LongNames, Named
@@ -25,37 +25,34 @@ CREATE TABLE timed (batch);
 
 
 class StoredScript(Script):
-    """The commands that `is_sent` accepts, among a run's first `length` entries.
+    """The commands that `is_sent` accepts in `log`, which is a run's from its start.
 
-    A copy shares its place on disk, so to play it twice, `rewind` it.
+    A copy shares its place on disk, so it can be played only once.
     """
 
     def __init__(
-        self, game: Game, run: Run, length: int, is_sent: Callable[[Command], bool]
+        self, game: Game, run: Run, log: Iterable[Entry], is_sent: Callable[[Command], bool]
     ) -> None:
         super().__init__()
         self._game = game
         self._run = run
-        self._length = length
         self._is_sent = is_sent
         self.types: set[type[Command]] = set()
         """Those of its commands."""
         self.faults: list[Faulted] = []
         """The run's faulted commands that are not tried again."""
         self._disk = Scratch(_TABLES)
-        self.awaited: set[type] = set()
+        self._awaited: set[type] = set()
         """The types of the events that its commands wait for."""
-        for batch in batches(self._set_answers_aside(), _BATCH_SIZE):
+        for batch in batches(self._set_answers_aside(self._commands(log)), _BATCH_SIZE):
             self._disk.put("timed", [(encode(batch),)])
-        self.waits_for_events = bool(self.awaited)
-        self.rewind()
-
-    def rewind(self) -> None:
-        """Go back to the start."""
-        self._due.clear()
-        self._disk.execute("UPDATE waiting SET is_heard = 0")
+        self.waits_for_events = bool(self._awaited)
         self._timed = _timed_commands(self._disk, self.types)
         self._read_on()
+
+    def new_names(self) -> LongNames | None:
+        """Return what a playback of it needs as its `names`."""
+        return LongNames(self._awaited) if self.waits_for_events else None
 
     def pop(self) -> Line:
         """Remove the next line, and return it."""
@@ -81,12 +78,12 @@ class StoredScript(Script):
         if self._next_timed:
             self.add(Line.recorded(self._next_timed))
 
-    def _set_answers_aside(self) -> Iterator[Command]:
+    def _set_answers_aside(self, commands: Iterable[Command]) -> Iterator[Command]:
         """Store each command that answers an event under that event's name. Yield the others."""
         names = LongNames()
         unnamed = self._run.entries(self._game)
         last_named = 0
-        for command in self._commands():
+        for command in commands:
             self.types.add(command.__class__)
             if command.answers is None:
                 yield command
@@ -99,14 +96,14 @@ class StoredScript(Script):
                 last_named = entry.seq
             if entry.seq != command.answers:
                 entry = self._run.entry(command.answers, self._game)
-            self.awaited.add(entry.__class__)
+            self._awaited.add(entry.__class__)
             event, since = names.name_and_time(command.answers)
             row = (command.seq, event, command.flicks - since, *self._disk.pack(command), 0)
             self._disk.put("waiting", [row])
 
-    def _commands(self) -> Iterator[Command]:
+    def _commands(self, log: Iterable[Entry]) -> Iterator[Command]:
         """Put back each command that a rule raised on, unless the game itself sent it again."""
-        for entry, following in pairwise(chain(self._attempts(), [None])):
+        for entry, following in pairwise(chain(self._attempts(log), [None])):
             if isinstance(entry, Command):
                 if self._is_sent(entry):
                     yield entry
@@ -119,8 +116,8 @@ class StoredScript(Script):
                 else:
                     self.faults.append(entry)
 
-    def _attempts(self) -> Iterator[Command | Faulted]:
-        for entry in islice(self._run.entries(self._game), self._length):
+    def _attempts(self, log: Iterable[Entry]) -> Iterator[Command | Faulted]:
+        for entry in log:
             if isinstance(entry, (Command, Faulted)):
                 yield entry
             elif isinstance(entry, UnknownEntry) and entry.is_command:

@@ -10,15 +10,13 @@ from ...channels.core.builtin import Faulted
 from ...channels.core.entry import Command, Entry, is_input
 from ...channels.core.values import NotStateError
 from ...fsm.core.errors import WorldError
+from ...fsm.core.hosting.catching_up import HostRerun, InputTest
 from ...fsm.core.hosting.host import Host, has_own_save
+from ...fsm.core.rerun import Unlogged
 from ...fsm.core.world import World
-from .control import ControlError, Unlogged, run_control
 from .naming import Named, Names, kind_of
 from .playback import Playback
 from .script import Line, Script
-
-InputTest = Callable[[Command], bool]
-"""Says whether a player decided on a command."""
 
 
 class Trace(Names):
@@ -137,16 +135,21 @@ class Stretch:
             raise WorldError(f"a rule raised at seq {faults[0].seq}, and no host can repeat that")
         self._read(log, is_played=True)
 
-        control = run_control(self._unchanged, lambda: log, unlogged or {})
-        self.explain_notes = list(control.world.collect_explain_notes())
+        control = self.start.copy()
+        notes = control.world.collect_explain_notes()
+        unrecorded = self._follow(control, log, unlogged or {})
+        self.explain_notes = notes.copy()
         """What the rules explained while they repeated the log."""
-        self._read_on(control)
+        # The log may stop before the end, and what comes next must not pass for something new.
+        with suppress(Exception):  # A rule that raises shows as an entry.
+            control.run_to(self.end)
+        self._read(unrecorded + control.world.take_entries(), is_played=False)
         if isinstance(start, Host) and has_own_save(start):
             # The host has now been to the end, so this one fails if `load` leaves anything out.
-            run_control(self._unchanged, lambda: log, unlogged or {})
+            self._follow(self.start.copy(), log, unlogged or {})
 
-    def playback(self, without: Command | None = None, *, keeps_log: bool = False) -> Playback:
-        """Return a new playback of the record from its start, perhaps without one command."""
+    def playback(self, without: Command) -> Playback:
+        """Return a new playback of the record from its start, without one command."""
 
         def kept(lines: list[Line]) -> list[Line]:
             return [line for line in lines if line.command is not without]
@@ -155,15 +158,17 @@ class Stretch:
         playback = self.start.copy()
         playback.script = Script(kept(self._timed), waiting)
         playback.names = self._trace_at_start.copy()
-        if keeps_log:
-            playback.keep_log()
         playback.listen()
         return playback
 
-    def _unchanged(self) -> Playback:
-        playback = self.playback(keeps_log=True)
-        playback.world.collect_explain_notes()
-        return playback
+    def _follow(self, control: Playback, log: Sequence[Entry], unlogged: Unlogged) -> list[Entry]:
+        """Run a control. Return what a host goes on to log in the record's last instant."""
+        control.world.take_entries()
+        if not control.host:
+            control.world.follow(log, unlogged)
+            return []
+        last = log[-1].flicks if log else control.world.flicks
+        return HostRerun(control.host, self.is_input, unlogged).follow(log, last)
 
     def _read(self, log: Sequence[Entry], *, is_played: bool) -> None:
         for entry in log:
@@ -188,13 +193,6 @@ class Stretch:
         else:
             self._timed.append(Line.recorded(command))
 
-    def _read_on(self, control: Playback) -> None:
-        """The log may stop before the end, and what comes next must not pass for something new."""
-        # A rule that raises shows as an entry.
-        with suppress(Exception):
-            control.run_to(self.end)
-        self._read(control.take_log(), is_played=False)
-
 
 def stretches(
     host: Host | Callable[[], Host] | None,
@@ -207,14 +205,14 @@ def stretches(
     """Yield the ways to play a log again, the most faithful first. Raises `ControlError`.
 
     One is through the host, if that repeats the log. The other sends the recorded contacts too.
-    A host is left as it is. A function that makes one may raise `ControlError` or `WorldError`.
+    A host is left as it is. A function that makes one may raise `WorldError`.
     """
     failure = None
     if host:
         try:
             start = host.copy() if isinstance(host, Host) else host()
             yield Stretch(start, log, end, is_input, unlogged)
-        except (ControlError, WorldError, NotStateError) as error:
+        except (WorldError, NotStateError) as error:
             failure = str(error)
     with_contacts = Stretch(world(), log, end, is_input, unlogged)
     with_contacts.control_failure = failure

@@ -17,7 +17,6 @@ from ...store.run import Run, require_run
 from ..learn.advice import Advice, advise
 from ..learn.findings import Learned
 from ..learn.learn import learn
-from ..playback.control import ControlError
 from ..playback.rewinding import input_test, stretches_of
 from ..playback.stretch import Stretch
 from ..verify.verify import require_same_game
@@ -171,7 +170,7 @@ def why(
     except WantError:
         raise
     except HitstopError as error:
-        control_failure = str(error) if isinstance(error, (ControlError, WorldError)) else None
+        control_failure = str(error) if isinstance(error, WorldError) else None
         return found._replace(answer=Answer(untried=str(error), control_failure=control_failure))
 
 

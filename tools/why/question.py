@@ -16,9 +16,9 @@ from ...channels.core.builtin import (
 )
 from ...channels.core.entry import Command, Entry, is_input
 from ...fsm.core.hosting.host import Host
+from ...fsm.core.rerun import ControlError
 from ...fsm.core.world import World
 from ...projections.core.story import is_story
-from ..playback.control import ControlError
 from ..playback.stretch import Stretch, stretches
 from .answer import Answer
 from .experiment import Cache, Experiment, ExperimentError, InputTiming

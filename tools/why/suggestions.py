@@ -9,11 +9,11 @@ from ...base.timing import Time
 from ...channels.core.builtin import Despawned, Refused, Spawned, TriggerBuffered
 from ...channels.core.entry import Command, Entry
 from ...fsm.core.game import Game
+from ...fsm.core.hosting.catching_up import InputTest
 from ...projections.core.story import is_story
 from ...store.run import Run
 from ..playback.naming import kind_of
 from ..playback.rewinding import input_test
-from ..playback.stretch import InputTest
 from .goals import is_bad, is_good
 from .wants import as_option
 

@@ -1,8 +1,8 @@
-"""Brings a host to a place in a recorded run, by playing the run's inputs to it."""
+"""The control of a hosted run: gives a host the run's inputs, and compares what it logs."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import groupby, takewhile
 from math import inf
 from operator import attrgetter
@@ -10,29 +10,21 @@ from typing import TYPE_CHECKING
 
 from ....base.errors import InputError
 from ....base.timing import Time
-from ....channels.core.builtin import Faulted, RunClosed, StartHost
+from ....channels.core.builtin import Faulted, ReloadContent, RunClosed, StartHost
 from ....channels.core.entry import Command, Entry
 from ....channels.core.journal import History, Setup
-from ..errors import WorldError
 from ..game import Game
-from ..rerun import Divergence, as_logged
+from ..rerun import ControlError, Divergence, Unlogged, drop_shared
 from ..world import World
 
 if TYPE_CHECKING:
+    from .bot import Bot
     from .host import Host
 
+InputTest = Callable[[Command], bool]
+"""Says whether a player decided on a command."""
 
-class HostDiffersError(WorldError):
-    """Given a run's inputs, a host does not repeat its log."""
-
-    def __init__(self, kind: type, divergence: Divergence, error: Exception | None = None) -> None:
-        raised = f" ({type(error).__name__}: {error})" if error else ""
-        super().__init__(
-            f"the host {kind.__name__} or the rules have changed or are not deterministic, and "
-            f"part from the log at seq {divergence.seq}{raised}"
-        )
-        self.divergence = divergence
-        self.__cause__ = error
+HostDiffersError = ControlError
 
 
 def find_start(log: Iterable[Entry], kind: type | None) -> StartHost | None:
@@ -49,16 +41,28 @@ def is_pressed(command: Command, start: StartHost | None, kind: "type[Host] | No
     return command.seq > start.seq and kind.is_input(command)
 
 
-def hosted_origin(
+def is_reload(command: Command) -> bool:
+    """Say whether it is a reload, the one input of a bot fight that the bot does not press."""
+    return isinstance(command, ReloadContent)
+
+
+def keyframe_worlds(
     game: Game, history: History, before: int | None = None, flicks: float = inf
-) -> World:
-    """Return the world of the last keyframe with a host before a `seq` and a time, or a new one."""
+) -> Iterator[World]:
+    """Yield the worlds of the nearest keyframes before a `seq` and a time, newest first."""
     for keyframe in history.keyframes(before):
         with suppress(InputError):
             world = World.restore(game, keyframe.data)
-            if world.parked_host() and world.flicks < flicks:
-                return world.copy()
-    return first_world(game, history.setup)
+            if world.flicks < flicks:
+                yield world.copy()
+
+
+def hosted_origin(
+    game: Game, history: History, before: int | None = None, flicks: float = inf
+) -> World:
+    """Return the world of the last such keyframe that has a host, or else a new one."""
+    hosted = filter(World.parked_host, keyframe_worlds(game, history, before, flicks))
+    return next(hosted, None) or first_world(game, history.setup)
 
 
 def first_world(game: Game, setup: Setup) -> World:
@@ -68,14 +72,14 @@ def first_world(game: Game, setup: Setup) -> World:
 
 
 def new_host(origin: World, start: StartHost) -> "Host":
-    """Return the game's host on a world from `hosted_origin`. Raises `HostDiffersError`."""
+    """Return the game's host on a world from `hosted_origin`. Raises `ControlError`."""
     kind = origin.game.host
     assert kind
     origin.take_entries()
     try:
         host: Host = kind(origin, start.settings)
     except Exception as error:
-        raise HostDiffersError(kind, Divergence(origin.seq + 1, None, None), error) from error
+        raise ControlError(Divergence(origin.seq + 1, None, None), kind, error) from error
     return host
 
 
@@ -94,61 +98,100 @@ def catch_up(
     history: History,
     end: int,
     between: Callable[["Host"], "Host"] | None = None,
+    bot: "Bot | None" = None,
 ) -> list[Entry]:
-    """Play a run's inputs up to and at a time, to a host as `new_host` returns it.
+    """Play a run up to and at a time, to a host as `new_host` returns it. See `HostRerun`.
 
-    Returns what it logs past the end of the record. Raises `HostDiffersError` if it does not repeat
-    the record. `between` is called after each instant of the log, and returns the host to go on.
+    `between` is called after each instant of the log, and returns the host to go on.
     """
-    made = deque(host.world.take_entries())
-    log = takewhile(lambda entry: entry.flicks <= end, history.read(host.world.seq - len(made)))
-    for flicks, group in groupby(log, attrgetter("flicks")):
-        recorded = list(group)
-        if flicks and not made and any(isinstance(entry, Faulted) for entry in recorded):
-            _skip_fault(host, recorded, history)
-            if flicks == end:
-                # The update of that instant may well raise again.
-                return []
-            continue
-        error = _play(host, start, recorded, flicks)
-        made += host.world.take_entries()
-        for entry in recorded:
-            again = made.popleft() if made else None
-            if isinstance(entry, RunClosed) and again is None:
-                break
-            if again is None or as_logged(again, entry, history.added_fields) != entry:
-                raise HostDiffersError(type(host), Divergence(entry.seq, entry, again), error)
-        if error:
-            raise HostDiffersError(type(host), Divergence(entry.seq + 1, None, None), error)
-        if between:
-            host = between(host)
-    error = _play(host, start, [], end)
-    if error:
-        raise HostDiffersError(type(host), Divergence(host.world.seq + 1, None, None), error)
-    return [*made, *host.world.take_entries()]
+    is_input = is_reload if bot else partial(is_pressed, start=start, kind=type(host))
+    rerun = HostRerun(host, is_input, history.added_fields, start, bot)
+    log = history.read(host.world.seq - len(rerun.made))
+    return rerun.follow(takewhile(lambda entry: entry.flicks <= end, log), end, between)
 
 
-def _play(host: "Host", start: StartHost, recorded: list[Entry], flicks: int) -> Exception | None:
-    """Play up to and at an instant that has these entries. Return what was raised."""
-    try:
-        if not host.world.seq:
-            replay(host, 0, start)
-        for entry in recorded:
-            if isinstance(entry, Command) and is_pressed(entry, start, type(host)):
-                replay(host, flicks, entry)
-        host.advance_to(Time.from_flicks(max(flicks, 0)))
-    except Exception as error:
-        return error
-    return None
+class HostRerun:
+    """Presses a log's inputs. The host, and its bot if it has one, must work out all the rest.
 
+    A host on a new world is started with `start`.
+    """
 
-def _skip_fault(host: "Host", instant: list[Entry], history: History) -> None:
-    """No host can leave out a step that raised. The rules repeat that instant, and it listens."""
-    world, first = host.world, instant[0]
-    host.advance_to(Time.from_flicks(max(first.flicks - 1, world.flicks)))
-    extra = world.take_entries()
-    divergence = Divergence(first.seq, first, extra[0]) if extra else None
-    divergence = divergence or world.follow(instant, history.added_fields)
-    if divergence:
-        raise HostDiffersError(type(host), divergence)
-    world.tell_host(instant, is_replaying=True)
+    def __init__(
+        self,
+        host: "Host",
+        is_input: InputTest,
+        unlogged: Unlogged,
+        start: StartHost | None = None,
+        bot: "Bot | None" = None,
+    ) -> None:
+        self._host = host
+        self._is_input = is_input
+        self._unlogged = unlogged
+        self._start = start
+        self._bot = bot
+        self.made = host.world.take_entries()
+        """What the host's world has logged, and was not yet found in the stored log."""
+
+    def follow(
+        self, log: Iterable[Entry], end: int, between: Callable[["Host"], "Host"] | None = None
+    ) -> list[Entry]:
+        """Play the log, and on to these flicks. Raises `ControlError` where the two logs part.
+
+        Returns what is logged at `end` past the record, which may have been cut off there.
+        """
+        for flicks, group in groupby(log, attrgetter("flicks")):
+            instant = list(group)
+            if flicks and not self.made and Faulted in map(type, instant):
+                self._skip_fault(instant)
+                if flicks == end:
+                    # The update of that instant may well raise again.
+                    return []
+                continue
+            self._repeat(instant, flicks)
+            if between:
+                self._host = between(self._host)
+        self._repeat([], end)
+        if self.made and self.made[0].flicks < end:
+            raise self._difference([])
+        return self.made
+
+    def _repeat(self, instant: list[Entry], flicks: int) -> None:
+        error = None
+        try:
+            self._play(instant, flicks)
+        except Exception as raised:
+            error = raised
+        self.made += self._host.world.take_entries()
+        drop_shared(instant, self.made, self._unlogged)
+        # A fight may be closed before its bot presses.
+        if instant and isinstance(instant[0], RunClosed) and (self._bot or not self.made):
+            instant = []
+        if instant or error:
+            raise self._difference(instant, error)
+
+    def _play(self, instant: list[Entry], flicks: int) -> None:
+        host, bot, time = self._host, self._bot, Time.from_flicks(max(flicks, 0))
+        if self._start and not host.world.seq:
+            replay(host, 0, self._start)
+        (bot.play if bot else host.advance_to)(time)
+        for entry in instant:
+            if isinstance(entry, Command) and self._is_input(entry):
+                host.press(entry)
+        if bot:
+            # It leaves the presses of the time at which it stops for the next call.
+            bot.play(Time.from_flicks(flicks + 1))
+
+    def _skip_fault(self, instant: list[Entry]) -> None:
+        """No host can leave out a step that raised. It listens as the rules repeat the instant."""
+        world = self._host.world
+        self._repeat([], max(instant[0].flicks - 1, world.flicks))
+        if self.made:
+            raise self._difference(instant)
+        world.follow(instant, self._unlogged)
+        world.tell_host(instant, is_replaying=True)
+
+    def _difference(self, stored: list[Entry], error: Exception | None = None) -> ControlError:
+        unshared = stored or self.made
+        seq = unshared[0].seq if unshared else self._host.world.seq + 1
+        divergence = Divergence(seq, next(iter(stored), None), next(iter(self.made), None))
+        return ControlError(divergence, type(self._host), error)

@@ -14,8 +14,9 @@ from ....channels.core.entry import Command
 from ....channels.core.journal import History
 from ....channels.core.values import Live, NotStateError
 from ....content.core.schema import Schema
+from ..rerun import ControlError
 from ..world import World
-from .catching_up import HostDiffersError, catch_up, find_start, hosted_origin, replay
+from .catching_up import catch_up, find_start, hosted_origin, replay
 from .listeners import Listeners
 from .parking import HostState, ParkedHost, park
 from .seat import Past, Seat
@@ -151,7 +152,7 @@ def attach(host: "Host", world: World, settings: GivenSettings) -> None:
         try:
             _resume(host, world, history, start, settings)
             return
-        except HostDiffersError:
+        except ControlError:
             # A snapshot of format 1 or 2 has no host, and must outlive a patch all the same.
             if not world.is_restored:
                 raise

@@ -7,7 +7,7 @@ import pytest
 
 from hitstop import Command, Event, Game, Host, Machine, Time, World, fork, load_scenario, on, why
 from hitstop.commands import Spawn
-from hitstop.tools.playback.control import ControlError
+from hitstop.fsm.core.rerun import ControlError
 from hitstop.tools.playback.playback import Playback
 from hitstop.tools.playback.script import Script
 from hitstop.tools.playback.stretch import Stretch
@@ -137,5 +137,5 @@ def test_the_control_of_a_fork_finds_a_host_that_is_not_deterministic(store):
     run = store.run()
     first = next(entry for entry in run.entries(game) if isinstance(entry, Blow))
     failure = fork(game, run, store).control_failure
-    assert failure.startswith("the host or the rules have changed")
+    assert failure.startswith("the host Wind or the rules have changed")
     assert failure.endswith(f"at seq {first.seq}")
