@@ -122,9 +122,6 @@ def report_failure(receiver: Listener, entry: Entry) -> None:
 class Bus(dict[type[Entry], Channel[Any]]):
     """The channels of one world, by entry type. Each is made when it is first asked for."""
 
-    def __init__(self, types: Iterable[type[Entry]]) -> None:
-        self.types = tuple(dict.fromkeys(types))
-
     def __missing__(self, kind: type[Entry]) -> Channel[Any]:
         channel = self[kind] = Channel(kind)
         return channel

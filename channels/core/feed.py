@@ -1,7 +1,7 @@
 """What subscribers hang on: a live world and a replay offer the same."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from types import MethodType
 from typing import Any, TypeVar
 
@@ -31,8 +31,9 @@ def listeners_for(kind: type[Entry], subscriber: object) -> list[Listener]:
 class Feed(ABC):
     """A source of entries, with a channel for each type."""
 
-    def __init__(self, types: Iterable[type[Entry]]) -> None:
-        self._bus = Bus(types)
+    def __init__(self, types: Collection[type[Entry]]) -> None:
+        self._types = types
+        self._bus = Bus()
         self._delivered = 0
         self._delivering = False
         self._catching_up: list[tuple[object, _Wanted]] = []
@@ -57,7 +58,7 @@ class Feed(ABC):
         Raises `InputError` if the type is not part of the game.
         """
         require_entry_types((kind,))
-        if kind not in self._bus.types:
+        if kind not in self._types:
             raise InputError(f"{kind.__name__} is not part of this game, so it has no channel")
         return self._bus[kind]
 
@@ -123,9 +124,9 @@ class Feed(ABC):
     def _listeners_of(self, subscriber: Any, types: tuple[type[Entry], ...]) -> _Wanted:
         require_entry_types(types)
         for wanted in types:
-            if not any(issubclass(kind, wanted) for kind in self._bus.types):
+            if not any(issubclass(kind, wanted) for kind in self._types):
                 self.channel(wanted)
-        kinds = [kind for kind in self._bus.types if issubclass(kind, types or Entry)]
+        kinds = [kind for kind in self._types if issubclass(kind, types or Entry)]
         if isinstance(subscriber, type) and hasattr(subscriber, "folded_seq"):
             raise InputError(f"subscribe an instance: {subscriber.__name__}()")
         listeners = {kind: listeners_for(kind, subscriber) for kind in kinds}

@@ -1,6 +1,6 @@
 """Carries a command out. It is accepted with its effects, or refused with none."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ from ...channels.core.builtin import (
     TriggerBuffered,
 )
 from ...channels.core.entry import Command, WorldCommand
+from ...channels.core.handlers import CHECKS
 from ...channels.core.outcome import REPLACED, Refusal
 from ...channels.core.written import names_content
 from ...content.core.content import Content
@@ -27,10 +28,9 @@ from .blueprint import Blueprint
 from .context import Context
 from .entity import WRONG_KIND, Entity
 from .machine_runner import MachineRunner
-from .routing import Call, Checks, Route
+from .routing import Call, Route
 from .savepoint import Savepoint
 from .simulation import Simulation
-from .system import System
 
 Verdict = Refused | TriggerBuffered | None
 """Why a command did not take effect now. None if it did."""
@@ -41,8 +41,7 @@ _BUFFER_OR_REFUSE = MachineRunner.buffer_or_refuse
 class CommandPlan(Struct, frozen=True):
     """All that a game works out ahead about one type of command."""
 
-    actor_checks: Checks | None
-    system_checks: Checks | None
+    checks: Route
     handlers: Route
     is_of_world: bool
     names_content: bool
@@ -59,10 +58,8 @@ class CommandPlan(Struct, frozen=True):
     def of(cls, kind: type[Command], handlers: Route, blueprints: Collection[Blueprint]) -> Self:
         """Return the plan for a type with these handlers."""
         is_of_world, builtin = issubclass(kind, WorldCommand), Dispatcher.BUILTIN.get(kind)
-        owners = [each.kind for each in blueprints]
         return cls(
-            Checks.of(kind, (owner for owner in owners if not issubclass(owner, System))),
-            Checks.of(kind, (owner for owner in owners if issubclass(owner, System))),
+            Route.of(kind, blueprints, CHECKS),
             handlers,
             is_of_world=is_of_world,
             names_content=names_content(kind),
@@ -112,7 +109,7 @@ class Dispatcher:
                 verdict = plan.builtin(self, command, actor)
         except Refusal as refusal:
             verdict = Refused(command.entity, None, refusal.reason, refusal.margin)
-        if verdict is not None and isinstance(verdict, Refused):
+        if isinstance(verdict, Refused):
             # A check or a guard may have rolled, with no savepoint.
             self._step.take_back_rolls(rolls)
             if verdict.command is None:
@@ -126,15 +123,15 @@ class Dispatcher:
             actor = self._entities.get(command.entity) or self._sim.entity(command.entity)
         else:
             actor = self._root
-        checks: Sequence[Any] = ()
-        if plan.actor_checks:
-            checks = actor.lookups.get(plan.actor_checks) or plan.actor_checks.on(actor)
-        if plan.system_checks:
-            checks = (*checks, *plan.system_checks.on(self._root))
-        for check in checks:
-            if self._step.waiting is not None:
-                self._step.waiting.reach(check.__self__._runner)
-            check(command)
+        route = plan.checks
+        if route.has_methods:
+            calls = route.components.on(actor) if route.components else []
+            if route.systems:
+                calls = calls + route.systems.on(self._root)
+            for method, _, runner in calls:
+                if self._step.waiting is not None:
+                    self._step.waiting.reach(runner)
+                method(runner.component, command)  # type: ignore[misc]
         return actor
 
     def _handle_or_undo(self, plan: CommandPlan, command: Command, actor: Entity) -> Verdict:
@@ -195,6 +192,7 @@ class Dispatcher:
         verdict = None
         for entry in self._step.since(start):
             if isinstance(entry, Refused) and entry.reason == REPLACED and entry.trigger:
+                # That is the end of an earlier press.
                 continue
             if not isinstance(entry, (Refused, TriggerBuffered)) or entry.cause != self._step.cause:
                 return None
@@ -215,7 +213,7 @@ class Dispatcher:
         seq, flicks, refusals = command.seq, command.flicks, []
         for entity, position in command.positions.items():
             verdict = self.attempt(Move(entity, position, seq=seq, flicks=flicks))
-            if verdict is not None and isinstance(verdict, Refused):
+            if isinstance(verdict, Refused):
                 refusals.append(verdict)
         return refusals[0] if refusals and len(refusals) == len(command.positions) else None
 

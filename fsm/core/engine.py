@@ -134,7 +134,7 @@ class Engine:
                 if not runner.blueprint.is_flat:
                     try:
                         copy_fields(component, runner.blueprint.open_fields, twins)
-                    except NotStateError:
+                    except (NotStateError, RecursionError):
                         runner.require_state()
                         raise
                 copied = runner.copy(component, new, step, queue)

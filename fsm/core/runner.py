@@ -123,7 +123,7 @@ class Runner(Struct, eq=False):
         component, open_fields = self.component, self.blueprint.open_undone_fields
         try:
             contents = back_up_fields(component, open_fields, {}) if open_fields else None
-        except NotStateError:
+        except (NotStateError, RecursionError):
             self.require_state()
             raise
         return astuple(component), contents

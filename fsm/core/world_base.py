@@ -35,7 +35,7 @@ class WorldBase(Feed):
     def _start(
         self, engine: Engine, commit_interval: TimeLike, saved: Sequence[SavedObject] | None = None
     ) -> None:
-        super().__init__(engine.game.registry)
+        super().__init__(engine.game.registry.types.values())
         self.game = engine.game
         self._engine = engine
         kept = KeptProjections(engine, saved)
