@@ -5,6 +5,7 @@ For speed, they take a class's word for a field such as `int`, and for a long `l
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain, repeat
 from operator import is_
 from types import MethodType
 from typing import Any, TypeAlias, TypeVar
@@ -81,10 +82,27 @@ def back_up(value: Any, backup: Backup, sharable: Sharable = _SHARED) -> Backup:
     elif sharable is None and 0 < len(value) <= _LONG:
         sharable = _SHARED_OR_TUPLE
     if sharable is not None and not sharable.issuperset(map(type, members)):
-        for member in members:
-            if member.__class__ not in _SHARED:
-                back_up(member, backup)
+        _back_up_all(members, backup)
     return backup
+
+
+def _back_up_all(values: Sequence[Any], backup: Backup) -> None:
+    """It takes a level and a class at a time, as a call for each value is twice as slow."""
+    unchangeable: Backup = {}
+    while values:
+        held: list[Any] = []
+        for kind in set(map(type, values)) - _SHARED:
+            if _COPIERS[kind] is None:
+                continue
+            shape: Any = SHAPES[kind]
+            seen = backup if shape.is_changeable else unchangeable
+            alike = {id(each): each for each in values if type(each) is kind}
+            for key in alike.keys() & seen.keys():
+                del alike[key]
+            members = list(map(shape.members, alike.values()))
+            seen.update(zip(alike, zip(repeat(shape), alike.values(), members), strict=True))
+            held += chain.from_iterable(members)
+        values = held
 
 
 def back_up_fields(value: Struct, fields: OpenFields, backup: Backup) -> Backup:

@@ -224,8 +224,10 @@ class _Object(Record):
             self._skipped += (n for n, each in members.items() if isinstance(each, cached_property))
 
     def fields(self, value: Any) -> dict[str, Any]:
-        slots = {name: getattr(value, name) for name in self._slots if hasattr(value, name)}
-        fields = {**getattr(value, "__dict__", {}), **slots}
+        fields: dict[str, Any] = getattr(value, "__dict__", {}).copy()
+        for name in self._slots:
+            if hasattr(value, name):
+                fields[name] = getattr(value, name)
         for name in self._skipped:
             fields.pop(name, None)
         return fields

@@ -131,9 +131,12 @@ class Runner(Struct, eq=False):
     def restore(self, backup: Any) -> None:
         """Put them back."""
         values, contents = backup
-        for name, value in zip(self.component.__struct_fields__, values, strict=True):
-            if name not in self.blueprint.not_undone:
-                force_setattr(self.component, name, value)
+        component = self.component
+        for name, old, new in zip(
+            component.__struct_fields__, values, astuple(component), strict=True
+        ):
+            if new is not old and name not in self.blueprint.not_undone:
+                force_setattr(component, name, old)
         if contents:
             put_back(contents)
 

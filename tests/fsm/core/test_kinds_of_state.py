@@ -285,3 +285,42 @@ def test_a_view_shows_any_state():
     assert view == {"tiles": {"[1,2]": [{"items": []}]}}
     with pytest.raises(TypeError, match="object cannot be stored"):
         Heat(tiles={(1, 2): object()}).view()
+
+
+def chain_of(length):
+    first = last = SimpleNamespace(next=None, seen=[])
+    for _ in range(length):
+        last.next = last = SimpleNamespace(next=None, seen=[])
+    return first, last
+
+
+def test_a_refusal_reaches_the_end_of_a_long_chain_and_a_copy_names_its_field():
+    first, last = chain_of(2000)
+    kind = holder(Any)
+    probe = probe_with(kind, first)
+
+    def refuse(entity):
+        assert entity[kind].x is first
+        last.seen.append(1)
+        raise Refusal("no")
+
+    assert not probe.do(refuse)
+    assert last.seen == []
+    with pytest.raises(DeclarationError, match="of 'e'.* nested too deeply"):
+        probe.world.copy()
+
+
+def test_a_value_that_is_reached_in_many_ways_is_backed_up_once():
+    inner = value = []
+    for _ in range(200):
+        value = (value, value)
+    kind = holder(Any)
+    probe = probe_with(kind, value)
+
+    def refuse(entity):
+        assert entity[kind].x is value
+        inner.append(1)
+        raise Refusal("no")
+
+    assert not probe.do(refuse)
+    assert inner == []
