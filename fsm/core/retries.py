@@ -18,7 +18,7 @@ def ask(check: Callable[[Command], object], origin: int | None, waiter: Waiter) 
 
     `check` runs a command's checks, and `origin` is the entry with which the step began.
     """
-    runner: MachineRunner = waiter.runner
+    runner = waiter.runner
     if runner.component is None or not _is_waiting(runner, waiter.buffered):
         return None
     step, seq = runner.step, runner.step.seq

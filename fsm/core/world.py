@@ -11,7 +11,7 @@ from ...base.timing import Time, TimeLike, to_flicks
 from ...channels.core.builtin import RunClosed
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command
-from ...channels.core.journal import Archive, History, Journal, Keyframe, Setup
+from ...channels.core.journal import Archive, Journal, Keyframe, Setup
 from ...channels.core.outcome import QUEUED, REPLAYING, Outcome
 from ...content.core.content import Content
 from ...content.core.loader import Source
@@ -113,16 +113,6 @@ class World(WorldForHosts, WorldForTools):
         world._start(rebuild(game, journal), commit_interval)
         world._record_to(journal)
         world._finish_instant(journal)
-        return world
-
-    @classmethod
-    def rebuilt(cls, game: Game, history: History, before: int) -> Self:
-        """For tools: return a run's world just before the step that logged a `seq`, with no store.
-
-        Raises `WorldError` if the rules do not repeat the log.
-        """
-        world = cls.__new__(cls)
-        world._start(rebuild(game, history, before=before), 0)
         return world
 
     def send(self, command: Command) -> Outcome:

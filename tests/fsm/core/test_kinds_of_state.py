@@ -306,7 +306,7 @@ def test_a_refusal_reaches_the_end_of_a_long_chain_and_a_copy_names_its_field():
 
     assert not probe.do(refuse)
     assert last.seen == []
-    with pytest.raises(DeclarationError, match="of 'e'.* nested too deeply"):
+    with pytest.raises(DeclarationError, match=r"of 'e'.* nested too deeply"):
         probe.world.copy()
 
 
