@@ -6,7 +6,19 @@ from pathlib import Path
 from statistics import harmonic_mean
 from typing import NamedTuple
 
-from . import crowd, fight_size, huds, learn, long_run, machines, observe, peer, slow_stores, worlds
+from . import (
+    crowd,
+    fight_size,
+    huds,
+    learn,
+    lists,
+    long_run,
+    machines,
+    observe,
+    peer,
+    slow_stores,
+    worlds,
+)
 from .servers import find_postgres
 
 Runner = Callable[[Path, int], float]
@@ -86,6 +98,15 @@ def _growth(unit: str, measure: Runner, entities_per_frame: int) -> Race:
     )
 
 
+def _growing(item: type) -> Race:
+    return Race(
+        "µs/command",
+        lambda _, frames: lists.command_time(item, 10 * frames),
+        lambda _, frames: lists.command_time(item, 10 * frames // 4),
+        "a quarter of the commands",
+    )
+
+
 def _after_an_hour(call: str) -> Race:
     after = partial(long_run.call_time, call)
     return Race("ms", partial(after, 1), partial(after, 0.1), "a tenth of the run")
@@ -117,6 +138,8 @@ RACES = {
     "frame_idle": _growth("µs/frame", worlds.idle_frame, 10),
     "spawn": _growth("µs/entity", worlds.spawn_time, 250),
     "spawn_memory": _growth("kB at peak", worlds.spawn_memory, 250),
+    "growing_list": _growing(int),
+    "growing_list_records": _growing(lists.Blow),
     "copy": Race(
         "ms",
         lambda _, frames: worlds.copy_time(frames),
