@@ -3,9 +3,9 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.timing import ZERO, Time
-from ...channels.core.copying import copy_of
 from ...content.boss.attacks import Pattern, Sequence, SequenceStep
 from ...content.boss.skills import Skill
 from ...content.core.content import Content, per_content
@@ -111,8 +111,10 @@ class Cast(Struct):
 
 def new_cast(use: SkillUse, origin: Origin, content: Content, began: Time) -> Cast:
     """Return the cast of a skill that is starting."""
-    cast = copy_of(_unstarted(content, use.skill))
-    cast.number, cast.origin, cast.began = use.number, origin, began
+    cast = replace(_unstarted(content, use.skill), number=use.number, origin=origin, began=began)
+    cast.patterns = cast.patterns.copy()
+    cast.sequences = cast.sequences.copy()
+    cast.branched_to = []
     return cast
 
 

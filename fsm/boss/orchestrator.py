@@ -1,6 +1,6 @@
 """Decides what a boss does next: phase, cooldown, cost and choice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import field
 
@@ -19,17 +19,17 @@ from ...channels.core.entry import Entry
 from ...channels.core.handlers import on
 from ...channels.core.outcome import Refusal
 from ...content.boss.bosses import POLICIES, Boss, ResourceKind
-from ...content.boss.skills import Skill
+from ...content.boss.skills import ResourceCost, Skill
+from ..actors.avatar import Avatar
 from ..actors.health import Health
 from ..core.component import Component
-from ..stats.block import StatBlock
+from ..stats.block import StatBlock, apply_statuses
 from .cast import Origin
 from .executor import Executor
 from .phases import Phases
 from .ranges import PlayerDistance
 from .resources import Resource, add_to_resources
 from .stagger import Stagger
-from .statuses import apply_skill_statuses
 
 
 class Orchestrator(Component, tag="orchestrator"):
@@ -57,7 +57,7 @@ class Orchestrator(Component, tag="orchestrator"):
         """Start the skill, or refuse with the first reason why it cannot start."""
         if command.skill not in self.boss.skills:
             raise Refusal("unknown_skill")
-        for _, reason, margin in self._refusals([command.skill], force=command.force):
+        for reason, margin in self._obstacles([command.skill], force=command.force).values():
             raise Refusal(reason, margin)
         self.entity[Executor].stop("forced")
         self._start(command.skill, "command", forced=command.force)
@@ -68,7 +68,7 @@ class Orchestrator(Component, tag="orchestrator"):
         self.ready_at[event.skill] = self.own_time + event.cooldown
         skill = self.content[Skill][event.skill]
         if skill.statuses_on == "completion" and event.reason == "completed":
-            apply_skill_statuses(self.entity, skill)
+            self._apply_statuses(skill)
 
     @on(SkillStarted, StaggerStarted)
     def cancel_thinking(self, event: Entry) -> None:
@@ -100,7 +100,7 @@ class Orchestrator(Component, tag="orchestrator"):
         if ai is None:
             return
         skills, names = self.content[Skill], self.boss.skills
-        barred = {name for name, _, _ in self._refusals(names)}
+        barred = self._obstacles(names)
         usable = {name: skills[name] for name in names if name not in barred}
         choice = self.sim.plugin(POLICIES, ai.policy)(self.entity, usable) if usable else None
         if choice is None:
@@ -111,53 +111,53 @@ class Orchestrator(Component, tag="orchestrator"):
             raise ValueError(f"the policy {ai.policy!r} chose {choice!r}, which is not usable")
 
     def _trigger_or_think(self) -> None:
-        full = next(filter(self._can_trigger, self.entity.all(Resource)), None)
-        if full:
-            self.entity[Executor].stop("resource_full")
-            self.entity[Stagger].halt()
-            self._start(str(full.kind.full_trigger_skill), "resource")
-            full.discharge()
-        elif self._is_free() and self.boss.ai and self.time_left(self.think) is None:
-            self.after(self.boss.ai.think_interval, self.think)
-
-    def _is_free(self) -> bool:
-        return not (self.entity[Executor].cast or self.entity[Stagger].is_staggered)
-
-    def _can_trigger(self, resource: Resource) -> bool:
-        if not (resource.is_due and resource.kind.interrupts_when_full):
-            return resource.is_due and self._is_free()
+        executor = self.entity[Executor]
+        cast = executor.cast
+        is_free = not (cast or self.entity[Stagger].is_staggered)
         # A transition is never cut short, and a posture break does not start itself again.
-        cast = self.entity[Executor].cast
-        return cast is None or cast.origin in ("command", "choice")
+        may_interrupt = cast is None or cast.origin in ("command", "choice")
+        for resource in self.entity.all(Resource):
+            kind = resource.kind
+            if resource.is_due and (may_interrupt if kind.interrupts_when_full else is_free):
+                executor.stop("resource_full")
+                self.entity[Stagger].halt()
+                self._start(str(kind.full_trigger_skill), "resource")
+                resource.discharge()
+                return
+        ai = self.boss.ai if is_free else None
+        if ai and self.time_left(self.think) is None:
+            self.after(ai.think_interval, self.think)
 
-    def _refusals(
+    def _obstacles(
         self, names: Iterable[str], *, force: bool = False
-    ) -> Iterator[tuple[str, str, Time | None]]:
-        """Yield each of these skills that cannot start now, with the first reason and a margin."""
+    ) -> dict[str, tuple[str, Time | None]]:
+        """Return, for each of these skills that cannot start now, the first reason and a margin."""
         entity, skills, now = self.entity, self.content[Skill], self.own_time
+        stats = entity.get(StatBlock)
+        if stats and stats.blocks("use_skill"):
+            return dict.fromkeys(names, ("blocked", None))
         phase, stagger, distance = entity[Phases].current, entity[Stagger], PlayerDistance(entity)
         is_staggered, is_busy = stagger.is_staggered, entity[Executor].cast and not force
-        stats = entity.get(StatBlock)
-        is_blocked = stats and stats.blocks("use_skill")
+        found: dict[str, tuple[str, Time | None]] = {}
         for name in names:
             skill = skills[name]
-            if is_blocked:
-                yield name, "blocked", None
-            elif not skill.is_available_in(phase):
-                yield name, "wrong_phase", None
+            if not skill.is_available_in(phase):
+                found[name] = "wrong_phase", None
             elif is_staggered:
-                yield name, "staggered", -(stagger.time_left() or ZERO)
+                found[name] = "staggered", -(stagger.time_left() or ZERO)
             elif is_busy:
-                yield name, "busy", None
+                found[name] = "busy", None
             elif name in self.ready_at and now < self.ready_at[name]:
-                yield name, "cooldown", now - self.ready_at[name]
+                found[name] = "cooldown", now - self.ready_at[name]
             elif not distance.is_in_range(skill):
-                yield name, "out_of_range", None
-            elif skill.resource_cost and skill.resource_cost.needed:
-                cost = skill.resource_cost
-                resource = entity.get(Resource, cost.resource_id)
-                if resource is None or resource.value < cost.needed:
-                    yield name, "resource", None
+                found[name] = "out_of_range", None
+            elif skill.resource_cost and not self._can_pay(skill.resource_cost):
+                found[name] = "resource", None
+        return found
+
+    def _can_pay(self, cost: ResourceCost) -> bool:
+        resource, needed = self.entity.get(Resource, cost.resource_id), cost.needed
+        return not needed or (resource is not None and resource.value >= needed)
 
     def _decide_soon(self) -> None:
         if self.time_left(self.decide) is None:
@@ -172,7 +172,14 @@ class Orchestrator(Component, tag="orchestrator"):
             resource.add(-cost.cost)
         add_to_resources(self.entity, skill.resource_gains)
         if skill.statuses_on == "start":
-            apply_skill_statuses(self.entity, skill)
+            self._apply_statuses(skill)
         if skill.builds_rage:
             for resource in self.entity.all(Resource):
                 resource.add(resource.kind.on_skill_use_gain)
+
+    def _apply_statuses(self, skill: Skill) -> None:
+        """Apply the skill's buffs to the boss, and its debuffs to every living player."""
+        apply_statuses(self.entity, skill.self_statuses, self.id)
+        for avatar in self.sim.all(Avatar) if skill.target_statuses else ():
+            if not avatar.entity[Health].is_dead:
+                apply_statuses(avatar.entity, skill.target_statuses, self.id)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cached_property
+from math import inf, sqrt
 
 from ...base.exact import GRID, grid_distance_squared
 from ...content.boss.attacks import Ranged
@@ -22,17 +23,35 @@ class PlayerDistance:
         if not least and most is None:
             return True
         nearest = self._squared
-        return nearest is not None and least**2 <= nearest and (most is None or nearest <= most**2)
+        if nearest is None or _compare(nearest, least) < 0:
+            return False
+        return most is None or _compare(nearest, most) <= 0
 
     def is_under(self, reach: Fraction) -> bool:
         """Say whether a living player is nearer than this."""
-        return self._squared is not None and self._squared < reach**2
+        nearest = self._nearest(float(reach))
+        return nearest is not None and _compare(nearest, reach) < 0
 
     @cached_property
-    def _squared(self) -> Fraction | None:
+    def _squared(self) -> int | None:
+        return self._nearest(inf)
+
+    def _nearest(self, within: float) -> int | None:
+        """Return the squared distance in steps of the grid. It may miss one beyond `within`."""
         here, nearest = self._boss.position, None
         for avatar in self._boss.sim.all(Avatar):
-            distance = grid_distance_squared(here, avatar.entity.position)
+            there = avatar.entity.position
+            # In a crowd, this rules out most players. The 1 leaves room for rounding.
+            if abs(there[0] - here[0]) > within + 1:
+                continue
+            distance = grid_distance_squared(here, there)
             if (nearest is None or distance < nearest) and not avatar.entity[Health].is_dead:
                 nearest = distance
-        return None if nearest is None else Fraction(nearest, GRID * GRID)
+                within = sqrt(distance) / GRID
+        return nearest
+
+
+def _compare(squared: int, length: Fraction) -> int:
+    """Return a number with the sign of the distance less the length."""
+    top, bottom = length.as_integer_ratio()
+    return squared * bottom**2 - (top * GRID) ** 2

@@ -9,7 +9,7 @@ from ...channels.boss.skills import ResourceChanged, ResourceFilled
 from ...channels.core.handlers import on
 from ...content.boss.bosses import ResourceKind
 from ..core.entity import Entity
-from ..stats.gauge import Gauge
+from ..stats.gauge import Gauge, as_float
 
 _EMPTY = Fraction(0)
 
@@ -42,7 +42,7 @@ class Resource(Gauge, tag="resource"):
     def add(self, amount: Fraction) -> None:
         """Change the value, within 0 and the maximum."""
         if amount:
-            self._set(self.value + amount)
+            self._set(self.level + amount)
 
     def discharge(self) -> None:
         """Reset the value, after its skill has started."""
@@ -58,12 +58,15 @@ class Resource(Gauge, tag="resource"):
     @on(Damaged)
     def feed(self, event: Damaged) -> None:
         """Gain for the health that the boss has lost."""
-        self.add(self.kind.on_take_damage_gain * Fraction(event.amount))
+        gain = self.kind.on_take_damage_gain
+        if gain:
+            self.add(gain * Fraction(event.amount))
 
     @on(Died)
     def freeze(self, event: Died) -> None:
         """Stop changing with time."""
-        value, self.rate = self.value, Fraction(0)
+        value = self.level
+        self.rate = _EMPTY
         self._set(value)
 
     def _set(self, value: Fraction) -> None:
@@ -72,14 +75,14 @@ class Resource(Gauge, tag="resource"):
         self.restart(value)
         if left is not None:
             self.cancel(self.fill)
-        numbers = map(float, (self.base, self.rate, kind.max_value))
+        numbers = map(as_float, (self.base, self.rate, kind.max_value))
         self.emit(ResourceChanged(self.id, name, kind.display_name or name, *numbers))
         if not kind.auto_trigger_on_full:
             return
         # A change at the very instant of filling may come before the timer does.
         if left == ZERO or self.base == kind.max_value:
             self.fill()
-        elif self.rate > 0:
+        elif self.rate.numerator > 0:
             self.after(self.time_to(kind.max_value), self.fill)
 
 

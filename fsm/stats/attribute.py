@@ -10,9 +10,10 @@ from ...base.timing import ZERO, Time
 from ...channels.stats import ATTRIBUTE_TIMERS, AttributeChanged, AttributeEmptied, AttributeFilled
 from ...content.stats.attributes import AttributeKind
 from ...content.stats.statuses import Aspect, Modifier
-from .gauge import Gauge
+from .gauge import Gauge, as_float, is_below
 
 _LIMIT = Fraction(LARGEST)
+_STILL = Fraction(0)
 
 
 class Adjustment(Struct, frozen=True):
@@ -59,15 +60,18 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
     @property
     def maximum(self) -> Fraction | None:
         """The maximum with its modifiers, or None if there is none."""
-        if self.kind.maximum is None:
-            return None
-        return max(self._adjusted(Aspect.MAXIMUM, self.kind.maximum), self.kind.minimum)
+        maximum = self.kind.maximum
+        if maximum is None or Aspect.MAXIMUM not in self.adjustments:
+            return maximum
+        return max(self.adjustments[Aspect.MAXIMUM].of(maximum), self.kind.minimum)
 
     @property
     def regen_rate(self) -> Fraction:
         """The regeneration with its modifiers, whether or not it is running now."""
-        rate = self._adjusted(Aspect.REGEN_RATE, self.kind.regen_rate)
-        return Fraction(0) if self.is_stopped else rate
+        if self.is_stopped:
+            return _STILL
+        adjustment = self.adjustments.get(Aspect.REGEN_RATE)
+        return adjustment.of(self.kind.regen_rate) if adjustment else self.kind.regen_rate
 
     @property
     def bounds(self) -> tuple[Fraction, Fraction]:
@@ -88,8 +92,8 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         if not exact:
             return
         before = self._catch_up()
-        is_decaying = (self.kind.regen_rate or self.regen_rate) < 0
-        if self.kind.regen_delay and (exact > 0) == is_decaying:
+        is_decaying = (self.kind.regen_rate or self.regen_rate).numerator < 0
+        if self.kind.regen_delay and (exact.numerator > 0) == is_decaying:
             self.cancel(self.end_delay)
             self.after(self.kind.regen_delay, self.end_delay)
         self.restart(self.base + exact)
@@ -100,6 +104,11 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         before = self._catch_up()
         self.restart(as_written(value))
         self._run_on(before)
+
+    def has(self, amount: Fraction) -> bool:
+        """Say whether this much can be spent now."""
+        minimum = self.kind.minimum
+        return not is_below(self.value, minimum + amount if minimum else amount)
 
     def wait_for(self, value: Fraction) -> Time | None:
         """Return how long regeneration takes to raise it to a value. None if it never does."""
@@ -125,7 +134,7 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         start = self.base
         self.restart(self.level)
         self._run_on(self.base)
-        self._report_bound(start)
+        self._report_bound(start, self._modified(self.base))
 
     def _catch_up(self) -> Fraction:
         """Bring `base` up to now, and return the value."""
@@ -140,36 +149,36 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         """Choose the rate from here, set the timer for the bound, and log the change."""
         rate, value, maximum = self.regen_rate, self._modified(self.base), self.maximum
         lowest, highest = self.bounds
-        goal = highest if rate > 0 else lowest
+        is_rising = rate.numerator > 0
+        goal = highest if is_rising else lowest
         is_moving = rate and self.base != goal and self.time_left(self.end_delay) is None
-        self.rate = rate if is_moving else Fraction(0)
+        self.rate = rate if is_moving else _STILL
         self.cancel(self.settle)
-        if is_moving and (rate < 0 or maximum is not None):
+        if is_moving and not (is_rising and maximum is None):
             self.after(self.time_to(goal), self.settle)
+        name, has_jumped = str(self.key), value is not before
         changed = AttributeChanged(
             self.id,
-            attribute=str(self.key),
-            name=self.kind.display_name or str(self.key),
-            value=float(value),
-            amount=float(value - before),
-            rate=float(self.rate),
-            minimum=float(self.kind.minimum),
-            maximum=None if maximum is None else float(maximum),
-            base=None if value == self.base else float(self.base),
+            attribute=name,
+            name=self.kind.display_name or name,
+            value=as_float(value),
+            amount=as_float(value - before) if has_jumped else 0.0,
+            rate=as_float(self.rate),
+            minimum=as_float(lowest),
+            maximum=None if maximum is None else as_float(maximum),
+            base=None if value is self.base or value == self.base else as_float(self.base),
         )
         self.emit(changed)
-        self._report_bound(before)
+        if has_jumped:
+            self._report_bound(before, value)
 
-    def _report_bound(self, before: Fraction) -> None:
-        value = self._modified(self.base)
-        if before < value == self.maximum:
-            self.emit(AttributeFilled(self.id, str(self.key)))
-        elif before > value == self.kind.minimum:
+    def _report_bound(self, before: Fraction, value: Fraction) -> None:
+        if is_below(before, value):
+            if value == self.maximum:
+                self.emit(AttributeFilled(self.id, str(self.key)))
+        elif value == self.kind.minimum != before:
             self.emit(AttributeEmptied(self.id, str(self.key)))
 
     def _modified(self, level: Fraction) -> Fraction:
         adjustment = self.adjustments.get(Aspect.VALUE)
         return self.bounded(adjustment.of(level)) if adjustment else level
-
-    def _adjusted(self, aspect: Aspect, number: Fraction) -> Fraction:
-        return self.adjustments[aspect].of(number) if aspect in self.adjustments else number

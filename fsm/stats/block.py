@@ -120,12 +120,8 @@ class StatBlock(Component, tag=STATUS_TIMERS):
 
     def check_costs(self, costs: Mapping[str, Fraction]) -> bool:
         """Return True if the entity can pay these amounts of attributes, or raise `Refusal`."""
-        waits = []
-        for name, cost in costs.items():
-            attribute = self[name]
-            needed = attribute.kind.minimum + cost
-            if attribute.value < needed:
-                waits.append(attribute.wait_for(needed))
+        lacking = [(self[name], cost) for name, cost in costs.items() if not self[name].has(cost)]
+        waits = [each.wait_for(each.kind.minimum + cost) for each, cost in lacking]
         if None in waits:
             raise Refusal("cost")
         if waits:
@@ -134,7 +130,7 @@ class StatBlock(Component, tag=STATUS_TIMERS):
 
     def can_pay(self, costs: Mapping[str, Fraction]) -> bool:
         """Say whether the entity has these amounts of attributes."""
-        return all(self[n].value >= self[n].kind.minimum + cost for n, cost in costs.items())
+        return all(self[name].has(cost) for name, cost in costs.items())
 
     def use(self, ability: str, target: Entity | None = None) -> None:
         """Pay for an ability and apply its statuses. It raises `Refusal` as `check` does."""

@@ -27,7 +27,7 @@ class Gauge(Component, kw_only=True):
     def level(self) -> Fraction:
         """The number now."""
         rate, rate_scale = self.rate.as_integer_ratio()
-        moved = rate * (self.own_time.flicks - self.since.flicks)
+        moved = rate and rate * (self.own_time.flicks - self.since.flicks)
         if not moved:
             return self.base
         base, base_scale = self.base.as_integer_ratio()
@@ -37,9 +37,9 @@ class Gauge(Component, kw_only=True):
     def bounded(self, level: Fraction) -> Fraction:
         """Return the nearest level within the bounds."""
         lowest, highest = self.bounds
-        if _gap(lowest, level)[0] < 0:
+        if is_below(level, lowest):
             return lowest
-        return highest if _gap(level, highest)[0] < 0 else level
+        return highest if is_below(highest, level) else level
 
     def restart(self, level: Fraction) -> None:
         """Move on from this level, within the bounds. Call it whenever `rate` or those change."""
@@ -47,12 +47,21 @@ class Gauge(Component, kw_only=True):
 
     def time_to(self, level: Fraction) -> Time:
         """Return how long after `since` it gets to a level that its rate leads to, rounded up."""
-        gap, gap_scale = _gap(self.base, level)
+        start, start_scale = self.base.as_integer_ratio()
+        end, end_scale = level.as_integer_ratio()
         rate, rate_scale = self.rate.as_integer_ratio()
-        return Time.from_flicks(-(-FLICKS_PER_SECOND * gap * rate_scale // (gap_scale * rate)))
+        gap = (end * start_scale - start * end_scale) * rate_scale * FLICKS_PER_SECOND
+        return Time.from_flicks(-(-gap // (start_scale * end_scale * rate)))
 
 
-def _gap(start: Fraction, end: Fraction) -> tuple[int, int]:
-    """Return the top and the bottom of `end - start`, not reduced."""
-    (first, first_scale), (last, last_scale) = start.as_integer_ratio(), end.as_integer_ratio()
-    return last * first_scale - first * last_scale, first_scale * last_scale
+def is_below(one: Fraction, other: Fraction) -> bool:
+    """Return `one < other`, in a third of the time."""
+    top, bottom = one.as_integer_ratio()
+    other_top, other_bottom = other.as_integer_ratio()
+    return top * other_bottom < other_top * bottom
+
+
+def as_float(number: Fraction) -> float:
+    """Return `float(number)`, in a third of the time."""
+    top, bottom = number.as_integer_ratio()
+    return top / bottom
