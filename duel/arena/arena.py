@@ -90,6 +90,11 @@ class Arena(Host):
         self.bodies: dict[str, Body] = {}
         self.controls = self.subscribe(Controls(self.world, self.scene, self.bodies, self.report))
         self._next_report = self._collided_at = self.updated_at
+        self.calm_updates = 0
+        """Updates since anything moved or was logged. All after the first would find nothing new.
+
+        Whoever moves a body sets it to 0.
+        """
 
     @property
     def now(self) -> int:
@@ -125,10 +130,14 @@ class Arena(Host):
 
     def move(self, seconds: float) -> None:
         """Move each body that is alive and free, at the pace of its own time."""
+        self.calm_updates += 1
+        if self.calm_updates > 1:
+            return
         for body in self.bodies.values():
             velocity = self._velocity(body) if body.can_move else 0j
             if not velocity:
                 continue
+            self.calm_updates = 0
             if body.id in self.scene.clocks:
                 velocity *= float(self.scene.clocks[body.id].rate(builtin.WHOLE_ENTITY))
             body.place = inside(body.place + velocity * seconds, body.radius)
@@ -164,6 +173,8 @@ class Arena(Host):
         self._collided_at = self.updated_at
         if self.updated_at >= self._next_report:
             self._report_moves()
+        if self.calm_updates > 1:
+            return
         living, players = [], []
         for body in self.bodies.values():
             if not body.figure.is_dead:
@@ -174,31 +185,36 @@ class Arena(Host):
             match body.figure.role:
                 case "players" if body.attack_reach is not None:
                     self.controls.report_contact(body)
-                case "bosses" if body.id in self.scene.swings:
-                    self._swing(body, players)
+                case "bosses":
+                    swing = self.scene.swings.get(body.id)
+                    if swing and swing.is_active:
+                        self._report_swing(body, swing.shape(body.place), players)
                 case "enemies":
+                    self.calm_updates = 0
                     self._report_enemy_attack(body, players)
                 case "lanterns":
                     self._report_lantern_contact(body, living)
                 case "interactables":
                     self._report_range(body, players)
         for name, shot in self.scene.shots.items():
-            path = Capsule(shot.at(before), shot.at(self.now), SHOT_RADIUS)
-            hit = next((each for each in players if path.touches(each.place, each.radius)), None)
-            if hit and not self.scene.figures[shot.boss].is_dead:
-                self.report(Strike(shot.boss, hit.id, projectile=name))
+            self.calm_updates = 0
+            path = Capsule(shot.at(before), shot.at(self.updated_at), SHOT_RADIUS)
+            for player in players:
+                if path.touches(player.place, player.radius):
+                    if not self.scene.figures[shot.boss].is_dead:
+                        self.report(Strike(shot.boss, player.id, projectile=name))
+                    break
         for change in self.scene.changes:
             if change.area and not self.scene.figures[change.event.entity].is_dead:
+                self.calm_updates = 0
                 self._report_hazard(change.area, change.event, living)
 
-    def _swing(self, body: Body, players: list[Body]) -> None:
-        swing = self.scene.swings[body.id]
-        shape = swing.shape(body.place) if swing.is_active else None
-        if shape:
-            for player in players:
-                if player.id not in body.touching and shape.touches(player.place, player.radius):
-                    body.touching[player.id] = None
-                    self.report(Strike(body.id, player.id))
+    def _report_swing(self, boss: Body, shape: Capsule | None, players: list[Body]) -> None:
+        for player in players:
+            is_new = player.id not in boss.touching
+            if shape and is_new and shape.touches(player.place, player.radius):
+                boss.touching[player.id] = None
+                self.report(Strike(boss.id, player.id))
 
     def _report_enemy_attack(self, enemy: Body, players: list[Body]) -> None:
         if enemy.frozen_by:
@@ -242,15 +258,21 @@ class Arena(Host):
                 self.report(interaction.LeaveRange(player.id, thing.id))
 
     def _report_hazard(self, area: Capsule, cause: ArenaEvent, living: list[Body]) -> None:
+        if self.now < cause.flicks + _SECOND // 2:
+            return
         for body in living:
             role = body.figure.role
-            if not area.touches(body.place, 0) or self.now < cause.flicks + _SECOND // 2:
+            if not area.touches(body.place, 0):
                 continue
             if role == "bosses" and body.start_cooldown("burn", self.now, 4 * _SECOND):
                 self.report(HazardHit(body.id, numbers.BACKFIRE_DAMAGE))
             elif role == "players" and body.start_cooldown("burn", self.now, _SECOND):
                 burn = (cause.entity, body.id, numbers.HAZARD_DAMAGE)
                 self.report(actors.Attack(*burn, skill=cause.skill, tags=("unblockable",)))
+
+    @on(Entry)
+    def end_calm(self, entry: Entry) -> None:
+        self.calm_updates = 0
 
     @on(builtin.Spawned)
     def add_body(self, event: builtin.Spawned) -> None:

@@ -20,7 +20,9 @@ class Capsule(NamedTuple):
     def offset_of(self, point: complex) -> complex:
         """Return the vector to a point, from the nearest point of the line."""
         line, offset = self.end - self.start, point - self.start
-        along = dot(offset, line) / dot(line, line) if line else 0.0
+        if not line:
+            return offset
+        along = dot(offset, line) / dot(line, line)
         return offset - line * min(max(along, 0.0), 1.0)
 
 

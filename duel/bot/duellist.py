@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any, get_args
 
 from ...base.timing import FLICKS_PER_SECOND, Time
+from ...channels.actors import Damaged, Healed
 from ...channels.boss.arena import ArenaEvent
-from ...channels.boss.skills import HitboxActivated
+from ...channels.boss.skills import HitboxActivated, PhaseChanged
 from ...channels.core.builtin import ContentReloaded, HostInput
 from ...channels.core.handlers import on
 from ...content.actors.schemas import Player
@@ -17,13 +19,13 @@ from ...projections.boss.report import WindowTallies
 from ..arena.body import Body
 from ..arena.cast import BOSS, HERO, choose_kind
 from ..arena.controls import LANTERN
-from ..arena.geometry import Capsule
 from .answers import Option
 from .causes import LastHit
 from .fighter import Fighter
 from .moves import Move
 from .playbook import Playbook
 from .senses import Ability, Style, Timing, press_error
+from .situations import QUARTERS
 from .stage import Duel
 from .threat import Threat
 
@@ -54,8 +56,6 @@ class Duellist(Fighter):
         self._windows = self.host.subscribe(WindowTallies())
         self._last_hit = self.host.subscribe(LastHit(self.host, self.threats))
         self._sightings: Counter[str] = Counter()
-        self._noticed: dict[int, int] = {}
-        """By its event's `seq`, when it notices a hazard."""
         self._next_lantern = 0
 
     def _open_playbook(self) -> None:
@@ -85,7 +85,7 @@ class Duellist(Fighter):
 
     def caution(self) -> float:
         """Return the rehearsed caution, or less if the fight is heading for a timeout."""
-        usual = self.book.caution(self.sight.phase, self.sight.statuses, self.settings.style)
+        usual = self.book.caution(self.sight.phase, self.sight.condition, self.settings.style)
         done = 1 - self.health[BOSS] / self.max_health[BOSS]
         behind = max(self.host.now - done * self.settings.time_limit.flicks, 0)
         return max(usual / 2 ** min(int(behind // PATIENCE), 16), self.book.even_caution)
@@ -111,18 +111,25 @@ class Duellist(Fighter):
         if move.reach is None or self._is_accurate("attack"):
             super().make(move, delay)
 
-    def hazards(self) -> list[Capsule]:
-        """Return the hazard areas that it has noticed."""
-        changes, now = self.host.scene.changes, self.host.now
-        return [c.area for c in changes if c.area and self._noticed.get(c.event.seq, 0) <= now]
-
     def _is_accurate(self, stream: str) -> bool:
         return self.random(stream) < self.settings.accuracy
 
     @on(ArenaEvent)
     def notice(self, event: ArenaEvent) -> None:
         """Take a moment to see it."""
-        self._noticed[event.seq] = event.flicks + self.reaction_time("hazard")
+        self.noticed_at[event.seq] = event.flicks + self.reaction_time("hazard")
+
+    @on(Damaged, Healed, PhaseChanged)
+    def follow_condition(self, event: Damaged | Healed | PhaseChanged) -> None:
+        """No shipped rule of a blow depends on health or on the phase, but a game's own may."""
+        if self.book.has_own_rules:
+            hero, boss = (
+                max(ceil(QUARTERS * self.health[name] / self.max_health[name]), 1)
+                for name in (HERO, BOSS)
+            )
+            self.sight.condition = self.sight.condition._replace(
+                phase=self.sight.phase, hero_health=hero, boss_health=boss
+            )
 
     @on(HitboxActivated)
     def learn_length(self, event: HitboxActivated) -> None:

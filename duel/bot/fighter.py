@@ -16,7 +16,7 @@ from ..arena.arena import Arena
 from ..arena.body import Body
 from ..arena.cast import BOSS, HERO
 from ..arena.controls import steer
-from ..arena.geometry import Capsule, dot, length
+from ..arena.geometry import dot, length
 from ..arena.scene import FOES
 from .answers import FOR_EVER, IGNORE, Answer, Option
 from .moves import Meters, Move
@@ -57,10 +57,6 @@ class Fighter(Bot):
         """Return how many flicks it takes to notice something this time."""
         return self.settings.reaction.flicks
 
-    def hazards(self) -> list[Capsule]:
-        """Return the areas to keep out of."""
-        return []
-
     def setup(self) -> None:
         """Start with no memory of the fight."""
         self.sight = self.host.subscribe(Sight(self.host, self.book.duel.content))
@@ -72,6 +68,8 @@ class Fighter(Bot):
         self.lengths: dict[str, int] = {}
         """By pattern, how long it remembers the windup to be."""
         self._enemy_attacks: dict[str, str] = {}
+        self.noticed_at: dict[int, int] = {}
+        """By its event's `seq`, when it notices a hazard."""
         self.foe = BOSS
         self._steering = 0j
         self._reach: float | None = None
@@ -86,10 +84,12 @@ class Fighter(Bot):
         hero, self._next_update = arena.bodies[HERO], arena.next_update
         if self.threats or hero.stance == "block":
             self._defend(hero)
+        elif arena.calm_updates > 1 and not self._is_time_to_look():
+            return
         is_alone = len(arena.bodies) == 2
         self.foe = BOSS if is_alone else arena.scene.nearest(hero.place, *FOES) or BOSS
         foe = arena.bodies[self.foe]
-        if self._next_look < self._next_update and self._rested_at < self._next_update:
+        if self._is_time_to_look():
             self.use_opening(hero, foe)
         direction = self._way(hero, foe)
         if direction != self._steering:
@@ -100,7 +100,8 @@ class Fighter(Bot):
         """Return the best of the rehearsed answers that is open to it now."""
         caution = self.caution()
         options = self.book.ranked(threat.blow, self.settings.style, caution)
-        possible = [each for each in options if self._is_possible(each, threat, hero)]
+        due = threat.due(self.host, hero, self.book.speed)
+        possible = [each for each in options if self._is_possible(each, threat, hero, due)]
         if hero.stance == "block":
             possible.sort(key=lambda option: -option.value_with_guard_up(caution))
         will_have = self.meters.will_have
@@ -129,14 +130,16 @@ class Fighter(Bot):
         """Press a move's button after so many flicks."""
         self.press(move.press, Time.from_flicks(delay))
 
-    def _is_possible(self, option: Option, threat: Threat, hero: Body) -> bool:
+    def _is_time_to_look(self) -> bool:
+        return self._next_look < self._next_update and self._rested_at < self._next_update
+
+    def _is_possible(self, option: Option, threat: Threat, hero: Body, due: int | None) -> bool:
         if option.free_by == FOR_EVER:
             return True
         if option.answer.action == "attack":
             reach = self.book.moves[option.answer.move].reach or 0
             is_rested = self._rested_at <= threat.began + option.free_by + STEADY_ERROR
             return is_rested and hero.is_near(threat.source, reach)
-        due = threat.due(self.host, hero, self.book.speed)
         if due is None or option.answer.action == "block":
             return True
         if option.answer.action == "run":
@@ -263,10 +266,12 @@ class Fighter(Bot):
                     return way_out(area, hero, hero.radius)[0]
             is_heeded = answer is None or answer.defends
             is_waiting |= is_heeded and not threat.shots and threat.source.stance != "staggered"
-        hazards = self.hazards() if self.host.scene.changes else ()
-        for area in hazards:
-            if area.touches(hero.place, 0):
-                return way_out(area, hero, 0)[0]
+        hazards = []
+        for change in self.host.scene.changes:
+            if change.area and self.noticed_at.get(change.event.seq, 0) <= self.host.now:
+                if change.area.touches(hero.place, 0):
+                    return way_out(change.area, hero, 0)[0]
+                hazards.append(change.area)
         gap = None if is_waiting else self._gap_to_close(hero, foe)
         if gap is None:
             return 0j
@@ -317,7 +322,8 @@ class Fighter(Bot):
         attack = self.world.content[Enemy][enemy.kind].attacks[name]
         began = self.host.scene.clock_of(enemy.id).read("skill", event.flicks)
         release = began + attack.windup_duration.flicks
-        blow, timing = EnemyBlow(enemy.kind, name), self.timing_for(f"{enemy.kind} {name}")
+        blow = EnemyBlow(enemy.kind, name, self.sight.condition._replace(statuses=()))
+        timing = self.timing_for(f"{enemy.kind} {name}")
         self.threats.append(Threat(enemy, blow, event.flicks, release, timing, reach=attack.reach))
 
     @on(ProjectileFired)
@@ -330,6 +336,8 @@ class Fighter(Bot):
     @on(HealthSet, Damaged, Healed)
     def read_health(self, event: HealthSet | Damaged | Healed) -> None:
         """Note a health bar."""
-        self.health[event.entity] = event.health or 0
         if isinstance(event, HealthSet):
+            self.health[event.entity] = event.health
             self.max_health[event.entity] = event.max_health
+        else:
+            self.health[event.entity] = self.health.get(event.entity, 0) + event.health_change

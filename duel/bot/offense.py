@@ -2,14 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
 from ...base.timing import Time
 from ..arena.body import Body
 from ..arena.cast import BOSS, HERO
-from .answers import FOR_EVER, Option, Payoff
+from .answers import FOR_EVER, Payoff
 from .moves import Move
 from .senses import STEADY_ERROR
+from .sight import Expected
 from .situations import ANY_TARGET, Opening
 
 if TYPE_CHECKING:
@@ -21,14 +20,6 @@ HORIZON = Time(3).flicks
 """How far ahead it counts the attacks that fit in an opening."""
 
 
-class _Danger(Struct, frozen=True):
-    """An expected blow, with its answers from the best on."""
-
-    tell: int
-    probability: float
-    options: list[Option]
-
-
 class Offense:
     """Weighs what each move gains against the answers that it would spoil."""
 
@@ -38,8 +29,8 @@ class Offense:
     def best_move(self, foe: Body, starts: int, is_behind: bool) -> Move | None:
         """Return the move that gains most before the next blow, less what it risks."""
         bot = self._bot
-        moves = bot.book.moves
-        if bot.settings.style == "masher":
+        moves, style = bot.book.moves, bot.settings.style
+        if style == "masher":
             return moves[0] if bot.meters.times_affordable(moves[0].costs) >= 1 else None
         deadline = starts + FOR_EVER
         for threat in bot.threats:
@@ -53,7 +44,7 @@ class Offense:
             elif threat.source.stance == "staggered":
                 deadline = min(deadline, bot.sight.steady_at)
         caution = bot.caution()
-        dangers: dict[int | None, list[_Danger]] = {}
+        expected: dict[int | None, list[Expected]] = {}
         targets: dict[int, Opening] = {}
         best, most = None, 0.0
         for index, move in enumerate(moves):
@@ -61,21 +52,26 @@ class Offense:
             if affordable < 1 or starts + move.duration > deadline:
                 continue
             lands = starts + move.windup
-            if foe.id == BOSS and lands not in targets:
+            # What heals does so whatever the boss is doing.
+            heals = move.reach is None and bot.book.payoff(ANY_TARGET, index).healed > 0
+            if foe.id == BOSS and not heals and lands not in targets:
                 targets[lands] = bot.sight.opening(lands, is_behind)
-            payoff = bot.book.payoff(targets.get(lands, ANY_TARGET), index)
+            payoff = bot.book.payoff(ANY_TARGET if heals else targets.get(lands, ANY_TARGET), index)
             gain = self._gain(move, payoff, caution)
             if gain <= 0:
                 continue
             cut_at = lands if payoff.interrupts else None
-            if cut_at not in dangers:
-                dangers[cut_at] = self._dangers(caution, cut_at)
-            presses = [each.tell + each.options[0].free_by for each in dangers[cut_at]]
-            room = min([deadline, starts + HORIZON, *presses]) - starts
-            times = min(room // max(move.duration, SECOND_THOUGHTS), affordable)
+            if cut_at not in expected:
+                expected[cut_at] = bot.expected(cut_at)
+            until = min(deadline, starts + HORIZON)
+            for each in expected[cut_at]:
+                until = min(
+                    until, each.tell + bot.book.ranked(each.blow, style, caution)[0].free_by
+                )
+            times = min((until - starts) // max(move.duration, SECOND_THOUGHTS), affordable)
             total = gain * max(times, 1)
             if total > most and (move.busy or move.costs):
-                total -= sum(self._loss(move, starts, each, caution) for each in dangers[cut_at])
+                total -= sum(self._loss(move, starts, each, caution) for each in expected[cut_at])
             if total > most:
                 best, most = move, total
         return best
@@ -92,18 +88,11 @@ class Offense:
             return 0
         return payoff.dealt * bot.settings.accuracy
 
-    def _dangers(self, caution: float, interrupted_at: int | None) -> list[_Danger]:
-        ranked, style = self._bot.book.ranked, self._bot.settings.style
-        return [
-            _Danger(each.tell, each.probability, ranked(each.blow, style, caution))
-            for each in self._bot.expected(interrupted_at)
-        ]
-
-    def _loss(self, move: Move, starts: int, danger: _Danger, caution: float) -> float:
+    def _loss(self, move: Move, starts: int, danger: Expected, caution: float) -> float:
         """Return how much worse it could answer a blow, for being busy or tired after a move."""
         bot = self._bot
         will_have, unspent = bot.meters.will_have, None
-        for option in danger.options:
+        for option in bot.book.ranked(danger.blow, bot.settings.style, caution):
             wait = danger.tell + option.free_by - starts
             if unspent is None and will_have(option.needs, wait, {}):
                 unspent = option.result.value(caution)

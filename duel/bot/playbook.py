@@ -1,15 +1,19 @@
 """Rehearses each situation once, and remembers how each answer and each move did."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any, TypeVar
 
+from ...base.packages import is_shipped
 from .answers import IGNORE, SPARE_TIME, Answer, Button, Option, Payoff, mean
 from .blows import BlowRehearsal
 from .moves import Amounts, moves_of
-from .rehearsal import LONGEST_OPENING, WITHIN_ANY_REACH, play_stage, try_button, try_moves
+from .rehearsal import LONGEST_OPENING, WITHIN_ANY_REACH, Tally, play_stage, try_button, try_moves
 from .senses import Ability, Style, typical_timings
-from .sight import openers
-from .situations import ANY_TARGET, MAX_STEPS, Blow, EnemyBlow, Opening, Statuses, blow_at
+from .situations import ANY_TARGET, QUARTERS, Blow, Condition, EnemyBlow, Opening, openers
 from .stage import Duel
+
+T = TypeVar("T")
 
 USUAL_CAUTION, MOST_CAUTION = 4, 32
 """How many times the boss's whole health the hero's whole health is worth."""
@@ -25,6 +29,7 @@ class Playbook:
 
     def __init__(self, duel: Duel, ability: Ability) -> None:
         self.duel, self.ability = duel, ability
+        self.has_own_rules = not all(map(is_shipped, (*duel.game.rule_classes, duel.host)))
         self.moves = moves_of(duel.player)
         self.longest_reach = max(move.reach or 0 for move in self.moves)
         self.speed = duel.player.move_speed
@@ -35,13 +40,13 @@ class Playbook:
         # Each instance has caches of its own, which go when it does.
         self.ranked = cache(self._ranked)
         self._prices = cache(self._find_prices)
-        self.payoff = cache(self._payoff)
+        self.payoff = _cache_by_health(self._payoff)
         self.caution = cache(self._caution)
-        self._options = cache(self._rehearse)
+        self._options = _cache_by_health(self._rehearse)
         self.edges = cache(self._edges)
         self.worth_of_break = cache(self._worth_of_break)
         self._opening_stage = cache(duel.for_opening)
-        self._plain_attack = cache(self._try_plain_attack)
+        self._try_moves = cache(self._tally_of)
 
     def _ranked(self, blow: Blow | EnemyBlow, style: Style, caution: float) -> list[Option]:
         """Return the style's answers to a blow, best first."""
@@ -69,7 +74,7 @@ class Playbook:
                     prices[name] = max(price, prices.get(name, 0))
         return prices
 
-    def _caution(self, phase: int, statuses: Statuses, style: Style) -> float:
+    def _caution(self, phase: int, condition: Condition, style: Style) -> float:
         """Return the most damage that it can deal for each point taken, over a phase's skills.
 
         Answers that are best at that rate of exchange win with the least health lost.
@@ -77,11 +82,8 @@ class Playbook:
         content, boss = self.duel.content, self.duel.boss
         pause = boss.ai.think_interval.flicks if boss.ai else 0
         between = self.payoff(ANY_TARGET, 0).dealt * pause / max(self.moves[0].duration, SPARE_TIME)
-        blows = [
-            (blow_at(content, each.skill, each.sequence, 0, statuses, MAX_STEPS), each.weight)
-            for each in openers(content, self.duel.settings.boss, phase)
-            if each.sequence is not None
-        ]
+        skills = openers(content, self.duel.settings.boss, phase, condition)
+        blows = [(each.blow, each.weight) for each in skills if each.blow]
         caution, most = self.usual_caution, MOST_CAUTION * self.even_caution
         for _ in range(3):
             best = ((self.ranked(blow, style, caution)[0].result, weight) for blow, weight in blows)
@@ -92,19 +94,18 @@ class Playbook:
 
     def _payoff(self, opening: Opening, index: int) -> Payoff:
         """Return what a move gains: the move and then a plain attack, less that attack alone."""
-        move = self.moves[index]
-        is_hurt = move.reach is None
-        stage, moves = self._opening_stage(opening), (move, self.moves[0])
-        both = try_moves(self.duel, stage, moves, is_behind=opening.is_behind, is_hurt=is_hurt)
-        dealt, healed = self._plain_attack(opening, is_hurt)
+        is_hurt = self.moves[index].reach is None
+        both = self._try_moves(opening, is_hurt, index, 0)
+        plain = self._try_moves(opening, is_hurt, 0)
         at_once, has_ended = both.after_each[0]
         interrupts = has_ended and opening.skill is not None
-        return Payoff(max(both.dealt - dealt, at_once), both.healed - healed, interrupts)
+        return Payoff(
+            max(both.dealt - plain.dealt, at_once), both.healed - plain.healed, interrupts
+        )
 
-    def _try_plain_attack(self, opening: Opening, is_hurt: bool) -> tuple[float, float]:
-        stage, moves = self._opening_stage(opening), self.moves[:1]
-        tally = try_moves(self.duel, stage, moves, is_behind=opening.is_behind, is_hurt=is_hurt)
-        return tally.dealt, tally.healed
+    def _tally_of(self, opening: Opening, is_hurt: bool, *indices: int) -> Tally:
+        stage, moves = self._opening_stage(opening), [self.moves[index] for index in indices]
+        return try_moves(stage, moves, is_behind=opening.is_behind, is_hurt=is_hurt)
 
     def _rehearse(self, blow: Blow | EnemyBlow) -> list[Option]:
         rehearsal = BlowRehearsal(self, blow)
@@ -120,4 +121,21 @@ class Playbook:
         return 0 if tally.taken else tally.dealt
 
     def _edges(self, button: Button) -> list[int] | None:
-        return try_button(self.duel, self._opening_stage(ANY_TARGET), button)
+        return try_button(self._opening_stage(ANY_TARGET), button)
+
+
+def _cache_by_health(rehearse: Callable[..., T]) -> Callable[..., T]:
+    """Cache a situation's result. If the lowest health gives that of full health, so does any."""
+
+    @cache
+    def cached(situation: Any, *more: int) -> T:
+        def at(quarters: int) -> Any:
+            condition = situation.condition._replace(hero_health=quarters, boss_health=quarters)
+            return situation._replace(condition=condition)
+
+        fit, weak = at(QUARTERS), at(1)
+        if situation not in (fit, weak) and cached(fit, *more) == cached(weak, *more):
+            return cached(fit, *more)
+        return rehearse(situation, *more)
+
+    return cached

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...base.timing import Time
-from ...channels.actors import Attack, Damaged, Healed
-from ...channels.boss.player import AttackContact, Defend, Defense, DefenseSucceeded, Strike
+from ...channels.actors import Damaged, Healed
+from ...channels.boss.player import AttackContact, Defend, DefenseSucceeded, Strike
 from ...channels.boss.skills import SkillEnded, SkillStarted
-from ...channels.core.builtin import Spawn
+from ...channels.core.builtin import Spawn, Transitioned
 from ...channels.core.handlers import on
 from ...channels.stats import AttributeChanged, ChangeAttribute, StatusStarted
-from ...fsm.boss.defense import PlayerDefense
 from ...fsm.core.hosting.bot import Ending
+from ...fsm.core.world import World
+from ...projections.boss.stance import BUTTONS
+from ...tools.playback.playback import Playback
 from ..arena.arena import Arena
 from ..arena.body import Body
 from ..arena.cast import BOSS, HERO
@@ -21,14 +23,14 @@ from .fighter import Fighter
 from .moves import Amounts, Move
 from .senses import Ability, Timing
 from .sight import Expected
-from .situations import Blow, EnemyBlow
-from .stage import HEALTH, Duel, Stage
+from .situations import QUARTERS, Blow, EnemyBlow
+from .stage import Stage
 from .threat import Threat
 
 if TYPE_CHECKING:
     from .playbook import Playbook
 
-AFTERMATH = Time(10)
+AFTERMATH = Time(10).flicks
 """For how long the damage and healing of statuses count."""
 LONGEST_OPENING = Time(6)
 """For how long a rehearsal goes on after its last swing."""
@@ -47,13 +49,13 @@ class Tally:
         self.skills_ended = 0
         self.has_statuses = False
 
-    def add_aftermath(self, arena: Arena, until: Time) -> None:
+    def add_aftermath(self, world: World, until: int) -> None:
         """Count what statuses go on to do, with nobody acting."""
-        if self.has_statuses and until > arena.world.now:
-            world = arena.world.copy()
-            world.take_entries()
-            world.advance_to(until)
-            for entry in world.take_entries():
+        if self.has_statuses:
+            playback = Playback(world.copy(), keeps_log=True)
+            playback.take_log()
+            playback.run_to(until)
+            for entry in playback.take_log():
                 if isinstance(entry, (Damaged, Healed)):
                     self.on_health(entry)
 
@@ -114,6 +116,9 @@ class Understudy(Fighter):
         """Count from the start."""
         super().setup()
         self.host.subscribe(self.tally)
+        if self._blow:
+            # It sees the statuses as the stage gives them.
+            self.sight.condition = self._blow.condition._replace(statuses=())
 
     def caution(self) -> float:
         """Return the usual caution."""
@@ -211,54 +216,49 @@ def play_stage(
     answer: Answer,
 ) -> Understudy:
     """Play a stage with this answer to its first blow. With no blow, only attack."""
-    arena = stage.arena.copy()
+    arena = stage.arena()
     limit = min(limit, book.ability.time_limit + LONGEST_OPENING)
     style = "masher" if blow is None else "best"
     ability = book.ability.model_copy(update={"style": style, "time_limit": limit})
     understudy = Understudy(arena, book, ability, blow, answer)
-    book.duel.begin(arena, stage, distance)
+    stage.begin(arena, distance)
     understudy.play()
-    understudy.tally.add_aftermath(arena, arena.world.now + AFTERMATH)
+    understudy.tally.add_aftermath(arena.world, arena.world.flicks + AFTERMATH)
     return understudy
 
 
-def try_moves(
-    duel: Duel, stage: Stage, moves: Sequence[Move], *, is_behind: bool, is_hurt: bool
-) -> Tally:
+def try_moves(stage: Stage, moves: Sequence[Move], *, is_behind: bool, is_hurt: bool) -> Tally:
     """Make moves on a boss that holds still. They are given what they cost."""
-    arena = stage.arena.copy()
-    duel.begin(arena, stage, WITHIN_ANY_REACH)
-    hero = arena.bodies[HERO]
+    condition = stage.condition
+    if is_hurt:
+        condition = condition._replace(hero_health=min(condition.hero_health, QUARTERS // 2))
+    arena = stage.arena()
+    stage._replace(condition=condition).begin(arena, WITHIN_ANY_REACH)
+    playback, hero, tally = Playback(arena), arena.bodies[HERO], arena.subscribe(Tally())
     if is_behind:
         hero.place = -hero.place
-    if is_hurt:
-        arena.world.send(Attack(BOSS, HERO, HEALTH // 2))
-        arena.world.advance(AFTERMATH)
-        arena.updated_at = arena.world.flicks
-    tally, until = arena.subscribe(Tally()), arena.world.now + AFTERMATH
     for move in moves:
         for attribute, cost in move.costs.items():
             arena.world.send(ChangeAttribute(HERO, attribute, cost))
-        arena.press(move.press)
-        arena.advance(min(Time.from_flicks(move.duration), AFTERMATH))
-        while hero.attack_state != "ready" and arena.world.now < until:
-            arena.advance(arena.step)
+        playback.send(move.press)
+        playback.run_to(arena.world.flicks + min(move.duration, AFTERMATH))
+        while hero.attack_state != "ready" and arena.world.flicks < AFTERMATH:
+            playback.run_to(arena.world.flicks + arena.step.flicks)
         tally.after_each.append((tally.dealt, bool(tally.skills_ended)))
-    tally.add_aftermath(arena, until)
+    tally.add_aftermath(arena.world, AFTERMATH)
     return tally
 
 
-def try_button(duel: Duel, stage: Stage, button: Button) -> list[int] | None:
+def try_button(stage: Stage, button: Button) -> list[int] | None:
     """Return the flicks after a press at which its defence changes, and at last ends.
 
     A defence that is held has none. Returns None if the rules refuse the press.
     """
-    world = stage.arena.world.copy()
-    world.send(Spawn(HERO, duel.settings.player))
-    if not world.send(Defend(HERO, button)):
+    playback = Playback(World(stage.duel.game, stage.content), keeps_log=True)
+    playback.send(Spawn(HERO, stage.duel.settings.player))
+    if not playback.send(Defend(HERO, button)):
         return None
-    defense, edges = world.entities[HERO][PlayerDefense], []
-    while defense.defense is not Defense.NONE and defense.time_left() is not None:
-        world.advance(defense.time_left() or 0)
-        edges.append(world.flicks)
-    return edges
+    playback.run_to(AFTERMATH)
+    moves = (entry for entry in playback.take_log() if isinstance(entry, Transitioned))
+    ends = {move.flicks for move in moves if move.machine == "defense" and move.source in BUTTONS}
+    return sorted(ends - {0})

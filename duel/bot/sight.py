@@ -11,17 +11,18 @@ from ...channels.stats import StatusChanged, StatusEnded, StatusStarted
 from ...content.boss.attacks import Pattern
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
-from ...content.core.content import Content, per_content
+from ...content.core.content import Content
 from ..arena.arena import Arena
 from ..arena.cast import BOSS, HERO
 from ..arena.geometry import length
 from .situations import (
-    BODY,
-    MAX_STEPS,
     Blow,
+    Condition,
+    Opener,
     Opening,
-    Statuses,
     blow_at,
+    body_of,
+    openers,
     place_of,
     repeats,
     sequences_of,
@@ -39,31 +40,6 @@ class Expected(Struct, frozen=True):
     probability: float
 
 
-class Opener(Struct, frozen=True):
-    """A skill that the boss may choose."""
-
-    skill: str
-    weight: float
-    min_range: float
-    max_range: float
-    sequence: str | None
-    """That of its body. None if it has no swing."""
-
-
-@per_content
-def openers(content: Content, boss: str, phase: int) -> list[Opener]:
-    """Return the skills that a boss's `ai` may choose in a phase."""
-    found = []
-    for name in content[Boss][boss].skills:
-        skill = content[Skill][name]
-        if skill.is_available_in(phase) and skill.weight:
-            body = BODY if skill.attack_patterns else skill.sequence_on_miss
-            sequence = body if body in sequences_of(content, name) else None
-            most = float("inf" if skill.max_range is None else skill.max_range)
-            found.append(Opener(name, float(skill.weight), float(skill.min_range), most, sequence))
-    return found
-
-
 class Sight:
     """Follows the boss by its events. Times are in flicks."""
 
@@ -72,7 +48,7 @@ class Sight:
         self.content = content
         """The fight's, and not that of a stage."""
         self.phase = 1
-        self.statuses: Statuses = ()
+        self.condition = Condition()
         self.blow: Blow | None = None
         """The latest swing of the running skill."""
         self._skill_began = 0
@@ -85,13 +61,13 @@ class Sight:
     def identify(self, skill: str, pattern: str, most: int) -> Blow | None:
         """Return the blow that a swing seems to be, with `most` steps. A reload may leave none."""
         place = place_of(self.content, skill, pattern, self.blow)
-        return place and blow_at(self.content, skill, *place, self.statuses, most)
+        return place and blow_at(self.content, skill, *place, self.condition, most)
 
     def opening(self, at: int, is_behind: bool) -> Opening:
         """Return the boss as an attack would find it that lands at this time."""
         arena = self._arena
-        opened = arena.bodies[BOSS].windows.values()
-        windows = tuple([each.window for each in opened if at < self._closes(each)])
+        opened = arena.bodies[BOSS].windows
+        windows = tuple([name for name in opened if at < self._closes(opened[name])])
         running = arena.scene.skills.get(BOSS)
         poise = running and self.content[Skill][running.skill].poise_window
         is_poised = False
@@ -99,11 +75,11 @@ class Sight:
             passed = self._own_time() + at - arena.now - self._skill_began
             is_poised = poise.start.flicks <= passed < poise.end.flicks
         skill = running.skill if running else None
-        return Opening(skill, windows, is_poised, is_behind, self.statuses)
+        return Opening(skill, windows, is_poised, is_behind, self.condition)
 
     def windows_close(self) -> int:
         """Return when the last open window closes, or 0 if none is open."""
-        return max(map(self._closes, self._arena.bodies[BOSS].windows.values()), default=0)
+        return max([0, *map(self._closes, self._arena.bodies[BOSS].windows.values())])
 
     def next_in_skill(self, most: int) -> tuple[list[Expected], int | None]:
         """Return the blows that the running skill may go on with, and when it may end instead."""
@@ -112,13 +88,13 @@ class Sight:
         if running is None:
             return [], self._free_since
         skill, sequences = content[Skill][running.skill], sequences_of(content, running.skill)
-        body = BODY if skill.attack_patterns else skill.sequence_on_miss
+        body = body_of(skill)
         expected = []
 
         def expect(name: str | None, step: int, after: int, probability: float = 1) -> None:
             if name is not None and name in sequences:
                 delay = sequences[name].steps[step].delay_before_step.flicks
-                blow = blow_at(content, running.skill, name, step, self.statuses, most)
+                blow = blow_at(content, running.skill, name, step, self.condition, most)
                 expected.append(Expected(blow, after + self._stretched(delay), probability))
 
         if last and swing:
@@ -140,7 +116,10 @@ class Sight:
         else:
             ends = self._when(self._skill_began + skill.cast_duration.flicks)
         ends = max(ends, self.windows_close())
-        follow_ups = (skill.sequence_on_hit, skill.sequence_on_miss if body == BODY else None)
+        follow_ups = (
+            skill.sequence_on_hit,
+            skill.sequence_on_miss if skill.attack_patterns else None,
+        )
         if not (last and last.sequence in follow_ups):
             for name in follow_ups:
                 expect(name, 0, ends)
@@ -161,7 +140,7 @@ class Sight:
             ready_at = ready_at | {running.skill: free_at + self._stretched(cooldown)}
         earliest = max(thinks, arena.now)
         first, choices = 0, list[Opener]()
-        for each in openers(content, boss.kind, self.phase):
+        for each in openers(content, boss.kind, self.phase, self.condition):
             if not each.min_range <= distance <= each.max_range:
                 continue
             starts = max(earliest, ready_at.get(each.skill, 0))
@@ -170,12 +149,7 @@ class Sight:
             elif starts == first:
                 choices.append(each)
         total = sum([each.weight for each in choices])
-        expected = []
-        for each in choices:
-            if each.sequence is not None:
-                blow = blow_at(content, each.skill, each.sequence, 0, self.statuses, MAX_STEPS)
-                expected.append(Expected(blow, first, each.weight / total))
-        return expected
+        return [Expected(each.blow, first, each.weight / total) for each in choices if each.blow]
 
     def _own_time(self) -> int:
         return self._arena.scene.clock_of(BOSS).read("skill", self._arena.now)
@@ -186,7 +160,8 @@ class Sight:
 
     def _stretched(self, flicks: int) -> int:
         """Return how long so much of the boss's time takes, at the pace that it has now."""
-        scales = self._arena.scene.clock_of(BOSS).scales.get(WHOLE_ENTITY)
+        clock = self._arena.scene.clocks.get(BOSS)
+        scales = clock and clock.scales.get(WHOLE_ENTITY)
         return round(flicks / max(prod(map(float, scales)), _SLOWEST_PACE)) if scales else flicks
 
     def _closes(self, window: skills.VulnerabilityOpened) -> int:
@@ -218,7 +193,7 @@ class Sight:
     def on_status(self, event: StatusStarted | StatusChanged | StatusEnded) -> None:
         if event.entity != BOSS:
             return
-        others = [each for each in self.statuses if each[0] != event.status]
+        others = [each for each in self.condition.statuses if each[0] != event.status]
         if not isinstance(event, StatusEnded) and event.source == BOSS:
             others.append((event.status, event.stacks))
-        self.statuses = tuple(sorted(others))
+        self.condition = self.condition._replace(statuses=tuple(sorted(others)))

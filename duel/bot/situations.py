@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...content.boss.attacks import Sequence, SequenceStep
+from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
 from ...content.core.content import Content, per_content
 
@@ -11,8 +12,18 @@ MAX_STEPS = 5
 BODY = ""
 """Stands for a skill's `attack_patterns`, among the ids of its sequences."""
 
-Statuses = tuple[tuple[str, int], ...]
-"""What the boss has given itself, such as an enrage: each id with its stacks."""
+QUARTERS = 4
+
+
+class Condition(NamedTuple):
+    """The state of the fight. Only the statuses are followed under the shipped rules alone."""
+
+    statuses: tuple[tuple[str, int], ...] = ()
+    """What the boss has given itself, such as an enrage: each id with its stacks."""
+    phase: int = 1
+    hero_health: int = QUARTERS
+    """In quarters of the maximum, rounded up."""
+    boss_health: int = QUARTERS
 
 
 class Blow(NamedTuple):
@@ -23,7 +34,7 @@ class Blow(NamedTuple):
     step: int
     length: int
     """How many steps are rehearsed, from this one. 0 is this one alone, without its branches."""
-    statuses: Statuses
+    condition: Condition
 
     def is_foreseen(self, content: Content) -> bool:
         """Say whether it always follows the swing before it, so that it needs no reaction."""
@@ -47,6 +58,7 @@ class EnemyBlow(NamedTuple):
 
     kind: str
     attack: str
+    condition: Condition
 
 
 class Opening(NamedTuple):
@@ -57,11 +69,42 @@ class Opening(NamedTuple):
     is_poised: bool
     """True within the skill's `poise_window`."""
     is_behind: bool
-    statuses: Statuses
+    condition: Condition
 
 
-ANY_TARGET = Opening(None, (), False, False, ())
+ANY_TARGET = Opening(None, (), False, False, Condition())
 """A foe with no skill and no window."""
+
+
+class Opener(NamedTuple):
+    """A skill that the boss may choose."""
+
+    skill: str
+    weight: float
+    min_range: float
+    max_range: float
+    blow: Blow | None
+    """Its first, if it has a swing."""
+
+
+@per_content
+def openers(content: Content, boss: str, phase: int, condition: Condition) -> list[Opener]:
+    """Return the skills that a boss's `ai` may choose in a phase."""
+    found = []
+    for name in content[Boss][boss].skills:
+        skill = content[Skill][name]
+        if skill.is_available_in(phase) and skill.weight:
+            body = body_of(skill)
+            has_swing = body in sequences_of(content, name)
+            blow = blow_at(content, name, body, 0, condition, MAX_STEPS) if has_swing else None
+            most = float("inf" if skill.max_range is None else skill.max_range)
+            found.append(Opener(name, float(skill.weight), float(skill.min_range), most, blow))
+    return found
+
+
+def body_of(skill: Skill) -> str:
+    """Return the key in `sequences_of` of what the skill runs first."""
+    return BODY if skill.attack_patterns else skill.sequence_on_miss or BODY
 
 
 @per_content
@@ -77,14 +120,14 @@ def sequences_of(content: Content, name: str) -> dict[str, Sequence]:
 
 @per_content
 def blow_at(
-    content: Content, skill: str, sequence: str, step: int, statuses: Statuses, most: int
+    content: Content, skill: str, sequence: str, step: int, condition: Condition, most: int
 ) -> Blow:
     """Return the blow at this place, with `most` steps or all that follow it."""
     found = sequences_of(content, skill)[sequence]
     passes = 2 if repeats(found) else 1
     length = min(len(found.steps) * passes - step, most)
     is_alone = length == 1 and not found.steps[step].branches
-    return Blow(skill, sequence, step, 0 if is_alone else length, statuses)
+    return Blow(skill, sequence, step, 0 if is_alone else length, condition)
 
 
 @per_content

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ...base.exact import LARGEST
 from ...base.timing import ZERO
-from ...channels.boss.skills import OpenWindow, UseSkill
+from ...channels.boss.skills import EnterPhase, OpenWindow, UseSkill
 from ...channels.core.builtin import Spawn
 from ...channels.core.entry import Command
 from ...channels.stats import ApplyStatus
@@ -14,11 +14,12 @@ from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
 from ...content.core.content import Content
 from ...content.core.models import as_data
+from ...fsm.actors.health import Health
 from ...fsm.core.game import Game
 from ...fsm.core.world import World
 from ..arena.arena import Arena
 from ..arena.cast import BOSS, HERO
-from .situations import Blow, EnemyBlow, Opening, Statuses, sequences_of
+from .situations import QUARTERS, Blow, Condition, EnemyBlow, Opening, sequences_of
 
 HEALTH = LARGEST
 """Of everyone on a stage, so that nobody dies."""
@@ -35,10 +36,36 @@ _NOTHING_ELSE: dict[str, Any] = {"sequence_on_hit": None, "arena_events": [], "s
 
 
 class Stage(NamedTuple):
-    """An empty arena, and the commands that start a situation in it."""
+    """Content in which nobody dies, and the commands that start a situation with it."""
 
-    arena: Arena
+    duel: "Duel"
+    content: Content
+    condition: Condition
     cues: list[Command]
+    boss_place: tuple[float, float] = (0, 0)
+
+    def arena(self) -> Arena:
+        """Return an empty arena."""
+        # A copy folds no projections, which nobody would read.
+        return self.duel.host(World(self.duel.game, self.content).copy(), self.duel.settings)
+
+    def begin(self, arena: Arena, distance: float) -> None:
+        """Spawn the hero at this distance from its foe, and start the situation."""
+        world, settings, condition = arena.world, self.duel.settings, self.condition
+        world.send(Spawn(HERO, settings.player, (-distance, 0)))
+        world.send(Spawn(BOSS, settings.boss, self.boss_place))
+        for name, quarters in ((HERO, condition.hero_health), (BOSS, condition.boss_health)):
+            if quarters < QUARTERS:
+                # The middle of that quarter. A blow would set off other rules too.
+                world.entities[name][Health].current = HEALTH * (2 * quarters - 1) // (2 * QUARTERS)
+        if condition.phase > 1:
+            world.send(EnterPhase(BOSS, condition.phase))
+        for status, stacks in condition.statuses:
+            for _ in range(stacks):
+                world.send(ApplyStatus(BOSS, status, BOSS))
+        for command in self.cues:
+            world.send(command)
+        world.advance(0)
 
 
 class Duel(NamedTuple):
@@ -60,12 +87,6 @@ class Duel(NamedTuple):
         """The boss's content."""
         return self.content[Boss][self.settings.boss]
 
-    def begin(self, arena: Arena, stage: Stage, distance: float) -> None:
-        """Spawn the hero at this distance from its foe, and start the situation."""
-        for command in (Spawn(HERO, self.settings.player, (-distance, 0)), *stage.cues):
-            arena.world.send(command)
-        arena.world.advance(0)
-
     def for_blow(self, blow: Blow, steps: list[SequenceStep]) -> Stage:
         """Return a stage on which the skill starts at the blow's windup, and runs these steps."""
         skill = self.content[Skill][blow.skill]
@@ -80,11 +101,11 @@ class Duel(NamedTuple):
         written = [as_data(step) for step in steps]
         written[0]["delay_before_step"] = 0
         sequences = {_STAND_IN: {"steps": written}}
-        return self._for_skill(blow.skill, data, blow.statuses, {"sequences": sequences})
+        return self._for_skill(blow.skill, data, blow.condition, {"sequences": sequences})
 
     def for_whole_skill(self, name: str) -> Stage:
         """Return a stage on which the boss uses a skill as it is."""
-        return self._for_skill(name, as_data(self.content[Skill][name]), (), {})
+        return self._for_skill(name, as_data(self.content[Skill][name]), Condition(), {})
 
     def for_opening(self, opening: Opening) -> Stage:
         """Return a stage on which the boss holds still, with the windows open for good."""
@@ -106,32 +127,30 @@ class Duel(NamedTuple):
         poise = data["poise_window"] if opening.is_poised else None
         data["poise_window"] = poise and poise | {"start": 0, "end": _LONG}
         pose = {"patterns": {_STAND_IN: {"windup_duration": _LONG}}}
-        stage = self._for_skill(opening.skill or _STAND_IN, data, opening.statuses, pose)
+        stage = self._for_skill(opening.skill or _STAND_IN, data, opening.condition, pose)
         return stage._replace(cues=[*stage.cues, OpenWindow(BOSS)])
 
     def for_enemy(self, blow: EnemyBlow) -> Stage:
         """Return a stage on which an enemy has this one attack, and the boss stands aside."""
         enemy: dict[str, Any] = as_data(self.content[Enemy][blow.kind]) | {"max_health": HEALTH}
         enemy["attacks"] = {blow.attack: enemy["attacks"][blow.attack]}
-        arena = self._arena({"enemies": {blow.kind: enemy}}, {"move_speed": 0, "resources": []})
-        return Stage(
-            arena, [Spawn(BOSS, self.settings.boss, _OUT_OF_THE_WAY), Spawn("foe", blow.kind)]
-        )
+        boss = {"move_speed": 0, "resources": []}
+        content = self._staged({"enemies": {blow.kind: enemy}}, boss, blow.condition)
+        return Stage(self, content, blow.condition, [Spawn("foe", blow.kind)], _OUT_OF_THE_WAY)
 
     def _for_skill(
-        self, name: str, skill: dict[str, Any], statuses: Statuses, items: dict[str, Any]
+        self, name: str, skill: dict[str, Any], condition: Condition, items: dict[str, Any]
     ) -> Stage:
-        # The statuses that it gives itself are among those given here.
+        # The statuses that it gives itself are among those of the condition.
         skills: dict[str, Any] = {name: skill | _AT_ONCE | {"self_statuses": []}}
-        arena = self._arena(items | {"skills": skills}, {"skills": [name]})
-        given = [ApplyStatus(BOSS, each, BOSS) for each, stacks in statuses for _ in range(stacks)]
-        return Stage(arena, [Spawn(BOSS, self.settings.boss), *given, UseSkill(BOSS, name)])
+        content = self._staged(items | {"skills": skills}, {"skills": [name]}, condition)
+        return Stage(self, content, condition, [UseSkill(BOSS, name)])
 
-    def _arena(self, items: dict[str, Any], boss: dict[str, Any]) -> Arena:
-        tame: dict[str, Any] = {"max_health": HEALTH, "ai": None, "phases": []}
+    def _staged(self, items: dict[str, Any], boss: dict[str, Any], condition: Condition) -> Content:
+        phases = [{"health_fraction": 0}] * (condition.phase - 1)
+        tame: dict[str, Any] = {"max_health": HEALTH, "ai": None, "phases": phases}
         cast = {
             "bosses": {self.settings.boss: as_data(self.boss) | tame | boss},
             "players": {self.settings.player: as_data(self.player) | {"max_health": HEALTH}},
         }
-        world = World(self.game, self.game.catalog.trust(items | cast, self.content))
-        return self.host(world, self.settings)
+        return self.game.catalog.trust(items | cast, self.content)

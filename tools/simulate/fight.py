@@ -29,8 +29,11 @@ def fight(
     game: Game, tuning: Tuning, seed: int, store: Store | None = None, commit_interval: float = 1
 ) -> FightResult:
     """Have the game's bot play one fight. With a store, record it."""
-    content = tuning.content
-    with World(game, content, store=store, seed=seed, commit_interval=commit_interval) as world:
+    world = World(game, tuning.content, store=store, seed=seed, commit_interval=commit_interval)
+    if store is None:
+        # A copy folds no projections, which only a snapshot would read.
+        world = world.copy()
+    with world:
         playback = Playback(world)
         playback.start_host(tuning, seed)
         bot = playback.bot

@@ -9,7 +9,9 @@ import pytest
 
 from hitstop import Store, System, World, fork, on, simulate, standard_game
 from hitstop.channels.boss.player import DefenseSucceeded
+from hitstop.commands import Attack
 from hitstop.fsm.actors.health import Health
+from hitstop.fsm.boss.phases import Phases
 from hitstop.tools.playback.tuning import Tuning
 from hitstop.tools.simulate.batch import seeds_from
 from hitstop.tools.simulate.fight import fight
@@ -353,3 +355,52 @@ def test_it_does_not_count_on_running_while_its_own_attack_holds_it():
     content["players"]["p"]["attacks"] = {"slow": slow}
     content["bosses"]["b"]["max_health"] = 100
     assert {each.entity for each in entries(content, FLAWLESS, "damaged")} == {"boss"}
+
+
+def late_thorns(is_on):
+    class LateThorns(System, tag="late_thorns"):
+        @on(DefenseSucceeded)
+        def prick(self, event):
+            hero, boss = map(self.sim.entity, (event.entity, event.source))
+            if event.defense == "block" and is_on(hero, boss):
+                hero[Health].damage(10, event.source)
+
+    return GAME.extend("thorny", [LateThorns])
+
+
+def is_half_dead(entity):
+    return entity[Health].current * 2 <= entity[Health].maximum
+
+
+@pytest.mark.parametrize(
+    "is_on",
+    [
+        lambda hero, boss: boss[Phases].current == 2,
+        lambda hero, boss: is_half_dead(boss),
+        lambda hero, boss: is_half_dead(hero),
+    ],
+)
+def test_it_learns_a_rule_that_begins_with_a_phase_or_at_low_health(is_on):
+    content = duel([], **WIDE)
+    content["bosses"]["b"] |= {"max_health": 200, "phases": [{"health_fraction": 0.5}]}
+    game = late_thorns(is_on)
+    tuning = Tuning.for_bot(game, content).changed(game, FLAWLESS)
+    world = World(game, tuning.content)
+    world.take_entries()
+    _, bot = tuning.start(world, 0)
+    bot.play(3)
+    assert {each.defense for each in world.take_entries() if each.type == "defend"} >= {"block"}
+    world.send(Attack("hero", "boss", 100))
+    world.send(Attack("boss", "hero", 16, tags=("unblockable", "undodgeable")))
+    bot.play(5)
+    world.take_entries()
+    bot.play()
+    assert {each.defense for each in world.take_entries() if each.type == "defend"} == {"dodge"}
+    assert bot.ending() == "win"
+
+
+def test_a_rule_that_does_nothing_changes_no_fight():
+    content = generated(3)
+    content["bosses"]["b"]["phases"] = [{"health_fraction": 0.5}]
+    idle = late_thorns(lambda hero, boss: False)
+    assert simulate(idle, content, fights=3) == simulate(GAME, content, fights=3)
