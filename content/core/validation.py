@@ -3,16 +3,27 @@
 import re
 import reprlib
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from ...base.errors import did_you_mean
-from .findings import Finding, KeyPath, invalid_value, missing_field, unknown_key
+from .document import Document
+from .findings import ContentError, Finding, KeyPath, invalid_value, missing_field, unknown_key
 from .models import is_model
 
 _OWN_RULES = ("unknown_id", "negative_time")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(schema: type[Model], document: Document) -> Model:
+    """Return a whole document as a schema. Raises `ContentError`, with each finding's line."""
+    try:
+        return schema.model_validate(document.data)
+    except ValidationError as error:
+        raise ContentError(list(map(document.locate, explain(error, schema, ())))) from None
 
 
 def explain(error: ValidationError, schema: type[BaseModel], path: KeyPath) -> Iterator[Finding]:

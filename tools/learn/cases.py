@@ -1,6 +1,6 @@
 """What each press near an anchor did. Offsets are ticks from the anchor's start."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -94,7 +94,7 @@ class Cases:
             elif peak.ticks >= long / step:
                 self._sides[place] = peak.least, peak.least - 1
 
-    def assume_shorter(self, place: Place, lengths: Sequence[int]) -> None:
+    def assume_shorter(self, place: Place, lengths: Collection[int]) -> None:
         """Say which lengths are a state's shorter one, where the recording does not show two."""
         self._sides.setdefault(place, (min(lengths), max(lengths)) if lengths else (0, -1))
 

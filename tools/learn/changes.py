@@ -1,18 +1,17 @@
 """Says which timings a recording goes against, for `audit --expect` and `diff`."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import exp, inf, sqrt
 from typing import Literal
 
 from msgspec import Struct
-from pydantic import ValidationError
 
 from ...base.timing import FLICKS_PER_SECOND
 from ...content.core.document import Document
-from ...content.core.findings import ContentError
 from ...content.core.schema import Schema
-from ...content.core.validation import explain
+from ...content.core.validation import validated
 from ...fsm.core.game import Game
 from ...projections.core.timing import Place
 from ...store.run import Run
@@ -20,17 +19,18 @@ from ..scenario.expectations import Check
 from ..scenario.judging import Judgement
 from ..scenario.scenario import Result
 from .cases import Case, Cases, Outcome, Question
-from .chance import binomial_tail
+from .chance import binomial_tail, surprise
 from .findings import Count
-from .frame_data import MIN_STAYS, SAMPLE, Peak, Stays
+from .frame_data import MIN_STAYS, SAMPLE, Peak, other_peaks, peaks
 from .learn import cases_of, learn_from
-from .timings import ExpectedLength, ExpectedWindow, Timings, timings_of
+from .search import HOLDS
+from .timings import ExpectedLength, ExpectedWindow, Timings, timings_in
 from .wording import anchor_name, any_frames, place_name
 
-CHANGE_CHANCE = 0.001
-"""A window has changed if the presses that go against it are less likely than this."""
-LEAST_NOISE = 0.05
-"""Even a window that never failed may fail this often."""
+FALSE_ALARM = 0.01
+"""The chance that any length seems to have changed in the same game, and so for any window."""
+LEAST_NOISE = 0.025
+"""Even a timing that never failed may fail this often."""
 
 
 class Comparison(Struct):
@@ -76,17 +76,14 @@ def has_timings(document: Document) -> bool:
 
 def check_timings(game: Game, run: Run, document: Document) -> TimingsResult:
     """Judge a run by a file of timings. Raises `ContentError` if the file is malformed."""
-    try:
-        timings = _File.model_validate(document.data).timings
-    except ValidationError as error:
-        raise ContentError(list(map(document.locate, explain(error, _File, ())))) from None
+    timings = validated(_File, document).timings
     paths = [
         ("timings", key, index)
         for key in ("lengths", "windows")
         for index in range(len(getattr(timings, key)))
     ]
-    judgements, too_few = [], []
-    for path, each in zip(paths, _Comparer(timings, cases_of(game, run)), strict=True):
+    cases, judgements, too_few = cases_of(game, run), [], []
+    for path, each in zip(paths, _Comparer(timings, cases).compare(), strict=True):
         if each.verdict == "too_few":
             too_few.append(each.name)
         else:
@@ -102,18 +99,18 @@ def check_timings(game: Game, run: Run, document: Document) -> TimingsResult:
 def compare_runs(game: Game, first: Run, second: Run) -> list[Comparison]:
     """Set what the first run shows against the second. What differs comes first."""
     one, two = cases_of(game, first), cases_of(game, second)
-    found = list(_Comparer(timings_of(learn_from(one), MIN_STAYS), two))
+    found = _Comparer(timings_in(one, learn_from(one).windows, MIN_STAYS), two).compare()
     # A window may show only in the second run, while the first has presses that go against it.
     known = {each.name for each in found}
-    later = timings_of(learn_from(two)).model_copy(update={"lengths": ()})
-    for each in _Comparer(later, one):
+    later = timings_in(two, learn_from(two).windows).model_copy(update={"lengths": ()})
+    for each in _Comparer(later, one).compare():
         if each.differs and each.name not in known:
             found.append(Comparison("window", each.name, "changed", each.now, each.was))
     return sorted(found, key=lambda each: (not each.differs, each.type != "window"))
 
 
 class _Comparer:
-    """Yields a comparison for each length, and then for each window. It counts in frames."""
+    """Sets timings against a recording. It counts in the frames of the timings."""
 
     def __init__(self, timings: Timings, cases: Cases) -> None:
         self._timings, self._cases, grid = timings, cases, cases.grid
@@ -127,48 +124,57 @@ class _Comparer:
         self._margin = blur + 0.29 if blur else -0.29
         """Presses this near to an edge say nothing. If times are exact, the edge itself counts."""
 
-    def __iter__(self) -> Iterator[Comparison]:
-        yield from map(self._length, self._timings.lengths)
-        yield from map(self._window, self._timings.windows)
+    def compare(self) -> list[Comparison]:
+        """Return a comparison for each length, and then for each window."""
+        lengths = _beyond_chance(map(self._length, self._timings.lengths))
+        return lengths + _beyond_chance(map(self._window, self._timings.windows))
 
-    def _length(self, expected: ExpectedLength) -> Comparison:
+    def _length(self, expected: ExpectedLength) -> tuple[Comparison, float]:
+        """Return a comparison, and if it differs, how likely that is by chance."""
         place = Place(expected.kind, expected.machine, expected.label, expected.state)
-        name, fps, grid = place_name(place), self._timings.fps, self._cases.grid
-        was = self._lasting(expected.frames, fps)
-        stays = self._cases.stays.get(place)
-        if stays and expected.leads_to:
-            stays = Stays(self._cases.recording, place, expected.leads_to)
-        if not stays or len(stays.ended) < MIN_STAYS:
-            return Comparison("length", name, "too_few", was)
+        name, grid = place_name(place), self._cases.grid
+        was = self._lasting(expected.frames, self._timings.fps)
+        lengths = self._timed_lengths(place, expected)
+        if lengths.total() < MIN_STAYS:
+            return Comparison("length", name, "too_few", was), 1
 
-        def fits(ticks: int, frames: float) -> bool:
-            return abs(ticks * self._tick - frames) <= expected.within + self._tolerance
-
-        seen = [sum(n for x, n in stays.lengths.items() if fits(x, y)) for y in expected.frames]
-        self._cases.assume_shorter(
-            place, [x for x in stays.lengths if fits(x, min(expected.frames))]
-        )
-        known = (*expected.frames, *expected.also)
-        new = [x for x in stays.peaks if not any(fits(x.ticks, y) for y in known)]
-        now = self._lasting([grid.frames(each.ticks) for each in stays.peaks], grid.fps)
-        old = (x for x in stays.peaks if any(fits(x.least, y) or fits(x.most, y) for y in known))
+        seen = [self._fitting(lengths, expected, [frames]).total() for frames in expected.frames]
+        known = self._fitting(lengths, expected, (*expected.frames, *expected.also))
+        self._cases.assume_shorter(place, self._fitting(lengths, expected, [min(expected.frames)]))
+        old, new = peaks(known, grid), other_peaks(lengths, known, grid)
+        parts = (part for peak in old + new for part in peak.parts(lengths, grid))
+        now = self._lasting([grid.frames(each.ticks) for each in parts], grid.fps)
         if any(self._has_drifted(expected, each) for each in old):
-            return Comparison("length", name, "changed", was, now)
-        # A new length is a change only if it takes an old one's place, as cuts make lengths too.
-        if new and 4 * (min(seen) if stays.is_steady else sum(seen)) < new[0].cases:
-            noise = min(max(1 - expected.held / expected.of, LEAST_NOISE), 0.5)
-            if binomial_tail(Count(new[0].cases, new[0].cases + min(seen)), noise) > CHANGE_CHANCE:
-                return Comparison("length", name, "too_few", was)
-            counted = self._counts_frames(expected, new[0])
-            return Comparison(
-                "length", name, "follows_frame_rate" if counted else "changed", was, now
-            )
+            return Comparison("length", name, "changed", was, now), 0
+        # A new length is a change only if it takes an old one's place, as hit-stop makes some too.
+        if new and new[0].cases > 4 * min(seen):
+            chance = _chance_of_strays(expected, new[0].cases, min(seen), lengths.total())
+            if self._counts_frames(expected, new[0]):
+                return Comparison("length", name, "follows_frame_rate", was, now), chance
+            return Comparison("length", name, "changed", was, now), chance
         if any(seen):
-            return Comparison("length", name, "same", was)
-        free = sum(not stays.is_cut(each) for each in stays.ended)
-        if free < 3 * MIN_STAYS or any(fits(x, y) for x in stays.lengths for y in expected.also):
-            return Comparison("length", name, "too_few", was)
-        return Comparison("length", name, "changed", was, f"none of {free:,} stays is that long")
+            return Comparison("length", name, "same", was), 1
+        strays = lengths.total()
+        if known or strays < 3 * MIN_STAYS:
+            return Comparison("length", name, "too_few", was), 1
+        now = f"none of {strays:,} stays is that long"
+        chance = _chance_of_strays(expected, strays, 0, strays)
+        return Comparison("length", name, "changed", was, now), chance
+
+    def _timed_lengths(self, place: Place, expected: ExpectedLength) -> Counter[int]:
+        stays = self._cases.stays.get(place)
+        timed = stays.timed(expected.leads_to, with_cut=expected.ends_at_press) if stays else []
+        return Counter(map(self._cases.recording.length, timed))
+
+    def _fitting(
+        self, lengths: Counter[int], expected: ExpectedLength, frames: Sequence[float]
+    ) -> Counter[int]:
+        """Return the counts of the lengths that are as good as one of `frames`."""
+        reach, fitting = expected.within + self._tolerance, Counter[int]()
+        for ticks, count in lengths.items():
+            if any(abs(ticks * self._tick - each) <= reach for each in frames):
+                fitting[ticks] = count
+        return fitting
 
     def _has_drifted(self, expected: ExpectedLength, peak: Peak) -> bool:
         """Say whether the mean of many stays has moved, though uneven frames hide it in each."""
@@ -195,25 +201,28 @@ class _Comparer:
         is_same = any(abs(grid.frames(peak.ticks) - each) <= slack for each in expected.frames)
         return is_same and grid.fps != self._timings.fps
 
-    def _window(self, expected: ExpectedWindow) -> Comparison:
+    def _window(self, expected: ExpectedWindow) -> tuple[Comparison, float]:
         name = f"{expected.input} near {anchor_name(expected)}, for {expected.outcome}"
         was = f"working from frame {expected.from_:g} to {expected.until:g}"
-        was += f" ({expected.held:,} of {expected.of:,})"
+        if expected.of:
+            was += f" ({Count(expected.held, expected.of)})"
         cases = sorted(self._cases_of(expected), key=lambda case: case.offset)
         margin = self._margin
         inside = self._between(cases, expected.from_ + margin, expected.until - margin)
-        noise = max(1 - (expected.held + 1) / (expected.of + 2), LEAST_NOISE / 2)
-        changes = [self._against(each, False, noise) for each in (inside, inside[::-1])]
+        stretches = [*self._stretches(inside, False), *self._stretches(inside[::-1], False)]
         if expected.fails_before is not None:
-            early = self._between(cases, -1e9, expected.fails_before - margin)
-            changes.append(self._against(early[::-1], True, 2 * noise))
+            early = self._between(cases, -inf, expected.fails_before - margin)
+            stretches += self._stretches(early[::-1], True)
         if expected.fails_after is not None:
-            late = self._between(cases, expected.fails_after + margin, 1e9)
-            changes.append(self._against(late, True, 2 * noise))
-        _, now = min(filter(None, changes), default=(1, ""))
-        if now:
-            return Comparison("window", name, "changed", was, now)
-        return Comparison("window", name, "same" if inside[MIN_STAYS - 1 :] else "too_few", was)
+            late = self._between(cases, expected.fails_after + margin, inf)
+            stretches += self._stretches(late, True)
+        before = Count(expected.of - expected.held, expected.of)
+        chances = ((_chance(against, before), told) for against, told in stretches)
+        chance, now = min(chances, default=(1, ""))
+        # Each edge may move either way.
+        if 4 * chance <= FALSE_ALARM:
+            return Comparison("window", name, "changed", was, now), 4 * chance
+        return Comparison("window", name, "same" if inside[MIN_STAYS - 1 :] else "too_few", was), 1
 
     def _cases_of(self, expected: ExpectedWindow) -> list[Case]:
         cases = self._cases
@@ -235,18 +244,47 @@ class _Comparer:
     def _between(self, cases: list[Case], first: float, last: float) -> list[Case]:
         return [each for each in cases if first <= each.offset * self._tick <= last]
 
-    def _against(self, cases: list[Case], worked: bool, noise: float) -> tuple[float, str] | None:
-        """Go through cases from an edge, and tell of the stretch that most goes against it."""
-        least, told, count = CHANGE_CHANCE, None, 0
-        for index, case in enumerate(cases):
+    def _stretches(self, cases: list[Case], worked: bool) -> Iterator[tuple[Count, str]]:
+        """Go through cases from an edge, and yield each stretch that goes against the window."""
+        count = 0
+        for total, case in enumerate(cases, 1):
             count += case.worked == worked
-            if index + 1 < len(cases) and cases[index + 1].offset == case.offset:
+            is_last = total == len(cases)
+            if not is_last and cases[total].offset == case.offset:
                 continue
-            against = Count(count, index + 1)
-            # Half must go against it, as a long recording makes any small drift unlikely.
-            chance = binomial_tail(against, min(noise, 0.5)) if against.share >= 0.5 else 1
-            if chance <= least and case.worked == worked:
+            # An edge that has moved makes a new rule. Mixed results there have a hidden cause.
+            needed = 0.5 if is_last and not worked else HOLDS
+            against = Count(count, total)
+            if against.share >= needed:
                 first, last = sorted(round(x.offset * self._tick, 1) for x in (cases[0], case))
                 verb = "working" if worked else "failing"
-                least, told = chance, f"{verb} from frame {first:g} to {last:g} ({against})"
-        return (least, told) if told else None
+                yield against, f"{verb} from frame {first:g} to {last:g} ({against})"
+
+
+def _beyond_chance(judged: Iterable[tuple[Comparison, float]]) -> list[Comparison]:
+    """Among many timings, one looks changed by chance. This is Bonferroni's correction."""
+    judged = list(judged)
+    checked = sum(each.verdict != "too_few" for each, _ in judged)
+    for each, chance in judged:
+        if each.differs and chance * checked > FALSE_ALARM:
+            each.verdict, each.now = "too_few", ""
+    return [each for each, _ in judged]
+
+
+def _chance(against: Count, before: Count) -> float:
+    """Return how likely it is that so many cases go against a timing, if so many did before.
+
+    The old cases are a sample too, so Fisher's test sets the two against each other.
+    """
+    by_noise = binomial_tail(against, LEAST_NOISE)
+    return max(by_noise, exp(-surprise(against, before))) if before.of else by_noise
+
+
+def _chance_of_strays(expected: ExpectedLength, strays: int, usual: int, timed: int) -> float:
+    """Return how likely it is that so many stays have an unlisted length, beside a usual one."""
+    before, held = expected.of - expected.held, expected.rarest or expected.held
+    chance = _chance(Count(strays, strays + usual), Count(before, before + held))
+    if max(expected.frames) - min(expected.frames) <= 1:
+        return chance
+    # A player may just avoid one of several lengths, so the strays must also have grown among all.
+    return max(chance, _chance(Count(strays, timed), Count(before, expected.of)))

@@ -1,7 +1,7 @@
 """Sums up each state: its usual lengths, where it leads, and its events at steady times."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from ...projections.core.timing import Place
@@ -28,6 +28,12 @@ class Peak(NamedTuple):
     def has(self, ticks: int) -> bool:
         """Say whether a time belongs to it."""
         return self.least <= ticks <= self.most
+
+    def parts(self, counts: Counter[int], grid: Grid) -> list["Peak"]:
+        """Return a peak for each of its lengths, unless it is uneven frames that scatter them."""
+        if grid.slack:
+            return [self]
+        return [Peak(x, counts[x], x, x) for x in range(self.least, self.most + 1)]
 
     def usual(self, grid: Grid) -> Usual:
         """Return it in seconds and frames."""
@@ -63,6 +69,12 @@ def peaks(counts: Mapping[int, int], grid: Grid, fewest: int = MIN_STAYS) -> lis
     return found
 
 
+def other_peaks(counts: Counter[int], known: Container[int], grid: Grid) -> list[Peak]:
+    """Return the times that come up again and again besides the known ones."""
+    others = {ticks: count for ticks, count in counts.items() if ticks not in known}
+    return peaks(others, grid, max(MIN_STAYS, round(USUAL_SHARE * counts.total())))
+
+
 def steady_peak(counts: Mapping[int, int], grid: Grid) -> Peak | None:
     """Return the time that most cases have, if there is one."""
     total = sum(counts.values())
@@ -72,14 +84,12 @@ def steady_peak(counts: Mapping[int, int], grid: Grid) -> Peak | None:
 
 
 class Stays:
-    """The lengths of one state's stays that ended, or that led to one of `exits`, in ticks."""
+    """The lengths of one state's stays that ended, in ticks."""
 
-    def __init__(self, recording: Recording, place: Place, exits: Sequence[str] = ()) -> None:
+    def __init__(self, recording: Recording, place: Place) -> None:
         self.place, self._recording = place, recording
         grid, tick = recording.grid, recording.grid.tick
         self.ended = [each for each in recording.spans[place] if each.next is not None]
-        if exits:
-            self.ended = [each for each in self.ended if each.next in exits]
         self.by_exit: defaultdict[str, Counter[int]] = defaultdict(Counter)
         ends = Counter((each.next, round((each.end - each.start) / tick)) for each in self.ended)
         for (state, ticks), count in ends.items():
@@ -94,8 +104,9 @@ class Stays:
                 self.lengths.update(lengths)
         sample = spread(self.ended, SAMPLE)
         free = Counter(recording.length(each) for each in sample if not self.is_cut(each))
-        # A state that presses always end may still have a steady length.
-        if free.total() < max(MIN_STAYS, USUAL_SHARE * len(sample) / 2):
+        self.ends_at_press = free.total() < max(MIN_STAYS, USUAL_SHARE * len(sample) / 2)
+        """True if presses end nearly all of its stays. It may still have a steady length."""
+        if self.ends_at_press:
             free = Counter(map(recording.length, sample))
         self.peaks = [self._on_all(each) for each in peaks(free, grid)]
         covered = sum(n for x, n in free.items() if any(each.has(x) for each in self.peaks))
@@ -107,6 +118,14 @@ class Stays:
     def is_cut(self, stay: Span) -> bool:
         """Say whether a press of the entity may have ended the stay."""
         return bool(self._recording.answered(self._recording.actors[stay.actor], stay.end))
+
+    def timed(self, exits: Collection[str], *, with_cut: bool) -> list[Span]:
+        """Return the stays that led to one of `exits`, or with none to anywhere.
+
+        One that a press ended early says nothing about the state's own length.
+        """
+        stays = [each for each in self.ended if not exits or each.next in exits]
+        return stays if with_cut else [each for each in stays if not self.is_cut(each)]
 
     def data(self) -> StateData:
         """Return the state's frame data."""

@@ -15,6 +15,7 @@ from .windows import WindowFinder
 ENOUGH_PRESSES = 30
 
 
+@collector_paused()
 def learn(game: Game, runs: Run | Iterable[Run]) -> Learned:
     """Return the frame data, windows and oddities that one run shows, or several together.
 
@@ -24,18 +25,18 @@ def learn(game: Game, runs: Run | Iterable[Run]) -> Learned:
         for window in learn(game, store.run()).windows:
             print(window.input, window.anchor, window.from_, window.until)
     """
-    with collector_paused():
-        return learn_from(cases_of(game, runs))
+    return learn_from(cases_of(game, runs))
 
 
+@collector_paused()
 def cases_of(game: Game, runs: Run | Iterable[Run]) -> Cases:
     """Read runs."""
     listed = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
-    with collector_paused():
-        recording = Recording(game, listed)
-        return Cases(recording, stays_of(recording))
+    recording = Recording(game, listed)
+    return Cases(recording, stays_of(recording))
 
 
+@collector_paused()
 def learn_from(cases: Cases) -> Learned:
     """Do what `learn` does, on runs that have been read."""
     recording, grid = cases.recording, cases.grid

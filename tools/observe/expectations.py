@@ -10,8 +10,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from ...base.typos import typo_of
 from ...channels.core.codec import plain
 from ...channels.core.entry import Entry
@@ -19,7 +17,7 @@ from ...content.core.document import Document, read_document
 from ...content.core.findings import ContentError, KeyPath, invalid_value, unknown_key
 from ...content.core.schema import Schema
 from ...content.core.spelling import spelling_in
-from ...content.core.validation import explain
+from ...content.core.validation import validated
 from ...fsm.core.game import Game
 from ...store.run import Run, require_run
 from ..learn.changes import check_timings, has_timings
@@ -60,24 +58,22 @@ def expect(
     The file may also be one of timings, which `hitstop learn --output` wrote.
     Returns a `Result`. Raises `ContentError` if an expectation is malformed or has a typo.
     """
+    require_run(run)
     if isinstance(expectations, (str, PathLike)):
         document = read_document(Path(expectations))
     else:
         document = Document({"expect": expectations})
     if has_timings(document):
         return check_timings(game, run, document)
+    written = validated(_File, document).expect
     try:
-        checks = _read(game, require_run(run), document)
+        checks = _read(game, run, written, document)
     except ContentError as error:
         raise ContentError(list(map(document.locate, error.findings))) from None
     return Result(run, evaluate(checks, game, run))
 
 
-def _read(game: Game, run: Run, document: Document) -> list[Check]:
-    try:
-        written = _File.model_validate(document.data).expect
-    except ValidationError as error:
-        raise ContentError(list(explain(error, _File, ()))) from None
+def _read(game: Game, run: Run, written: Sequence[Expectation], document: Document) -> list[Check]:
     seen = _LogContents(run.entries(game), {key for each in written for key in each.match or ()})
     checks, duration = [], run.summary().duration
     for index, each in enumerate(written):

@@ -11,6 +11,8 @@ from hitstop import Time, World, standard_game
 from hitstop.channels.core.entry import is_command, is_input
 from hitstop.commands import Spawn
 from hitstop.events import MachineStarted, Transitioned
+from hitstop.tools.learn.learn import cases_of, learn_from
+from hitstop.tools.learn.timings import timings_in
 from hitstop.tools.observe.importing import import_lines
 
 GAME = standard_game()
@@ -119,6 +121,17 @@ def imported(store, lines):
     text = "\n".join(map(json.dumps, lines))
     import_lines(GAME, store, io.BufferedReader(io.BytesIO(text.encode())), "lines")
     return store.run()
+
+
+def at_60_hz(rows):
+    lines = [{"t": frame / 60, "entity": who, key: name} for frame, who, key, name in rows]
+    return sorted(lines, key=lambda line: line["t"])
+
+
+def timings_file(folder, *runs):
+    cases, file = cases_of(GAME, runs), folder / "timings.yaml"
+    file.write_text(timings_in(cases, learn_from(cases).windows).text(), encoding="utf-8")
+    return file
 
 
 def parries(seed=0, *, blows=80, early=9, windup=36, fps=60, dropped=(), boss="boss", hero="hero"):

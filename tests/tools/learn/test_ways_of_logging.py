@@ -7,13 +7,7 @@ import pytest
 
 from hitstop import expect, learn
 from hitstop.tools.learn import windows
-from hitstop.tools.learn.timings import as_yaml, timings_of
-from tests.tools.learn.recordings import GAME, imported, parries
-
-
-def at_60_hz(rows):
-    lines = [{"t": frame / 60, "entity": who, key: name} for frame, who, key, name in rows]
-    return sorted(lines, key=lambda line: line["t"])
+from tests.tools.learn.recordings import GAME, at_60_hz, imported, parries, timings_file
 
 
 def spans(learned):
@@ -46,11 +40,11 @@ def test_an_outcome_may_be_a_field_or_of_no_player(store, tmp_path, parried, hur
         edits = {"OnParried": parried, "OnHurt": hurt}
         return imported(store, [x | edits.get(x.get("type"), {}) for x in parries(**rules)])
 
-    learned = learn(GAME, run_of(dropped=[30]))
+    run = run_of(dropped=[30])
+    learned = learn(GAME, run)
     assert spans(learned) == [("parry", "Active", -9, 0, outcome)]
     assert len(dropped(learned)) == 1
-    file = tmp_path / "timings.yaml"
-    file.write_text(as_yaml(timings_of(learned)))
+    file = timings_file(tmp_path, run)
     assert not expect(GAME, run_of(seed=1, early=6), file)
 
 
@@ -126,42 +120,6 @@ def test_a_dropped_press_is_found_past_the_sample_and_the_budget(store, monkeypa
     monkeypatch.setattr(windows, "COUNTED_SHARE", 0)
     run = imported(store, parries(blows=700, dropped=range(100, 700, 30)))
     assert len(dropped(learn(GAME, run))) == 20
-
-
-def windups(seed, length, frame_times):
-    """A timer that ends at the first frame after its time, with no frame numbers."""
-    random, lines, now = Random(seed), [], 0.0
-    for _ in range(80):
-        for state, wait in (("Windup", length), ("Idle", random.uniform(0.3, 0.9))):
-            lines.append({"t": round(now, 4), "entity": "boss", "state": state})
-            end = now + wait
-            while now < end:
-                now += random.choice(frame_times)
-    return lines
-
-
-@pytest.mark.parametrize("frame_times", [(0.012, 0.016, 0.019, 0.025), (0.016, 0.017, 0.017)])
-def test_uneven_frames_hide_no_change_of_two_frames(store, tmp_path, frame_times):
-    learned = learn(GAME, imported(store, windups(0, 0.9, frame_times)))
-    assert learned.fps == 60
-    file = tmp_path / "timings.yaml"
-    file.write_text(as_yaml(timings_of(learned)))
-    assert expect(GAME, imported(store, windups(1, 0.9, frame_times)), file)
-    assert not expect(GAME, imported(store, windups(2, 0.9 + 2 / 60, frame_times)), file)
-
-
-def test_players_who_leave_a_state_in_another_way_change_no_length(store, tmp_path):
-    def turns(dashes, length=11):
-        rows = []
-        for turn in range(100):
-            after, state = (1, "Dash") if turn < dashes else (length, "Wait")
-            rows += [(60 * turn, "p", "state", "Turn"), (60 * turn + after, "p", "state", state)]
-        return imported(store, at_60_hz(rows))
-
-    file = tmp_path / "timings.yaml"
-    file.write_text(as_yaml(timings_of(learn(GAME, turns(dashes=0)))))
-    assert expect(GAME, turns(dashes=94), file)
-    assert not expect(GAME, turns(dashes=94, length=12), file)
 
 
 def test_a_machine_that_rests_where_it_started_is_not_stuck(store):
