@@ -74,9 +74,11 @@ class _Stops:
 
     result: ClassVar[str] = "stops the blow"
 
-    def judge(self, trace: Trace, moved: Command, *, is_over: bool) -> bool:
+    def judge(self, trace: Trace, moved: Command, *, is_over: bool) -> bool | None:
         events = (each.entry for each in trace.seen)
-        return any(isinstance(e, DefenseSucceeded) and e.defense == self.defense for e in events)
+        if any(isinstance(e, DefenseSucceeded) and e.defense == self.defense for e in events):
+            return True
+        return False if is_over else None
 
 
 def blows_of(start: Rehearsal) -> tuple[list[ChartedBlow], bool]:
