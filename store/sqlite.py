@@ -17,6 +17,8 @@ from .session import EVENTS, Session
 from .sqlite_session import DURABLY, SqliteSession
 
 APPLICATION_ID = int.from_bytes(b"hits")
+_PAGE_BYTES = 1024
+"""A commit rewrites whole pages, and is small. SQLite's default would write twice the bytes."""
 _SETUP_WAIT_SECONDS = 5
 _RETRY_SECONDS = 0.001
 _FREE_SHARE_TO_REWRITE = 0.25
@@ -161,7 +163,7 @@ class SqliteDatabase(Database):
         with self._connect_for_setup("mode=rwc") as sql:
             # One transaction before WAL mode, so the marks are in the main file from the start.
             sql.executescript(
-                f"{DURABLY} BEGIN; PRAGMA auto_vacuum = FULL;"
+                f"PRAGMA page_size = {_PAGE_BYTES}; {DURABLY} BEGIN; PRAGMA auto_vacuum = FULL;"
                 f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
                 f"{tables}; COMMIT;"
             )

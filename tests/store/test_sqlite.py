@@ -254,3 +254,10 @@ def test_processes_that_race_to_make_one_store_and_then_die_lose_nothing(tmp_pat
         assert [(bool(v := verify(GAME, run)), v.is_closed) for run in store.runs()] == [
             (True, False)
         ] * 4
+
+
+def test_a_new_store_has_small_pages(tmp_path):
+    with Store(tmp_path / "s.db") as store:
+        World(GAME, store=store).close()
+    with closing(sqlite3.connect(tmp_path / "s.db")) as sql:
+        assert sql.execute("PRAGMA page_size").fetchone() == (1024,)
