@@ -17,8 +17,8 @@ from .hosting.parking import ParkedHost
 from .snapshot.format import SavedHost
 from .snapshot.saving import save_in_steps
 
-MIN_INTERVAL = 20 * FLICKS_PER_SECOND
-"""At 10 frames a second or more, fewer than one frame in 100 copies a world or ends a keyframe."""
+MIN_INTERVAL = 7 * FLICKS_PER_SECOND
+"""At 30 frames a second or more, fewer than one frame in 100 copies a world or ends a keyframe."""
 COMPONENTS_IN_A_FRAME = 3
 TIMERS_IN_A_HOSTED_SECOND = 1000
 """A rerun also updates the host. This many timers stand for that, in spacing the keyframes."""

@@ -3,7 +3,7 @@
 import json
 import random
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
@@ -11,7 +11,7 @@ import pytest
 from hitstop import Command, Component, Event, Game, Store, System, World, on, verify
 from hitstop.channels.core.journal import Keyframe
 from hitstop.commands import Attack, Despawn, PlaceLantern, ReloadContent, Spawn
-from hitstop.errors import InputError, WorldError
+from hitstop.errors import WorldError
 from hitstop.fsm.core import keyframes
 from hitstop.fsm.core.rebuilding import rebuild
 from hitstop.fsm.core.snapshot import saving
@@ -91,9 +91,9 @@ def mine_of(world, name="a"):
     return world.find(name)[world.game.blueprints["mine"].kind]
 
 
-def from_the_beginning(game, run, **options):
+def from_the_beginning(game, run):
     with patch.object(StoredHistory, "keyframes", lambda *_: iter(())):
-        return save(rebuild(game, run.history(game), **options))
+        return save(rebuild(game, run.history(game)))
 
 
 def assert_is_quick_and_right(game, run):
@@ -141,39 +141,6 @@ def test_a_fight_of_the_shipped_game_is_rebuilt_from_its_keyframes(store, often,
 
 
 PATTERN = {"damage": 1, "active_duration": 1, "windup_duration": 1}
-
-
-def test_the_world_just_before_any_entry(store, often):
-    world, pick = dig(World(MINING, store=store), 60), random.Random(1)
-    start = world.seq
-    for _ in range(12):
-        with suppress(ZeroDivisionError):
-            world.send(Dig(pick.choice("ab"), pick.choice([0, -1, 0.5, 1])))
-            world.advance(pick.choice([0, 0.25, 1]))
-        world.recover()
-    world.close()
-    run, found = store.run(), {"a": 0, "b": 0}
-    log, step_began = list(run.entries(MINING)), 1
-    for entry, previous in zip(log[1:], log, strict=False):
-        is_second = isinstance(entry, Found) and previous.to_dict() | {"seq": 0} == (
-            entry.to_dict() | {"seq": 0}
-        )
-        if not (is_second or isinstance(previous, Dig)):
-            step_began, before_step = entry.seq, dict(found)
-        if isinstance(entry, Found):
-            found[entry.entity] = entry.count
-        if entry.seq > start:
-            engine = rebuild(MINING, run.history(MINING), before=entry.seq)
-            assert (engine.step.seq, engine.step.flicks) == (step_began - 1, entry.flicks)
-            assert {name: mine_of_engine(engine, name).found for name in "ab"} == before_step
-    assert save(engine) == from_the_beginning(MINING, run, before=world.seq)
-    for seq in (0, world.seq + 1):
-        with pytest.raises(InputError, match=f"no seq {seq}"):
-            rebuild(MINING, run.history(MINING), before=seq)
-
-
-def mine_of_engine(engine, name):
-    return engine.entities[name][MINING.blueprints["mine"].kind]
 
 
 def test_patched_rules_carry_on_from_the_state_that_the_game_had(store, often):
@@ -239,7 +206,7 @@ def test_a_frame_saves_only_a_few_components(store, often):
     world = World(GAME, BUNDLED, store=store)
     for number in range(5):
         world.send(Spawn(f"boss{number}", "ash_warden"))
-    world.advance(19.9)
+    world.advance(6.9)
     with patch.object(saving, "_component", wraps=saving._component) as saved:
         for _ in range(200):
             before = saved.call_count

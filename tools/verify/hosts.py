@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 from ...base.packages import is_shipped
 from ...channels.core.builtin import Faulted, StartHost
 from ...fsm.core.game import Game
-from ...fsm.core.hosting.catching_up import HostDiffersError, catch_up, hosted_origin, new_host
+from ...fsm.core.hosting.catching_up import catch_up, hosted_origin, new_host
 from ...fsm.core.hosting.host import Host
 from ...fsm.core.hosting.keeper import move_host
+from ...fsm.core.rerun import ControlError
 from ...fsm.core.world import World
 from ...store.run import Run
 from .determinism import DrawWatch
@@ -17,7 +18,7 @@ class HostFailure(NamedTuple):
     """How a host does not repeat its run."""
 
     status: Literal["changed", "nondeterministic", "unsaved"]
-    error: HostDiffersError
+    error: ControlError
     draws_at: str | None = None
     """The file and line at which it draws from `random`, if it does."""
 
@@ -50,7 +51,7 @@ def check_host(
 
 def _rerun(
     game: Game, run: Run, start: StartHost, end: int, *, stress: bool = False
-) -> HostDiffersError | None:
+) -> ControlError | None:
     history = run.history(game)
     spare: Host | None = None
 
@@ -68,6 +69,6 @@ def _rerun(
 
     try:
         catch_up(at_the_start(), start, history, end, hand_over if stress else None)
-    except HostDiffersError as error:
+    except ControlError as error:
         return error
     return None
