@@ -254,7 +254,7 @@ def _unstable_fields(item: Schema, path: tuple[str, str]) -> Iterator[Finding]:
 def _broken_frames(data: Any, read: Any, path: KeyPath) -> Iterator[Finding]:
     """`1.5f` is how C# writes one and a half, and here it is a frame and a half."""
     if isinstance(data, dict) and isinstance(read, (Schema, dict)):
-        for key, value in dict(read).items():
+        for key, value in read.items() if isinstance(read, dict) else read:
             yield from _broken_frames(data.get(key), value, (*path, key))
     elif isinstance(data, list) and isinstance(read, (list, tuple)):
         for index, pair in enumerate(zip(data, read, strict=False)):

@@ -35,6 +35,8 @@ class Schema(BaseModel, ContentItem):
     """The ScriptableObject class whose assets are items of this section."""
     unity_fields: ClassVar[dict[str, str | None]] = {}
     """By a Unity field's name or dotted path, the field that takes it. `None` skips it."""
+    unity_arrays: ClassVar[dict[str, str]] = {}
+    """By field, the C# type of an array's items, for where the project's C# does not show it."""
 
     @classmethod
     def from_unity(cls, fields: dict[str, Any]) -> None:

@@ -24,6 +24,7 @@ from .values import (
     hex_items,
     is_blank,
     is_empty_reference,
+    is_flags,
     is_hex,
     is_reference,
     key_of,
@@ -38,8 +39,10 @@ _TOO_MANY_VALUES = (
 )
 _UNKNOWN_FIX = "If it matters, give its counterpart in a YAML file in the same folder."
 _FIX = "Fix it in Unity, or give the value in a YAML file in the same folder."
-_UNKNOWN_SIZE = "the project's C# does not show the size of its items, so it is read as int[]"
-_UNKNOWN_SIZE_FIX = "If they are not ints, give the value in a YAML file in the same folder."
+_UNKNOWN_SIZE = (
+    "it is an array in hex, and the project's C# does not show the size of its items. "
+    'The schema can give their type, as in unity_arrays = {"weights": "int"}'
+)
 
 
 class _Place(NamedTuple):
@@ -52,6 +55,8 @@ class _Place(NamedTuple):
     """Its place in `holder`, by Unity's names."""
     line: int
     """Its line in the item's file. A value in another asset has that of the reference."""
+    hex_code: str | None = None
+    """What the schema says of the items of an array here."""
 
 
 class Mapper:
@@ -124,6 +129,7 @@ class Mapper:
                 return
             value = value[key]
             at = at._replace(keys=(*at.keys, key))
+        at = at._replace(hex_code=target.hex_code)
         self._put(record, target.name, value, target.annotation, at)
 
     def _opened(self, value: Any, at: _Place) -> tuple[Any, _Place]:
@@ -214,9 +220,10 @@ class Mapper:
     def _hex_items(self, text: str, kind: Any, at: _Place) -> Iterable[str]:
         element = self._project.type_at(at.holder, (*at.keys, 0))
         code = self._project.scripts.hex_code(element) if element else None
-        if code is None and kind is not bool:
-            self._report(at, _UNKNOWN_SIZE, "warning", _UNKNOWN_SIZE_FIX)
-        return hex_items(text, code or _usual_code(kind))
+        code = code or at.hex_code or ("?" if kind is bool else None)
+        if code is None:
+            raise UnmappedError(_UNKNOWN_SIZE if is_hex(text) else f"{text!r} is not a list")
+        return hex_items(text, code)
 
     def _members(self, written: Any, kind: Any, at: _Place) -> Iterable[Any]:
         """Return the items of a list, a vector, an array in hex or a flags enum."""
@@ -229,7 +236,9 @@ class Mapper:
         if written == "":
             return []
         declared = self._project.type_at(at.holder, at.keys)
-        is_array = bool(declared.element) if declared else is_hex(written, _usual_code(kind))
+        is_array = (
+            bool(declared.element) if declared else at.hex_code or not is_flags(written, kind)
+        )
         return self._hex_items(written, kind, at) if is_array else flag_members(written, kind)
 
     def _list(self, written: Any, arguments: tuple[Any, ...], at: _Place) -> list[Any]:
@@ -253,7 +262,7 @@ class Mapper:
     def _within(self, at: _Place, container: Any, written: str | int, key: str | int) -> _Place:
         """Return the place of `container[written]`, which the content calls `key`."""
         line = self._found.document.lines.get(id(container), {}).get(written, at.line)
-        return _Place((*at.path, key), at.holder, (*at.keys, written), line)
+        return _Place((*at.path, key), at.holder, (*at.keys, written), line, at.hex_code)
 
     def _report(self, at: _Place, cause: str, severity: Severity, fix: str = _FIX) -> None:
         file = str(self._found.file)
@@ -262,11 +271,6 @@ class Mapper:
 
     def _has_error(self, at: _Place) -> bool:
         return at.path in self._findings and self._findings[at.path].severity == "error"
-
-
-def _usual_code(kind: Any) -> str:
-    """Return the `struct` code for an array whose C# type is not known."""
-    return "?" if kind is bool else "i"
 
 
 @lru_cache(maxsize=1024)

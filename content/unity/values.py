@@ -107,6 +107,15 @@ def hex_items(text: str, code: str) -> Iterator[str]:
     return (str(int(item)) for (item,) in struct.iter_unpack(f"<{code}", bytes.fromhex(text)))
 
 
+def is_flags(text: str, kind: Any) -> bool:
+    """Say whether this can only be a flags enum's number, and is no array of that enum in hex."""
+    choices = _choices(kind)
+    if not choices or type(typed(text)) is not int:
+        return False
+    sizes = (code for code in "BHIQ" if is_hex(text, code))
+    return not any(max(map(int, hex_items(text, code))) < len(choices) for code in sizes)
+
+
 def flag_members(text: str, kind: Any) -> list[str]:
     """Return the members that a flags enum's number stands for. Raises `UnmappedError`."""
     choices, bits = _choices(kind), typed(text)

@@ -7,7 +7,7 @@ import pytest
 
 from hitstop import Game, Schema, System
 from hitstop.content.core.limits import MAX_BYTES
-from hitstop.errors import ContentError
+from hitstop.errors import ContentError, DeclarationError
 from hitstop.schemas import Choice
 from tests.content.unity.test_unity import Project, ref, unity_object
 
@@ -27,12 +27,15 @@ class Loot(Schema):
     section = "loot"
     unity_class = "LootSO"
     unity_fields = {"table.weights": "shared"}
+    unity_arrays = {"keys": "short"}
 
     gold: int = 0
     weights: tuple[int, ...] = ()
     shared: tuple[int, ...] = ()
     rows: tuple[Row, ...] = ()
     tags: tuple[Tag, ...] = ()
+    keys: tuple[int, ...] = ()
+    locks: tuple[bool, ...] = ()
     extra: Any = None
 
 
@@ -230,14 +233,39 @@ def test_the_script_tells_flags_from_an_array(project, declared, written, meant)
 
 
 @pytest.mark.parametrize(
-    ("declared", "fields", "severity", "cause"),
+    ("declared", "fields", "cause"),
     [
-        ("KeyCode[] weights;", "weights: 01000000\n", "warning", "read as int[]"),
-        ("long[] weights;", "weights: 01000000\n", "error", "not a list of 8-byte numbers"),
-        ("int[] gold;", "gold: 10000000\n", "error", "[16]"),
+        ("KeyCode[] weights;", "weights: 01000000\n", "the size of its items"),
+        ("", "weights: 01000000\n", "the size of its items"),
+        ("", "tags: 01000000\n", "the size of its items"),
+        ("long[] weights;", "weights: 01000000\n", "not a list of 8-byte numbers"),
+        ("int[] gold;", "gold: 10000000\n", "[16]"),
     ],
 )
-def test_an_array_that_does_not_fit_is_reported(project, declared, fields, severity, cause):
+def test_an_array_that_does_not_fit_is_reported(project, declared, fields, cause):
     with_fields(project, declared, fields)
-    [(found, message)] = findings_in(project)
-    assert (found, cause in message) == (severity, True)
+    [(severity, message)] = findings_in(project)
+    assert (severity, cause in message) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("declared", "keys"), [("KeyCode[] keys;", (1, 2)), ("int[] keys;", (0x20001,))]
+)
+def test_the_schema_gives_a_type_that_the_script_does_not_show(project, declared, keys):
+    with_fields(project, declared, "keys: 01000200\nlocks: 0100\ntags: 10\n")
+    meant = Loot(keys=keys, locks=(True, False), tags=("ice", "rock"))
+    assert loot_in(project.data)["Chest"] == meant
+
+
+@pytest.mark.parametrize(
+    ("arrays", "meant"), [({"kyes": "int"}, "keys"), ({"keys": "shrot"}, "short")]
+)
+def test_a_typo_in_the_types_of_arrays_is_named(project, arrays, meant):
+    class Typo(Loot):
+        unity_arrays = arrays
+
+    class Typos(System, tag="typos"):
+        sections = [Typo]
+
+    with pytest.raises(DeclarationError, match=f"Did you mean '{meant}'"):
+        Game("typos", [Typos]).load_content(project.data)
