@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from msgspec import inspect
+from msgspec.structs import replace
 
 from ...base.errors import InputError
 from ...base.timing import FLICKS_PER_FRAME
@@ -27,7 +28,7 @@ from ...fsm.core.intake import admit
 from ...fsm.core.world import World
 from .experience import Experience
 from .literals import LONGEST_WAIT, Literals
-from .novelty import MAX_ENTITIES
+from .looks import MAX_ENTITIES
 from .playtest import Playtest, Start
 from .values import NEW_IDS, Markers, Values
 
@@ -185,10 +186,10 @@ class Moves:
         if roll < 0.7:
             model = random.choice(list(known.values()))
             actor = model.entity if roll < 0.15 else self._actor(kind, world, model.entity)
-            if actor == model.entity and (roll < 0.35 or not fields):
-                return model
+            if roll < 0.35 or not fields:
+                return replace(model, entity=actor)
             data = plain(model.details()) | {"entity": actor}
-            fields = random.sample(fields, min(len(fields), int(roll >= 0.35)))
+            fields = [random.choice(fields)]
         else:
             data["entity"] = self._actor(kind, world)
             fields = [field for field in fields if field.is_required or random.random() < 0.5]

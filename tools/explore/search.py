@@ -1,15 +1,16 @@
 """Returns again and again to a world that reached something new, and plays on from there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from random import Random
 
 from ...base.errors import InputError
 from ...channels.core.builtin import Refused
 from ...channels.core.entry import Command
 from ...channels.core.values import NotStateError
+from .archive import FeatureArchive
 from .experience import Experience, others_named
+from .looks import Looks, StepLook, states_in
 from .moves import Moves
-from .novelty import FeatureArchive, Looks, states_in
 from .playtest import Playtest
 
 MAX_COMMANDS = 2000
@@ -37,7 +38,7 @@ class Search:
     ) -> None:
         self.playtest = playtest
         """The one that is being played."""
-        self.archive = FeatureArchive(random, experience)
+        self.archive = FeatureArchive(random)
         self.steps = 0
         self._random = random
         self._moves = moves
@@ -101,7 +102,7 @@ class Search:
         if len(entries) == 2 and isinstance(entries[1], Refused):
             self._moves.note_refusal(entries[1])
             if not playtest.is_spoilt:
-                self.archive.visit(playtest, self._looks, ())
+                self._keep_if_new(())
         else:
             if playtest.outcome:
                 states = states_in(self._looks, command.entity)
@@ -136,12 +137,16 @@ class Search:
             return False
         changed = dict.fromkeys(("", *named, *[entry.entity for entry in playtest.latest]))
         try:
-            is_new = self.archive.visit(playtest, self._looks, changed, is_timer=is_timer)
+            is_new = self._keep_if_new(changed, is_timer)
         except NotStateError as error:
             raise playtest.failure("snapshot", str(error)) from None
         if is_new or self._random.random() < 0.5 / STEPS_PER_SNAPSHOT:
             self._take_snapshot()
         return is_new
+
+    def _keep_if_new(self, changed: Iterable[str], is_timer: bool = False) -> bool:
+        look = StepLook(self.playtest, self._looks, changed, self._experience, is_timer)
+        return self.archive.visit(self.playtest, self._looks, look.features)
 
     def _take_snapshot(self) -> None:
         """A snapshot holds all content and entities, so a larger game gets fewer of them."""

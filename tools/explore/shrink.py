@@ -36,7 +36,7 @@ class Shrinker:
     A `shows` function is asked at the end of each script, and stands in for a goal.
     """
 
-    def __init__(self, first: Playtest, shows: Callable[[Playtest], bool] | None = None) -> None:
+    def __init__(self, first: Playtest, shows: Callable[[Playtest], object] | None = None) -> None:
         """Each script is played on a copy of `first`, which has had no command."""
         self._first = first
         self._shows = shows

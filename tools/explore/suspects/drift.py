@@ -7,7 +7,7 @@ from ....base.timing import FLICKS_PER_FRAME
 from ....channels.core.entry import Command
 from ..literals import is_number
 from ..readings import STATE, TIMERS, Place, Reading, changes
-from .trial import LONG_WAIT, Finding, Plan, Trial, in_words
+from .trial import LONG_WAIT, Finding, Plan, Trial, in_words, parts_of
 
 MAX_COMPARED = 30
 """How many commands are tried, to see whether a value that was left behind matters."""
@@ -128,10 +128,10 @@ def _given_back(trial: Trial, actions: Sequence[_Action]) -> dict[Place, Sequenc
     found: dict[Place, Sequence[Command]] = {}
     for action in actions:
         before, kept = trial.read(), set[Place]()
-        for count in range(1, len(action.commands)):
-            # What one command gives for good, and a later one takes away, is no timed effect.
+        for commands in parts_of(action.commands):
+            # What one command gives for good, and another takes away, is no timed effect.
             part = trial.copy()
-            _play_alone(part, action.commands[:count])
+            _play_alone(part, commands)
             kept.update(changes(before, part.read()))
         _play(trial, action.commands)
         now = trial.read()

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ....channels.core.values import NotStateError
-from ..novelty import FeatureArchive
+from ..archive import FeatureArchive
 from ..playtest import Failure, Lead, Playtest
 from ..shrink import Shrinker
 from .drift import find_drift, plan_drift
@@ -17,10 +17,12 @@ from .profit import find_profit, plan_profit
 from .stun_lock import find_stun_lock, plan_stun_lock
 from .trial import Bench, Finding, Plan, Trial
 
-WORK_PER_STEP = 0.3
+WORK_PER_STEP = 0.28
 """What each detector may spend for one step of the search."""
 MAX_TRIES = 3
 """How often a round tries to confirm suspects of one name."""
+LONG_LOG = 300
+"""In entries. To shrink the way to a longer one can take seconds."""
 
 
 class _Detector(NamedTuple):
@@ -30,10 +32,12 @@ class _Detector(NamedTuple):
     """The flag asks for the thorough experiment."""
     picks: tuple[int, ...] = (1,)
     """Of how many worlds the youngest is taken. In an old one, the harm is often done already."""
+    is_often_wrong: bool = False
+    """If so, the thorough experiment also comes before the shrinking of a long log."""
 
 
 _DETECTORS = (
-    _Detector(("stuck", "locked_out"), plan_lock, find_lock),
+    _Detector(("stuck", "locked_out"), plan_lock, find_lock, is_often_wrong=True),
     _Detector(("stun_lock",), plan_stun_lock, find_stun_lock, (1, 4, 30)),
     _Detector(("profit",), plan_profit, find_profit),
     _Detector(("drift",), plan_drift, find_drift, (1, 4, 30)),
@@ -61,8 +65,9 @@ class Lab:
             while self._credit[detector] > 0 and time.time() < deadline:
                 work = self._bench.work
                 playtest = self._pick(detector)
-                plan = detector.plan(Trial(playtest, self._bench))
-                finding = plan and self._find(detector, playtest, plan)
+                trial = Trial(playtest, self._bench)
+                plan = detector.plan(trial)
+                finding = plan and self._find(detector, trial, plan)
                 self._credit[detector] -= self._bench.work - work
                 if plan and finding and self._is_news(finding):
                     self._tries[finding.name] += 1
@@ -78,10 +83,10 @@ class Lab:
         return not (is_meant or is_known)
 
     def _find(
-        self, detector: _Detector, playtest: Playtest, plan: Plan, *, is_thorough: bool = False
+        self, detector: _Detector, trial: Trial, plan: Plan, is_thorough: bool = False
     ) -> Finding | None:
         try:
-            return detector.find(Trial(playtest, self._bench), plan, is_thorough)
+            return detector.find(trial, plan, is_thorough)
         except Failure as failure:
             # It is a bug only if its commands alone give it, as an experiment may edit a world.
             self._play(failure.lead)
@@ -91,19 +96,22 @@ class Lab:
             return None
 
     def _confirm(self, detector: _Detector, playtest: Playtest, plan: Plan, name: str) -> None:
-        def shows(plan: Plan, playtest: Playtest) -> bool:
-            finding = self._find(detector, playtest, plan)
-            return finding is not None and finding.name == name
+        def finding(plan: Plan, playtest: Playtest, *, is_thorough: bool = False) -> Finding | None:
+            found = self._find(detector, Trial(playtest, self._bench), plan, is_thorough)
+            return found if found and found.name == name else None
 
+        is_checked_first = detector.is_often_wrong and playtest.world.seq > LONG_LOG
+        if is_checked_first and not finding(plan, playtest, is_thorough=True):
+            return
         for index in reversed(range(len(plan.parts))):
             smaller = plan._replace(parts=plan.parts[:index] + plan.parts[index + 1 :])
-            if smaller.parts and shows(smaller, playtest):
+            if smaller.parts and finding(smaller, playtest):
                 plan = smaller
-        shrinker = Shrinker(self._first, partial(shows, plan))
+        shrinker = Shrinker(self._first.unchecked_copy(), partial(finding, plan))
         shrunk = shrinker.shrink(playtest.failure("goal", "").lead)
-        finding = shrunk and self._find(detector, self._play(shrunk), plan, is_thorough=True)
-        if finding and finding.name == name:
-            self.findings[name] = finding
+        confirmed = shrunk and finding(plan, self._play(shrunk), is_thorough=True)
+        if confirmed:
+            self.findings[name] = confirmed
 
     def _play(self, lead: Lead) -> Playtest:
         playtest = self._first.playing(lead.script)

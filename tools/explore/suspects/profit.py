@@ -5,14 +5,14 @@ loop such as sowing and reaping earns.
 """
 
 from collections.abc import Sequence
-from itertools import chain, combinations
+from itertools import chain
 from typing import Any
 
 from ....base.timing import FLICKS_PER_SECOND
 from ....channels.core.entry import Command
 from ..literals import is_number
 from ..readings import Place, Reading, changes
-from .trial import MAX_STOPS_PER_PRESS, Finding, Plan, Trial, in_words
+from .trial import MAX_STOPS_PER_PRESS, Finding, Plan, Trial, in_words, parts_of
 
 LONGEST_ROUND = 2 * FLICKS_PER_SECOND
 ROUNDS, ROUNDS_WITH_SIDE_EFFECTS = 20, 120
@@ -47,7 +47,7 @@ def find_profit(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
         place for place, (old, new) in changes(before, control.read()).items() if _rose(old, new)
     }
     place = next((each for each in gains if each in paid and each not in income), None)
-    if place is None or any(_is_income(trial, part, {place, *paid}) for part in _parts_of(loop)):
+    if place is None or any(_is_income(trial, part, {place, *paid}) for part in parts_of(loop)):
         return None
     if _can_go_below_zero(trial, loop, place):
         return None
@@ -111,10 +111,6 @@ def _can_go_below_zero(trial: Trial, loop: Sequence[Command], place: Place) -> b
                     return True
                 break
     return False
-
-
-def _parts_of(loop: Sequence[Command]) -> list[tuple[Command, ...]]:
-    return [part for size in range(1, len(loop)) for part in combinations(loop, size)]
 
 
 def _rose(old: Any, new: Any) -> bool:

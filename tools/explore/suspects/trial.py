@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from random import Random
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
@@ -12,8 +13,8 @@ from ....channels.core.builtin import HostInput, Refused, Transitioned
 from ....channels.core.copying import copy_of
 from ....channels.core.entry import Command, Entry, is_input
 from ..experience import Experience, FieldHistory, Value, others_named
+from ..looks import MAX_ENTITIES, rough
 from ..moves import Moves
-from ..novelty import MAX_ENTITIES, rough
 from ..playtest import Commands, Playtest
 from ..readings import Place, Reading, read
 
@@ -268,6 +269,11 @@ class Trial:
                 command = self._buffered.pop(entry.cause)
                 if isinstance(entry, Transitioned):
                     self._unbuffered.append(command)
+
+
+def parts_of(commands: Sequence[Command]) -> list[tuple[Command, ...]]:
+    """Return each way to keep some of the commands, but not all."""
+    return [part for size in range(1, len(commands)) for part in combinations(commands, size)]
 
 
 def in_words(commands: Sequence[Command]) -> str:
