@@ -6,6 +6,7 @@ removes the rounding of a recorded time.
 
 from collections import Counter
 from collections.abc import Iterable
+from math import sqrt
 
 from ...base.timing import FLICKS_PER_SECOND, Time
 from ...projections.core.timing import Length
@@ -18,6 +19,8 @@ CLOCK_STEP = FLICKS_PER_SECOND // 1000
 """A game's clock may count whole milliseconds."""
 DRIFT = 0.002
 """A display of 59.94 Hz counts as one of 60 Hz."""
+LONGEST_FRAME = 2 - ROUNDING
+"""In average frames, how long a stay's last may have been, where the log does not give it."""
 
 
 def is_whole(frames: float) -> bool:
@@ -47,12 +50,16 @@ class Pace:
         counted = self._whole_frames(length)
         return self.in_frames(length[0]) if counted is None else counted
 
-    def compare(self, length: Length, designed: Time) -> tuple[float, bool]:
-        """Return the frames that a stay ran for, and whether that is as designed.
+    def compare(self, lengths: Counter[Length], designed: Time) -> dict[Length, tuple[float, bool]]:
+        """Return for how many frames each length ran, and whether that is as designed.
 
         A game ends a state on a frame, so anything under one real frame off is as designed. Such a
         stay is given as the designed frames, unless it ran for whole frames at this rate.
         """
+        longest = 1 if _is_a_frame_off(lengths, designed) else LONGEST_FRAME
+        return {length: self._compare_one(length, designed, longest) for length in lengths}
+
+    def _compare_one(self, length: Length, designed: Time, longest: float) -> tuple[float, bool]:
         flicks, frames, last_frame = length
         wanted = self.in_frames(designed.flicks)
         counted = self._whole_frames(length)
@@ -63,8 +70,7 @@ class Pace:
             # It is late if its time was up on the frame before.
             tolerance = last_frame + CLOCK_STEP
         elif frames:
-            # The log gives only the stay's average frame, and its last may be twice as long.
-            tolerance = (2 - ROUNDING) * flicks / frames
+            tolerance = longest * flicks / frames
         if abs(flicks - designed.flicks) < tolerance:
             return wanted, True
         return round(self.in_frames(flicks)), False
@@ -77,3 +83,18 @@ class Pace:
 
     def _agrees(self, flicks: int, frames: int) -> bool:
         return abs(self.in_frames(flicks) - frames) <= ROUNDING + DRIFT * frames
+
+
+def _is_a_frame_off(lengths: Counter[Length], designed: Time) -> bool:
+    """Say whether more stays are over an average frame off than long last frames can explain.
+
+    A timer runs out at any point of its last frame. So if no frame is twice the average, at most
+    half of the stays that are on time end that far off. This is a sign test against that half.
+    """
+    near = far = 0
+    for (flicks, frames, _), count in lengths.items():
+        if flicks and frames:
+            off = abs(flicks - designed.flicks) * frames / flicks
+            near += count * (off < 1)
+            far += count * (1 <= off < LONGEST_FRAME)
+    return far - near > 2 * sqrt(far + near)

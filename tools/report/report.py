@@ -130,11 +130,12 @@ class ReportBuilder:
         for key, lengths in timing.lengths.items():
             place = Place(*key)
             design = _design_of(place, content, pace) if content else None
+            verdicts = pace.compare(lengths, design.time) if design else {}
             for length, count in lengths.items():
                 self._flicks[place, pace.fps][length[0]] += count
                 self._frames[place, pace.fps][pace.frames_of(length)] += count
                 if design:
-                    frames, is_as_designed = pace.compare(length, design.time)
+                    frames, is_as_designed = verdicts[length]
                     self._ran[design, pace.fps][frames] += count
                     self._as_designed[design, pace.fps] += count * is_as_designed
                     starts = [] if is_as_designed else timing.starts.get((key, length), [])

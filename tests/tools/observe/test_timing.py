@@ -74,6 +74,20 @@ def test_at_an_uneven_rate_a_timer_is_as_designed_unless_it_is_late(rates, late,
     assert (found["ran"] == [[found["designed_frames"], 30]]) is not bool(late)
 
 
+@pytest.mark.parametrize("rates", [(45, 60, 90), (55, 60, 65), (120, 240), (25, 35)])
+def test_at_an_uneven_rate_a_timer_that_is_always_one_frame_late_shows(rates):
+    dice, lines, t, frame = Random(0), [], 0.0, 1
+    for state, seconds in [("Windup", 0.6), ("Idle", 1)] * 40:
+        lines.append({"t": t, "frame": frame, "entity": "boss", "state": state, "label": "cleave"})
+        end, before = t + seconds, t
+        while before < end:
+            before, t = t, t + 1 / dice.choice(rates)
+            frame += 1
+    imported(lines)
+    [found] = report("--content", BUNDLED)["designed"]
+    assert found["as_designed"] <= 10
+
+
 @pytest.mark.parametrize("extra_frames", [0, 1])
 @pytest.mark.parametrize("rates", [(30, 60, 144), (55, 60, 65), (8, 60, 60, 60, 60, 60)])
 def test_where_the_log_gives_the_last_frame_one_real_frame_is_allowed(rates, extra_frames):
