@@ -10,9 +10,10 @@ from ...content.core.catalog import Inspection
 from ...content.core.content import Content
 from ...content.core.findings import ContentError
 from ...content.core.loader import Source, inspect_content
+from ...content.core.yaml_writer import as_yaml
 from ...fsm.core.game import Game
 from ..export.files import replacing
-from ..export.scenario_file import WIDTH, as_yaml
+from ..export.scenario_file import WIDTH
 
 
 def convert(game: Game, source: Source, target: str | PathLike[str]) -> Inspection:
