@@ -11,7 +11,7 @@ from ..core.findings import KeyPath
 from ..core.rules import Objection, rule
 from ..core.schema import Schema
 from ..stats.attributes import StatSheet
-from ..stats.statuses import StatusKind
+from ..stats.statuses import Aspect, StatusKind
 from .attacks import Pattern, Sequence
 from .choices import SkillType, WeakPoint
 from .loop_rules import LOOP_RULES
@@ -123,6 +123,20 @@ def cost_without_attribute(actor: Schema, content: Content) -> Iterator[Objectio
                 )
 
 
+def modifier_does_not_fit(actor: Schema, content: Content) -> Iterator[Objection]:
+    """What a status adds to a value is never used up, so it would pay for a cost without end."""
+    statuses = content[StatusKind] if StatusKind.section in content.sections else {}
+    for path, costs in _written(actor, _COST_FIELDS):
+        for name, status in statuses.items():
+            for modifier in status.modifiers:
+                if modifier.of is Aspect.VALUE and modifier.attribute in costs:
+                    yield Objection(
+                        f"this costs {modifier.attribute}, whose value {name!r} modifies",
+                        "Give that modifier `of: maximum` or `of: regen_rate`, or use `changes`.",
+                        path,
+                    )
+
+
 @rule(Player)
 def endless_stun(player: Player, content: Content) -> Iterator[Objection]:
     """A stun from a blow must end by itself."""
@@ -148,6 +162,7 @@ def _written(item: Schema, fields: Iterable[str]) -> Iterator[tuple[KeyPath, Any
 
 ERRORS = (
     *(rule(schema)(cost_without_attribute) for schema in (Player, Enemy)),
+    *(rule(schema)(modifier_does_not_fit) for schema in (Player, Enemy)),
     endless_stun,
     skill_without_window,
     no_fair_opening,

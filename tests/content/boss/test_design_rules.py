@@ -93,6 +93,7 @@ OPENS = [{"counter_type": "weak_point_hit", "open_vuln_window": True}]
 HEAD = {"weak_point_type": "head_only"}
 PARRY = [{"counter_type": "parry"}]
 BY_SKILL = [{"counter_type": "specific_skill", "required_skill_id": "x"}]
+MORE = {"attribute": "stamina", "add": 2}
 ENTRANCE = boss(skills=["cleave"], phases=[{"health_fraction": 0.5, "transition_skill": "s"}])
 
 # Each rule, with content that just breaks it and content that just keeps it.
@@ -168,6 +169,11 @@ ERRORS = [
         instant(resource_gains={"r": 10}) | holding(r={}),
     ),
     ("cost_without_attribute", paying(), paying("stamina")),
+    (
+        "modifier_does_not_fit",
+        paying("stamina") | {"statuses": {"belt": {"modifiers": [MORE]}}},
+        paying("stamina") | {"statuses": {"belt": {"modifiers": [MORE | {"of": "maximum"}]}}},
+    ),
     ("action_after_end", effect(1.01), effect(1)),
 ]
 NO_RECOVERY = {"attack_patterns": ["p"], "interaction_tags": ["parryable"]}
