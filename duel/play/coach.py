@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from ...base.timing import ZERO, Time
 from ...channels.actors import Attack, Damaged
-from ...channels.boss.player import Defend, DefenseFailed, DefenseSucceeded, Strike
+from ...channels.boss.player import AttackContact, Defend, DefenseFailed, DefenseSucceeded, Strike
 from ...channels.core.builtin import Transitioned
 from ...channels.core.handlers import on
 from ...projections.boss.stance import NEAR
@@ -43,8 +43,8 @@ class Coach:
         if self._is_due and self._hurt and not self._answer:
             self._answer, self._is_due = self._ask(self._hurt.seq), False
 
-    @on(Strike, Attack)
-    def note_blow(self, blow: Strike | Attack) -> None:
+    @on(Strike, Attack, AttackContact)
+    def note_blow(self, blow: Strike | Attack | AttackContact) -> None:
         """A poison's tick is no blow, and no defence would have stopped it."""
         self._blow = blow.seq
 

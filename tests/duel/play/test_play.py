@@ -324,6 +324,14 @@ def test_a_missed_defence_shows_what_why_says(duel, play, frame, tags, headline)
     assert f"{headline} {cli('why', seq, '--json').json['verdict']}" in play.words[36]
 
 
+def test_a_missed_defence_against_an_enemy_is_explained_too(duel, play):
+    stab = "{damage: 3, windup_duration: 9f, recovery_duration: 9, reach: 9}"
+    rat = f"enemies: {{rat: {{max_health: 5, attacks: {{stab: {stab}}}}}}}"
+    edit = ("max_health: 100}}", f"max_health: 100, lantern_slots: 1}}}}\n{rat}")
+    duel({7: [K_k], 9: [K_ESCAPE]}, edit=edit, frames_a_tick=2)
+    assert "(2 frames) late" in play.words[9]
+
+
 def test_a_long_dodge_is_explained_and_a_later_blow_does_not_wipe_that(duel, play):
     edit = ("max_health: 100", "max_health: 100, dodge_duration: 1.2, defense_recovery: 1.4")
     duel({7: [K_SPACE], 40: [K_ESCAPE]}, edit=edit, frames_a_tick=6)
