@@ -31,6 +31,15 @@ class Defense(Choice):
 
 PARRIES = (Defense.PARRY, Defense.PERFECT_PARRY)
 
+Button: TypeAlias = Literal["block", "parry", "dodge"]
+BUTTON_OF: dict[str, Button] = {
+    Defense.PERFECT_PARRY: "parry",
+    Defense.PARRY: "parry",
+    Defense.DODGE: "dodge",
+    Defense.BLOCK: "block",
+}
+"""By each defence, which is also a state of the `defense` machine, the button that leads to it."""
+
 
 def defense_flaw(defense: Defense, tags: Collection[str]) -> DefenseFlaw | None:
     """Return why the defence fails against a blow with these tags, if it does."""
@@ -41,11 +50,6 @@ def defense_flaw(defense: Defense, tags: Collection[str]) -> DefenseFlaw | None:
     if Tag.PERFECT_PARRY_ONLY in tags:
         return "perfect_parry_only" if defense is Defense.PARRY else None
     return None if Tag.PARRYABLE in tags else "not_parryable"
-
-
-def working_defenses(tags: Collection[str]) -> list[Defense]:
-    """Return the defences that stop a blow with these tags."""
-    return [each for each in Defense if each is not Defense.NONE and not defense_flaw(each, tags)]
 
 
 class Strike(Command, tag="strike"):

@@ -34,7 +34,6 @@ from ...fsm.core.hosting.host import Host
 from . import cast, numbers
 from .body import Body
 from .controls import Controls
-from .drills import drill
 from .geometry import Capsule, heading, inside, length, turned, unit
 from .scene import FOES, MOVES, RUSHES, SHOT_RADIUS, Scene
 
@@ -81,7 +80,7 @@ class Arena(Host):
         chosen = settings.model_copy(update=kinds)
         if chosen.skill is None and chosen.phase is None:
             return cast.with_ai(content, chosen.boss), chosen
-        return drill(content, chosen.boss, chosen.skill, chosen.phase), chosen
+        return cast.drill(content, chosen.boss, chosen.skill, chosen.phase), chosen
 
     def setup(self) -> None:
         """Start with an empty floor."""
@@ -104,8 +103,11 @@ class Arena(Host):
     def populate(self) -> None:
         """Spawn the hero and the boss, and the props if they are wanted."""
         settings, content = self.settings, self.world.content
-        props = cast.props(content, settings.player) if settings.props else ()
-        for spawn in (*cast.duellists(content, settings.player, settings.boss), *props):
+        player = cast.choose_kind(content, Player, settings.player)
+        boss = cast.choose_kind(content, Boss, settings.boss)
+        self.world.send(builtin.Spawn(cast.HERO, player, (-4, 0)))
+        self.world.send(builtin.Spawn(cast.BOSS, boss, (4, 0)))
+        for spawn in cast.props(content, player) if settings.props else ():
             self.world.send(spawn)
         if (settings.phase or 1) > 1:
             self.world.send(EnterPhase(cast.BOSS, settings.phase))
@@ -223,7 +225,7 @@ class Arena(Host):
             self._use_own_attacks(enemy)
             return
         for player in players:
-            is_near = length(player.place - enemy.place) < player.radius + enemy.radius
+            is_near = enemy.is_near(player, enemy.radius)
             if is_near and enemy.start_cooldown("bite", self.now, 2 * _SECOND):
                 self.report(actors.Attack(enemy.id, player.id, numbers.ENEMY_DAMAGE))
 
@@ -241,8 +243,7 @@ class Arena(Host):
 
     def _report_lantern_contact(self, light: Body, living: list[Body]) -> None:
         for other in () if light.is_held else living:
-            is_foe = other.figure.role in FOES
-            if is_foe and length(other.place - light.place) < other.radius + light.radius:
+            if other.figure.role in FOES and light.is_near(other, light.radius):
                 self.report(lantern.LanternContact(light.id, other.id))
                 return
 
@@ -310,9 +311,12 @@ class Arena(Host):
             within = (each - numbers.RANGE_MARGIN for each in limits)
             body.stop_distance = min([numbers.BOSS_STOP_DISTANCE, *within])
 
-    @on(builtin.Despawned)
-    def drop_body(self, event: builtin.Despawned) -> None:
-        self.bodies.pop(event.entity, None)
+    @on(builtin.Despawned, actors.Died)
+    def drop_body(self, event: Entry) -> None:
+        """A dead enemy stays in the world, and hundreds of them would slow each update."""
+        body = self.bodies.get(event.entity)
+        if body and (isinstance(event, builtin.Despawned) or body.figure.role == "enemies"):
+            del self.bodies[body.id]
 
     @on(builtin.Refused)
     def take_back_move(self, event: builtin.Refused) -> None:

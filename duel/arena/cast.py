@@ -1,4 +1,4 @@
-"""Who is in a duel, and where they start."""
+"""Who is in a duel, where they start, and what a drill leaves of the boss."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,10 +8,14 @@ from ...base.errors import InputError, did_you_mean
 from ...channels.core.builtin import Spawn
 from ...content.actors.schemas import Enemy, Player
 from ...content.boss.bosses import Boss
+from ...content.boss.skills import Skill
 from ...content.core.content import Content
 from ...content.interaction import InteractableKind
 
 HERO, BOSS = "hero", "boss"
+DRILL_REST_SECONDS = 1
+NO_LIMITS: dict[str, Any] = {"available_phase_indices": [], "resource_cost": None, "min_range": 0}
+"""The fields that let a skill start in any phase, at no cost and at close range."""
 
 
 def choose_kind(content: Content, schema: type[Player | Boss], wanted: str | None) -> str:
@@ -33,17 +37,27 @@ def with_ai(content: Content, boss_kind: str) -> Content | dict[str, Any]:
     return data
 
 
-def duellists(content: Content, player: str | None, boss: str | None) -> list[Spawn]:
-    """Return the spawns of the hero and the boss."""
-    player, boss = choose_kind(content, Player, player), choose_kind(content, Boss, boss)
-    return [Spawn(HERO, player, (-4, 0)), Spawn(BOSS, boss, (4, 0))]
+def drill(content: Content, boss_kind: str, skill: str | None, phase: int | None) -> dict[str, Any]:
+    """Return content in which the boss stays in one phase, and perhaps repeats one skill."""
+    last_phase, skills = content[Boss][boss_kind].last_phase, content[Skill]
+    if phase is not None and not 1 <= phase <= last_phase:
+        raise InputError(f"{boss_kind} has no phase {phase}: its last is {last_phase}")
+    if skill is not None and skill not in skills:
+        raise InputError(f"no {skill!r} among the skills. {did_you_mean(skill, skills)}")
+    data = content.data()
+    boss = data["bosses"][boss_kind]
+    boss |= {"phases": boss["phases"][: (phase or 1) - 1], "ai": boss["ai"] or {}}
+    if skill is not None:
+        boss |= {"skills": [skill], "ai": {"think_interval": DRILL_REST_SECONDS}}
+        data["skills"][skill] |= NO_LIMITS | {"cooldown": 0, "weight": 1}
+    return data
 
 
-def props(content: Content, player: str | None) -> Iterator[Spawn]:
+def props(content: Content, player: str) -> Iterator[Spawn]:
     """Yield things to pick up, and for a player who has lanterns, two enemies."""
     for index, kind in enumerate(islice(content.sections.get(InteractableKind.section, ()), 6)):
         yield Spawn(f"{kind}/1", kind, (-8.0, 2.5 - index * 1.4))
-    if not content[Player][choose_kind(content, Player, player)].lantern_slots:
+    if not content[Player][player].lantern_slots:
         return
     for kind in islice(content.sections.get(Enemy.section, ()), 1):
         for index, side in enumerate((-3.5, 3.5), 1):

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from ...base.timing import Time
+from ...channels.boss.player import Button
 from .moves import Amounts
 
-Button = Literal["block", "parry", "dodge"]
 FOR_EVER = 2**62
 SPARE_TIME = Time(0.2).flicks
 """How long before a blow it means to have its guard up, or to be out of reach."""

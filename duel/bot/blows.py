@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from ...base.timing import Time
+from ...channels.boss.player import Button
 from ...content.actors.schemas import Enemy
 from ...content.boss.attacks import Pattern, SequenceStep
 from ...content.boss.skills import Skill
@@ -16,7 +17,7 @@ from ..arena.cast import BOSS
 from ..arena.geometry import length
 from ..arena.numbers import BOSS_STOP_DISTANCE
 from ..arena.scene import RADII
-from .answers import FOR_EVER, IGNORE, SPARE_TIME, Answer, Button, Option, Result, mean
+from .answers import FOR_EVER, IGNORE, SPARE_TIME, Answer, Option, Result, mean
 from .rehearsal import LONGEST_OPENING, WITHIN_ANY_REACH, Understudy, play_stage
 from .senses import STEADY_ERROR
 from .situations import Blow, EnemyBlow

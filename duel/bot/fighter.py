@@ -20,7 +20,7 @@ from ..arena.geometry import dot, length
 from ..arena.scene import FOES
 from .answers import FOR_EVER, IGNORE, Answer, Option
 from .moves import Meters, Move
-from .offense import SECOND_THOUGHTS, Offense
+from .offense import SECOND_THOUGHTS, best_move
 from .senses import STEADY_ERROR, Ability, Timing
 from .sight import Expected, Sight
 from .situations import MAX_STEPS, Blow, EnemyBlow
@@ -61,7 +61,6 @@ class Fighter(Bot):
         """Start with no memory of the fight."""
         self.sight = self.host.subscribe(Sight(self.host, self.book.duel.content))
         self.meters = self.host.subscribe(Meters(self.world))
-        self._offense = Offense(self)
         self.threats: list[Threat] = []
         self.health: dict[str, float] = {}
         self.max_health: dict[str, float] = {}
@@ -222,7 +221,7 @@ class Fighter(Bot):
         self._looked_at = now
         starts = max(now, self._rested_at, self._next_look)
         is_behind = self._is_behind(hero)
-        move = self._offense.best_move(foe, starts, is_behind)
+        move = best_move(self, foe, starts, is_behind)
         if move and move.reach is not None:
             self._reach = move.reach
             if not hero.is_near(foe, move.reach):

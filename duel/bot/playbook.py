@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any, TypeVar
 
 from ...base.packages import is_shipped
-from .answers import IGNORE, SPARE_TIME, Answer, Button, Option, Payoff, mean
+from ...channels.boss.player import Button
+from .answers import IGNORE, SPARE_TIME, Answer, Option, Payoff, mean
 from .blows import BlowRehearsal
 from .moves import Amounts, moves_of
 from .rehearsal import LONGEST_OPENING, WITHIN_ANY_REACH, Tally, play_stage, try_button, try_moves

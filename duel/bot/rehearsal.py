@@ -6,19 +6,25 @@ from typing import TYPE_CHECKING
 
 from ...base.timing import Time
 from ...channels.actors import Damaged, Healed
-from ...channels.boss.player import AttackContact, Defend, DefenseSucceeded, Strike
+from ...channels.boss.player import (
+    BUTTON_OF,
+    AttackContact,
+    Button,
+    Defend,
+    DefenseSucceeded,
+    Strike,
+)
 from ...channels.boss.skills import SkillEnded, SkillStarted
 from ...channels.core.builtin import Spawn, Transitioned
 from ...channels.core.handlers import on
 from ...channels.stats import AttributeChanged, ChangeAttribute, StatusStarted
 from ...fsm.core.hosting.bot import Ending
 from ...fsm.core.world import World
-from ...projections.boss.stance import BUTTONS
 from ...tools.playback.playback import Playback
 from ..arena.arena import Arena
 from ..arena.body import Body
 from ..arena.cast import BOSS, HERO
-from .answers import Answer, Button, Option
+from .answers import Answer, Option
 from .fighter import Fighter
 from .moves import Amounts, Move
 from .senses import Ability, Timing
@@ -260,5 +266,5 @@ def try_button(stage: Stage, button: Button) -> list[int] | None:
         return None
     playback.run_to(AFTERMATH)
     moves = (entry for entry in playback.take_log() if isinstance(entry, Transitioned))
-    ends = {move.flicks for move in moves if move.machine == "defense" and move.source in BUTTONS}
+    ends = {move.flicks for move in moves if move.machine == "defense" and move.source in BUTTON_OF}
     return sorted(ends - {0})

@@ -18,7 +18,7 @@ from ...fsm.actors.health import Health
 from ...fsm.core.game import Game
 from ...fsm.core.world import World
 from ..arena.arena import Arena
-from ..arena.cast import BOSS, HERO
+from ..arena.cast import BOSS, HERO, NO_LIMITS
 from .situations import QUARTERS, Blow, Condition, EnemyBlow, Opening, sequences_of
 
 HEALTH = LARGEST
@@ -26,12 +26,6 @@ HEALTH = LARGEST
 _STAND_IN = "(rehearsed)"
 _LONG = 3600
 _OUT_OF_THE_WAY = (9, 4)
-_AT_ONCE: dict[str, Any] = {
-    "available_phase_indices": [],
-    "resource_cost": None,
-    "min_range": 0,
-    "max_range": None,
-}
 _NOTHING_ELSE: dict[str, Any] = {"sequence_on_hit": None, "arena_events": [], "summons": []}
 
 
@@ -142,7 +136,7 @@ class Duel(NamedTuple):
         self, name: str, skill: dict[str, Any], condition: Condition, items: dict[str, Any]
     ) -> Stage:
         # The statuses that it gives itself are among those of the condition.
-        skills: dict[str, Any] = {name: skill | _AT_ONCE | {"self_statuses": []}}
+        skills = {name: {**skill, **NO_LIMITS, "max_range": None, "self_statuses": []}}
         content = self._staged(items | {"skills": skills}, {"skills": [name]}, condition)
         return Stage(self, content, condition, [UseSkill(BOSS, name)])
 

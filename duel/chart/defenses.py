@@ -10,13 +10,13 @@ from typing import ClassVar, NamedTuple
 
 from ...base.timing import FLICKS_PER_FRAME, ZERO, Time
 from ...channels.actors import Damaged
-from ...channels.boss.player import Defend, Defense, DefenseSucceeded
+from ...channels.boss.player import BUTTON_OF, Defend, Defense, DefenseSucceeded
 from ...channels.boss.skills import WindupStarted
 from ...channels.core.builtin import WHOLE_ENTITY
 from ...channels.core.entry import Command
 from ...channels.stats import AttributeChanged
 from ...content.boss.attacks import Pattern
-from ...fsm.boss.chain_check import BUTTONS, Button, press_lengths
+from ...fsm.boss.chain_check import BUTTONS, press_lengths
 from ...fsm.boss.executor import Executor
 from ...fsm.boss.rehearsal import BOSS, PLAYER, Contact, Rehearsal
 from ...fsm.boss.stagger import Stagger
@@ -26,12 +26,7 @@ from ...tools.why.experiment import Experiment
 MAX_BLOWS = 24
 """Only this many of a skill's blows are tried."""
 
-_BUTTON_OF: dict[Defense, Button] = {
-    Defense.PERFECT_PARRY: "parry",
-    Defense.PARRY: "parry",
-    Defense.DODGE: "dodge",
-    Defense.BLOCK: "block",
-}
+_DEFENSES = list(map(Defense, BUTTON_OF))
 _LONGEST_PUNISH = Time(60).flicks
 
 
@@ -63,7 +58,8 @@ class ChartedBlow(NamedTuple):
     @property
     def failing(self) -> list[Defense]:
         """The defences that no timing makes work."""
-        return [each for each in _BUTTON_OF if all(each != press.defense for press in self.presses)]
+        working = [press.defense for press in self.presses]
+        return [each for each in _DEFENSES if each not in working]
 
 
 @dataclass
@@ -90,13 +86,9 @@ def blows_of(start: Rehearsal) -> tuple[list[ChartedBlow], bool]:
     within = max(lengths, default=0) + FLICKS_PER_FRAME
     for contact in contacts[:MAX_BLOWS]:
         before.run_to(max(contact.flicks - within + 1, 0))
-        presses = [
-            press for defense in _BUTTON_OF for press in _presses(before, contact, defense, within)
-        ]
-        at, pattern = (
-            Time.from_flicks(contact.flicks),
-            start.world.content[Pattern][contact.pattern],
-        )
+        presses = [press for each in _DEFENSES for press in _presses(before, contact, each, within)]
+        at = Time.from_flicks(contact.flicks)
+        pattern = start.world.content[Pattern][contact.pattern]
         hit_stop = ZERO if contact.strike.projectile else pattern.hit_stop
         blows.append(ChartedBlow(contact.pattern, at, presses, pattern.reach, hit_stop))
     return blows, len(contacts) > MAX_BLOWS
@@ -136,7 +128,7 @@ def _losses(trial: Rehearsal) -> tuple[dict[str, float], float]:
 def _defended(before: Rehearsal, blow: Contact, defense: Defense, pressed: int) -> Rehearsal:
     trial = before.copy()
     trial.run_to(pressed)
-    trial.send(Defend(PLAYER, _BUTTON_OF[defense]))
+    trial.send(Defend(PLAYER, BUTTON_OF[defense]))
     trial.run_to(blow.flicks)
     trial.send(blow.strike)
     return trial

@@ -3,14 +3,14 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ..fsm.actors.statuses import ActorStats
-from ..fsm.boss.system import Bosses
-from ..fsm.core.game import Game
-from ..fsm.interaction.system import Interactions
-from ..fsm.lantern.system import Lanterns
-from ..projections.actors.save_game import SaveGame
-from ..projections.core.hud import BaseHud
-from ..projections.core.report import BaseReport
+from ...fsm.actors.statuses import ActorStats
+from ...fsm.boss.system import Bosses
+from ...fsm.core.game import Game
+from ...fsm.interaction.system import Interactions
+from ...fsm.lantern.system import Lanterns
+from ...projections.actors.save_game import SaveGame
+from ...projections.core.hud import BaseHud
+from ...projections.core.report import BaseReport
 
 _KITS = Game("hitstop", [Bosses, Lanterns, Interactions, ActorStats])
 

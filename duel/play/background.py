@@ -17,6 +17,8 @@ from ...tools.why import Explanation, why
 from ...tools.why.answer import early_or_late
 from ...tools.workers.workers import Processes, start_processes
 
+FRAMES_BETWEEN_LOOKS = 15
+
 _game = cache(load_game)
 
 
@@ -46,9 +48,31 @@ class Background(NamedTuple):
         """Ask `why` about a blow that is in the store."""
         return self.processes.submit(_explain, self.app, self.store, run_id, seq)
 
-    def read_if_saved(self, path: Path, version: str) -> Future[Saved | None]:
-        """Read the content, unless it is still at this version."""
-        return self.processes.submit(_read_if_saved, self.app, path, version)
+
+class Watcher:
+    """Follows a file or a folder. Make it before the first load, so that no save is missed."""
+
+    def __init__(self, background: Background, path: Path) -> None:
+        self._background, self._path = background, path
+        self._version = version_of(path)
+        self._look: Future[Saved | None] | None = None
+        self._frames_left = FRAMES_BETWEEN_LOOKS
+
+    def poll(self) -> Saved | None:
+        """Return what was saved since the last result. Call it on each frame. It never waits."""
+        if self._look is None:
+            self._frames_left -= 1
+            if not self._frames_left:
+                processes, app, _ = self._background
+                self._look = processes.submit(_read_if_saved, app, self._path, self._version)
+        elif self._look.done():
+            saved = self._look.result()
+            self._look = None
+            self._frames_left = FRAMES_BETWEEN_LOOKS
+            if saved:
+                self._version = saved.version
+            return saved
+        return None
 
 
 @contextmanager

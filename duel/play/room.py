@@ -17,14 +17,13 @@ from ...fsm.core.world import World
 from ...store.store import Store
 from ..arena.arena import Arena
 from ..arena.cast import BOSS, HERO
-from .background import Advice, Background, Saved
+from .background import Advice, Background, Saved, Watcher
 from .coach import Coach
 from .keyboard import Keyboard
 from .menu import Drill, Menu
 from .palette import GREEN, RED, Colour
 from .picture import Picture
 from .playback import play_back
-from .watcher import Watcher
 from .window import GameWindow
 
 NOTICE_SECONDS = 4.0

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...channels.boss.player import Defense, working_defenses
+from ...channels.boss.player import Defense, defense_flaw
 from ..arena.geometry import Capsule, heading
 from .brush import Brush
 from .palette import BLUE, INK, ORANGE, RED, VIOLET, Colour
@@ -35,7 +35,7 @@ _COLOURS = {
 
 def tell_of(tags: Collection[str]) -> Tell:
     """Return the tell of a blow with these tags."""
-    working = [defense for defense in _COLOURS if defense in working_defenses(tags)]
+    working = [defense for defense in _COLOURS if not defense_flaw(defense, tags)]
     if Defense.PARRY in working:
         working.remove(Defense.PERFECT_PARRY)
     words = " / ".join(defense.replace("_", " ") for defense in working) or "no defence"

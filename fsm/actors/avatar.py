@@ -15,16 +15,11 @@ class Avatar(Component, tag="avatar"):
 
     events = [PowerGranted]
 
-    def grant(self, soul_power: int, spirit_power: int = 0) -> None:
-        """Add to the player's power, and log the new totals."""
-        if soul_power or spirit_power:
-            self.soul_power += soul_power
-            self.spirit_power += spirit_power
-            self.emit(PowerGranted(self.id, self.soul_power, self.spirit_power))
-
 
 def grant_power(entity: Entity | None, soul_power: int, spirit_power: int = 0) -> None:
-    """Add to the entity's power, if it is a player."""
+    """Add to the entity's power and log the new totals, if it is a player."""
     avatar = entity.get(Avatar) if entity else None
-    if avatar:
-        avatar.grant(soul_power, spirit_power)
+    if avatar and (soul_power or spirit_power):
+        avatar.soul_power += soul_power
+        avatar.spirit_power += spirit_power
+        avatar.emit(PowerGranted(avatar.id, avatar.soul_power, avatar.spirit_power))

@@ -9,7 +9,7 @@ from ...channels.boss.player import AttackContact, AttackReleased, StartAttack
 from ...channels.core.entry import Event
 from ...channels.core.handlers import checks, on
 from ...channels.core.outcome import Refusal
-from ...content.actors.schemas import DEFAULT_TAGS, Enemy, PlayerAttack
+from ...content.actors.schemas import DEFAULT_TAGS, Consumable, Enemy, PlayerAttack
 from ..actors.health import Defender, Hit, land, living
 from ..core.machine import Machine
 from ..stats.block import pay_costs, require_costs, require_not_frozen
@@ -80,12 +80,7 @@ class Attacker(Machine):
 
     def can_start(self, command: StartAttack) -> bool:
         """Refuse with `unknown_attack`, `busy` or `cost` unless the attack can start now."""
-        attack = self.attacks.get(command.attack)
-        if attack is None:
-            raise Refusal("unknown_attack")
-        self.require_free()
-        self.entity[Defender].require_free()
-        return require_costs(self.entity, attack.costs)
+        return self._can_begin(self.attacks.get(command.attack), "unknown_attack")
 
     def require_free(self) -> None:
         """Refuse with `busy`, and the time that is left, unless it is ready."""
@@ -145,6 +140,13 @@ class Attacker(Machine):
         """End what is running."""
         if self.state != "ready":
             self.trigger("finish")
+
+    def _can_begin(self, move: PlayerAttack | Consumable | None, if_unknown: str) -> bool:
+        if move is None:
+            raise Refusal(if_unknown)
+        self.require_free()
+        self.entity[Defender].require_free()
+        return require_costs(self.entity, move.costs)
 
     @property
     def _running(self) -> PlayerAttack:

@@ -8,11 +8,10 @@ free, the instant of the blow, and those from which a part of the defence just r
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import Literal
 
 from ...base.timing import Time
 from ...channels.actors import Damaged, Died
-from ...channels.boss.player import Defend, DefenseSucceeded
+from ...channels.boss.player import Button, Defend, DefenseSucceeded
 from ...channels.core.builtin import Transitioned
 from ...content.actors.schemas import Player
 from ...content.boss.attacks import Pattern, Sequence
@@ -27,7 +26,6 @@ from .rehearsal import PLAYER, BranchPlace, Contact, Rehearsal, is_certain
 MAX_TRIALS = 5000
 """For one way through one skill. Past this, the search says that it does not know."""
 
-Button = Literal["block", "dodge", "parry"]
 BUTTONS: tuple[Button, ...] = ("block", "dodge", "parry")
 """The defence buttons, in the order in which the search tries them."""
 

@@ -272,9 +272,8 @@ class Executor(Machine, tag="skill"):
         for branch in cast.step.branches:
             if branch.after == after and self._holds(branch):
                 cast.branch_to(branch.sequence)
-                with self.sim.because(
-                    self.emit(SequenceBranched(self.id, cast.name, branch.sequence))
-                ):
+                branched = self.emit(SequenceBranched(self.id, cast.name, branch.sequence))
+                with self.sim.because(branched):
                     self.next_step()
                 return True
         return False

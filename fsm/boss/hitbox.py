@@ -35,4 +35,5 @@ class Hitbox(Component, tag="hitbox"):
         """Switch it off, if it is on."""
         if self.pattern is not None:
             self.emit(HitboxDeactivated(self.id, self.pattern))
-            self.pattern, self.off_since = None, self.now
+            self.pattern = None
+            self.off_since = self.now

@@ -9,7 +9,7 @@ from ...channels.core.handlers import checks, on
 from ...channels.core.outcome import Refusal
 from ...content.actors.schemas import Consumable, Player, PlayerAttack
 from ..actors.health import Defender
-from ..stats.block import StatBlock, apply_statuses, pay_costs, require_costs, require_not_frozen
+from ..stats.block import StatBlock, apply_statuses, pay_costs, require_not_frozen
 from .attacker import Attacker
 
 _USING = ["consuming", "stowing"]
@@ -76,11 +76,7 @@ class PlayerAttacks(Attacker, tag="player_attack"):
     def can_use(self, command: UseConsumable) -> bool:
         """Refuse with `unknown_consumable`, `busy` or `cost` unless its use can start now."""
         consumable = self.player.consumables.get(command.consumable)
-        if consumable is None:
-            raise Refusal("unknown_consumable")
-        self.require_free()
-        self.entity[Defender].require_free()
-        return require_costs(self.entity, consumable.costs)
+        return self._can_begin(consumable, "unknown_consumable")
 
     def begin_use(self, command: UseConsumable) -> None:
         """Drop any defence, and pay."""

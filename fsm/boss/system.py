@@ -15,7 +15,7 @@ from ...projections.boss.invariants import (
     PhasesInOrder,
     ResourcesInBounds,
 )
-from ...projections.boss.panel import REST_STATES, BossPanel
+from ...projections.boss.panel import BossPanel
 from ...projections.boss.report import WindowTallies
 from ..actors.system import Actors, give_health
 from ..core.entity import Entity
@@ -81,7 +81,10 @@ class Bosses(System, tag="bosses"):
     reports = [WindowTallies, Defenses]
     invariants = [HitboxOnlyWhenActive, OneHitPerSwing, PhasesInOrder, ResourcesInBounds]
     explainers = [Defenses]
-    rest_states = REST_STATES
+    rest_states = {
+        "skill": "idle", "stagger": "steady", "window": "closed",
+        "defense": "ready", "player_attack": "ready", "enemy_attack": "ready",
+    }  # fmt: skip
     state_colors = {
         "windup": "#3b6bb0", "active": "#3f9bff", "recovery": "#34486b", "casting": "#5b58b8",
         "delay": "#454b58", "resting": "#454b58", "waiting": "#454b58",
@@ -107,8 +110,7 @@ class Bosses(System, tag="bosses"):
     @spawns(Enemy)
     def arm(self, entity: Entity, enemy: Enemy) -> None:
         """Give a new enemy its attacks."""
-        if enemy.attacks:
-            self._give_attacks(entity)
+        self._give_attacks(entity)
 
     @on(ContentReloaded)
     def on_content_reloaded(self, event: ContentReloaded) -> None:

@@ -7,7 +7,7 @@ from ...channels.interaction import InteractablePlaced
 from ...content.actors.schemas import Player
 from ...content.interaction import Effect, InteractableKind, action_after_end
 from ...projections.interaction.invariants import ItemsConserved
-from ...projections.interaction.panel import REST_STATES, Prompt
+from ...projections.interaction.panel import Prompt
 from ..actors.system import Actors
 from ..core.entity import Entity
 from ..core.system import System, spawns
@@ -28,7 +28,7 @@ class Interactions(System, tag="interactions"):
     vocabulary = {"refused.reason": ["already_collected", "busy", "in_use", "no_target"]}
     panels = [Prompt]
     invariants = [ItemsConserved]
-    rest_states = REST_STATES
+    rest_states = {"interaction": "free"}
     state_colors = {"executing": "#9a5a3c"}
 
     @spawns(Player)

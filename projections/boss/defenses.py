@@ -10,6 +10,7 @@ from ...base.timing import Time
 from ...channels.actors import Attack, Damaged, Died
 from ...channels.boss.arena import ProjectileFired
 from ...channels.boss.player import (
+    BUTTON_OF,
     AttackContact,
     AttackReleased,
     Defend,
@@ -37,7 +38,7 @@ from ...content.boss.choices import Tag
 from ..core.explainer import Explainer
 from ..core.report import ReportSection, ReportTable
 from .attempt import Attempt, Result, tallies
-from .stance import BUTTONS, NEAR, ReportedBlow, SkillTags, Stance
+from .stance import NEAR, ReportedBlow, SkillTags, Stance
 
 _AT_ITS_BEST = {"parry": Defense.PERFECT_PARRY, "dodge": Defense.DODGE, "block": Defense.BLOCK}
 _DURATIONS = {
@@ -221,11 +222,8 @@ class Defenses(Explainer, ReportSection, tag="defense"):
     def on_damaged(self, event: Damaged) -> None:
         blow = self.blow
         last = self.attempts[-1] if self.attempts else None
-        if last and (last.strike, last.player, last.outcome) == (
-            event.cause,
-            event.entity,
-            "avoided",
-        ):
+        was_avoided = last and last.outcome == "avoided" and last.player == event.entity
+        if last and was_avoided and last.strike == event.cause:
             last.chip_damage = event.amount
         if not blow or event.cause != blow.strike.seq or blow.strike.defense is Defense.NONE:
             return
@@ -246,7 +244,7 @@ class Defenses(Explainer, ReportSection, tag="defense"):
             press, margin = stance.refused
             self._add(blow, press.defense, "busy", "busy", press, margin)
         elif lapsed and event.time - lapsed.time <= NEAR:
-            button, margin = BUTTONS[lapsed.source], lapsed.time - event.time
+            button, margin = BUTTON_OF[lapsed.source], lapsed.time - event.time
             if button == "parry" and blow.needs_perfect and stance.perfect_until is not None:
                 margin = stance.perfect_until - event.time
             self._add(blow, button, "early", stance.state, stance.press, margin)

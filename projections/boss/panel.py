@@ -23,16 +23,6 @@ from ...content.boss.choices import Tag
 from ..core.panel import Chip, HudRow, Meter, Panel
 from ..core.ramp import Ramp
 
-REST_STATES = {
-    "skill": "idle",
-    "stagger": "steady",
-    "defense": "ready",
-    "player_attack": "ready",
-    "enemy_attack": "ready",
-    "window": "closed",
-}
-"""By a machine's tag, the state in which it does nothing."""
-
 
 class BossPanel(Panel, tag="boss_status"):
     """What a boss is doing, and where it is open to attack."""

@@ -3,16 +3,13 @@
 from msgspec import Struct
 
 from ...base.timing import Time
-from ...channels.boss.player import Defend, Strike
+from ...channels.boss.player import BUTTON_OF, Defend, Strike
 from ...channels.core.builtin import Transitioned
 from ...channels.core.entry import Entry
 from ...content.boss.choices import Tag
 
 NEAR = Time(0.5)
 """A defence further than this from a blow is taken to have nothing to do with it."""
-
-BUTTONS = {"perfect_parry": "parry", "parry": "parry", "dodge": "dodge", "block": "block"}
-"""By each state that defends, the button that leads to it."""
 
 
 class SkillTags(Struct, frozen=True):
@@ -82,12 +79,12 @@ class Stance(Struct):
         """Take in a move of the `defense` machine. Return True if a pressed defence has run out."""
         self.state = event.dest
         press = self.take_press(event)
-        if press and event.dest in BUTTONS:
+        if press and event.dest in BUTTON_OF:
             self.press = press
             self.refused = self.denied = None
         if event.source == "perfect_parry":
             self.perfect_until = event.time
-        if event.source not in BUTTONS:
+        if event.source not in BUTTON_OF:
             return False
         # Death or a new level ends a defence too, and no timing would have fixed that.
         has_run_out = event.trigger in ("ebb", "recover")

@@ -11,9 +11,6 @@ from ..actors.panels import PlayerPanel
 from ..core.panel import Chip
 from ..core.ramp import Ramp
 
-REST_STATES = {"interaction": "free"}
-"""By a machine's tag, the state in which it does nothing."""
-
 
 class Prompt(PlayerPanel, tag="interaction_prompt"):
     """What a player can use, was last told, and is facing."""

@@ -45,7 +45,6 @@ def summarise(game: Game, results: Sequence[FightResult]) -> dict[str, Any]:
     """Return the win rate, the time to kill, the causes of defeat, and the bot's tables."""
     fights, outcomes = len(results), Counter(result.outcome for result in results)
     kills = sorted(result.seconds for result in results if result.outcome == "win")
-    shares = {"p10": 0.1, "median": 0.5, "p90": 0.9}
     tables = game.bot.summarise([result.stats for result in results]) if game.bot else {}
     summary = {
         "fights": fights,
@@ -54,16 +53,16 @@ def summarise(game: Game, results: Sequence[FightResult]) -> dict[str, Any]:
         "timeouts": outcomes["timeout"],
         "win_rate": outcomes["win"] / fights,
         "win_rate_95": wilson(outcomes["win"], fights),
-        "time_to_kill": {
-            name: round(kills[math.ceil(share * len(kills)) - 1], 3)
-            for name, share in shares.items()
-        }
-        if kills
-        else None,
+        "time_to_kill": _percentiles(kills) if kills else None,
         "causes": causes(results),
         "each": list(map(_row_of, results)),
     }
     return summary | {title: rows for title, rows in tables.items() if title not in summary}
+
+
+def _percentiles(ordered: list[float]) -> dict[str, float]:
+    shares = {"p10": 0.1, "median": 0.5, "p90": 0.9}
+    return {name: round(ordered[math.ceil(p * len(ordered)) - 1], 3) for name, p in shares.items()}
 
 
 def _row_of(result: FightResult) -> dict[str, Any]:

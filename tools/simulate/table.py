@@ -13,8 +13,10 @@ def save_csv(path: str | PathLike[str], results: Results) -> None:
     """Write a row for each tuning. The names of nested numbers are dotted."""
     rows = [{**values, **dict(_cells(summary))} for values, summary in results]
     columns = list(dict.fromkeys(name for row in rows for name in row))
+    # A cause that a tuning lacks has happened 0 times.
+    zeros = {name: 0 for name in columns if name.startswith("causes.")}
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
-        write_table(out, columns, (_with_zeros(row, columns) for row in rows))
+        write_table(out, columns, (zeros | row for row in rows))
 
 
 def _cells(summary: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -37,8 +39,3 @@ def _flat(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _flat(f"{name}.{key}", each)
     else:
         yield name, value
-
-
-def _with_zeros(row: dict[str, Any], columns: list[str]) -> dict[str, Any]:
-    """A cause that a tuning lacks has happened 0 times."""
-    return {name: 0 for name in columns if name.startswith("causes.")} | row
