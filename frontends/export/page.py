@@ -6,6 +6,7 @@ from html import escape
 from itertools import islice
 from typing import Any, TextIO
 
+from ...base.garbage import collector_slowed
 from ...channels.core.codec import encode
 from ...channels.core.entry import Entry, is_command
 from ...fsm.core.game import Game
@@ -76,6 +77,7 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
     }
 
 
+@collector_slowed()
 def _judgements(game: Game, run: Run, entries: list[Entry]) -> dict[int, Any]:
     """Explain blows, refusals and the like, their commands, and the presses that they blame.
 

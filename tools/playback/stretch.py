@@ -2,8 +2,10 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
+from operator import attrgetter
 from typing import Self
 
 from ...channels.core.builtin import Faulted
@@ -29,6 +31,8 @@ class Trace(Names):
     def __init__(self, wanted: set[type], reports: Mapping[object, Sequence[Command]]) -> None:
         super().__init__(wanted)
         self.seen: list[Named] = []
+        self._by_entity: dict[str, list[Named]] = {}
+        """The same, so that a question about one of a crowd need not go through them all."""
         self.reported: list[Entry] = []
         """The commands that are not in `seen`, as they are no inputs."""
         self.sent: dict[int, int] = {}
@@ -42,9 +46,7 @@ class Trace(Names):
     def add(self, entry: Entry, name: int | None = None) -> Named:
         """Take in the next entry. A command with no name is one that a host has worked out."""
         if not isinstance(entry, Command):
-            named = Names.add(self, entry)
-            self.seen.append(named)
-            return named
+            return self._see(Names.add(self, entry))
         if name is None:
             return self.add_report(entry, self._name_of_report(entry))
         self._last_press = (entry.flicks, name)
@@ -57,6 +59,15 @@ class Trace(Names):
             self.obeyed.add(press)
         return self._add_command(report, name)
 
+    def after(self, seq: int) -> list[Named]:
+        """Return what was seen past a `seq`."""
+        return self.seen[bisect(self.seen, seq, key=attrgetter("entry.seq")) :]
+
+    def about(self, entities: Iterable[str]) -> list[Named]:
+        """Return what was seen of these entities, in order."""
+        seen = chain.from_iterable(self._by_entity.get(entity, ()) for entity in entities)
+        return sorted(seen, key=attrgetter("entry.seq"))
+
     def key_of(self, report: Command) -> object:
         """Return a report's kind, with the event or input to which it reacts, if any."""
         if report.answers:
@@ -67,6 +78,7 @@ class Trace(Names):
         """Return a trace that goes on independently."""
         twin = super().copy()
         twin.seen = self.seen.copy()
+        twin._by_entity = {entity: seen.copy() for entity, seen in self._by_entity.items()}
         twin.reported = self.reported.copy()
         twin.sent = self.sent.copy()
         twin.obeyed = self.obeyed.copy()
@@ -76,9 +88,13 @@ class Trace(Names):
         named = Names.add(self, command, name)
         self.sent[name] = command.seq
         if is_input(command):
-            self.seen.append(named)
-        else:
-            self.reported.append(command)
+            return self._see(named)
+        self.reported.append(command)
+        return named
+
+    def _see(self, named: Named) -> Named:
+        self.seen.append(named)
+        self._by_entity.setdefault(named.entry.entity, []).append(named)
         return named
 
     def _press_at(self, flicks: int) -> int | None:
@@ -118,9 +134,11 @@ class Stretch:
         """The time up to which it can be played."""
         self.entries: dict[int, Entry] = {}
         """The record, by `seq`."""
-        self._reports: defaultdict[object, list[Command]] = defaultdict(list)
+        self.inputs: list[Command] = []
+        self.reports: defaultdict[object, list[Command]] = defaultdict(list)
+        """Its other commands, by `Trace.key_of`."""
         answered = {entry.answers for entry in log if isinstance(entry, Command)}
-        self.trace = Trace({type(entry) for entry in log if entry.seq in answered}, self._reports)
+        self.trace = Trace({type(entry) for entry in log if entry.seq in answered}, self.reports)
         self._timed: list[Line] = []
         self._waiting: defaultdict[int, list[Line]] = defaultdict(list)
 
@@ -178,12 +196,14 @@ class Stretch:
                 if isinstance(entry, Faulted) and not entry.command:
                     self.end = min(self.end, entry.flicks - 1)
                 continue
-            if self.is_input(entry):
+            is_input = self.is_input(entry)
+            if is_input:
+                self.inputs.append(entry)
                 self.trace.add(entry, entry.seq)
             else:
-                self._reports[self.trace.key_of(entry)].append(entry)
+                self.reports[self.trace.key_of(entry)].append(entry)
                 self.trace.add_report(entry, entry.seq)
-            if is_played and (self.is_input(entry) or not self.start.host):
+            if is_played and (is_input or not self.start.host):
                 self._add_line(entry)
 
     def _add_line(self, command: Command) -> None:

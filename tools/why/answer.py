@@ -40,6 +40,12 @@ class Answer(NamedTuple):
         The text that goes before them may have named the input `press`, and given its `margin`.
         """
         said = list(_findings(self, press, margin))
+        long_steps = [timing.step for timing in self.timings if timing.spans and timing.is_coarse]
+        if said and long_steps:
+            said.append(
+                f"Tries were up to {max(long_steps).seconds * 1000:.0f} ms apart, to stay within "
+                "the limit on work, so a shorter span may be missing."
+            )
         if self.host_failure:
             doubt = ["If the recorded contacts and moves held, which is not known:"] if said else []
             said = [f"The host could not be used: {self.host_failure}.", *doubt, *said]

@@ -6,7 +6,8 @@ than a frame is found too, if timers or logged events bound it. An edge is usual
 entries swap places, and those times are tried first, which saves a bisection's 24 trials.
 
 Nothing bounds a span that a rule reads from the clock. So if one does that as the input comes, the
-search is made again with shorter steps.
+search is made again with shorter steps. In a crowd, where a trial for each frame would pass the
+limit on work, the steps are longer, and only gaps whose ends differ in their result are split.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -77,6 +78,11 @@ class InputTiming(NamedTuple):
     trades: list[Trade]
 
     @property
+    def is_coarse(self) -> bool:
+        """Whether some frames were not tried, to stay within the limit on work."""
+        return self.step.flicks > FLICKS_PER_FRAME
+
+    @property
     def margin(self) -> Time | None:
         """By how much it missed the nearest span: below 0 is early, and 0 or more is late."""
         at = self.input.time
@@ -88,6 +94,8 @@ class InputTiming(NamedTuple):
 
 class _Trial(NamedTuple):
     playback: Playback
+    at_input: Trace
+    """Its trace at the end of the input's instant."""
     reads_clock: bool
     is_sound: bool
     """False if a rule has raised."""
@@ -103,6 +111,7 @@ class _Result(NamedTuple):
     instants: set[int]
     reads_clock: bool
     """Whether a rule asked for the time in the input's instant."""
+    work: float
 
     @property
     def verdict(self) -> object:
@@ -164,6 +173,8 @@ class Experiment:
             affordable = WORK_OF_A_FINE_SEARCH / spent
             step //= max((each for each in STEPS_IN_A_FRAME if each <= affordable), default=2)
             results = self._sweep(search, step, {each.flicks: each for each in results})
+        gaps = (high.flicks - low.flicks for low, high in pairwise(results))
+        step = max([step, *gaps])
         tried = Span(Time.from_flicks(first), Time.from_flicks(last + 1))
         spans = list(_spans(results, tried.until))
         working = [span for span, result in spans if result.is_reached and not result.failure]
@@ -183,11 +194,13 @@ class Experiment:
         grid = range(first + (moved.flicks - first) % step, last, step)
         base = self.stretch.playback(without=moved)
 
-        def refine(low: _Result, high: _Result, guesses: list[int]) -> Iterator[_Result]:
+        def refine(low: _Result, high: _Result, guesses: list[int] | None) -> Iterator[_Result]:
             """Yield results past `low` and up to `high`, with each change between neighbours."""
-            if _is_alike(low, high) or high.flicks - low.flicks == 1:
+            is_alike = low.verdict == high.verdict and (stride > step or _has_same_order(low, high))
+            if is_alike or high.flicks - low.flicks == 1:
                 yield high
                 return
+            guesses = _swaps(low, high) if guesses is None else guesses
             guesses = [each for each in guesses if low.flicks < each < high.flicks]
             halfway = guesses[len(guesses) // 2] if guesses else (low.flicks + high.flicks) // 2
             middle = self._attempt(base, search, halfway)
@@ -195,8 +208,13 @@ class Experiment:
             yield from refine(middle, high, guesses)
 
         results = [known.get(first) or self._attempt(base, search, first)]
+        always_tried = {*known, moved.flicks, at, last}
         for flicks in sorted({*grid, *known, at, last} - {first}):
             low = results[-1]
+            # Trials this far apart use up half of the work that is left.
+            stride = 2 * low.work * (last - low.flicks) / max(MAX_WORK - self.work, 1)
+            if stride > max(flicks - low.flicks, step) and flicks not in always_tried:
+                continue
             if not _survives(base, low.flicks - 1):
                 break
             # What is decided before the input comes is so for all later times too, but for trades.
@@ -204,7 +222,7 @@ class Experiment:
             if decided is False or (decided and not trades):
                 break
             high = known.get(flicks) or self._attempt(base, search, flicks)
-            results += refine(low, high, _swaps(low, high))
+            results += refine(low, high, None)
         return results
 
     # A trial's world is garbage at its end, so no collection need look at it before.
@@ -213,13 +231,14 @@ class Experiment:
         moved, goal, at, _, last, entities, trades = search
         key = (self.bounds, moved.seq, flicks)
         kept = self._cache.pop(key, None) if self._cache else None
-        trial, reads_clock, is_sound = kept or _sent(base, moved, flicks)
+        is_kept = self._cache is not None and self.work < MAX_WORK_KEPT
+        trial, at_input, reads_clock, is_sound = kept or _sent(base, moved, flicks, is_kept=is_kept)
         trace = _trace(trial)
-        judged_at = max(at, flicks)
+        has_failed = flicks < at and goal.judge(at_input, moved, is_over=False) is False
+        judged_at = flicks if has_failed else max(at, flicks)
         is_sound = is_sound and _survives(trial, judged_at)
-        entries = (each.entry for each in trace.seen)
-        seen = [each for each in entries if each.entity in entities and each.flicks <= judged_at]
-        is_reached = is_sound and goal.judge(trace, moved, is_over=False)
+        seen = [each.entry for each in trace.about(entities) if each.entry.flicks <= judged_at]
+        is_reached = is_sound and not has_failed and goal.judge(trace, moved, is_over=False)
         if is_reached is None:
             is_sound = _survives(trial, self.stretch.end)
             is_reached = is_sound and goal.judge(trace, moved, is_over=True)
@@ -228,30 +247,34 @@ class Experiment:
             horizon = min(last + AFTERMATH.flicks, self.stretch.end)
             is_reached = is_sound = _survives(trial, horizon)
             failure = trades.first_in(trace, horizon) if is_reached else None
-        self._count_work(base, trial)
-        if is_sound and self._cache is not None and self.work < MAX_WORK_KEPT:
-            self._cache[key] = _Trial(trial, reads_clock, is_sound)
+        work = self._count_work(base, trial)
+        if is_sound and is_kept and self._cache is not None:
+            self._cache[key] = _Trial(trial, at_input, reads_clock, is_sound)
         instants = {entry.flicks for entry in seen} | {judged_at}
-        return _Result(flicks, bool(is_reached), failure, seen, instants, reads_clock)
+        return _Result(flicks, bool(is_reached), failure, seen, instants, reads_clock, work)
 
-    def _count_work(self, base: Playback, trial: Playback) -> None:
-        self.work += self._components + trial.world.seq - base.world.seq
+    def _count_work(self, base: Playback, trial: Playback) -> float:
+        work: float = self._components + trial.world.seq - base.world.seq
         if trial.host:
             steps = (trial.world.flicks - base.world.flicks) / trial.host.step.flicks
             work_of_a_step = 1 + WORK_OF_A_BODY * len(trial.world.entities)
-            self.work += WORK_OF_A_HOST_COPY + steps * work_of_a_step
+            work += WORK_OF_A_HOST_COPY + steps * work_of_a_step
+        self.work += work
         if self.work > MAX_WORK:
             raise ExperimentError(f"the reruns passed the limit of {MAX_WORK:,} entries")
+        return work
 
 
-def _sent(base: Playback, moved: Command, flicks: int) -> _Trial:
+def _sent(base: Playback, moved: Command, flicks: int, *, is_kept: bool) -> _Trial:
     """Return a copy of the base that has run to this time, and has had the input then."""
     trial = base.copy()
     trial.script.add(Line(flicks, moved.seq, replace(moved, answers=None)))
     is_sound = _survives(trial, flicks - 1)
     clock_reads = trial.world.clock_reads
     is_sound = is_sound and _survives(trial, flicks)
-    return _Trial(trial, trial.world.clock_reads > clock_reads, is_sound)
+    # The next question must find the trace as it is now.
+    at_input = _trace(trial).copy() if is_kept else _trace(trial)
+    return _Trial(trial, at_input, trial.world.clock_reads > clock_reads, is_sound)
 
 
 def _trace(trial: Playback) -> Trace:
@@ -271,9 +294,9 @@ def _survives(trial: Playback, flicks: int) -> bool:
     return True
 
 
-def _is_alike(one: _Result, other: _Result) -> bool:
-    """Say whether two trials have the same result, and the same kinds of entry in one order."""
-    if one.verdict != other.verdict or len(one.seen) != len(other.seen):
+def _has_same_order(one: _Result, other: _Result) -> bool:
+    """Say whether two trials have the same kinds of entry in one order."""
+    if len(one.seen) != len(other.seen):
         return False
     pairs = zip(one.seen, other.seen, strict=True)
     return all(ours is theirs or kind_of(ours) == kind_of(theirs) for ours, theirs in pairs)
@@ -281,8 +304,6 @@ def _is_alike(one: _Result, other: _Result) -> bool:
 
 def _swaps(low: _Result, high: _Result) -> list[int]:
     """Return the times around those at which an entry that moves with the input meets another."""
-    if _is_alike(low, high):
-        return []
     found = set()
     for one, other in ((low, high), (high, low)):
         for moving in {one.flicks} | one.instants - other.instants:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import islice, tee
 from typing import Any, NamedTuple
 
 from ...base.errors import HitstopError, InputError
@@ -214,8 +214,12 @@ def _with_reruns(
     else:
         # There is nothing to move, and the workings need only the entry's own instant.
         since, until = entry.time, subject.time
-    ways = stretches_of(game, run, since, until)
+    # A press, its blow and the damage have one stretch, and are often asked about in a row.
+    known = cache.pop("stretches", {}) if cache else {}
+    ways, spare = tee(known.get((since, until)) or stretches_of(game, run, since, until))
     answer, stretch = ask(ways, subject.seq, Asked(within, press, want, cache))
+    if cache is not None:
+        cache["stretches"] = {(since, until): spare}
     remarks = {
         tag: None if _is_disproved(each, answer, within) else each
         for tag, each in found.remarks.items()
@@ -271,7 +275,7 @@ def _is_disproved(remark: Remark | None, answer: Answer, within: Time) -> bool:
         and abs(margin) < within
         and bool(buttons)
         and not any(
-            timing.spans or timing.trades
+            timing.spans or timing.trades or timing.is_coarse
             for timing in answer.timings
             if type(timing.input) in buttons
         )

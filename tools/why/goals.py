@@ -43,7 +43,7 @@ class Accepted(Struct, frozen=True):
         sent = trace.sent.get(self.seq)
         if sent is None:
             return undecided
-        effects = [each.entry for each in trace.seen if each.entry.cause == sent]
+        effects = [each.entry for each in trace.after(sent) if each.entry.cause == sent]
         if any(isinstance(each, Refused) and each.command for each in effects):
             return False
         if not _triggers(effects, TriggerBuffered) <= _triggers(effects, Transitioned):
@@ -93,12 +93,13 @@ class Avoided(Kept, frozen=True):
     def judge(self, trace: Trace, moved: Command, *, is_over: bool) -> bool | None:
         """See `Goal`."""
         happens = super().judge(trace, moved, is_over=is_over)
-        if happens is None:
-            return None
-        if not happens and self.stems_from(moved):
-            # An input that avoids its own result by being refused has not worked.
-            return Accepted(moved.seq).judge(trace, moved, is_over=True)
-        return not happens
+        if happens:
+            return False
+        # An input that avoids its own result by being refused has not worked.
+        own = Accepted(moved.seq)
+        if self.stems_from(moved) and own.judge(trace, moved, is_over=is_over) is False:
+            return False
+        return True if is_over else None
 
     def stems_from(self, command: Command) -> bool:
         """Say whether the command is what brought the events about."""
@@ -130,7 +131,7 @@ def _like(events: Sequence[Named], trace: Trace) -> dict[_Occurrence, list[Entry
     types = {type(each.entry) for each in events}
     outcomes = set(map(_outcome_of, events))
     found = defaultdict(list)
-    for each in trace.seen:
+    for each in trace.about({each.entry.entity for each in events}):
         if type(each.entry) in types and _outcome_of(each) in outcomes:
             found[_occurrence_of(each)].append(each.entry)
     return found
@@ -144,6 +145,8 @@ def _is_automatic(event: Entry, trace: Trace) -> bool:
             if is_automatic_row(each.entry):
                 return True
             wanted = each.entry.cause
+        if not wanted or each.entry.seq < wanted:
+            break
     return False
 
 

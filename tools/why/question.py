@@ -184,21 +184,15 @@ def _trades(question: _Question, moved: Command, stretch: Stretch) -> Trades | N
     player = moved.entity if isinstance(goal, Wanted) else subject.entity
     # To be spared a blow is worth the loss of another press.
     is_harm = isinstance(goal, Avoided) and is_bad(subject)
-    others = [] if is_harm else [each for each in _inputs(stretch) if each.entity == player]
+    others = [] if is_harm else [each for each in stretch.inputs if each.entity == player]
     fixed = goal.events if isinstance(goal, Avoided) else ()
     return Trades(stretch.trace, player, [moved, *others], fixed)
-
-
-def _inputs(stretch: Stretch) -> list[Command]:
-    commands = (each for each in stretch.entries.values() if isinstance(each, Command))
-    return list(filter(stretch.is_input, commands))
 
 
 def _assumes_reports(stretch: Stretch, timings: list[InputTiming]) -> bool:
     if stretch.start.host:
         return False
-    commands = (each for each in stretch.entries.values() if isinstance(each, Command))
-    times = [each.time for each in commands if not stretch.is_input(each)]
+    times = [report.time for alike in stretch.reports.values() for report in alike]
     return any(each.tried.start <= time < each.tried.until for each in timings for time in times)
 
 
@@ -223,7 +217,7 @@ def _question_about(entry: Entry, stretch: Stretch) -> _Question | None:
         return _Question(held_up, Accepted(held_up.seq))
     if isinstance(entry, Command):
         return _question_about_command(entry, stretch)
-    seen = stretch.trace.seen
+    seen = stretch.trace.about([entry.entity])
     this = next(each for each in seen if each.entry.seq == entry.seq)
     origin = stretch.entries.get(this.origin)
     if is_good(entry):
@@ -233,7 +227,7 @@ def _question_about(entry: Entry, stretch: Stretch) -> _Question | None:
         each
         for each in seen
         if each.entry.seq > entry.seq
-        and (each.entry.flicks, each.entry.entity) == (entry.flicks, entry.entity)
+        and each.entry.flicks == entry.flicks
         and each.origin == this.origin
         and is_bad(each.entry)
     ]
@@ -242,8 +236,9 @@ def _question_about(entry: Entry, stretch: Stretch) -> _Question | None:
 
 def _question_about_command(command: Command, stretch: Stretch) -> _Question | None:
     """A command stands for its refusal, or else for its outcome."""
-    effects = [each.entry for each in stretch.trace.seen if each.origin == command.seq]
-    effects = [each for each in effects if each.seq != command.seq]
+    effects = [
+        each.entry for each in stretch.trace.after(command.seq) if each.origin == command.seq
+    ]
     if isinstance(command, HostInput) and command.seq in stretch.trace.obeyed and not effects:
         return _question_about(stretch.entries[command.seq + 1], stretch)
     if not effects:
@@ -283,9 +278,9 @@ def _inputs_near(
     subject, goal, origin = question
     near = [
         each
-        for each in _inputs(stretch)
+        for each in stretch.inputs
         if (each is subject or _is_a_press(each, stretch))
-        and (each.seq == press or abs(each.time - subject.time) <= within)
+        and (each.seq == press or abs(each.flicks - subject.flicks) <= within.flicks)
     ]
     if isinstance(goal, Wanted) and subject in near:
         return [each for each in near if each is subject]
@@ -296,10 +291,10 @@ def _inputs_near(
 
     entities = question.entities
 
-    def relevance(each: Command) -> tuple[bool, bool, bool, Time]:
+    def relevance(each: Command) -> tuple[bool, bool, bool, int]:
         is_asked_about = each.seq in (press, subject.seq)
         is_own = each.entity == subject.entity
-        distance = abs(each.time - subject.time)
+        distance = abs(each.flicks - subject.flicks)
         return not is_asked_about, not is_own, each.entity not in entities, distance
 
     return sorted(near, key=relevance)

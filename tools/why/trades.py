@@ -28,13 +28,14 @@ class Trades:
         fixed: Collection[Named] = (),
     ) -> None:
         self._player = player
-        self._recorded = self._harms(recorded.seen).keys() - self._harms(fixed).keys()
+        self._recorded = self._harms(recorded.about([player])).keys() - self._harms(fixed).keys()
         useful = _useful_commands(recorded, None)
         self._presses = [press for press in presses if press.seq in useful]
 
     def first_in(self, trace: Trace, until: int) -> Entry | None:
         """Return a trial's new failure by this time: a harm, or a recorded press that is lost."""
-        harms = self._harms(each for each in trace.seen if each.entry.flicks <= until)
+        seen = trace.about([self._player])
+        harms = self._harms(each for each in seen if each.entry.flicks <= until)
         # A recorded blow that only comes at another time is no new one.
         moved = Counter((tone, origin) for tone, origin, _ in self._recorded - harms.keys())
         times = {(tone, flicks) for tone, _, flicks in self._recorded}

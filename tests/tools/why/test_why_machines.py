@@ -190,7 +190,28 @@ def test_a_crowded_search_keeps_its_first_answer_and_gives_its_step(store, monke
     assert first.timings[0].step < Time("1f")
     monkeypatch.setattr(experiment, "MAX_WORK", first.work - 1)
     [timing] = asked_of_rhythm(store, 1.2, Hold("m"), Graded)[0].answer.timings
-    assert (timing.step, timing.spans) == (Time("1f"), first.timings[0].spans)
+    assert timing.step >= Time("1f")
+    assert timing.spans == first.timings[0].spans
+
+
+def ask_in_a_crowd(store):
+    """Ten others press in every frame, and the hero dashes again too soon."""
+    script = [(0, Spawn(name, "runner")) for name in ("hero", *"0123456789")]
+    script += [(Time(f"{n}f"), Kick(name)) for n in range(120) for name in "0123456789"]
+    log, _ = play(GAME, {}, [*script, (0.8, Dash("hero")), (1.1, Dash("hero"))], store)
+    entry = next(e for e in log if e.entity == "hero" and isinstance(e, Refused))
+    return why(GAME, store.run(), entry.seq, within=0.25)
+
+
+def test_past_the_limit_on_work_the_steps_grow_and_the_edges_stay_exact(store, monkeypatch):
+    whole = ask_in_a_crowd(store)
+    monkeypatch.setattr(experiment, "MAX_WORK", whole.answer.work // 2)
+    found = ask_in_a_crowd(store)
+    timing = found.answer.timings[0]
+    assert timing.is_coarse
+    assert timing.spans == whole.answer.timings[0].spans == [(1.3, timing.tried.until)]
+    assert "ms apart, to stay within the limit on work" in found.verdict
+    assert "Tries were" not in whole.verdict
 
 
 def test_a_plain_timeout_with_no_input_near_needs_no_rerun(store, monkeypatch):

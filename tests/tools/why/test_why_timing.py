@@ -333,10 +333,10 @@ def test_within_sets_how_far_it_looks(store):
 
 
 def test_too_much_work_is_refused_and_nothing_is_claimed(store, monkeypatch):
-    monkeypatch.setattr(experiment, "MAX_WORK", 100)
+    monkeypatch.setattr(experiment, "MAX_WORK", 10)
     found, _ = asked_of_rhythm(store, 1, Tap("m"), Refused)
     assert found.would_work == []
-    assert found.verdict.endswith("tried: the reruns passed the limit of 100 entries.")
+    assert found.verdict.endswith("tried: the reruns passed the limit of 10 entries.")
 
 
 def test_only_the_nearest_inputs_are_tried(store):
