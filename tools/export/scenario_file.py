@@ -1,20 +1,19 @@
 """Writes a scenario as a person would: a line for each command, and no default values."""
 
 import os.path
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from textwrap import indent, wrap
+from textwrap import wrap
 from typing import Any
 
-import yaml
 from msgspec import Struct
 
 from ...base.timing import FLICKS_PER_FRAME, Time
 from ...channels.core.codec import plain
 from ...channels.core.entry import Command
 from ...channels.core.written import written_fields
-from ...content.core.scalars import typed
+from ...content.core.yaml_writer import OneLine, as_yaml, yaml_rows
 from .files import SIGNATURE, replacing
 
 WIDTH = 100
@@ -45,12 +44,12 @@ class ScenarioDraft(Struct, frozen=True):
         if self.host:
             parts.append(as_yaml({"host": self.host}))
         if self.host_settings:
-            parts.append(as_yaml({"host_settings": _Row(self.host_settings)}))
+            parts.append(as_yaml({"host_settings": OneLine(self.host_settings)}))
         if self.seed:
             parts.append(f"seed: {self.seed}\n")
         parts.append(f"duration: {written_time(self.duration)}\n")
-        parts.append(_rows("script", (written_command(*line) for line in self.script)))
-        parts.append(_rows("expect", self.expect))
+        parts.append(yaml_rows("script", (written_command(*line) for line in self.script)))
+        parts.append(yaml_rows("expect", self.expect))
         if isinstance(self.content, dict) and (self.content or self.host):
             # It can be long, and is the part that is read least.
             parts.append(as_yaml({"content": self.content}, flow=None, width=WIDTH))
@@ -86,40 +85,6 @@ def written_command(at: Time, command: Command) -> dict[str, Any]:
         if name != "answers" and (value != default or type(value) is not type(default)):
             line[name] = written_time(value) if isinstance(value, Time) else plain(value)
     return line
-
-
-class _Row(dict[str, Any]):
-    """A map on one line."""
-
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
-    # Our reader takes `1e3` for a number, and PyYAML does not.
-    is_plain = text.isprintable() and typed(text) == text
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if is_plain else '"')
-
-
-def _represent_row(dumper: _Dumper, row: _Row) -> yaml.Node:
-    return dumper.represent_mapping("tag:yaml.org,2002:map", row, flow_style=True)
-
-
-_Dumper.add_representer(str, _represent_text)
-_Dumper.add_representer(_Row, _represent_row)
-
-
-def as_yaml(data: Any, *, flow: bool | None = False, width: int = -1) -> str:
-    """Return YAML in which text reads back as text."""
-    style: dict[str, Any] = {"default_flow_style": flow, "width": width, "allow_unicode": True}
-    return str(yaml.dump(data, Dumper=_Dumper, sort_keys=False, **style))
-
-
-def _rows(key: str, rows: Iterable[dict[str, Any]]) -> str:
-    listed = list(map(_Row, rows))
-    return f"{key}:\n{indent(as_yaml(listed), '  ')}" if listed else f"{key}: []\n"
 
 
 def _relative(path: Path, folder: Path) -> str:
