@@ -11,7 +11,6 @@ from ...store.store import Store
 from ...tools.apps.loading import default_game
 from ...tools.export.files import replacing
 from ...tools.export.perfetto import write_perfetto
-from ...tools.export.regression import regression_scenario
 from ...tools.export.tables import write_csv, write_jsonl
 from .page import write_html
 
@@ -47,6 +46,9 @@ def export(
     require_run(run)
     game = game or default_game()
     if format == "scenario":
+        # It takes long to import, and no other format needs it.
+        from ...tools.export.regression import regression_scenario
+
         regression_scenario(game, run, until, content).save(output)
         return
     with replacing(output) as draft:

@@ -5,10 +5,8 @@
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count
 from operator import is_not
 from typing import NamedTuple
 
@@ -90,26 +88,6 @@ class Rerun:
 
     def following(self, log: Iterable[Entry]) -> Iterator[Entry]:
         """As `follow`, but yield each entry that it reads, once the world has come to it."""
-        last = yield from self._following(log)
-        try:
-            if last and not (self.divergence or isinstance(last, Faulted)):
-                self._advance_to(last.flicks)
-        except Exception as error:
-            self._raise_unless_diverged(error)
-        self._compare(to_the_end=True)
-
-    def follow_until(self, log: Iterable[Entry], seq: int) -> Divergence | None:
-        """Bring the world to just before the step that logged `seq`, which is in the log."""
-        last_step: list[Entry] = []
-        deque(self._following(_before_step(log, seq, last_step)), maxlen=0)
-        try:
-            if not self._compare():
-                self._stop_before(last_step[0])
-        except Exception as error:
-            self._raise_unless_diverged(error)
-        return self.divergence
-
-    def _following(self, log: Iterable[Entry]) -> Generator[Entry, None, Entry | None]:
         stored, events, commands = self._stored, self._events, self.engine.game.plans
         entry = now = settled = None
         for entry in log:
@@ -128,39 +106,17 @@ class Rerun:
             yield entry
             if self.divergence or (not entry.seq % _BATCH_SIZE and self._compare()):
                 break
-        return entry
+        try:
+            if entry and not (self.divergence or isinstance(entry, Faulted)):
+                self._advance_to(entry.flicks)
+        except Exception as error:
+            self._raise_unless_diverged(error)
+        self._compare(to_the_end=True)
 
     def _raise_unless_diverged(self, error: Exception) -> None:
         """A fault in the rules is in the rerun's log, and so shows as the divergence."""
         if not self._compare(to_the_end=self.engine.fault is not None):
             raise error
-
-    def _stop_before(self, entry: Entry) -> None:
-        if isinstance(entry, Faulted):
-            self._advance_to_fault(entry)
-        elif isinstance(entry, (Command, RunClosed)):
-            self._advance_to(entry.flicks)
-        else:
-            self._advance_to_timer(entry)
-            return
-        self._compare(to_the_end=True)
-
-    def _advance_to_timer(self, entry: Entry) -> None:
-        """Stop at the timer whose step logs the entry. A copy runs ahead to find out which."""
-        trial, steps = self.engine.copy(), 0
-
-        def has_logged_it(_: Timer) -> bool:
-            nonlocal steps
-            steps += trial.step.seq < entry.seq
-            return trial.step.seq >= entry.seq
-
-        with suppress(Exception):
-            trial.advance_to(entry.flicks, has_logged_it)
-        made = next((each for each in trial.step.entries if each.seq == entry.seq), None)
-        turns = count(1)
-        self._advance_to(entry.flicks, lambda _: next(turns) == steps)
-        if not (self._compare() or (made and self._is_same(made, entry))):
-            self.divergence = Divergence(entry.seq, entry, made)
 
     def _reach(self, entry: Entry) -> None:
         if entry.__class__ in self._events or not isinstance(entry, (Command, Faulted, RunClosed)):
@@ -191,18 +147,16 @@ class Rerun:
 
     def _skip(self, fault: Faulted) -> None:
         """Go as far as the step that faulted, and leave it out as the world did."""
-        timer = self._advance_to_fault(fault)
-        if timer and fault.drops_timer:
-            timer.owner.drop_timer(timer.key)
-        self.engine.step.log(replace(fault), fault.cause)
 
-    def _advance_to_fault(self, fault: Faulted) -> Timer | None:
         def is_where_it_stopped(timer: Timer) -> bool:
             is_the_one = (timer.owner.entity.id, timer.label) == (fault.entity, fault.timer)
             is_there = (timer.due, self.engine.step.seq + 1) == (fault.flicks, fault.seq)
             return is_there and (is_the_one or not fault.drops_timer)
 
-        return self._advance_to(fault.flicks, None if fault.command else is_where_it_stopped)
+        timer = self._advance_to(fault.flicks, None if fault.command else is_where_it_stopped)
+        if timer and fault.drops_timer:
+            timer.owner.drop_timer(timer.key)
+        self.engine.step.log(replace(fault), fault.cause)
 
     def _advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         if not self._stress:
@@ -229,9 +183,6 @@ class Rerun:
             self.divergence = Divergence(seq, next(iter(stored), None), next(iter(made), None))
         return self.divergence
 
-    def _is_same(self, made: Entry, stored: Entry) -> bool:
-        return _as_logged(made, stored, self._unlogged) == stored
-
 
 def drop_shared(stored: list[Entry], made: list[Entry], unlogged: Unlogged) -> None:
     """Remove the entries with which both a stored log and its rerun begin."""
@@ -249,18 +200,3 @@ def _as_logged(made: Entry, stored: Entry, unlogged: Unlogged) -> Entry:
     unset = (name for name in getattr(made, "added_later", ()) if getattr(stored, name) is None)
     names = (*unset, *unlogged.get(type(made), ()))
     return replace(made, **{name: getattr(stored, name) for name in names})
-
-
-def _before_step(log: Iterable[Entry], seq: int, held: list[Entry]) -> Iterator[Entry]:
-    """Yield the entries before `seq`, or before its command. `held` gets the rest, up to `seq`."""
-    for entry in log:
-        ends_step = isinstance(entry, (Command, Faulted, RunClosed))
-        if held and (ends_step or entry.flicks != held[0].flicks):
-            yield from held
-            held.clear()
-        if held or entry.seq == seq or isinstance(entry, Command):
-            held.append(entry)
-        else:
-            yield entry
-        if entry.seq == seq:
-            return

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 InputTest = Callable[[Command], bool]
 """Says whether a player decided on a command."""
 
-HostDiffersError = ControlError
-
 
 def find_start(log: Iterable[Entry], kind: type | None) -> StartHost | None:
     """Return the entry with which a host of this class took over a run, if one did."""
