@@ -104,9 +104,9 @@ class Chain:
         previous, row = self._link(seq)
         return next(_read([row], hash_of(previous), reader))[1] if row else []
 
-    def last_seq(self, reader: EntryReader) -> int:
+    def last_seq(self) -> int:
         """Return the `seq` of the last stored entry, or 0."""
-        entries = self.holding(None, reader)
+        entries = self.holding(None, self.reader())
         return entries[-1].seq if entries else 0
 
     def hash_at(self, seq: int) -> bytes:
@@ -142,7 +142,7 @@ class Chain:
     def count_before(self, flicks: int) -> int:
         """Return how many entries come before a time."""
         reader = self.reader()
-        low, high = 0, self.last_seq(reader)
+        low, high = 0, self.last_seq()
         while low < high:
             entries = self.holding((low + high) // 2 + 1, reader)
             before = bisect_left(entries, flicks, key=lambda entry: entry.flicks)

@@ -8,7 +8,7 @@ from ..projections.core.projection import P
 from ..projections.core.states import States
 from .backlog import wait_for_run
 from .chain import Chain
-from .errors import ConflictError
+from .errors import ConflictError, StoreError
 from .states import StoredStates
 
 _LAST_SEQ = 2**63 - 1
@@ -31,13 +31,21 @@ class Checkpoint(Generic[P]):
         return self._states.nearest(_LAST_SEQ)[1]
 
     def save(self, projection: P) -> None:
-        """Store it, unless the checkpoint is already that far, or the store is not yet."""
+        """Store it, unless the checkpoint is already that far.
+
+        Under a commit interval it may have heard entries that are not stored yet, so it first
+        stores those. Raises `StoreError` if that cannot be done.
+        """
         chain = self._chain
         projection.bind_to_run(chain.facts())
         wait_for_run(chain.run_id)
-        if projection.folded_seq > chain.last_seq(chain.reader()):
-            # Under a commit interval it has heard entries that a crash may yet undo.
-            return
+        if projection.folded_seq > chain.last_seq():
+            wait_for_run(chain.run_id, with_accepted=True)
+            if projection.folded_seq > chain.last_seq():
+                raise StoreError(
+                    f"the checkpoint is not saved: it stands at seq {projection.folded_seq}, and "
+                    f"run {chain.run_id} is stored only up to seq {chain.last_seq()}"
+                )
         row = self._stored.row_for(projection)
         if not self._stored.reaches(projection.folded_seq):
             with suppress(ConflictError):

@@ -151,7 +151,7 @@ class _Builder:
         self.rows: Counter[int] = Counter()
 
     def build(self, reader: EntryReader, shared: set[str]) -> None:
-        interval = max(self.chain.last_seq(reader) // MAX_STATES, FEWEST_ENTRIES_BETWEEN_STATES)
+        interval = max(self.chain.last_seq() // MAX_STATES, FEWEST_ENTRIES_BETWEEN_STATES)
         times: list[tuple[int, int]] = []
         unfolded: list[Entry] = []
         seq = flicks = sorted_out = 0

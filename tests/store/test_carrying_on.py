@@ -124,7 +124,7 @@ def test_a_checkpoint_never_goes_back_resumes_live_and_can_be_rebuilt(store, fig
     assert (checkpoint.rebuild().damage, checkpoint.load().damage) == (111, 111)
 
 
-def test_a_checkpoint_never_gets_ahead_of_what_is_stored(store):
+def test_a_checkpoint_first_stores_the_entries_that_it_has_heard(store):
     world = World(GAME, PACK, store=store, commit_interval=1)
     checkpoint = store.run().checkpoint(Total)
     live = world.subscribe(checkpoint.load())
@@ -133,9 +133,18 @@ def test_a_checkpoint_never_gets_ahead_of_what_is_stored(store):
         world.send(Attack("ogre", "ogre", damage))
         world.advance(wait)
         checkpoint.save(live)
-    assert (live.damage, checkpoint.load().damage) == (11, 1)
-    assert checkpoint.load().folded_seq <= store.run().summary().entries < world.seq
-    assert World.resume(GAME, store).subscribe(checkpoint.load()).damage == 11
+    assert (live.damage, checkpoint.load().damage) == (11, 11)
+    assert checkpoint.load().folded_seq == store.run().summary().entries == world.seq
+
+    world.send(Attack("ogre", "ogre", 5))
+    world.advance(0.1)
+    refusing = patch.object(Database, "commit", side_effect=StoreError)
+    with refusing, pytest.raises(StoreError, match="the checkpoint is not saved"):
+        checkpoint.save(live)
+    assert checkpoint.load().damage == 11
+    world.close()
+    assert verify(GAME, store.run())
+    assert checkpoint.catch_up().damage == 16
 
 
 def test_a_projection_keeps_to_its_run_until_it_is_set_back(store, fight):
