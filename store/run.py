@@ -1,7 +1,7 @@
 """One stored run, for reading."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from datetime import datetime
@@ -53,12 +53,12 @@ class Run:
         database: Database,
         run_id: str,
         types: Iterable[type[Entry]] = (),
-        games: Mapping[str, Declares] | None = None,
+        game: Declares | None = None,
     ) -> None:
         self.id = run_id
         self.chain = Chain(database, run_id, types)
         self.header = self.chain.header
-        self._game = (games or {}).get(self.setup.game)
+        self._game = game
         """The default game of a fold."""
         self._index = Index(self.chain)
         self._links = LinkBuilder()

@@ -47,8 +47,8 @@ class Store:
         self.name = self._database.name
         """The path, or the URL without its user and password."""
         self._listings: dict[str, StoredEvent] = {}
-        self._games: dict[str, Declares] = {}
-        """By name, the games that have recorded through this object."""
+        self._recorded_by: dict[str, Declares] = {}
+        """By run, the game that has recorded it through this object."""
 
     @staticmethod
     def is_at(path: str | PathLike[str]) -> bool:
@@ -188,12 +188,11 @@ class Store:
                 return run_id
 
     def _writer(self, run_id: str, game: Declares) -> Writer:
-        chain = Chain(self._database, run_id, self.known_types())
-        self._games[chain.header.setup.game] = game
-        return Writer(chain, game)
+        self._recorded_by[run_id] = game
+        return Writer(Chain(self._database, run_id, self.known_types()), game)
 
     def _run(self, run_id: str) -> Run:
-        return Run(self._database, run_id, self.known_types(), self._games)
+        return Run(self._database, run_id, self.known_types(), self._recorded_by.get(run_id))
 
     def _listed(self) -> dict[str, StoredEvent]:
         self._listings = {_run_id(row): row for row in self._database.select(RUN_LIST)}
