@@ -2,7 +2,9 @@
 
 JSON's own scalars stand for themselves. Any other value is a *node*, a list such as these:
 
-    ["Time", 0.5]                  a scalar of another class
+    ["Time", flicks]
+    ["Fraction", "1/3"]            a scalar of another class
+    ["datetime", text, zone, fold] or a time of day, with the name of its `ZoneInfo`
     ["deque", [members], 3]        a container, and its setting
     ["record", 2, [values]]        an instance of a class, by the number of its `Layout`
     ["enum", 2, value, name]
@@ -11,18 +13,23 @@ JSON's own scalars stand for themselves. Any other value is a *node*, a list suc
     ["shared", 0]                  a node that is in several places, by its number
 """
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, time, timezone
 from enum import Enum
+from fractions import Fraction
 from functools import lru_cache
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ...base.timing import Time
 from ...content.core.models import ContentItem, as_data, is_model
 from .annotations import field_types, spelled
-from .codec import encode, encode_extra, plain
+from .codec import encode, plain
 from .factories import factory_name
 from .finding_classes import find_class
 from .values import SCALARS, SHAPES, Live, NotStateError, Record, Shape, record_shape, why_not_state
@@ -70,12 +77,15 @@ class Dumper:
         self._layouts: dict[tuple[type, tuple[str, ...]], int] = {}
         self._known: dict[tuple[type, type, tuple[str, ...]], int] = {}
         """The same by owner, for the classes that it has been seen to know."""
-        self._nodes: dict[int, tuple[Any, list[Any]]] = {}
-        """By `id`, each changeable value and content item so far, and its node."""
+        self._nodes: dict[int, list[Any]] = {}
+        """By `id`, the node of each changeable value and content item so far."""
+        self._held: list[Any] = []
+        """Those values, so that no other is given the same `id`."""
         self._items: dict[tuple[type, bytes], list[Any]] = {}
         for section, items in content.sections.items() if content else ():
+            self._held += items.values()
             for name, item in items.items():
-                self._nodes[id(item)] = item, ["content", section, name]
+                self._nodes[id(item)] = ["content", section, name]
 
     def dump(self, value: Any, owner: type | None = None) -> Any:
         """Return the value's node. Raises `NotStateError`, which names the field.
@@ -92,23 +102,47 @@ class Dumper:
         except RecursionError:
             raise NotStateError("its values are nested too deeply") from None
 
+    def _add_nodes(self, nodes: list[Any], values: Iterable[Any]) -> list[Any]:
+        """Add each value's node, and return the list.
+
+        The commonest values take short cuts, without which a checksum takes twice as long.
+        """
+        known, held = self._nodes, self._held
+        for value in values:
+            kind = value.__class__
+            if kind in _AS_THEY_ARE or (kind is float and isfinite(value)):
+                nodes.append(value)
+            elif kind is tuple:
+                nodes.append(["tuple", self._add_nodes([], value)])
+            elif kind is Time:
+                nodes.append(["Time", value.flicks])
+            elif id(value) in known:
+                nodes.append(self._share(known[id(value)]))
+            elif (kind is list or kind is dict) and not value:
+                node = known[id(value)] = ["list" if kind is list else "dict", ()]
+                held.append(value)
+                nodes.append(node)
+            else:
+                nodes.append(self._new_node(value))
+        return nodes
+
     def _node(self, value: Any) -> Any:
-        kind = value.__class__
-        if kind in _AS_THEY_ARE:
-            return value
-        if kind is float:
-            return value if isfinite(value) else ["float", str(value)]
+        return self._add_nodes([], [value])[0]
+
+    def _new_node(self, value: Any) -> list[Any]:
         try:
-            shape = SHAPES[kind]
+            shape = SHAPES[value.__class__]
         except NotStateError as error:
             raise _UnsaveableError(error) from None
-        if id(value) in self._nodes:
-            return self._share(self._nodes[id(value)][1])
         if shape is None:
             return self._atom(value)
         if isinstance(shape, Record):
             return self._record(value, shape)
         return self._container(value, shape)
+
+    def _note(self, value: Any, node: list[Any]) -> None:
+        self._nodes[id(value)] = node
+        self._held.append(value)
 
     def _share(self, node: list[Any]) -> list[Any]:
         """Move a node to the table, and leave its number in the place where it first came."""
@@ -118,24 +152,28 @@ class Dumper:
         return node
 
     def _atom(self, value: Any) -> list[Any]:
-        kind = Path if isinstance(value, Path) else value.__class__
-        if kind in SCALARS:
-            return [kind.__name__, encode_extra(value) if kind is Time else plain(value)]
+        if value.__class__ in (float, Fraction):
+            return [value.__class__.__name__, str(value)]
         if isinstance(value, Enum):
-            return ["enum", self._layout(kind), self._node(value.value), value.name]
+            return ["enum", self._layout(value.__class__), self._node(value.value), value.name]
         if isinstance(value, ContentItem):
             return self._item(value)
+        kind = Path if isinstance(value, Path) else value.__class__
+        if kind in (datetime, time):
+            return _clock_time(value)
+        if kind in SCALARS:
+            return [kind.__name__, plain(value)]
         raise _UnsaveableError(f"a {kind.__name__}, {why_not_state(kind)}")
 
     def _item(self, item: Any) -> list[Any]:
         """Equal items are one node, so that equal worlds have equal checksums."""
-        data = as_data(item)
-        key = type(item), encode(data)
+        text = _text_of(_Held(id(item), item))
+        key = type(item), text
         if key not in self._items:
-            if self._checks and not _is_same_item(item, data):
+            if self._checks and not _is_same_item(item):
                 raise _UnsaveableError(f"a {type(item).__name__} that its schema would change")
-            self._items[key] = self._share(["item", self._layout(type(item)), data])
-        self._nodes[id(item)] = item, self._items[key]
+            self._items[key] = self._share(["item", self._layout(type(item)), Raw(text)])
+        self._note(item, self._items[key])
         return self._items[key]
 
     def _container(self, value: Any, shape: Shape) -> list[Any]:
@@ -145,11 +183,8 @@ class Dumper:
         if setting is not None:
             node.append(self._factory(setting) if callable(setting) else setting)
         if shape.is_changeable:
-            self._nodes[id(value)] = value, node
-        if not value:
-            return node
-        held = shape.members(value)
-        members += held if _AS_THEY_ARE.issuperset(map(type, held)) else map(self._node, held)
+            self._note(value, node)
+        self._add_nodes(members, shape.members(value))
         if isinstance(value, (set, frozenset)):
             members.sort(key=encode)
         return node
@@ -158,11 +193,11 @@ class Dumper:
         names, held = shape.names_and_values(value)
         members: list[Any] = []
         node = ["record", self._layout(shape.kind, names), members]
-        if shape.has_identity:
-            self._nodes[id(value)] = value, node
+        # A component is not noted, so that a field which holds it is still refused.
+        if shape.has_identity and not isinstance(value, Live):
+            self._note(value, node)
         try:
-            for member in held:
-                members.append(member if member.__class__ in _AS_THEY_ARE else self._node(member))
+            self._add_nodes(members, held)
         except _UnsaveableError as error:
             error.path.insert(0, names[len(members)])
             raise
@@ -217,7 +252,7 @@ def layout_of(kind: Any, fields: tuple[str, ...]) -> Layout:
         keys = None if config.array_like else kind.__struct_encode_fields__
         tag = {config.tag_field: config.tag} if config.tag is not None else {}
     elif is_model(kind):
-        aliases = {name: field.alias for name, field in kind.model_fields.items()}
+        aliases = {name: each.alias for name, each in kind.model_fields.items()}
         keys = tuple(aliases.get(name) or name for name in fields)
     unset = tuple(name for name in annotations if name not in fields)
     version = version_of(kind)
@@ -235,8 +270,29 @@ class _UnsaveableError(Exception):
         self.path: list[str] = []
 
 
-def _is_same_item(item: Any, data: dict[str, Any]) -> bool:
+def _clock_time(value: datetime | time) -> list[Any]:
+    zone = value.tzinfo
+    name = zone.key if isinstance(zone, ZoneInfo) else None
+    if not (name or zone is None or isinstance(zone, timezone)):
+        raise _UnsaveableError("a time whose zone could not be found again: use ZoneInfo(name)")
+    return [type(value).__name__, value.isoformat(), name, value.fold]
+
+
+@dataclass(unsafe_hash=True)
+class _Held:
+    """An item as a key of a cache, which is quicker by its `id` than by its fields."""
+
+    key: int
+    item: Any = field(compare=False)
+
+
+@lru_cache(maxsize=1024)
+def _text_of(held: _Held) -> bytes:
+    return encode(as_data(held.item))
+
+
+def _is_same_item(item: Any) -> bool:
     try:
-        return bool(type(item).model_validate(data) == item)
+        return bool(type(item).model_validate(as_data(item)) == item)
     except ValueError:
         return False

@@ -7,14 +7,17 @@ is read from its plain JSON by today's annotation. So is all of a format 1 or 2 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime, time
 from enum import Enum
 from functools import reduce
 from inspect import signature
 from operator import or_
 from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args, get_origin
+from zoneinfo import ZoneInfo
 
 import msgspec
 
+from ...base.timing import Time
 from ...content.core.models import as_data, is_model
 from .annotations import allows, default_makers, field_types
 from .codec import as_text, convert, decode_extra, plain
@@ -94,7 +97,9 @@ class Loader:
             return members
         if word == "enum":
             return self.plain(node[2])
-        return msgspec.to_builtins(float(body) if word == "float" else node[-1])
+        if word == "item":
+            return msgspec.to_builtins(node[2])
+        return float(body) if word == "float" else plain(_scalar(*node))
 
     def _value(self, node: Any, number: int | None = None, kind: Any = None) -> Any:
         """`number` is that of a shared node, whose members may refer back to it."""
@@ -119,7 +124,7 @@ class Loader:
             return self._member(self._class(body), *node[2:])
         if word == "item":
             return _read(node[2], self._class(body))
-        return float(body) if word == "float" else convert(body, _SCALARS[word])
+        return float(body) if word == "float" else _scalar(*node)
 
     def _member(self, kind: Any, value: Any, name: str | None) -> Any:
         """The name comes first, as a new member changes the values that `auto()` gives."""
@@ -255,6 +260,16 @@ class _MisfitError(ValueError):
         )
 
 
+def _scalar(word: str, body: Any, zone: str | None = None, fold: int = 0) -> Any:
+    kind: Any = _SCALARS[word]
+    if kind is Time:
+        return Time.from_flicks(body)
+    if kind not in (datetime, time):
+        return convert(body, kind)
+    value = kind.fromisoformat(body)
+    return value.replace(tzinfo=ZoneInfo(zone) if zone else value.tzinfo, fold=fold)
+
+
 def _is_current(kind: Any, layout: Layout) -> bool:
     today = layout_of(kind, layout.fields)
     return (today.types, today.version, today.unset) == (layout.types, layout.version, layout.unset)
@@ -294,7 +309,8 @@ def _plain_key(key: Any) -> Any:
 
 def _plain_of(value: Any) -> Any:
     dumper = Dumper(checks=False)
-    return Loader(dumper.tables).plain(dumper.dump(value))
+    node = plain(dumper.dump(value))
+    return Loader(Tables(dumper.tables.layouts, plain(dumper.tables.shared))).plain(node)
 
 
 def _read(data: Any, annotation: Any) -> Any:

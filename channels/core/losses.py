@@ -3,19 +3,9 @@
 import math
 from typing import Any
 
-from ...content.core.models import is_model
+from ...content.core.models import ContentItem
 from .annotations import field_types
-
-
-def members_of(value: Any) -> dict[Any, Any]:
-    """Return what a list, a map or a record holds, by place, key or field."""
-    if isinstance(value, dict):
-        return dict(value)
-    if isinstance(value, (list, tuple)):
-        return dict(enumerate(value))
-    if is_model(type(value)):
-        return dict(value)
-    return {name: getattr(value, name) for name in field_types(value.__class__)}
+from .values import ITEMS, SHAPES, NotStateError, Record, pairs
 
 
 def loss_in_entry(sent: Any, copy: Any, path: str) -> str | None:
@@ -24,9 +14,9 @@ def loss_in_entry(sent: Any, copy: Any, path: str) -> str | None:
         return f"{path} is {sent}, and the log holds only finite numbers"
     if type(sent) is type(copy) and isinstance(sent, (int, float, str)) and sent != copy:
         return f"{path} is {sent!r}, and its class would read it back from the log as {copy!r}"
-    members, kept = members_of(sent), members_of(copy)
+    members, kept = _by_key(sent), _by_key(copy)
     lost = members.keys() - kept.keys()
-    if lost and not isinstance(sent, (dict, list, tuple)):
+    if lost and field_types(sent.__class__) and not isinstance(sent, tuple):
         return (
             f"{path} is a {type(sent).__name__}, but is declared as {type(copy).__name__}, "
             f"so the log would lose its {', '.join(sorted(lost))}"
@@ -37,3 +27,20 @@ def loss_in_entry(sent: Any, copy: Any, path: str) -> str | None:
         if loss:
             return loss
     return None
+
+
+def _by_key(value: Any) -> dict[Any, Any]:
+    """Return the members that JSON has of a value, by place, key or field."""
+    try:
+        shape = SHAPES[value.__class__]
+    except NotStateError:
+        return {}
+    if isinstance(value, ContentItem):
+        return dict(value)  # type: ignore[call-overload, no-any-return]
+    if isinstance(shape, Record):
+        fields = shape.fields(value)
+        if ITEMS in fields:
+            return _by_key(fields[ITEMS])
+        return {name: fields.get(name) for name in field_types(shape.kind)}
+    members = shape.members(value) if shape else ()
+    return dict(pairs(members) if isinstance(value, dict) else enumerate(members))

@@ -1,13 +1,18 @@
 """A hash of a world's state, without what depends on how the world got there."""
 
-from hashlib import blake2b
+from collections.abc import Collection, Iterable
+from hashlib import sha256
+from itertools import count
 from typing import Any
+
+from msgspec.structs import astuple
 
 from ...channels.core.builtin import WHOLE_ENTITY
 from ...channels.core.clock import Clock
 from ...channels.core.codec import encode
 from ...channels.core.dumping import Dumper, Tables
 from ...channels.core.entry import Entry
+from ...channels.core.values import NotStateError
 from .engine import Engine
 from .entity import Entity
 from .machine_runner import EXPIRE, RETRY, MachineRunner
@@ -17,21 +22,51 @@ from .timers import Timer
 
 
 def checksum(engine: Engine, host: SavedHost | None) -> str:
-    """Return 32 hex digits. Seqs, causes and the numbers of timers are left out."""
-    context, now, dumper = engine.context, engine.step.flicks, Dumper(checks=False)
-    entities = [_entity(entity, now, dumper) for entity in (engine.root, *engine.entities.values())]
-    timers = [_timer(timer, now) for timer in engine.timers() if timer.action is not RETRY]
-    # `sim.all` lists a class's components in this order.
-    orders = sorted(
-        [(runner.label, runner.entity.id) for runner in runners]
-        for runners in context.by_class.values()
-        if len(runners) > 1
-    )
-    values = _tables(dumper.tables)
-    state = [context.seed, now, context.content.hash, entities, timers, orders, values]
+    """Return 32 hex digits. Seqs, causes and the numbers of timers are left out.
+
+    Games call it in every frame, so it makes a few long lists, and no call for each component.
+    """
+    context, now = engine.context, engine.step.flicks
+    entities = (engine.root, *engine.entities.values())
+    runners = [runner for entity in entities for runner in entity.runners.values()]
+    machines: list[Any] = [runner for runner in runners if runner.blueprint.is_machine]
+    state = [
+        context.seed,
+        now,
+        context.content.hash,
+        [_entity(entity, now) for entity in entities],
+        [runner.label for runner in runners],
+        _ranks(runners, context.by_class.values()),
+        _fields(runners),
+        [machine.node.name for machine in machines],
+        [_pending(machine) for machine in machines if machine.buffered or machine.memory],
+        [_timer(timer, now) for timer in engine.timers() if timer.action is not RETRY],
+    ]
     if host:
         state += host.settings, host.node, _tables(host.tables)
-    return blake2b(encode(state), digest_size=16).hexdigest()
+    return sha256(encode(state)).hexdigest()[:32]
+
+
+def _ranks(runners: list[Runner], by_class: Iterable[Collection[Runner]]) -> list[int | None]:
+    """Return each component's place in the order in which `sim.all` lists its class."""
+    ranks: dict[Runner, int] = {}
+    for members in by_class:
+        if len(members) > 1:
+            ranks.update(zip(members, count()))
+    return list(map(ranks.get, runners))
+
+
+def _fields(runners: list[Runner]) -> tuple[Any, ...]:
+    dumper = Dumper(checks=False)
+    fields: list[Any] = []
+    for runner in runners:
+        fields += astuple(runner.component)
+    try:
+        return dumper.dump(fields), _tables(dumper.tables)
+    except NotStateError:
+        for runner in runners:
+            runner.require_state()
+        raise
 
 
 def _tables(tables: Tables) -> tuple[Any, ...]:
@@ -40,29 +75,25 @@ def _tables(tables: Tables) -> tuple[Any, ...]:
     return classes, tables.shared
 
 
-def _entity(entity: Entity, now: int, dumper: Dumper) -> tuple[Any, ...]:
-    components = [_component(runner, dumper) for runner in entity.runners.values()]
+def _entity(entity: Entity, now: int) -> tuple[Any, ...]:
     clock, rolls = _clock(entity.clock, now), sorted(entity.rolls.items())
-    return entity.id, entity.kind, entity.position, entity.born, clock, rolls, components
+    return entity.id, entity.kind, entity.position, entity.born, clock, rolls, len(entity.runners)
 
 
 def _clock(clock: Clock, now: int) -> tuple[Any, ...]:
+    if not (clock.lost or clock.holds or clock.scales):
+        return ()
     groups = clock.lost | clock.holds | clock.scales
-    if not groups:
-        return [], [], []
     whole = clock.exact(WHOLE_ENTITY, now)
     lags = {g: (now if g == WHOLE_ENTITY else whole) - clock.exact(g, now) for g in groups}
     return (
-        sorted((group, str(lag)) for group, lag in lags.items() if lag),
-        sorted(clock.holds.items()),
-        sorted((group, sorted(factors)) for group, factors in clock.scales.items()),
+        *sorted(("lag", group, str(lag)) for group, lag in lags.items() if lag),
+        *sorted(("holds", group, holds) for group, holds in clock.holds.items()),
+        *sorted(("scales", group, sorted(factors)) for group, factors in clock.scales.items()),
     )
 
 
-def _component(runner: Runner, dumper: Dumper) -> tuple[Any, ...]:
-    component = runner.dump(runner.component, dumper)
-    if not isinstance(runner, MachineRunner):
-        return runner.key, component
+def _pending(runner: MachineRunner) -> tuple[Any, ...]:
     buffered = [
         (
             waiting.trigger,
@@ -71,7 +102,7 @@ def _component(runner: Runner, dumper: Dumper) -> tuple[Any, ...]:
         for waiting in runner.buffered
     ]
     memory = sorted((parent.name, last.name) for parent, last in runner.memory.items())
-    return runner.key, component, runner.node.name, buffered, memory
+    return runner.entity.id, runner.label, buffered, memory
 
 
 def _argument(value: Any) -> Any:

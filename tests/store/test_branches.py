@@ -106,7 +106,8 @@ def test_a_branch_can_begin_in_the_middle_of_a_commit(store):
     walk(world, 9)
     walk(twin, 4)
     world.flush()
-    saved = json.dumps(json.loads(twin.snapshot()) | {"run": world.run_id}).encode()
+    edits = {"run": world.run_id, "digest": None}
+    saved = json.dumps(json.loads(twin.snapshot()) | edits).encode()
     branch = World.restore(GAME, saved, store=store)
     walk(branch, 2)
     assert store.run().summary().entries == branch.seq == twin.seq + 2

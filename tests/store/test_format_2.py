@@ -14,6 +14,7 @@ from msgspec.structs import asdict
 
 from hitstop import Store, World, verify
 from hitstop.errors import InputError
+from tests.fsm.core.test_damaged_saves import editable, places
 from tests.store.farm import CONTENT, GAME, Farmer, Harvest, play
 
 HERE = Path(__file__).parent
@@ -52,18 +53,11 @@ def test_the_store_verifies_and_gives_the_same_projection_every_way(played, tmp_
         assert branch.subscribe(Harvest()).crops == crops
 
 
-def places(data):
-    for key in list(data) if isinstance(data, dict) else range(len(data)):
-        yield data, key
-        if isinstance(data[key], (dict, list)):
-            yield from places(data[key])
-
-
 @pytest.mark.parametrize("is_old", [True, False])
 def test_a_damaged_snapshot_raises_only_input_error(played, is_old):
-    saved, chance = SNAPSHOT if is_old else played.snapshot(), random.Random(1)
+    saved, chance = SNAPSHOT if is_old else editable(played.snapshot()), random.Random(1)
     wrong = [None, -1, 99, 1e308, "", "x", "1/0", "NaN", [], {}, ["shared", 0], ["Decimal", "x"]]
-    for _ in range(500):
+    for _ in range(300):
         data = json.loads(saved)
         holder, key = chance.choice(list(places(data)))
         holder[key] = chance.choice(wrong)

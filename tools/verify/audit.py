@@ -2,7 +2,7 @@
 
 from ...channels.core.builtin import Transitioned, machine_tag
 from ...fsm.core.game import Game
-from ...fsm.core.snapshot.upgrading import restored_state
+from ...fsm.core.snapshot.upgrading import restored_states
 from ...projections.core.invariant import Invariant, Verdict, Violation, judge_log
 from ...projections.core.log_invariants import Connected, Ordered
 from ...store.run import Run, require_run
@@ -30,8 +30,11 @@ def _across_patches(game: Game) -> type[Invariant]:
             blueprint = game.blueprints.get(machine_tag(event.machine))
             if not blueprint:
                 return False
-            node = blueprint.table.nodes.get(restored_state(blueprint, state))
-            return node is not None and node.innermost.name == event.source
+            today = {event.source}
+            if event.source not in blueprint.table.nodes:
+                # A later patch has renamed it again.
+                today = restored_states(blueprint, event.source)
+            return not today.isdisjoint(restored_states(blueprint, state))
 
     return ConnectedAcrossPatches
 

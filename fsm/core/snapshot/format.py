@@ -1,11 +1,14 @@
 """What a snapshot holds. Each format only adds to the one before, so the same types read all."""
 
+from hashlib import sha256
 from typing import Any
 
+import msgspec
 from msgspec import Raw, Struct, field
 
 from ....base.exact import Position
 from ....channels.core.clock import Clock
+from ....channels.core.codec import class_decoder, encode
 from ....channels.core.dumping import Tables
 from ..runner import Scalar
 
@@ -98,7 +101,7 @@ class SavedHost(Struct, omit_defaults=True):
 
 
 class Snapshot(Struct):
-    """The whole file."""
+    """The whole file, but for its `digest`, which shows damage."""
 
     format: int
     game: str
@@ -117,3 +120,34 @@ class Snapshot(Struct):
     renamed: dict[str, dict[str, str | None]] | None = None
     """By tag, the renames that the rules already had. Formats 1 and 2 do not say."""
     host: SavedHost | None = None
+
+
+class _Cover(Struct):
+    format: int
+    digest: str | None = None
+
+
+def pack(snapshot: Snapshot) -> bytes:
+    """Return the file: one JSON object, whose last key is a digest of the others."""
+    data = encode(snapshot)
+    return data[:-1] + f',"digest":"{_digest(data)}"}}'.encode()
+
+
+def unpack(data: bytes) -> Snapshot:
+    """Read a file of any format. Raises `ValueError` or `MsgspecError`."""
+    cover = class_decoder(_Cover).decode(data)
+    if cover.format > FORMAT:
+        raise ValueError(f"its format, {cover.format}, needs a newer hitstop")
+    if cover.digest is not None:
+        # A game may have kept it within JSON of its own, with other spaces and escapes.
+        fields = msgspec.json.decode(data)
+        del fields["digest"]
+        data = encode(fields)
+        if cover.digest != _digest(data):
+            raise ValueError("it does not match its digest, so it was damaged or edited")
+    snapshot: Snapshot = class_decoder(Snapshot).decode(data)
+    return snapshot
+
+
+def _digest(data: bytes) -> str:
+    return sha256(data).hexdigest()[:32]

@@ -5,11 +5,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-import msgspec
-
 from ....base.errors import InputError
 from ....base.garbage import collector_paused
-from ....channels.core.codec import class_decoder
 from ....channels.core.loading import MISFITS, Loader, load
 from ..blueprint import Blueprint
 from ..engine import Engine
@@ -20,24 +17,25 @@ from ..runner import Runner
 from ..table.callbacks import NO_ARGUMENTS, TimerAction
 from ..table.table import StateNode
 from ..timers import Timer
-from .format import FORMAT, SavedComponent, SavedObject, SavedTimer, SavedTrigger, Snapshot
-from .upgrading import Renames, renamed, renames_since, require_no_renamed_content
+from .format import SavedComponent, SavedObject, SavedTimer, SavedTrigger, Snapshot, unpack
+from .upgrading import (
+    Renames,
+    gone,
+    renamed,
+    renames_in,
+    renames_since,
+    require_no_renamed_content,
+    restored_state,
+)
 
 _BUFFER_ACTIONS = {action.name: action for action in (EXPIRE, RETRY)}
-
-
-class _Format(msgspec.Struct):
-    format: int
 
 
 @collector_paused()
 def restore(game: Game, data: bytes) -> tuple[Engine, Snapshot]:
     """Return the world's engine, and the snapshot as it was read. Raises `InputError`."""
     try:
-        number = msgspec.json.decode(data, type=_Format).format
-        if number > FORMAT:
-            raise ValueError(f"its format, {number}, needs a newer hitstop")
-        snapshot = class_decoder(Snapshot).decode(data)
+        snapshot = unpack(data)
         if snapshot.game != game.name:
             raise ValueError(f"it is of the game {snapshot.game!r}, not {game.name!r}")
         return _rebuild(game, snapshot), snapshot
@@ -82,7 +80,8 @@ def _rebuild(game: Game, snapshot: Snapshot) -> Engine:
             with _naming(saved):
                 if saved.tag not in game.blueprints:
                     raise ValueError("the game has no such component any more")
-                renames[place] = renames_since(snapshot, saved, game.blueprints[saved.tag])
+                blueprint = game.blueprints[saved.tag]
+                renames[place] = renames_since(renames_in(snapshot, saved, blueprint), blueprint)
                 runners[place] = _component(engine, saved, loader, renames[place])
     ranks = {runner: snapshot.components[place].rank for place, runner in runners.items()}
     for kind, members in context.by_class.items():
@@ -117,12 +116,11 @@ def _component(engine: Engine, saved: SavedComponent, loader: Loader, renames: R
     entity = engine.entities[saved.entity] if saved.entity else engine.root
     component = loader.load_as(blueprint.kind, saved.fields, saved.version)
     runner = attach(entity, engine.context, component, saved.key)
-    state = saved.state and renamed(renames, saved.state)
     if isinstance(runner, MachineRunner):
-        runner.node = _state(blueprint, state or blueprint.table.initial).innermost
+        runner.node = restored_state(blueprint, saved.state, renames)
         runner.memory = dict(_memory(blueprint, saved, renames))
-    elif state:
-        raise ValueError(f"it was in the state {state!r}, and is no longer a machine")
+    elif saved.state and renamed(renames, saved.state):
+        raise ValueError(f"it was in the state {saved.state!r}, and is no longer a machine")
     return runner
 
 
@@ -134,19 +132,6 @@ def _memory(
         parent, last = (blueprint.table.nodes.get(renamed(renames, name) or "") for name in names)
         if parent and parent.history and last and parent in last.lineage:
             yield parent, last.innermost
-
-
-def _state(blueprint: Blueprint, name: str) -> StateNode:
-    if name not in blueprint.table.nodes:
-        raise _gone(blueprint, "state", name)
-    return blueprint.table.nodes[name]
-
-
-def _gone(blueprint: Blueprint, what: str, name: str) -> ValueError:
-    return ValueError(
-        f"the {what} {name!r} is gone. Say what became of it in {blueprint.kind.__name__}: "
-        f'renamed = {{"{name}": ...}}'
-    )
 
 
 def _timer(runner: Runner, saved: SavedTimer, turn: int, renames: Renames) -> None:
@@ -178,7 +163,7 @@ def _action(runner: Runner, name: str | None) -> TimerAction | None:
     if name is None:
         return None
     if name not in blueprint.table.triggers and not hasattr(blueprint.kind, name.split(".")[-1]):
-        raise _gone(blueprint, "timer's action", name)
+        raise gone(blueprint, "timer's action", name)
     return blueprint.action(runner.component, name)
 
 
@@ -194,7 +179,7 @@ def _refill_buffer(
             runner.drop_buffer_timers(each.number)
             continue
         if trigger not in runner.blueprint.table.triggers:
-            raise _gone(runner.blueprint, "trigger", trigger)
+            raise gone(runner.blueprint, "trigger", trigger)
         arguments = (
             tuple(map(argument, each.args)),
             {k: argument(v) for k, v in each.kwargs.items()},

@@ -26,7 +26,9 @@ from .format import (
     SavedTimer,
     SavedTrigger,
     Snapshot,
+    pack,
 )
+from .upgrading import data_of
 
 
 def save(
@@ -91,7 +93,7 @@ def save_in_steps(
             projections=list(projections),
         )
     yield None
-    snapshot.content = content.data()
+    snapshot.content = data_of(content)
     places = {runner: place for place, runner in enumerate(runners)}
     for timer, saved_timer in zip(timers, snapshot.timers, strict=True):
         saved_timer.component = places[timer.owner]
@@ -113,7 +115,7 @@ def save_in_steps(
         renames = declared(blueprint.kind, "renamed", {})
         if renames:
             snapshot.renamed[tag] = dict(renames)
-    yield encode(snapshot)
+    yield pack(snapshot)
 
 
 def _component(runner: Runner, component: Any, rank: int, dumper: Dumper) -> SavedComponent:

@@ -1,23 +1,31 @@
 """Fits saved names and content to today's rules."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import combinations
 from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
 from ....channels.core.declared import declared
 from ....channels.core.loading import lost_paths
-from ....content.core.content import Content
+from ....content.core.content import Content, per_content
 from ..blueprint import Blueprint
-from ..table.table import SEPARATOR
+from ..table.table import SEPARATOR, StateNode
 from .format import SavedComponent, Snapshot
 
 Renames: TypeAlias = Mapping[str, str | None]
 
 
+@per_content
+def data_of(content: Content) -> dict[str, Any]:
+    """Return `content.data()`, which is slow to make. Nothing may change it."""
+    return content.data()
+
+
 def require_no_renamed_content(saved: dict[str, Any], content: Content) -> None:
     """Raise `ValueError` if an item has lost a field and gained another, which may be the same."""
-    for section, items in content.data().items():
+    for section, items in data_of(content).items():
         for name, today in items.items():
             old = saved[section][name]
             if not any(lost_paths(today, old)):
@@ -33,18 +41,21 @@ def require_no_renamed_content(saved: dict[str, Any], content: Content) -> None:
                 ) from None
 
 
-def renames_since(snapshot: Snapshot, saved: SavedComponent, blueprint: Blueprint) -> Renames:
-    """Return the class's renames that came after the save. An old name may be in use again."""
-    renames: Renames = declared(blueprint.kind, "renamed", {})
+def renames_in(snapshot: Snapshot, saved: SavedComponent, blueprint: Blueprint) -> Renames:
+    """Return the renames that a component's class already had when it was saved."""
     if snapshot.renamed is not None:
-        known = snapshot.renamed.get(saved.tag, {})
-    elif 1 < saved.version == declared(blueprint.kind, "schema_version", 1):
-        known = {old: new for old, new in renames.items() if _is_in_use(blueprint, old)}
-    else:
-        known = {}
+        return snapshot.renamed.get(saved.tag, {})
+    if 1 < saved.version == declared(blueprint.kind, "schema_version", 1):
+        renames: Renames = declared(blueprint.kind, "renamed", {})
+        return {old: new for old, new in renames.items() if _is_in_use(blueprint, old)}
+    return {}
+
+
+def renames_since(known: Renames, blueprint: Blueprint) -> Renames:
+    """Return the class's renames that came after those. An old name may be in use again."""
     return {
         old: new
-        for old, new in renames.items()
+        for old, new in declared(blueprint.kind, "renamed", {}).items()
         if old not in known or not (known[old] == new or _is_in_use(blueprint, old))
     }
 
@@ -58,9 +69,34 @@ def renamed(renames: Renames, name: str) -> str | None:
     return f"{new_parent}{SEPARATOR}{child}" if new_parent else name
 
 
-def restored_state(blueprint: Blueprint, saved: str | None) -> str:
-    renames = declared(blueprint.kind, "renamed", {})
-    return (saved and renamed(renames, saved)) or blueprint.table.initial
+def restored_state(blueprint: Blueprint, saved: str | None, renames: Renames) -> StateNode:
+    """Return the state in which a machine is restored. Raises `ValueError` if that is gone."""
+    name = (saved and renamed(renames, saved)) or blueprint.table.initial
+    if name not in blueprint.table.nodes:
+        raise gone(blueprint, "state", name)
+    return blueprint.table.nodes[name].innermost
+
+
+def restored_states(blueprint: Blueprint, saved: str | None) -> set[str]:
+    """Return each state in which a machine may be restored, as that depends on the save's age."""
+    renames: Renames = declared(blueprint.kind, "renamed", {})
+    # Only the renames of the state and of its parents bear on it.
+    olds = [old for old in renames if f"{saved}{SEPARATOR}".startswith(f"{old}{SEPARATOR}")]
+    states = set()
+    for count in range(len(olds) + 1):
+        for known in combinations(olds, count):
+            since = renames_since({old: renames[old] for old in known}, blueprint)
+            with suppress(ValueError):
+                states.add(restored_state(blueprint, saved, since).name)
+    return states
+
+
+def gone(blueprint: Blueprint, what: str, name: str) -> ValueError:
+    """Return the error for a saved name that the class no longer has."""
+    return ValueError(
+        f"the {what} {name!r} is gone. Say what became of it in {blueprint.kind.__name__}: "
+        f'renamed = {{"{name}": ...}}'
+    )
 
 
 def _is_in_use(blueprint: Blueprint, name: str) -> bool:

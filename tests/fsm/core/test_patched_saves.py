@@ -150,6 +150,30 @@ def test_audit_follows_a_state_through_a_restore(store, states, renamed, source)
     assert [each.invariant for each in audit(unpatched, store.run())] == ["connected"]
 
 
+def test_audit_agrees_with_a_restore_on_a_name_that_is_in_use_again(store):
+    renamed = {"open": "ajar"}
+    with World(shop(states=["open", "ajar"], renamed=renamed), store=store) as world:
+        world.send(Spawn("e", "till"))
+        data = world.snapshot()
+    states = [{"name": "open", "initial": "wide", "children": ["wide"]}, "ajar"]
+    game = shop(states=states, transitions=[[Poke, "open", "ajar"]], renamed=renamed)
+    with World.restore(game, data, store=store) as world:
+        assert world.send(Poke("e"))
+    assert audit(game, store.run()) == []
+
+
+def test_audit_follows_a_state_that_was_renamed_twice(store):
+    with World(shop(states=["open"]), store=store) as world:
+        world.send(Spawn("e", "till"))
+        data = world.snapshot()
+    rows = [[Poke, "ajar", "shut"]]
+    second = shop(states=["ajar", "shut"], transitions=rows, renamed={"open": "ajar"})
+    with World.restore(second, data, store=store) as world:
+        assert world.send(Poke("e"))
+    third = shop(states=["loose", "shut"], renamed={"open": "loose", "ajar": "loose"})
+    assert audit(third, store.run()) == []
+
+
 def test_a_renamed_parent_takes_its_children_along():
     data = saved(shop(states=[{"name": "open", "children": ["a", "b"], "initial": "b"}]))
     game = shop(states=[{"name": "trading", "children": ["a", "b"]}], renamed={"open": "trading"})
@@ -169,7 +193,7 @@ def as_format_1(data):
     loader = Loader(msgspec.convert(snapshot.pop("tables"), Tables))
     for component in snapshot["components"]:
         component[4] = loader.plain(component[4])
-    del snapshot["projections"], snapshot["renamed"]
+    del snapshot["projections"], snapshot["renamed"], snapshot["digest"]
     return json.dumps(
         snapshot | {"format": 1, "components": [c[:6] for c in snapshot["components"]]}
     )
@@ -204,7 +228,7 @@ def test_a_save_that_does_not_list_its_renames_goes_by_its_version():
     rules = {"states": ["ajar", "open"], "initial": "open", "renamed": {"open": "ajar"}}
     game = shop(**rules, schema_version=2)
     assert restored(game, as_format_1(saved(shop()))).state == "ajar"
-    data = json.loads(saved(game)) | {"format": 2, "renamed": None}
+    data = json.loads(saved(game)) | {"format": 2, "renamed": None, "digest": None}
     assert restored(game, json.dumps(data)).state == "open"
 
 

@@ -195,5 +195,5 @@ def test_a_checksum_tells_states_apart_but_not_the_ways_to_them():
 def test_a_checksum_is_the_same_on_every_machine():
     assert (
         checksum_after(Swing("a", [1]), Slow("a", Fraction(1, 3), 5, "*"))
-        == "df68e23158dd0b0c84798e5ecee5d24f"
+        == "40aa1f4ddb416f426c2706bd38baeb2a"
     )

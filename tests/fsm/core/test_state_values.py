@@ -20,6 +20,7 @@ from pydantic import BaseModel
 from typing_extensions import TypeAliasType
 
 from hitstop import Component, Refusal, Schema, Time, World, field
+from hitstop.commands import Spawn
 from tests.fsm.core.probe import Probe
 
 T = TypeVar("T")
@@ -272,6 +273,24 @@ def test_a_checksum_tells_apart_what_would_act_differently():
     values = [1, 1.0, True, None, math.inf, math.nan, [], (), deque(), deque(maxlen=1), Time(1)]
     values += [[one, one], [[], []], {1: 1}, {"1": 1}, Item(1), Crate(1), Counter(), {}]
     assert len(set(map(checksum, values))) == len(values)
+
+
+def test_a_checksum_knows_whose_field_it_is_and_who_shares_a_list():
+    class Holder(Component, tag="holder"):
+        x: Any
+
+    def checksum(*values, order="ef"):
+        probe = Probe(Holder)
+        probe.world.send(Spawn("f", "talker"))
+        held = dict(zip("ef", values, strict=True))
+        for name in order:
+            probe.do(lambda entity: entity.add(Holder(held[entity.id])), name)
+        return probe.world.checksum()
+
+    one = []
+    sums = [checksum(1, 2), checksum(2, 1), checksum(1, 2, order="fe"), checksum(1, 2, order="e")]
+    sums += [checksum(2, 1, order="f"), checksum(one, one), checksum([], [])]
+    assert len(set(sums)) == len(sums)
 
 
 def test_a_restore_runs_no_post_init_and_finds_a_defaultdicts_own_function():

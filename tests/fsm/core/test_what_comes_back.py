@@ -33,6 +33,7 @@ from hitstop.commands import Spawn
 from hitstop.errors import ContentError, DeclarationError, InputError
 from hitstop.schemas import Exact
 from tests.fsm.core.probe import Probe, Talker
+from tests.fsm.core.test_damaged_saves import editable
 
 
 @dataclass
@@ -148,7 +149,8 @@ def test_a_position_is_floats_from_the_start():
 def test_a_save_cannot_name_a_class_that_the_game_does_not_know():
     probe = Probe(Bag)
     probe.do(lambda entity: entity.add(Bag(Item())))
-    saved = probe.world.snapshot().replace(f'"{__name__}","Item"'.encode(), b'"subprocess","Popen"')
+    saved = editable(probe.world.snapshot())
+    saved = saved.replace(f'"{__name__}", "Item"'.encode(), b'"subprocess", "Popen"')
     with pytest.raises(InputError, match="held is a Popen, and there is no such class"):
         World.restore(probe.game, saved)
 

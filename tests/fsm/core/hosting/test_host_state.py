@@ -12,6 +12,7 @@ from hitstop.errors import DeclarationError, InputError, WorldError
 from hitstop.fsm.core import keyframes
 from hitstop.fsm.core.hosting import keeper
 from hitstop.fsm.core.hosting.catching_up import hosted_origin, replay
+from tests.fsm.core.test_damaged_saves import editable
 from tests.hosts import (
     CONTENT,
     Dash,
@@ -279,7 +280,7 @@ def test_a_host_that_keeps_its_bot_is_copied_with_it():
 
 def test_a_snapshot_with_no_host_takes_it_from_the_store(store, monkeypatch):
     world = begin(Road, store).world
-    saved = json.dumps(json.loads(world.snapshot()) | {"host": None}).encode()
+    saved = json.dumps(json.loads(world.snapshot()) | {"host": None, "digest": None}).encode()
     truth = state_of(begin(Road))
     assert state_of(Road(World.restore(world.game, saved, store=store))) == truth
     monkeypatch.setattr(Road, "move", lambda host, seconds: None)
@@ -288,7 +289,7 @@ def test_a_snapshot_with_no_host_takes_it_from_the_store(store, monkeypatch):
 
 def test_a_saved_host_that_no_longer_fits_is_refused():
     world = begin(Entangled).world
-    saved = world.snapshot().replace(b"Tally", b"Gone")
+    saved = editable(world.snapshot()).replace(b"Tally", b"Gone")
     with pytest.raises(InputError, match=r"does not fit Entangled: .*Gone"):
         Entangled(World.restore(world.game, saved))
 
