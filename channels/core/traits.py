@@ -159,6 +159,13 @@ class Reported(Trait, frozen=True):
     """The host worked this command out, as with a contact. Any other is a player's input."""
 
 
+class Imposed(Trait, frozen=True):
+    """The game does this to the entity, as a trap or a cheat would. It is no move of its own.
+
+    Unlike a `Reported` command, it may be pressed, and a rerun sends it again.
+    """
+
+
 R = TypeVar("R", bound=Trait)
 
 
