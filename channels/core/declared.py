@@ -8,7 +8,7 @@ from inspect import isabstract
 from types import NoneType
 from typing import Any, ForwardRef, TypeVar, get_args
 
-from msgspec import Struct
+from msgspec import NODEFAULT, Struct
 
 from ...base.errors import DeclarationError
 from ...content.core.models import ContentItem, is_model
@@ -17,6 +17,8 @@ from .codec import decoder, fields_of, tag_of
 from .copying import back_up
 from .values import SHAPES, NotStateError, Record, why_not_state
 
+_PLAIN = (str, int, float, bool)
+"""Most fields are of these, which need no look inside."""
 _IS_A_SET = "is a set, whose order differs between processes: use a list or a dict"
 
 
@@ -35,15 +37,11 @@ def require_declared(kind: type[Struct]) -> str:
     if kind.__struct_config__.dict:
         raise DeclarationError(f"{kind.__name__}: only declared fields are saved: drop dict=True")
     _require_types(kind, _fault_in_state)
-    for name, field in fields_of(kind).items():
-        if _is_changeable_default(field.default):
-            raise DeclarationError(
-                f"{kind.__name__}.{name}: every instance would share this default. "
-                "Write hitstop.field(default_factory=...)"
-            )
+    _require_unshared_defaults(kind)
     return tag
 
 
+@cache
 def require_loggable(kind: Any) -> None:
     """Raise `DeclarationError` unless plain JSON can hold an entry type's fields."""
     _require_types(kind, _fault_in_json)
@@ -71,6 +69,7 @@ def can_change(kind: Any) -> bool:
     return any(map(_is_changeable_type, parts_of(kind)))
 
 
+@cache
 def can_lose(kind: type) -> bool:
     """Say whether a class has a field in which a value could come back as less, with no error."""
     for annotation in field_types(kind).values():
@@ -82,8 +81,20 @@ def can_lose(kind: type) -> bool:
 
 
 @cache
+def _require_unshared_defaults(kind: type[Struct]) -> None:
+    for name, field in fields_of(kind).items():
+        if field.default is not NODEFAULT and _is_changeable_default(field.default):
+            raise DeclarationError(
+                f"{kind.__name__}.{name}: every instance would share this default. "
+                "Write hitstop.field(default_factory=...)"
+            )
+
+
+@cache
 def _require_types(kind: type, find_fault: Callable[[Any], str | None]) -> None:
     for name, annotation in field_types(kind).items():
+        if annotation in _PLAIN:
+            continue
         for part in parts_of(annotation, into_content=find_fault is not _fault_in_state):
             fault = find_fault(part)
             if fault:
@@ -160,5 +171,4 @@ def _is_changeable_default(default: Any) -> bool:
     try:
         return isinstance(default, dataclasses.Field) or bool(back_up(default, {}))
     except NotStateError:
-        # Such as msgspec's mark for no default.
         return False

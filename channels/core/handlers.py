@@ -90,11 +90,5 @@ def checks(first: type[Command], *others: type[Command]) -> Callable[[F], F]:
 
 def handlers_for(kind: type[Entry], owner: type, role: str = ON) -> list[Callable[..., Any]]:
     """Return the owner's methods that are marked for this type or for one of its bases."""
-    if not marked(owner, role):
-        return []
-    return [getattr(owner, name) for name in _handler_names(kind, owner, role)]
-
-
-@lru_cache(maxsize=4096)
-def _handler_names(kind: type[Entry], owner: type, role: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for key, name in marked(owner, role) if issubclass(kind, key)))
+    names = [name for key, name in marked(owner, role) if issubclass(kind, key)]
+    return [getattr(owner, name) for name in dict.fromkeys(names)] if names else []

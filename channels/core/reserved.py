@@ -6,6 +6,7 @@ method of that name is the class's own.
 
 from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from inspect import get_annotations
 from types import UnionType
 from typing import Any, ClassVar, NamedTuple, Union, get_args, get_origin
@@ -85,14 +86,21 @@ def _is_typo(name: str, value: Any, meant: str, annotation: Any) -> bool:
 
 def _require_working_marks(kind: type, roles: Collection[str]) -> None:
     for base in kind.__mro__:
-        for name, member in vars(base).items():
-            where = f"{kind.__name__}.{name}"
-            is_wrapped = isinstance(member, staticmethod | classmethod)
-            if is_wrapped and is_marked(member.__func__) and not is_marked(member):
-                raise DeclarationError(f"{where} would never be called: make it a plain method")
-            for role in roles_in(member):
-                if role not in roles:
-                    raise DeclarationError(f"{where}: @{role} does nothing on this kind of class")
+        problem = _problem_with_marks(base, tuple(roles))
+        if problem:
+            raise DeclarationError(f"{kind.__name__}.{problem}")
+
+
+@lru_cache(maxsize=4096)
+def _problem_with_marks(base: type, roles: tuple[str, ...]) -> str | None:
+    for name, member in vars(base).items():
+        is_wrapped = isinstance(member, staticmethod | classmethod)
+        if is_wrapped and is_marked(member.__func__) and not is_marked(member):
+            return f"{name} would never be called: make it a plain method"
+        for role in roles_in(member):
+            if role not in roles:
+                return f"{name}: @{role} does nothing on this kind of class"
+    return None
 
 
 def _fits(value: Any, annotation: Any) -> bool:

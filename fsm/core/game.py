@@ -1,6 +1,7 @@
 """A game: a name, and a list of systems and projections."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
@@ -8,7 +9,7 @@ from ...base.errors import DeclarationError, InputError, did_you_mean
 from ...channels.core.builtin import COMMANDS, ObservedInput
 from ...channels.core.codec import tag_of
 from ...channels.core.declared import require_declared, require_storable
-from ...channels.core.entry import Command
+from ...channels.core.entry import Command, Entry
 from ...channels.core.handlers import INVARIANT, marked
 from ...channels.core.registry import Registry
 from ...content.core.catalog import Catalog
@@ -98,21 +99,6 @@ class Game:
             for kind in self.registry
             if issubclass(kind, Command) and kind is not ObservedInput
         }
-        self.handlers = {kind: Route.of(kind, every) for kind in self.registry}
-        self.plans = {
-            kind: CommandPlan.of(kind, self.handlers[kind], every)
-            for kind in self.commands.values()
-        }
-        self.heard = frozenset(
-            kind for kind, to in self.handlers.items() if to.systems or to.components
-        )
-        """For the engine: the types that some rule handles."""
-        self.folded = frozenset(
-            kind
-            for kind in self.registry
-            if any(p.handles(kind) for p in self.projections.values())
-        )
-        """For the engine: the types that some projection handles."""
         self.spawners: dict[str, list[SystemMethod]] = {}
         self.plugins: dict[str, dict[str, SystemMethod]] = {}
         self.catalog = self._catalog()
@@ -148,6 +134,29 @@ class Game:
             host=host or self.host,
             bot=bot or self.bot,
         )
+
+    # A program that only reads a log needs none of the next four.
+    @cached_property
+    def handlers(self) -> dict[type[Entry], Route]:
+        """For the engine: where each type of entry goes."""
+        return {kind: Route.of(kind, self.blueprints.values()) for kind in self.registry}
+
+    @cached_property
+    def plans(self) -> dict[type[Command], CommandPlan]:
+        """For the engine: how each type of command is applied."""
+        every, commands = self.blueprints.values(), self.commands.values()
+        return {kind: CommandPlan.of(kind, self.handlers[kind], every) for kind in commands}
+
+    @cached_property
+    def heard(self) -> frozenset[type[Entry]]:
+        """For the engine: the types that some rule handles."""
+        return frozenset(kind for kind, to in self.handlers.items() if to.systems or to.components)
+
+    @cached_property
+    def folded(self) -> frozenset[type[Entry]]:
+        """For the engine: the types that some projection handles."""
+        every = self.projections.values()
+        return frozenset(kind for kind in self.registry if any(p.handles(kind) for p in every))
 
     @property
     def machines(self) -> dict[str, type[Machine]]:
