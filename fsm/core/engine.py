@@ -43,6 +43,8 @@ class Engine:
         self.sim = Simulation(self.context, self.entities)
         self.root = self.sim.root
         self.fault: Faulted | None = None
+        self.removed: list[object] = []
+        """The entities and components that the running step has removed, for `recover`."""
         self._queue = self.context.queue
         self._changeable = game.registry.changeable
         self._dispatcher = Dispatcher(
@@ -180,6 +182,7 @@ class Engine:
                 if step.waiting.is_empty:
                     step.waiting = None
             elif not immediate:
+                self.removed.clear()
                 return
             elif fired == MAX_EVENTS_IN_A_STEP:
                 raise runaway(timer.label for timer in immediate)
@@ -219,6 +222,7 @@ class Engine:
             step.cause = cause
             if isinstance(removed, Entity):
                 if self.entities.get(removed.id) is removed:
+                    self.removed += removed, *(each.component for each in removed.runners.values())
                     drop_clock_timers(removed, context)
                     for runner in list(removed.runners.values()):
                         release(removed, context, runner)
@@ -226,6 +230,7 @@ class Engine:
                     step.change(removed.id, ENTITY_IDS)
                     step.emit(Despawned(removed.id))
             elif removed in context.by_class[removed.blueprint.kind]:
+                self.removed.append(removed.component)
                 release(removed.entity, context, removed)
                 if isinstance(removed, MachineRunner):
                     step.emit(MachineStopped(removed.entity.id, removed.label))

@@ -22,6 +22,7 @@ from .game import Game
 from .intake import admit
 from .keyframes import KeyframeMaker
 from .rebuilding import rebuild
+from .recovering import with_objects_of
 from .snapshot.restoring import restore
 from .snapshot.saving import save
 from .world_for_hosts import WorldForHosts
@@ -235,6 +236,7 @@ class World(WorldForHosts, WorldForTools):
     def recover(self) -> None:
         """After a fault, rebuild the world from its log, without the step that faulted.
 
+        The entities and components that you hold stay those of the world.
         Raises `WorldError` if the world is closed, has no store, or its rules do not repeat the
         log.
         """
@@ -243,7 +245,7 @@ class World(WorldForHosts, WorldForTools):
             return
         if self._closed or self._outbox.journal is None:
             raise WorldError("only an open world with a store can recover. Store() is in memory")
-        self._engine = rebuild(self.game, self._outbox.journal)
+        self._engine = with_objects_of(self._engine, rebuild(self.game, self._outbox.journal))
         self._finish_instant(self._outbox.journal)
 
     def _finish_instant(self, journal: Journal) -> None:
@@ -264,7 +266,7 @@ class World(WorldForHosts, WorldForTools):
                     raise
                 logger.exception("while recovering, another step raised and is left out")
             self.flush()
-            self._engine = rebuild(self.game, journal, start=spare)
+            self._engine = with_objects_of(self._engine, rebuild(self.game, journal, start=spare))
 
     def close(self) -> None:
         """End the run with `run_closed`, and commit. A faulted run stays unclosed.
