@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain, repeat
 from operator import is_
-from types import MethodType
 from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -15,7 +14,7 @@ from msgspec.structs import force_setattr
 
 from .annotations import field_types, holds_only_atoms, is_atom
 from .entry import Entry
-from .values import SHAPES, Live, NotStateError, Record, Shape, why_not_state
+from .values import SHAPES, NotStateError, Record, Shape, why_not_state
 
 T = TypeVar("T")
 
@@ -37,7 +36,7 @@ _LONG = 100
 
 
 class StandIns(dict[int, Any]):
-    """Twins for a value that may refer to methods, and to the parts of a running world."""
+    """Twins for a value that may hold what is no state, such as a part of a running world."""
 
     def stand_in(self, value: Any) -> Any:
         """Return what the copy has in the place of one of those, or None to refuse it."""
@@ -201,9 +200,10 @@ class _Copiers(dict[type, _Copier | None]):
     """By class, how to copy a value. None if it can be shared."""
 
     def __missing__(self, kind: Any) -> _Copier | None:
-        if issubclass(kind, (Live, MethodType)):
+        try:
+            shape = SHAPES[kind]
+        except NotStateError:
             return _stand_in
-        shape = SHAPES[kind]
         is_declared = isinstance(shape, Record) and shape.has_only_declared_fields
         is_frozen = shape and is_declared and not shape.is_changeable and field_types(kind)
         if shape is None or (is_frozen and not open_fields(kind)):
