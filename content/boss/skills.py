@@ -155,6 +155,7 @@ class Skill(Ranged):
 
     section = "skills"
     unity_class = "BossSkillSO"
+    unity_arrays = {"available_phase_indices": "int"}
     id_field = "skill_id"
     misplaced = dict.fromkeys(
         ("damage", "base_damage", "knockback_force", "knockback_angle"),
