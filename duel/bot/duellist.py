@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any, get_args
 
+from ...base.packages import is_shipped
 from ...base.timing import FLICKS_PER_SECOND, Time
 from ...channels.actors import Damaged, Healed
 from ...channels.boss.arena import ArenaEvent
@@ -64,11 +65,13 @@ class Duellist(Fighter):
             "player": choose_kind(content, Player, host.settings.player),
             "boss": choose_kind(content, Boss, host.settings.boss),
         }
-        duel = Duel(game, content, type(host), host.settings.model_copy(update=kinds))
+        settings = host.settings.model_copy(update=kinds)
         ability = self.settings.model_copy(update={"style": "best"})
-        key, books = (game, duel.host, repr(duel.settings), repr(ability)), _playbooks(content)
+        books = _playbooks(content)
+        key = (game, type(host), repr(settings), repr(ability))
         if key not in books:
-            books[key] = Playbook(duel, ability)
+            has_own_rules = not all(map(is_shipped, (*game.rule_classes, type(host))))
+            books[key] = Playbook(Duel(game, content, type(host), settings, has_own_rules), ability)
         self.book = books[key]
 
     def ending(self) -> Ending | None:
@@ -122,7 +125,7 @@ class Duellist(Fighter):
     @on(Damaged, Healed, PhaseChanged)
     def follow_condition(self, event: Damaged | Healed | PhaseChanged) -> None:
         """No shipped rule of a blow depends on health or on the phase, but a game's own may."""
-        if self.book.has_own_rules:
+        if self.book.duel.has_own_rules:
             hero, boss = (
                 max(ceil(QUARTERS * self.health[name] / self.max_health[name]), 1)
                 for name in (HERO, BOSS)

@@ -252,7 +252,8 @@ class Fighter(Bot):
             spare = left - max(wait, self._next_look - now) - move.windup
             return 0 if spare < 0 else 1 + spare // max(move.duration, SECOND_THOUGHTS)
 
-        return is_behind != (there > here and there * hits(walk) >= here * max(hits(0), 1))
+        is_worth_the_walk = there > here and there * hits(walk) >= here * max(hits(0), 1)
+        return not is_behind if is_worth_the_walk else is_behind
 
     def _way(self, hero: Body, foe: Body) -> complex:
         """Return the keys that lead out of danger, or else to the foe if that way is safe."""

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from ...base.packages import is_shipped
 from ...channels.boss.player import Button
 from .answers import IGNORE, SPARE_TIME, Answer, Option, Payoff, mean
 from .blows import BlowRehearsal
@@ -30,7 +29,6 @@ class Playbook:
 
     def __init__(self, duel: Duel, ability: Ability) -> None:
         self.duel, self.ability = duel, ability
-        self.has_own_rules = not all(map(is_shipped, (*duel.game.rule_classes, duel.host)))
         self.moves = moves_of(duel.player)
         self.longest_reach = max(move.reach or 0 for move in self.moves)
         self.speed = duel.player.move_speed
@@ -105,8 +103,14 @@ class Playbook:
         )
 
     def _tally_of(self, opening: Opening, is_hurt: bool, *indices: int) -> Tally:
-        stage, moves = self._opening_stage(opening), [self.moves[index] for index in indices]
-        return try_moves(stage, moves, is_behind=opening.is_behind, is_hurt=is_hurt)
+        moves = [self.moves[index] for index in indices]
+        stages = self._opening_stage(opening).versions()
+        # Real health would cut the healing short.
+        for stage in stages[-1:] if is_hurt else stages:
+            tally = try_moves(stage, moves, is_behind=opening.is_behind, is_hurt=is_hurt)
+            if not tally.has_death:
+                break
+        return tally
 
     def _rehearse(self, blow: Blow | EnemyBlow) -> list[Option]:
         rehearsal = BlowRehearsal(self, blow)

@@ -53,7 +53,7 @@ class Tally:
         """After each of several moves, the damage dealt and whether the skill has ended."""
         self.skills: list[str] = []
         self.skills_ended = 0
-        self.has_statuses = False
+        self.has_statuses = self.has_death = False
 
     def add_aftermath(self, world: World, until: int) -> None:
         """Count what statuses go on to do, with nobody acting."""
@@ -67,6 +67,7 @@ class Tally:
 
     @on(Damaged, Healed)
     def on_health(self, event: Damaged | Healed) -> None:
+        self.has_death |= not event.health
         if event.entity != HERO:
             self.dealt -= event.health_change
         elif isinstance(event, Damaged):
@@ -222,14 +223,21 @@ def play_stage(
     answer: Answer,
 ) -> Understudy:
     """Play a stage with this answer to its first blow. With no blow, only attack."""
-    arena = stage.arena()
     limit = min(limit, book.ability.time_limit + LONGEST_OPENING)
     style = "masher" if blow is None else "best"
     ability = book.ability.model_copy(update={"style": style, "time_limit": limit})
-    understudy = Understudy(arena, book, ability, blow, answer)
-    stage.begin(arena, distance)
-    understudy.play()
-    understudy.tally.add_aftermath(arena.world, arena.world.flicks + AFTERMATH)
+    taken = 0.0
+    for version in stage.versions():
+        arena = version.arena()
+        understudy = Understudy(arena, book, ability, blow, answer)
+        version.begin(arena, distance)
+        understudy.play()
+        tally = understudy.tally
+        tally.add_aftermath(arena.world, arena.world.flicks + AFTERMATH)
+        # What has killed it with its real health does no less harm without.
+        taken = tally.taken = max(tally.taken, taken)
+        if not tally.has_death:
+            break
     return understudy
 
 

@@ -1,5 +1,6 @@
 """Sets up one situation in a new world, under the game's real rules and in its real arena."""
 
+from math import ceil
 from typing import Any, NamedTuple
 
 from ...base.exact import LARGEST
@@ -8,7 +9,7 @@ from ...channels.boss.skills import EnterPhase, OpenWindow, UseSkill
 from ...channels.core.builtin import Spawn
 from ...channels.core.entry import Command
 from ...channels.stats import ApplyStatus
-from ...content.actors.schemas import Enemy, Player
+from ...content.actors.schemas import Actor, Enemy, Player
 from ...content.boss.attacks import Pattern, SequenceStep
 from ...content.boss.bosses import Boss
 from ...content.boss.skills import Skill
@@ -37,6 +38,12 @@ class Stage(NamedTuple):
     condition: Condition
     cues: list[Command]
     boss_place: tuple[float, float] = (0, 0)
+    is_mortal: bool = False
+    """True if the two have their real health after all."""
+
+    def versions(self) -> list["Stage"]:
+        """Return the stages to try, until nobody dies. A game's own rules may read real health."""
+        return [self._replace(is_mortal=True), self] if self.duel.has_own_rules else [self]
 
     def arena(self) -> Arena:
         """Return an empty arena."""
@@ -48,10 +55,8 @@ class Stage(NamedTuple):
         world, settings, condition = arena.world, self.duel.settings, self.condition
         world.send(Spawn(HERO, settings.player, (-distance, 0)))
         world.send(Spawn(BOSS, settings.boss, self.boss_place))
-        for name, quarters in ((HERO, condition.hero_health), (BOSS, condition.boss_health)):
-            if quarters < QUARTERS:
-                # The middle of that quarter. A blow would set off other rules too.
-                world.entities[name][Health].current = HEALTH * (2 * quarters - 1) // (2 * QUARTERS)
+        self._set_health(world.entities[HERO][Health], self.duel.player, condition.hero_health)
+        self._set_health(world.entities[BOSS][Health], self.duel.boss, condition.boss_health)
         if condition.phase > 1:
             world.send(EnterPhase(BOSS, condition.phase))
         for status, stacks in condition.statuses:
@@ -60,6 +65,12 @@ class Stage(NamedTuple):
         for command in self.cues:
             world.send(command)
         world.advance(0)
+
+    def _set_health(self, health: Health, actor: Actor, quarters: int) -> None:
+        """Set it to full, or to the middle of a quarter. A blow would set off other rules too."""
+        health.maximum = actor.max_health if self.is_mortal else HEALTH
+        share = 1 if quarters == QUARTERS else (quarters - 0.5) / QUARTERS
+        health.current = ceil(health.maximum * share)
 
 
 class Duel(NamedTuple):
@@ -70,6 +81,8 @@ class Duel(NamedTuple):
     host: type[Arena]
     settings: Any
     """The host's."""
+    has_own_rules: bool
+    """True if the game has rules or a host besides the shipped ones."""
 
     @property
     def player(self) -> Player:
@@ -109,9 +122,10 @@ class Duel(NamedTuple):
         for window in opening.windows:
             name, _, index = window.rpartition(".")
             # A reload may have taken an open window away.
-            for each in skills[name].vulnerability_windows[int(index) :][:1]:
+            known = skills[name].vulnerability_windows
+            if int(index) < len(known):
                 opened = {"trigger_type": "manual", "trigger_delay": 0, "duration": _LONG}
-                windows.append(as_data(each) | opened)
+                windows.append(as_data(known[int(index)]) | opened)
         data = as_data(skill) | _NOTHING_ELSE
         # Those that an attack arms stay as they are.
         data["vulnerability_windows"] = windows + [

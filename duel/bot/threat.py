@@ -88,7 +88,7 @@ class Threat:
         if swing and shape:
             gap = length(hero.place - shape.end) - shape.radius - hero.radius
             start = now if swing.is_active else release
-            return start + travel(gap, RUSH_SPEED) + lag * (gap > 0)
+            return start + travel(gap, RUSH_SPEED) + (lag if gap > 0 else 0)
         return release
 
     def area(self) -> Capsule | None:

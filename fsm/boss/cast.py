@@ -99,7 +99,9 @@ class Cast(Struct):
     def start_follow_up(self) -> None:
         """Go from the body to `sequence_on_hit` or `sequence_on_miss`."""
         self.sequence = self.on_hit if self.window_was_hit else self.on_miss
-        self.index, self.passes, self.is_following_up, self.branched_to = -1, 0, True, []
+        self.index, self.passes = -1, 0
+        self.is_following_up = True
+        self.branched_to = []
 
     def branch_to(self, name: str | None) -> None:
         """Leave the running sequence for this one, or with None, for one with no steps."""

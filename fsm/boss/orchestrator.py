@@ -57,8 +57,9 @@ class Orchestrator(Component, tag="orchestrator"):
         """Start the skill, or refuse with the first reason why it cannot start."""
         if command.skill not in self.boss.skills:
             raise Refusal("unknown_skill")
-        for reason, margin in self._obstacles([command.skill], force=command.force).values():
-            raise Refusal(reason, margin)
+        obstacles = self._obstacles([command.skill], force=command.force)
+        if obstacles:
+            raise Refusal(*obstacles[command.skill])
         self.entity[Executor].stop("forced")
         self._start(command.skill, "command", forced=command.force)
 

@@ -176,7 +176,7 @@ class Attribute(Gauge, tag=ATTRIBUTE_TIMERS):
         if is_below(before, value):
             if value == self.maximum:
                 self.emit(AttributeFilled(self.id, str(self.key)))
-        elif value == self.kind.minimum != before:
+        elif value != before and value == self.kind.minimum:
             self.emit(AttributeEmptied(self.id, str(self.key)))
 
     def _modified(self, level: Fraction) -> Fraction:

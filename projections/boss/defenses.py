@@ -1,6 +1,6 @@
 """Each blow that came near a defence, and by how much the timing held or missed."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
@@ -271,8 +271,8 @@ class Defenses(Explainer, ReportSection, tag="defense"):
             str(guard), margin, press.seq if press else None, skill,
         )  # fmt: skip
         place = bisect_left(self.attempts, strike.seq, key=lambda each: each.strike)
-        is_taken = any(each.strike == strike.seq for each in self.attempts[place : place + 1])
-        self.attempts[place : place + is_taken] = [attempt]
+        end = bisect_right(self.attempts, strike.seq, place, key=lambda each: each.strike)
+        self.attempts[place:end] = [attempt]
 
     def _flaw(self, blow: ReportedBlow, button: str) -> str | None:
         flaw = defense_flaw(_AT_ITS_BEST[button], blow.skill.blow_tags) if blow.skill else None

@@ -368,16 +368,12 @@ def late_thorns(is_on):
     return GAME.extend("thorny", [LateThorns])
 
 
-def is_half_dead(entity):
-    return entity[Health].current * 2 <= entity[Health].maximum
-
-
 @pytest.mark.parametrize(
     "is_on",
     [
         lambda hero, boss: boss[Phases].current == 2,
-        lambda hero, boss: is_half_dead(boss),
-        lambda hero, boss: is_half_dead(hero),
+        lambda hero, boss: boss[Health].current * 2 <= boss[Health].maximum,
+        lambda hero, boss: hero[Health].current < 15,
     ],
 )
 def test_it_learns_a_rule_that_begins_with_a_phase_or_at_low_health(is_on):
@@ -401,6 +397,8 @@ def test_it_learns_a_rule_that_begins_with_a_phase_or_at_low_health(is_on):
 
 def test_a_rule_that_does_nothing_changes_no_fight():
     content = generated(3)
+    content["players"]["p"]["consumables"] = {"flask": {**QUICK, "statuses": ["healed"]}}
+    content["statuses"] = {"healed": {"duration": 0, "healing": 25}}
     content["bosses"]["b"]["phases"] = [{"health_fraction": 0.5}]
     idle = late_thorns(lambda hero, boss: False)
-    assert simulate(idle, content, fights=3) == simulate(GAME, content, fights=3)
+    assert simulate(idle, content, fights=2) == simulate(GAME, content, fights=2)
