@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from ..content.actors.names import ATTACK_SKILLS
 from ..content.core.names import ENTITIES, Names, Ref
 from .core.entry import Amount, Command, Event, Name, WorldCommand
-from .core.traits import Decides, Identity, Mark, Plots, Totals
+from .core.traits import Decides, Identity, Imposed, Mark, Plots, Totals
 
 ENTRY_NAMESPACE = "hitstop"
 
@@ -63,10 +63,13 @@ class Heal(Command, tag="heal"):
 
     amount: Amount
     sentence = "heal {amount}"
+    traits = [Imposed()]
 
 
 class Revive(Command, tag="revive"):
     """Brings a dead player back with full health."""
+
+    traits = [Imposed()]
 
 
 class LoadLevel(WorldCommand, tag="load_level"):

@@ -10,7 +10,7 @@ from ..content.core.names import ENTITIES, Names, Ref
 from ..content.stats.names import StatusClock, status_tags
 from .core.clock import WORLD_TIME
 from .core.entry import Command, Event
-from .core.traits import Decides, Ends, Identity, Lasts, Mark, Plots, Starts
+from .core.traits import Decides, Ends, Identity, Imposed, Lasts, Mark, Plots, Starts
 
 ENTRY_NAMESPACE = "hitstop"
 
@@ -40,7 +40,7 @@ class ApplyStatus(Command, tag="apply_status"):
     status: Annotated[str, Ref("statuses")]
     source: _Entity = None
     sentence = "apply {status}"
-    traits = [_SAME_STATUS]
+    traits = [Imposed(), _SAME_STATUS]
 
 
 class RemoveStatus(Command, tag="remove_status"):
@@ -48,7 +48,7 @@ class RemoveStatus(Command, tag="remove_status"):
 
     status: Annotated[str, Names(status_tags)]
     sentence = "remove {status}"
-    traits = [_SAME_STATUS]
+    traits = [Imposed(), _SAME_STATUS]
 
 
 class ChangeAttribute(Command, tag="change_attribute"):
@@ -57,7 +57,7 @@ class ChangeAttribute(Command, tag="change_attribute"):
     attribute: Annotated[str, Ref("attributes")]
     amount: Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
     sentence = "change {attribute} by {amount:g}"
-    traits = [_SAME_ATTRIBUTE]
+    traits = [Imposed(), _SAME_ATTRIBUTE]
 
 
 class UseAbility(Command, tag="use_ability"):

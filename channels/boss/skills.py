@@ -9,7 +9,7 @@ from ...content.boss.names import window_ids
 from ...content.core.names import Names
 from ..actors import Died, EntityId
 from ..core.entry import Command, Event, Name
-from ..core.traits import Decides, Ends, Identity, Labels, Lasts, Mark, Plots, Starts
+from ..core.traits import Decides, Ends, Identity, Imposed, Labels, Lasts, Mark, Plots, Starts
 
 ENTRY_NAMESPACE = "hitstop"
 
@@ -49,10 +49,13 @@ class EnterPhase(Command, tag="enter_phase"):
 
     phase: int
     sentence = "enter phase {phase}"
+    traits = [Imposed()]
 
 
 class OpenWindow(Command, tag="open_window"):
     """Arms the running skill's manual vulnerability windows."""
+
+    traits = [Imposed()]
 
 
 class SkillStarted(Event, tag="skill_started"):

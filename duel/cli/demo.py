@@ -18,7 +18,6 @@ from ...frontends.cli.timeline import print_timeline
 from ...frontends.project.settings import read_project
 from ...projections.core.story import is_story
 from ...projections.core.tables import shown_tables
-from ...tools.apps.names import DEFAULT_APP
 from ...tools.scenario.reader import load_scenario
 from ..game import standard_game
 
@@ -54,7 +53,7 @@ def demo(store: str, as_json: bool) -> None:
 
 
 def _say_what_next() -> None:
-    option = "" if read_project().app == DEFAULT_APP else " --app hitstop:standard_game"
+    option = "" if read_project().file is None else " --app hitstop:standard_game"
     say("Next, ask the log:", "dim")
     for arguments in _WHAT_NEXT:
         say(f"  hitstop {arguments}{option}", "dim")
