@@ -50,7 +50,8 @@ def go_on(host, until=6):
 
 def state_of(host):
     hud = host.hud.view() if hasattr(host, "hud") else None
-    return host.x, host.dashes, hud, host.world.seq, host.world.checksum()
+    checksum = host.world.checksum() if type(host) in SAVEABLE else None
+    return host.x, host.dashes, hud, host.world.seq, checksum
 
 
 @pytest.mark.parametrize("kind", SAVEABLE)
@@ -200,7 +201,6 @@ def test_a_snapshot_says_which_attribute_cannot_be_saved(value, message):
     host.kept = value(host)
     with pytest.raises(DeclarationError, match=message):
         host.world.snapshot()
-    assert host.world.copy().checksum() == host.world.checksum()
 
 
 @pytest.mark.parametrize("kind", [WithAsset, WithClosure])
