@@ -1,6 +1,7 @@
 """Finds a game's timing rules by counting what its recordings show.
 
-1. `recording` reads runs into spans and presses, and `grid` finds their frame rate.
+1. `reader` turns runs into `spans`, `relations` says whose presses bear on whom, and `grid` finds
+   the frame rate. `recording` holds all that.
 2. `frame_data` sums up each state.
 3. `search` proposes windows. `judging` tests them on `cases`, with the statistics of `chance`.
    `windows` keeps the best, and `describing` fills them in.

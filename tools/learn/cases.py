@@ -9,7 +9,8 @@ from msgspec import Struct
 from ...base.timing import FLICKS_PER_SECOND
 from ...projections.core.timing import Place
 from .frame_data import Stays, peaks
-from .recording import ANY_INPUT, Actor, Press, Recording, Span
+from .recording import ANY_INPUT, Recording
+from .spans import Actor, Press, Span
 
 BEFORE = FLICKS_PER_SECOND
 AFTER = 3 * FLICKS_PER_SECOND

@@ -8,7 +8,7 @@ from ...projections.core.timing import Place
 from .cases import NEAR, Case, Cases, Outcome, Question
 from .findings import Attempt, Window
 from .judging import CONTROLS, Judge, Split, count
-from .recording import spread
+from .spans import spread
 from .wording import frames
 
 
@@ -90,7 +90,8 @@ class Describer:
             for case in cases:
                 actor = self._cases.subject(question.outcome, case.anchor, case.presser)
                 spans = self._cases.following(case.anchor, actor, question.is_own)
-                for name, machine in {y: x.machine for x in spans for y in x.names()}.items():
+                names = {name: x.machine for x in spans for name in self._recording.names(x)}
+                for name, machine in names.items():
                     # An event says more than a state that comes with it.
                     weight = (0.9 if machine else 1) / len(cases)
                     shares[question.outcome._replace(name=name)] += -weight if worked else weight

@@ -8,7 +8,8 @@ from ...projections.core.timing import Place
 from ..report.report import Spread
 from .findings import Exit, StateData, TimedEvent, Usual
 from .grid import Grid
-from .recording import Recording, Span, spread
+from .recording import Recording
+from .spans import Span, spread
 
 MIN_STAYS = 3
 USUAL_SHARE = 0.1

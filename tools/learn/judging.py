@@ -12,8 +12,9 @@ from .cases import BEFORE, NEAR, SHORTEST_WAIT, Case, Cases, Question
 from .chance import binomial_tail, lead_within, surprise
 from .findings import Count
 from .frame_data import peaks, steady_peak
-from .recording import ANY_INPUT, EVENT_SPAN, Press, Span, spread
+from .recording import ANY_INPUT
 from .search import HOLDS, MAX_SAMPLE, MIN_CASES, Anchors, Proposal, Search
+from .spans import EVENT_SPAN, Press, Span, spread
 
 ALPHA = 0.05
 """The chance that presses which have no effect at all give any window."""

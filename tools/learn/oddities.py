@@ -10,7 +10,8 @@ from ...projections.core.timing import Place
 from .cases import Case
 from .findings import Count, Oddity, OddityType
 from .frame_data import Stays
-from .recording import MAX_LAG_FRAMES, PROMPT, Recording, Span, spread
+from .recording import MAX_LAG_FRAMES, Recording
+from .spans import PROMPT, Span, spread
 from .windows import Found
 from .wording import frames, place_name, press_offset, result_text
 

@@ -6,15 +6,18 @@ A set of cases is an integer with a bit for each, so that a span is counted in o
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import product
 from math import log
+from operator import or_
 from typing import NamedTuple
 
 from ...projections.core.timing import Place
 from .cases import AFTER, AN_EXIT, BEFORE, SHORTEST_WAIT, Cases, Outcome, Question
 from .chance import best_span, gain, log_choose, surprise
 from .findings import Count
-from .recording import ANY_INPUT, Actor, Span, spread
+from .recording import ANY_INPUT
+from .spans import Actor, Span, spread
 
 MIN_CASES = 5
 HOLDS = 0.75
@@ -86,7 +89,7 @@ class Search:
             share = max(min(most, 2 * MAX_SAMPLE // len(places)), 1)
             anchors = [(place, each) for place in places for each in spread(spans[place], share)]
             if len(anchors) >= MIN_CASES:
-                yield from self.among(anchors)
+                yield from self.among(list(spread(anchors, 2 * MAX_SAMPLE)))
 
     def among(self, anchors: Anchors, only: Question | None = None) -> Iterator[Proposal]:
         """Yield the proposals for some anchors, or for one question about them all together."""
@@ -112,7 +115,9 @@ class Search:
                     tally.pressed[press.input][offset] |= bit
                     for each in cases.responses(actor, press.input, press.at):
                         # Which state a press leads to depends on the presser's own state.
-                        for name in each.names() if is_own or not each.machine else ():
+                        if each.machine and not is_own:
+                            continue
+                        for name in self._recording.names(each):
                             tally.outcomes[name, "entry", "presser"] |= bit
                     if is_own:
                         # A state often takes every input from the same frame, so they are pooled.
@@ -139,7 +144,7 @@ class Search:
                     pressed[press.input][round((press.at - start) / tick)] |= bit
                 for whose, actor in (("presser", presser), ("anchor", owner))[: 2 - is_own]:
                     for each in cases.following(anchor, actor, is_own):
-                        for name in each.names():
+                        for name in self._recording.names(each):
                             key = name, "entry", whose
                             outcomes[key] |= bit
                             times[key].append(each.start - start)
@@ -181,14 +186,13 @@ class Search:
         wanted = Outcome(AN_EXIT, "exit") if name == ANY_INPUT else only and only.outcome
         outcomes = [each for each in outcomes if wanted in (None, each[0])]
         offsets = sorted(tally.pressed[name].items())
-        with_press = 0
-        for _, bits in offsets:
-            with_press |= bits
+        with_press = reduce(or_, tally.pressed[name].values())
         fits = defaultdict(list)
         for places, anchors, members in groups:
             if (members & with_press).bit_count() < MIN_CASES:
                 continue
             pressed = [(offset, bits & members) for offset, bits in offsets if bits & members]
+            is_one_state = len({place.state for place in places}) == 1
             for outcome, all_hits, possible, latest in outcomes:
                 cases = members & possible & (with_press if tally.is_direct else -1)
                 hits = all_hits & cases
@@ -199,13 +203,11 @@ class Search:
                 if outcome.form == "absence" and (hits & ~with_press).bit_count() > 0.6 * total:
                     continue
                 question = Question(name, outcome, tally.is_own, tally.is_direct)
-                is_one_state = len({place.state for place in places}) == 1
                 is_mostly_taken = tally.is_direct and tally.is_own and held >= HOLDS * total
                 if is_mostly_taken and is_one_state and not wanted:
                     self.tried[question.sort] += 1
                     ends = pressed[0][0], pressed[-1][0]
-                    whole = Proposal(question, places, anchors, *ends, 1, min(3 * held, 60), True)
-                    yield whole
+                    yield Proposal(question, places, anchors, *ends, 1, min(3 * held, 60), True)
                 # A question that no answer could make surprising is not asked, and costs nothing.
                 if log_choose(total, held) < MIN_SURPRISE:
                     continue
@@ -279,15 +281,17 @@ def _groups(tally: _Tally, anchors: Anchors) -> list[tuple[list[Place], Anchors,
     by_state = defaultdict(list)
     for place in tally.places:
         by_state[place.state].append(place)
-    groups = [list(tally.places), *by_state.values(), *([place] for place in tally.places)]
-    unique = {sum(tally.places[place] for place in places): places for places in groups}
     by_place = defaultdict(list)
     for anchor in anchors:
         by_place[anchor[0]].append(anchor)
-    return [
-        (places, [anchor for place in places for anchor in by_place[place]], members)
-        for members, places in unique.items()
-    ]
+    groups = {}
+    for places in (list(tally.places), *by_state.values(), *([x] for x in tally.places)):
+        members = sum(tally.places[place] for place in places)
+        own = [anchor for place in places for anchor in by_place[place]]
+        # Where each entity is a kind of its own, most places have an anchor or two.
+        if len(own) >= MIN_CASES:
+            groups[members] = places, own, members
+    return list(groups.values())
 
 
 def _sample_size(sizes: Sequence[int]) -> int:

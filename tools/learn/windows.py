@@ -12,8 +12,9 @@ from .cases import Case, Cases, Question
 from .describing import Describer
 from .findings import Count, Window
 from .judging import ALPHA, WIDE, Judge, Passed, Split, beats, count
-from .recording import ANY_INPUT, spread
+from .recording import ANY_INPUT
 from .search import HOLDS, MAX_SAMPLE, MIN_CASES, Anchors, Proposal, Search
+from .spans import spread
 
 SAME_SHARE = 0.7
 MAX_WINDOWS = 100

@@ -48,6 +48,16 @@ def test_an_outcome_may_be_a_field_or_of_no_player(store, tmp_path, parried, hur
     assert not expect(GAME, run_of(seed=1, early=6), file)
 
 
+def test_a_hail_of_bullets_is_not_searched_one_by_one_and_hides_no_window(store):
+    shots = [
+        {"t": frame / 60, "entity": f"bullet{frame}", "type": "Shot", "heat": frame % 200}
+        for frame in range(0, 6000, 3)
+    ]
+    learned = learn(GAME, imported(store, sorted(parries() + shots, key=lambda line: line["t"])))
+    assert spans(learned) == [("parry", "Active", -9, 0, "OnParried")]
+    assert learned.tried < 2 * learn(GAME, imported(store, parries())).tried
+
+
 def test_presses_with_no_entity_go_to_the_one_that_responds(store):
     lines = [x | {"entity": None} if "input" in x else x for x in parries()]
     [window] = learn(GAME, imported(store, lines)).windows
