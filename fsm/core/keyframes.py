@@ -19,6 +19,8 @@ from .snapshot.saving import save_in_steps
 
 MIN_INTERVAL = 7 * FLICKS_PER_SECOND
 """At 30 frames a second or more, fewer than one frame in 100 copies a world or ends a keyframe."""
+FIRST = 20 * FLICKS_PER_SECOND
+"""Later ones are also spaced by the size of the one before. The first has no size to go by."""
 COMPONENTS_IN_A_FRAME = 3
 TIMERS_IN_A_HOSTED_SECOND = 1000
 """A rerun also updates the host. This many timers stand for that, in spacing the keyframes."""
@@ -28,7 +30,7 @@ class KeyframeMaker:
     """Gives a journal a keyframe as often as it has room for one."""
 
     def __init__(self, journal: Journal, engine: Engine) -> None:
-        self.next_work = MIN_INTERVAL
+        self.next_work = FIRST
         """The time from which `work` has something to do."""
         self._journal = journal
         self._timers_set = engine.context.queue.count

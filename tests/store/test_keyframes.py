@@ -206,7 +206,7 @@ def test_a_frame_saves_only_a_few_components(store, often):
     world = World(GAME, BUNDLED, store=store)
     for number in range(5):
         world.send(Spawn(f"boss{number}", "ash_warden"))
-    world.advance(6.9)
+    world.advance(19.9)
     with patch.object(saving, "_component", wraps=saving._component) as saved:
         for _ in range(200):
             before = saved.call_count

@@ -130,7 +130,7 @@ class _Cover(Struct):
 def pack(snapshot: Snapshot) -> bytes:
     """Return the file: one JSON object, whose last key is a digest of the others."""
     data = encode(snapshot)
-    return data[:-1] + f',"digest":"{_digest(data)}"}}'.encode()
+    return data[:-1] + _ending(_digest(data))
 
 
 def unpack(data: bytes) -> Snapshot:
@@ -138,7 +138,7 @@ def unpack(data: bytes) -> Snapshot:
     cover = class_decoder(_Cover).decode(data)
     if cover.format > FORMAT:
         raise ValueError(f"its format, {cover.format}, needs a newer hitstop")
-    if cover.digest is not None:
+    if cover.digest is not None and not _is_as_packed(data, cover.digest):
         # A game may have kept it within JSON of its own, with other spaces and escapes.
         fields = msgspec.json.decode(data)
         del fields["digest"]
@@ -147,6 +147,14 @@ def unpack(data: bytes) -> Snapshot:
             raise ValueError("it does not match its digest, so it was damaged or edited")
     snapshot: Snapshot = class_decoder(Snapshot).decode(data)
     return snapshot
+
+
+def _is_as_packed(data: bytes, digest: str) -> bool:
+    return isinstance(data, bytes) and _digest(data.removesuffix(_ending(digest)) + b"}") == digest
+
+
+def _ending(digest: str) -> bytes:
+    return b',"digest":' + encode(digest) + b"}"
 
 
 def _digest(data: bytes) -> str:
