@@ -70,6 +70,14 @@ def can_change(kind: Any) -> bool:
 
 
 @cache
+def can_hold_map(kind: type) -> bool:
+    """Say whether a class has a field in which there may be a dict."""
+    parts = list(parts_of(kind))
+    classes = filter(None, map(class_of, parts))
+    return Any in parts or any(issubclass(each, abc.Mapping) for each in classes)
+
+
+@cache
 def can_lose(kind: type) -> bool:
     """Say whether a class has a field in which a value could come back as less, with no error."""
     for annotation in field_types(kind).values():

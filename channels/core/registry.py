@@ -10,10 +10,18 @@ from ...base.errors import DeclarationError, InputError
 from ...content.core.names import Ref
 from .codec import decoder, encode, fields_of
 from .copying import copy_of
-from .declared import can_change, can_lose, declared, require_declared, require_loggable
+from .declared import (
+    can_change,
+    can_hold_map,
+    can_lose,
+    declared,
+    require_declared,
+    require_loggable,
+)
 from .entry import ENVELOPE, STAMP, Command, Entry
 from .losses import loss_in_entry
 from .traits import Trait, names_in, traits_of
+from .values import NotStateError
 
 E = TypeVar("E", bound=Entry)
 
@@ -31,6 +39,8 @@ class Registry:
         self.changeable = frozenset(filter(can_change, self))
         """The types that hold a list or the like, of which the log must keep its own copy."""
         self._lossy = frozenset(filter(can_lose, self))
+        self._ordered = frozenset(filter(can_hold_map, self))
+        """msgspec writes an `OrderedDict` in the order before any `move_to_end`, but not a copy."""
         self.references = {kind: tuple(_references(kind)) for kind in self}
         """The fields of each type that name content, with their sections."""
 
@@ -71,8 +81,8 @@ class Registry:
         except KeyError:
             raise InputError(undeclared(entry)) from None
         try:
-            copy: E = decode(encode(entry))
-        except (msgspec.MsgspecError, TypeError, ValueError):
+            copy: E = decode(encode(copy_of(entry) if kind in self._ordered else entry))
+        except (msgspec.MsgspecError, NotStateError, TypeError, ValueError):
             raise InputError(_fault_in(entry)) from None
         if kind in self._lossy and copy != entry:
             loss = loss_in_entry(entry, copy, entry.type)

@@ -19,6 +19,8 @@ from ...channels.core.builtin import (
     Transitioned,
     TriggerBuffered,
 )
+from ...channels.core.copying import copy_of
+from ...channels.core.declared import can_change
 from ...channels.core.entry import Command, WorldCommand
 from ...channels.core.handlers import CHECKS
 from ...channels.core.outcome import REPLACED, Refusal
@@ -51,6 +53,8 @@ class CommandPlan(Struct, frozen=True):
     """What the engine itself does for it."""
     is_heard: bool
     """Whether any rule handles it."""
+    needs_copy: bool
+    """Whether a rule could keep one of its lists and change it, which must not be the log's."""
     can_refuse_late: bool
     """Whether it may change something first. Table rows decide before they change anything."""
 
@@ -58,14 +62,17 @@ class CommandPlan(Struct, frozen=True):
     def of(cls, kind: type[Command], handlers: Route, blueprints: Collection[Blueprint]) -> Self:
         """Return the plan for a type with these handlers."""
         is_of_world, builtin = issubclass(kind, WorldCommand), Dispatcher.BUILTIN.get(kind)
+        checks = Route.of(kind, blueprints, CHECKS)
+        is_heard = bool(handlers.systems or handlers.components)
         return cls(
-            Route.of(kind, blueprints, CHECKS),
+            checks,
             handlers,
             is_of_world=is_of_world,
             names_content=names_content(kind),
             has_actor=kind is not Spawn and not is_of_world,
             builtin=builtin,
-            is_heard=bool(handlers.systems or handlers.components),
+            is_heard=is_heard,
+            needs_copy=(is_heard or checks.has_methods) and can_change(kind),
             can_refuse_late=bool(
                 handlers.has_methods or kind is Spawn or (builtin and handlers.components)
             ),
@@ -99,6 +106,8 @@ class Dispatcher:
     def attempt(self, command: Command) -> Verdict:
         """Carry the command out. If it is refused, undo what it did and log the refusal."""
         plan, rolls = self._plans[command.__class__], len(self._step.rolls)
+        if plan.needs_copy:
+            command = copy_of(command)
         try:
             actor = self.check(command, plan)
             if plan.can_refuse_late:

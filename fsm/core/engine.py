@@ -10,10 +10,8 @@ from msgspec.structs import replace
 from ...base.exact import ORIGIN
 from ...base.garbage import collector_paused
 from ...channels.core.builtin import Despawned, Faulted, MachineStopped, Refused
-from ...channels.core.copying import Twins, copy_fields, copy_of
 from ...channels.core.entry import Command, Entry
 from ...channels.core.outcome import BUFFERED, Outcome
-from ...channels.core.values import NotStateError
 from ...content.core.content import Content
 from .context import Context
 from .dispatch import Dispatcher
@@ -21,7 +19,7 @@ from .entity import Entity, attach, drop_clock_timers, release
 from .game import Game
 from .machine_runner import RETRY, MachineRunner
 from .retries import ask
-from .runner import Runner
+from .runner import Runner, copy_components
 from .simulation import Simulation
 from .stage import Stage
 from .step import MAX_EVENTS_IN_A_STEP, Step, runaway
@@ -46,10 +44,8 @@ class Engine:
         self.removed: list[object] = []
         """The entities and components that the running step has removed, for `recover`."""
         self._queue = self.context.queue
-        self._changeable = game.registry.changeable
-        self._dispatcher = Dispatcher(
-            game.plans, game.overlay, self.context, self.sim, self.entities
-        )
+        overlay = partial(game.overlay, is_checked=True)
+        self._dispatcher = Dispatcher(game.plans, overlay, self.context, self.sim, self.entities)
         if not is_empty:
             self.add_missing_systems()
 
@@ -66,11 +62,7 @@ class Engine:
         before = step.seq
         try:
             command = step.begin_command(command)
-            if command.__class__ in self._changeable:
-                # A rule may keep a command's list and change it, so it must not be the log's.
-                verdict = self._dispatcher.attempt(copy_of(command))
-            else:
-                verdict = self._dispatcher.attempt(command)
+            verdict = self._dispatcher.attempt(command)
             if step.events or step.removals or step.waiting or self._queue.immediate:
                 self._settle(before)
         except BaseException as error:
@@ -126,19 +118,14 @@ class Engine:
         step, context, queue = twin.step, twin.context, twin.context.queue
         step.flicks, step.seq, queue.count = self.step.flicks, self.step.seq, self._queue.count
         runners: dict[Runner, Runner] = {}
-        twins: Twins = {}
-        for old in (self.root, *self.entities.values()):
+        entities = (self.root, *self.entities.values())
+        components = iter(copy_components([r for e in entities for r in e.runners.values()]))
+        for old in entities:
             new = twin.add_entity(old.id, old.kind, old.section)
             new.place(old.position)
             new.born, new.clock, new.rolls = old.born, old.clock, old.rolls.copy()
             for slot, runner in old.runners.items():
-                component = runner.component.__copy__()
-                if not runner.blueprint.is_flat:
-                    try:
-                        copy_fields(component, runner.blueprint.open_fields, twins)
-                    except (NotStateError, RecursionError):
-                        runner.require_state()
-                        raise
+                component = next(components)
                 copied = runner.copy(component, new, step, queue)
                 runners[runner] = new.runners[slot] = copied
                 # As `bind` does. A call for each would be a tenth of the copy's time.

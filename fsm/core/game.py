@@ -184,8 +184,15 @@ class Game:
         """
         return inspect_content(source, self.catalog, game=self).findings
 
-    def overlay(self, content: Content, items: Mapping[str, Any]) -> Content:
-        """Return the content with these items added or replaced. Raises `ContentError`."""
+    def overlay(
+        self, content: Content, items: Mapping[str, Any], *, is_checked: bool = False
+    ) -> Content:
+        """Return the content with these items added or replaced. Raises `ContentError`.
+
+        Items that were checked, as those of a stored run were, may have fields that are gone.
+        """
+        if is_checked:
+            return self.catalog.trust(items, content)
         return self.catalog.inspect([Document(items)], content).require()
 
     def diagram(self, machine: str) -> str:

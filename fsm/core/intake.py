@@ -48,4 +48,5 @@ def _require_known_content(command: Command, game: Game, content: Content) -> No
             cause, path = f"{name!r}: not one of the {section}", (command.type, field)
             raise ContentError([Finding("unknown_id", cause, did_you_mean(name, known), path)])
     if isinstance(command, ReloadContent):
-        game.overlay(content, command.content)
+        # One with a `seq` comes from a log, as in a rerun.
+        game.overlay(content, command.content, is_checked=bool(command.seq))

@@ -1,5 +1,6 @@
 """The engine's half of a component: its place in the world, and its timers."""
 
+from collections.abc import Iterable
 from typing import Any, Protocol, Self, get_args
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec.structs import astuple, force_setattr
 from ...base.timing import Time
 from ...channels.core.clock import Clock
 from ...channels.core.codec import plain
-from ...channels.core.copying import back_up_fields, put_back
+from ...channels.core.copying import Twins, back_up_fields, copy_fields, put_back
 from ...channels.core.dumping import Dumper
 from ...channels.core.values import NotStateError
 from .blueprint import Blueprint
@@ -139,6 +140,25 @@ class Runner(Struct, eq=False):
                 force_setattr(component, name, old)
         if contents:
             put_back(contents)
+
+
+def copy_components(runners: Iterable[Runner]) -> list[Any]:
+    """Return copies that are in no world yet. A list that two of them share is one in the copies.
+
+    Raises a `NotStateError` that names the field.
+    """
+    copies = []
+    twins: Twins = {}
+    for runner in runners:
+        component = runner.component.__copy__()
+        if not runner.blueprint.is_flat:
+            try:
+                copy_fields(component, runner.blueprint.open_fields, twins)
+            except (NotStateError, RecursionError):
+                runner.require_state()
+                raise
+        copies.append(component)
+    return copies
 
 
 def require_name(name: object, what: str) -> str:

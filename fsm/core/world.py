@@ -227,7 +227,7 @@ class World(WorldForHosts, WorldForTools):
     def checksum(self) -> str:
         """Return a hash of the state, with the host's. It is equal for equal states, anywhere.
 
-        Raises `WorldError` if the world has faulted.
+        Raises as `snapshot` does.
         """
         self._require_sound()
         parked = self.parked_host(is_quick=False)
