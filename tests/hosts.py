@@ -111,6 +111,7 @@ class WithAsset(Road):
     def setup(self):
         super().setup()
         self.sound = threading.Lock()
+        self.stream = iter([])  # Not even a copy can have this.
 
 
 class WithClosure(Road):

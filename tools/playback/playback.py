@@ -125,7 +125,7 @@ class Playback:
         else:
             twin.world = self.world.copy()
             parked = twin.world.parked_host()
-            if parked and parked.problem and self.host:
+            if parked and not parked.is_whole and self.host:
                 twin._host = self.host.copy()
                 twin.world = twin._host.world
         twin.bot = None

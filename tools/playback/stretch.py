@@ -13,7 +13,9 @@ from ...channels.core.entry import Command, Entry, is_input
 from ...channels.core.values import NotStateError
 from ...fsm.core.errors import WorldError
 from ...fsm.core.hosting.catching_up import HostRerun, InputTest
+from ...fsm.core.hosting.foreign import SharedImages
 from ...fsm.core.hosting.host import Host, has_own_save
+from ...fsm.core.hosting.keeper import share_images
 from ...fsm.core.rerun import Unlogged
 from ...fsm.core.world import World
 from .naming import Named, Names, kind_of
@@ -125,8 +127,10 @@ class Stretch:
         end: int,
         is_input: InputTest = is_input,
         unlogged: Unlogged | None = None,
+        images: SharedImages | None = None,
     ) -> None:
         self.start = Playback(start)
+        self._images = images
         self.is_input = is_input
         self.control_failure: str | None = None
         """If it sends the recorded contacts because the run's host does not repeat them, why."""
@@ -165,6 +169,11 @@ class Stretch:
         if isinstance(start, Host) and has_own_save(start):
             # The host has now been to the end, so this one fails if `load` leaves anything out.
             self._follow(self.start.copy(), log, unlogged or {})
+
+    @property
+    def is_spoilt(self) -> bool:
+        """Whether a playback has painted on an image that all share, so none can be trusted."""
+        return bool(self._images and self._images.were_painted())
 
     def playback(self, without: Command) -> Playback:
         """Return a new playback of the record from its start, without one command."""
@@ -215,7 +224,7 @@ class Stretch:
 
 
 def stretches(
-    host: Host | Callable[[], Host] | None,
+    host: Callable[[], Host] | None,
     world: Callable[[], World],
     log: Sequence[Entry],
     end: int,
@@ -225,15 +234,22 @@ def stretches(
     """Yield the ways to play a log again, the most faithful first. Raises `ControlError`.
 
     One is through the host, if that repeats the log. The other sends the recorded contacts too.
-    A host is left as it is. A function that makes one may raise `WorldError`.
+    If the first `is_spoilt`, one with images of its own for each playback comes between.
+    The function that makes a host may raise `WorldError`.
     """
     failure = None
-    if host:
+    shares_images = True
+    while host:
+        images = failure = None
         try:
-            start = host.copy() if isinstance(host, Host) else host()
-            yield Stretch(start, log, end, is_input, unlogged)
+            start = host()
+            images = share_images(start) if shares_images else None
+            yield Stretch(start, log, end, is_input, unlogged, images)
         except (WorldError, NotStateError) as error:
             failure = str(error)
+        if not (images and images.were_painted()):
+            break
+        shares_images = False
     with_contacts = Stretch(world(), log, end, is_input, unlogged)
     with_contacts.control_failure = failure
     yield with_contacts

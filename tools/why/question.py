@@ -87,7 +87,8 @@ def when_it_works(
         raise InputError(f"the log after the world's seq {start.seq} has no seq {seq}")
     end = (asked.time + 2 * reach + FOLLOW_UP).flicks
     near = [entry for entry in later if entry.flicks <= end]
-    ways = stretches(host, lambda: start, near, end, host.is_input if host else is_input)
+    is_players = host.is_input if host else is_input
+    ways = stretches(host.copy if host else None, lambda: start, near, end, is_players)
     try:
         answer, _ = ask(ways, seq, Asked(reach, None, want, None))
     except ControlError as error:
@@ -117,6 +118,10 @@ def ask(ways: Iterable[Stretch], seq: int, asked: Asked) -> tuple[Answer, Stretc
     host_failure = None
     for stretch in ways:
         answer = _answer(stretch, stretch.entries[seq], asked)
+        if stretch.is_spoilt:
+            if asked.cache:
+                asked.cache.clear()
+            continue
         if answer.timings or not (answer.untried and stretch.start.host):
             break
         host_failure = answer.untried

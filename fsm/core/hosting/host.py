@@ -200,19 +200,19 @@ class Host:
     def copy(self) -> Self:
         """Return an independent host in the same state, on a copy of the world. It has no bot.
 
-        A host with its own `save` is set up anew. One that cannot be saved plays its inputs again,
-        and raises `NotStateError` if that does not lead to the same world.
+        A host with its own `save` is set up anew. One that cannot be copied plays its inputs
+        again, and raises `NotStateError` if that does not lead to the same world.
         """
         world = self.world.copy()
         parked = world.parked_host()
         assert parked
-        if parked.problem:
+        if not parked.is_whole:
             return cast("Self", self._keeper.play_again(parked.problem))
         if has_own_save(self):
             return type(self)(world)
         twin = object.__new__(type(self))
         keeper = Keeper(twin, world, self.settings)
-        keeper.is_found_sound = True
+        keeper.last_parked = parked
         keeper.take(parked)
         return twin
 

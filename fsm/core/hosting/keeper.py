@@ -17,6 +17,7 @@ from ....content.core.schema import Schema
 from ..rerun import ControlError
 from ..world import World
 from .catching_up import catch_up, find_start, hosted_origin, replay
+from .foreign import SharedImages
 from .listeners import Listeners
 from .parking import HostState, ParkedHost, park
 from .seat import Past, Seat
@@ -46,7 +47,9 @@ class Keeper(Live):
         """True between the two halves of an update, in which subscribers may save."""
         self.is_updating = False
         """True within `move` and `collide`."""
-        self.is_found_sound = False
+        self.images: SharedImages | None = None
+        """If a tool sets it, the host's copies share its images."""
+        self.last_parked: ParkedHost | None = None
         self.sit(world)
 
     def sit(self, world: World) -> None:
@@ -92,14 +95,15 @@ class Keeper(Live):
         """Return a copy of the host's state. See `Seat.parked`."""
         host, projections = self.host, self.listeners.projections()
         state = HostState({}, projections, host.updated_at, self.must_collide, self.draws, [])
-        parked = park(host, state, is_trusted=is_quick and self.is_found_sound)
-        self.is_found_sound = not parked.problem
+        parked = park(host, state, self.images, self.last_parked if is_quick else None)
+        self.last_parked = parked
         return parked._replace(is_updating=True) if self.is_updating else parked
 
     def take(self, parked: ParkedHost) -> None:
         """Give the host this state, and finish what was under way. Raises `NotStateError`."""
-        if parked.problem:
+        if not parked.is_whole:
             raise NotStateError(parked.problem)
+        self.images = parked.images
         host = self.host
         state = parked.state_for(host)
         host.updated_at = state.updated_at
@@ -123,11 +127,11 @@ class Keeper(Live):
         if len(past.inputs) % INPUTS_KEPT == 0 and not self.world.is_delivering:
             origin = self.world.copy()
             parked = origin.parked_host()
-            if origin.seat and parked and not parked.problem:
+            if origin.seat and parked and parked.is_whole:
                 origin.seat.past = None
                 self.seat.past = Past(origin, [])
 
-    def play_again(self, problem: str) -> "Host":
+    def play_again(self, problem: str | None) -> "Host":
         """Return a new host that has had the same inputs. Raises `NotStateError` if it differs."""
         world, past = self.world, self.seat.past
         can_begin = past and (past.origin.parked_host() or not past.origin.seq)
@@ -144,7 +148,7 @@ class Keeper(Live):
 def attach(host: "Host", world: World, settings: GivenSettings) -> None:
     """Set a host up, and bring it to where the world stands, in the most exact way there is."""
     parked, history = world.parked_host(), world.history
-    if parked and not (parked.problem and history):
+    if parked and (parked.is_whole or not history):
         _set_up(host, world, parked.settings if settings is None else settings).take(parked)
         return
     start = find_start(history.read(), type(host)) if history and world.seq else None
@@ -167,6 +171,12 @@ def move_host(host: "Host", world: World) -> None:
     keeper.listeners.error = None
     keeper.sit(world)
     keeper.take(parked)
+
+
+def share_images(host: "Host") -> SharedImages:
+    """Let the copies of a host share its images from now on. The caller must check on them."""
+    images = host._keeper.images = SharedImages()
+    return images
 
 
 def _set_up(host: "Host", world: World, settings: GivenSettings) -> Keeper:
