@@ -97,21 +97,22 @@ def fork(
         changed_at = branch
     keeper = _ChangeKeeper(content_changes(game, changes), new if given else None, branch or ZERO)
 
-    script, control_failure = original.controlled_script()
-    if reload:
-        script.add(reload)
-    archive = _Forking(store, run.id)
-    seed = run.setup.seed
-    world = World(game, tuning.content, store=archive, seed=seed, commit_interval=_COMMIT_INTERVAL)
-    with world:
-        if control_failure:
-            note_control_failure(world, control_failure)
-        playback = _ForkPlayback(world, script, keeper)
-        if is_hosted:
-            playback.start_host(tuning, seed)
-        elif has_reports(game, script.types):
-            AssumptionWatch(world, run, changed_at)
-        playback.play(end.flicks, on_step)
+    with original.controlled_script() as (script, control):
+        if reload:
+            script.add(reload)
+        archive, seed = _Forking(store, run.id), run.setup.seed
+        with World(
+            game, tuning.content, store=archive, seed=seed, commit_interval=_COMMIT_INTERVAL
+        ) as world:
+            playback = _ForkPlayback(world, script, keeper)
+            if is_hosted:
+                playback.start_host(tuning, seed)
+            elif has_reports(game, script.types):
+                AssumptionWatch(world, run, changed_at)
+            playback.play(end.flicks, on_step)
+            control_failure = control()
+            if control_failure:
+                note_control_failure(world, control_failure)
 
     unanswered = (
         Lost(command, f"what it answered, seq {command.answers}, does not happen")

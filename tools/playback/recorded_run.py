@@ -1,12 +1,15 @@
 """A whole run, ready to be played again on other content."""
 
+from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
 from ...base.errors import InputError
+from ...base.timing import Time
 from ...channels.core.builtin import Faulted, StartHost
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
@@ -21,10 +24,15 @@ from ...fsm.core.hosting.catching_up import (
 )
 from ...fsm.core.rerun import ControlError
 from ...store.run import Run
+from .alongside import Control, alongside, has_spare_core
 from .stored_script import StoredScript
 from .tuning import Tuning
 
 Player = Literal["bot", "host", "recording"]
+
+LONG_ENTRIES = 5000
+LONG_DURATION = Time(60)
+"""From either on, a control takes far longer than it does to start a process."""
 
 
 class RecordedRun:
@@ -38,13 +46,18 @@ class RecordedRun:
         self.played_by = _player(game, self._start)
         self._control = _control_of(game, run.id, self.summary.entries)
 
-    def controlled_script(self) -> tuple[StoredScript, str | None]:
-        """Return its script, and why a rerun with no change does not repeat it, if it does not."""
-        control = self._control
-        log = self.entries() if control.is_done else self._controlled(self.entries())
-        script = StoredScript(self._game, self._run, log, self._is_sent)
-        control.is_done = True
-        return script, control.failure
+    @contextmanager
+    def controlled_script(self) -> Iterator[tuple[StoredScript, Control]]:
+        """Give its script, and what returns why a rerun with no change does not repeat it."""
+        known = self._control
+        is_long = self.summary.entries >= LONG_ENTRIES or self.summary.duration >= LONG_DURATION
+        if known.is_done or not (is_long and has_spare_core()):
+            log = self.entries() if known.is_done else self._controlled(self.entries())
+            yield StoredScript(self._game, self._run, log, self._is_sent), lambda: known.failure
+            return
+        with alongside(self._run_control) as result:
+            script = StoredScript(self._game, self._run, self.entries(), self._is_sent)
+            yield script, lambda: known.finish(result())
 
     def tuning(self, content: Content | None = None) -> Tuning:
         """Return the run's settings, with this content or its own. Raises `InputError`."""
@@ -63,15 +76,21 @@ class RecordedRun:
             return is_reload(command)
         return is_pressed(command, self._start, self._game.host)
 
+    def _run_control(self) -> str | None:
+        deque(self._controlled(self.entries()), maxlen=0)
+        return self._control.failure
+
     def _controlled(self, log: Iterator[Entry]) -> Iterator[Entry]:
         """Pass the record on, and note where a rerun parts from it."""
         game, run = self._game, self._run
+        failure = None
         try:
             if not (self._start and self._host_repeats_all(self._start)):
                 world = first_world(game, run.setup)
                 yield from world.following(log, run.history(game).added_fields)
         except (ControlError, InputError) as error:
-            self._control.failure = str(error)
+            failure = str(error)
+        self._control.finish(failure)
         yield from log
 
     def _host_repeats_all(self, start: StartHost) -> bool:
@@ -102,6 +121,10 @@ def _player(game: Game, start: StartHost | None) -> Player:
 class _Control:
     is_done: bool = False
     failure: str | None = None
+
+    def finish(self, failure: str | None) -> str | None:
+        self.failure, self.is_done = failure, True
+        return failure
 
 
 @lru_cache(maxsize=8)
