@@ -177,21 +177,37 @@ public static class Games
     public static void Flood()
     {
         var recorder = ToServer();
-        var world = new RemoteWorld("token", url: url);
         var fields = new { text = new string('灯', 2000) };
-        long before = GC.GetTotalMemory(true), refused = 0;
-        for (frame = 1; frame <= 20000; frame++)
-        {
-            recorder.Event("boss", "tick", fields);
-            world.Advance(1 / 60.0);
-            if (frame <= 3000 && !world.Send("poke", fields)) refused++;
-        }
+        long before = GC.GetTotalMemory(true);
+        for (frame = 1; frame <= 20000; frame++) recorder.Event("boss", "tick", fields);
         long grown = GC.GetTotalMemory(true) - before;
-        Reach($"{grown} {recorder.Pending} {refused} {world.Pending} {world.Close(0)}");
+        Reach($"{grown} {recorder.Pending}");
         WaitUntil(() => recorder.Pending == 0);
         recorder.Event("boss", "after");
         recorder.State("boss", "skill", "Idle", fields: new { position = "nowhere" });
-        Close(recorder);
+        Console.WriteLine(recorder.Close(60));
+    }
+
+    /// <summary>It never closes its recorder, whose folder cannot be made.</summary>
+    public static void Blocked() => Recorder.ToFile("taken/fight.jsonl", () => 1).Event("boss", "roar");
+
+    /// <summary>Sends more commands than a recorder would keep of lines, and closes while they wait.</summary>
+    public static void Backlog()
+    {
+        var world = new RemoteWorld("token", url: url);
+        var reasons = new List<string>();
+        Action<JsonObject> note = outcome => reasons.Add(outcome.Text("reason") ?? "ok");
+        world.Send("spawn", new { entity = "hero", kind = "keeper" }, note);
+        WaitUntil(() => world.Pending == 0);
+        Reach("connected");
+        for (int i = 0; i < 100; i++)
+        {
+            world.Send("despawn", new { entity = i + new string('x', 50000) }, note);
+            world.Advance(0.5);
+        }
+        Console.WriteLine($"{world.Close(0.2)} {world.Send("despawn", new { entity = "hero" }, note)}");
+        world.Poll();
+        foreach (var same in reasons.GroupBy(reason => reason)) Console.WriteLine($"{same.Count()} {same.Key}");
     }
 
     public static void Drive()

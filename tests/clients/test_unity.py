@@ -197,22 +197,52 @@ def test_a_frozen_server_costs_bounded_memory_and_the_run_counts_what_was_droppe
     server = serve("--observe")
     server.send_signal(signal.SIGSTOP)
     game = play("Flood", server.url)
-    *counts, was_stored = game.reached().split()
-    grown, kept, refused, commands = map(int, counts)
-    # The game wrote 92 MB, and each of its two clients may keep 8 MB, which the heap rounds up.
-    assert grown < 30e6
-    assert (refused + commands, was_stored) == (3000, "False")
-    assert refused > 0
+    grown, kept = map(int, game.reached().split())
+    # The game wrote 80 MB, and may keep 8 MB, which the heap rounds up.
+    assert grown < 20e6
     server.kill()
     server.wait()
     serve("--observe")
     game.go_on()
-    _, warnings = game.finish()
+    printed, warnings = game.finish()
+    assert printed == ["False"]
     *ticks, gap, after = stored("tick", "lines_dropped", "after")
     assert (len(ticks), gap["count"], after["type"]) == (kept, 20_000 - kept, "after")
     assert warnings.count("new lines are dropped") == 1
     assert "a line is left out: position is 'nowhere'" in warnings
-    assert "closed before all was stored" in warnings
+
+
+def test_commands_that_wait_at_close_are_saved_and_can_be_applied_once_each(play, serve, tmp_path):
+    server = serve()
+    game = play("Backlog", server.url)
+    assert game.reached() == "connected"
+    # Once it wakes, it applies a frame of which the game never hears.
+    server.send_signal(signal.SIGSTOP)
+    game.go_on()
+    printed, warnings = game.finish()
+    server.send_signal(signal.SIGCONT)
+    saved = tmp_path / "token.unsent-frames.jsonl"
+    assert printed == ["False False", "1 ok", "100 unsent", "1 closed"]
+    assert f"100 still waited, and are in {saved}" in warnings
+    assert "despawn is not sent" in warnings
+
+    manual = (ROOT / "docs" / "reference" / "socket.md").read_text("utf-8")
+    [resend] = re.findall(r"```py\n(.*?)```", manual, re.DOTALL)
+    resend = resend.replace("Logs/hitstop.token", "token").replace("Logs/hitstop", "token")
+    exec(resend.replace("ws://127.0.0.1:7474/socket", server.url), {})
+    sent = [(entry["t"], entry["entity"].rstrip("x")) for entry in stored("despawn")]
+    assert sent == [(n / 2, str(n)) for n in range(100)]
+
+
+def test_lines_that_their_file_refuses_are_saved_elsewhere_with_no_close(
+    play, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    (tmp_path / "taken").touch()
+    saved = tmp_path / "data/hitstop/fight.unsent.jsonl"
+    assert f"1 still waited, and are in {saved}" in play("Blocked").finish()[1]
+    assert cli("import", saved).status == 0
+    assert len(stored("roar")) == 1
 
 
 def test_lines_that_no_server_took_are_left_in_a_file(play, serve, tmp_path):

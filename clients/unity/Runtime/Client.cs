@@ -1,11 +1,12 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Threading;
 
 namespace HitstopClient
 {
     /// <summary>
-    /// A bounded queue, and a thread that empties it. The game adds to the queue, and the thread
+    /// A queue, and a thread that empties it. The game adds to the queue, and the thread
     /// removes an item only once it is stored. Gate guards all that they share, and is never held
     /// during I/O, so the game does not wait for a disk or a server.
     /// </summary>
@@ -28,8 +29,8 @@ namespace HitstopClient
         readonly HashSet<string> warned = new HashSet<string>();
         readonly CancellationTokenSource stop = new CancellationTokenSource();
         Thread thread;
-        int queuedCharacters;
-        volatile bool isFinished;
+        long queuedCharacters;
+        volatile bool isFinished, hasLeftOut;
 
         internal Client() { }
 
@@ -41,29 +42,74 @@ namespace HitstopClient
 
         internal bool IsClosed { get; private set; }
 
-        /// <summary>Takes no more, waits for the rest to be stored, and returns whether it was.</summary>
+        /// <summary>
+        /// Takes no more, waits for the rest to be stored, and returns whether all was. If nothing is
+        /// stored for `timeoutSeconds`, it writes the rest to a file, and a warning says where.
+        /// </summary>
         public bool Close(double timeoutSeconds = 2)
         {
             lock (Gate)
             {
-                if (IsClosed) return isFinished;
+                if (IsClosed) return isFinished && !hasLeftOut;
                 OnClosing();
                 IsClosed = true;
                 Monitor.Pulse(Gate);
             }
-            if (thread.Join(TimeSpan.FromSeconds(timeoutSeconds))) return isFinished;
+            AppDomain.CurrentDomain.ProcessExit -= CloseOnExit;
+            AppDomain.CurrentDomain.DomainUnload -= CloseOnExit;
+            int before;
+            do
+            {
+                before = Pending;
+                if (thread.Join(TimeSpan.FromSeconds(timeoutSeconds))) return isFinished && !hasLeftOut;
+            } while (Pending < before);
             stop.Cancel();
-            OnWarning($"hitstop: {thread.Name}: closed before all was stored. {Pending} still waited{Rescue()}");
+            OnWarning($"hitstop: {thread.Name}: closed before all was stored. {Rescue()}");
             return false;
         }
 
         /// <summary>Calls Close.</summary>
         public void Dispose() => Close();
 
+        void CloseOnExit(object sender, EventArgs arguments) => Close();
+
         internal virtual void OnClosing() { }
 
-        /// <summary>Keeps what could not be stored, if it can, and returns the end of a warning.</summary>
-        internal virtual string Rescue() => "";
+        /// <summary>Saves what was not stored, and returns the end of a warning.</summary>
+        internal abstract string Rescue();
+
+        /// <summary>Writes lines to the path, or else to the user's own data folder. Says where they are.</summary>
+        internal static string Save(List<string> lines, string path)
+        {
+            string data = Environment.GetFolderPath(
+                Environment.SpecialFolder.LocalApplicationData, Environment.SpecialFolderOption.DoNotVerify);
+            string failure = "";
+            foreach (string place in new[] { path, Path.Combine(data, "hitstop", Path.GetFileName(path)) })
+            {
+                try
+                {
+                    MakeWayFor(place);
+                    File.WriteAllText(place, string.Join("\n", lines) + "\n");
+                    return $"are in {place}";
+                }
+                catch (Exception error)
+                {
+                    failure = error.Message;
+                }
+            }
+            return $"cannot be saved: {failure}";
+        }
+
+        /// <summary>Makes the path's folder, and gives a file that is there a number.</summary>
+        internal static void MakeWayFor(string path)
+        {
+            Directory.CreateDirectory(Path.GetDirectoryName(path));
+            for (int number = 1; File.Exists(path); number++)
+            {
+                string numbered = Path.ChangeExtension(path, number + Path.GetExtension(path));
+                if (!File.Exists(numbered)) File.Move(path, numbered);
+            }
+        }
 
         internal List<Item> PeekAll() => new List<Item>(queue);
 
@@ -72,14 +118,29 @@ namespace HitstopClient
         {
             thread = new Thread(() => Retry(work)) { Name = destination, IsBackground = true };
             thread.Start();
+            // A game may end with no Close. Unity's editor unloads the domain when scripts are reloaded.
+            AppDomain.CurrentDomain.ProcessExit += CloseOnExit;
+            AppDomain.CurrentDomain.DomainUnload += CloseOnExit;
         }
+
+        internal void WaitForThread() => thread.Join();
 
         /// <summary>Gives each warning once, so that a fault in every frame does not flood the log.</summary>
         internal void Warn(string message)
         {
             lock (warned)
-                if (warned.Count >= MaxWarnings || !warned.Add(message)) return;
+            {
+                if (warned.Count >= MaxWarnings) message = "further warnings are not shown";
+                if (!warned.Add(message)) return;
+            }
             OnWarning($"hitstop: {thread.Name}: {message}");
+        }
+
+        /// <summary>Warns that something will never be stored. Close then returns false.</summary>
+        internal void WarnOfLoss(string message)
+        {
+            hasLeftOut = true;
+            Warn(message);
         }
 
         internal bool IsHalfEmpty => queuedCharacters <= MaxQueuedCharacters / 2;

@@ -15,7 +15,9 @@ namespace HitstopClient
 
         public Connection(CancellationToken stop) { this.stop = stop; }
 
-        /// <summary>Connects, says hello with these members, and returns the welcome.</summary>
+        public static JsonWriter Hello() => new JsonWriter().Add("type", "hello").Add("protocol", 1);
+
+        /// <summary>Connects, says this hello with the token, and returns the welcome.</summary>
         public JsonObject Open(Uri url, string tokenFile, JsonWriter hello)
         {
             // The server makes this file, and may start after the game.
@@ -24,7 +26,7 @@ namespace HitstopClient
             string token = File.ReadAllText(tokenFile).Trim();
             socket.Options.Proxy = null;
             socket.ConnectAsync(url, stop).Wait(stop);
-            return Ask(hello.Add("type", "hello").Add("protocol", 1).Add("token", token).ToString());
+            return Ask(hello.Add("token", token).ToString());
         }
 
         /// <summary>Sends a message and returns its reply. Any error but the expected one is thrown.</summary>

@@ -19,22 +19,23 @@ namespace HitstopClient
 
         readonly Func<double> clock;
         readonly Func<long> frame;
+        readonly string rescuePath;
         double now;
         double? origin;
         long? frameNow;
         long seq, dropped;
-        string rescuePath;
 
         // Only the client's thread uses these.
         string run;
         long storedLines, storedBytes;
         bool hasMadeFile;
 
-        Recorder(Func<double> clock, Func<long> frame)
+        Recorder(Func<double> clock, Func<long> frame, string path)
         {
             if (clock == null) throw new ArgumentNullException(nameof(clock));
             this.clock = clock;
             this.frame = frame;
+            rescuePath = Path.GetFullPath(Path.ChangeExtension(path, "unsent.jsonl"));
         }
 
         /// <summary>Records to a file for `hitstop import`. A file that is there gets a number, and is kept.</summary>
@@ -42,7 +43,7 @@ namespace HitstopClient
         /// <param name="frame">Returns the game's frame number.</param>
         public static Recorder ToFile(string path, Func<double> clock, Func<long> frame = null)
         {
-            var recorder = new Recorder(clock, frame);
+            var recorder = new Recorder(clock, frame, path);
             string fullPath = Path.GetFullPath(path);
             recorder.Start(fullPath, stop => recorder.WriteFile(fullPath, stop));
             return recorder;
@@ -52,9 +53,8 @@ namespace HitstopClient
         public static Recorder ToServer(
             string tokenFile, Func<double> clock, Func<long> frame = null, string url = DefaultUrl)
         {
-            var recorder = new Recorder(clock, frame);
+            var recorder = new Recorder(clock, frame, tokenFile);
             var address = new Uri(url);
-            recorder.rescuePath = Path.GetFullPath(Path.ChangeExtension(tokenFile, "unsent.jsonl"));
             recorder.Start(url, stop => recorder.SendLines(address, tokenFile, stop));
             return recorder;
         }
@@ -96,24 +96,14 @@ namespace HitstopClient
 
         internal override void OnClosing() => NoteDroppedLines();
 
-        /// <summary>Writes the lines that the server never took to a file beside the token.</summary>
         internal override string Rescue()
         {
             List<string> lines;
             lock (Gate) lines = PeekAll().ConvertAll(item => item.Json);
-            if (rescuePath == null || lines.Count == 0) return "";
+            if (lines.Count == 0) return "No line waited";
             // Causes name lines by their numbers, which go on from this one.
             lines[0] = JsonWriter.WithFirst("seq", seq - lines.Count + 1, lines[0]);
-            try
-            {
-                MakeWayFor(rescuePath);
-                File.WriteAllText(rescuePath, string.Join("\n", lines) + "\n");
-                return $", and are in {rescuePath}, for `hitstop import`";
-            }
-            catch (Exception error)
-            {
-                return $", and cannot be saved: {error.Message}";
-            }
+            return $"{lines.Count} still waited, and {Save(lines, rescuePath)}. `hitstop import` reads such a file";
         }
 
         static string OrNone(string name) => string.IsNullOrEmpty(name) ? "none" : name;
@@ -122,6 +112,7 @@ namespace HitstopClient
         {
             lock (Gate)
             {
+                // Objects that are disabled as the game quits still call this.
                 if (IsClosed) return 0;
                 ReadClock();
                 if (dropped > 0 && IsHalfEmpty) NoteDroppedLines();
@@ -133,7 +124,7 @@ namespace HitstopClient
                         Enqueue(new Item { Json = json });
                         return ++seq;
                     }
-                    Warn("the queue is full, so new lines are dropped");
+                    WarnOfLoss("the queue is full, so new lines are dropped");
                 }
                 dropped++;
                 return 0;
@@ -208,7 +199,7 @@ namespace HitstopClient
         {
             using (var connection = new Connection(stop))
             {
-                var hello = new JsonWriter().Add("observe", true).Add("run", run);
+                var hello = Connection.Hello().Add("observe", true).Add("run", run);
                 run = connection.Open(url, tokenFile, hello).Text("run");
                 List<string> lines;
                 do
@@ -242,16 +233,6 @@ namespace HitstopClient
                     MarkStored(lines.Count);
                 }
                 stop.ThrowIfCancellationRequested();
-            }
-        }
-
-        static void MakeWayFor(string path)
-        {
-            Directory.CreateDirectory(Path.GetDirectoryName(path));
-            for (int number = 1; File.Exists(path); number++)
-            {
-                string numbered = Path.ChangeExtension(path, number + Path.GetExtension(path));
-                if (!File.Exists(numbered)) File.Move(path, numbered);
             }
         }
     }

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Threading;
 
 namespace HitstopClient
@@ -21,9 +22,11 @@ namespace HitstopClient
         static readonly string[] commandKeys = { "do", "at" };
 
         readonly Queue<Action> deliveries = new Queue<Action>();
+        readonly string rescuePath;
+        readonly bool yIsUp;
         double elapsed;
 
-        // Only the client's thread uses these.
+        // Only the client's thread uses these, until it has ended.
         readonly string name = Guid.NewGuid().ToString("N");
         string run;
         double origin, played;
@@ -37,7 +40,9 @@ namespace HitstopClient
         public RemoteWorld(string tokenFile, bool yIsUp = false, string url = DefaultUrl)
         {
             var address = new Uri(url);
-            Start(url, stop => SendFrames(address, tokenFile, yIsUp, stop));
+            this.yIsUp = yIsUp;
+            rescuePath = Path.GetFullPath(Path.ChangeExtension(tokenFile, "unsent-frames.jsonl"));
+            Start(url, stop => SendFrames(address, tokenFile, stop));
         }
 
         /// <summary>Gets each entry of this driver's frames once and in order, during Advance or Poll.</summary>
@@ -53,23 +58,25 @@ namespace HitstopClient
             Poll();
         }
 
-        /// <summary>Queues a command for now. Returns false if the queue is full or the client is closed.</summary>
+        /// <summary>Queues a command for now. Returns false, with a warning, if the client is closed.</summary>
         /// <param name="onOutcome">Gets `accepted`, `reason` and `margin`, during a later Advance or Poll.</param>
         public bool Send(string command, object fields, Action<JsonObject> onOutcome = null)
         {
             string json = new JsonWriter().Add("do", command ?? "").AddMembers(fields, commandKeys).ToString();
             lock (Gate)
             {
-                if (IsClosed) return false;
-                if (HasRoomFor(json))
+                if (IsClosed)
                 {
-                    Enqueue(new Command { Json = json, Elapsed = elapsed, OnOutcome = onOutcome });
-                    Monitor.Pulse(Gate);
-                    return true;
+                    Warn($"{command} is not sent, as the world is closed");
+                    if (onOutcome != null) deliveries.Enqueue(() => onOutcome(NotApplied("closed")));
+                    return false;
                 }
+                // A command is never dropped, as all that follows depends on it.
+                if (!HasRoomFor(json)) Warn("over 4 million characters of commands wait for the server, in memory");
+                Enqueue(new Command { Json = json, Elapsed = elapsed, OnOutcome = onOutcome });
+                Monitor.Pulse(Gate);
+                return true;
             }
-            Warn("the queue is full, so new commands are refused");
-            return false;
         }
 
         /// <summary>Calls the handlers, on this thread, for the entries and outcomes that have arrived.</summary>
@@ -91,12 +98,33 @@ namespace HitstopClient
             lock (Gate) Monitor.Pulse(Gate);
         }
 
-        void SendFrames(Uri url, string tokenFile, bool yIsUp, CancellationToken stop)
+        /// <summary>Saves the messages that were left to send. Sent later, they apply each command once.</summary>
+        internal override string Rescue()
+        {
+            WaitForThread();
+            int count = Pending;
+            if (count == 0) return "No command waited";
+            var messages = new List<string> { Hello().ToString() };
+            suspects = 0;
+            for (var frame = unanswered ?? NextFrame(); frame != null; frame = NextFrame())
+            {
+                messages.Add(frame.Json);
+                played = frame.Elapsed;
+                lock (Gate) frame.Commands.ForEach(command => FinishCommand(NotApplied("unsent")));
+            }
+            return $"{count} still waited, and {Save(messages, rescuePath)}";
+        }
+
+        JsonWriter Hello() => Connection.Hello().Add("client", name).Add("run", run).Add("up", yIsUp ? "y" : "z");
+
+        static JsonObject NotApplied(string reason, string message = null) => JsonObject.Parse(
+            new JsonWriter().Add("accepted", false).Add("reason", reason).Add("message", message).ToString());
+
+        void SendFrames(Uri url, string tokenFile, CancellationToken stop)
         {
             using (var connection = new Connection(stop))
             {
-                var hello = new JsonWriter().Add("client", name).Add("run", run).Add("up", yIsUp ? "y" : "z");
-                var welcome = connection.Open(url, tokenFile, hello);
+                var welcome = connection.Open(url, tokenFile, Hello());
                 if (run == null) origin = welcome.Number("t");
                 run = welcome.Text("run");
                 // A frame with no reply goes again unchanged, so that the server knows it.
@@ -155,8 +183,7 @@ namespace HitstopClient
             suspects = frame.Commands.Count;
             if (suspects > 1) return;
             Warn("a command is left out: " + message);
-            var outcome = new JsonWriter().Add("accepted", false).Add("reason", "bad_command").Add("message", message);
-            lock (Gate) FinishCommand(JsonObject.Parse(outcome.ToString()));
+            lock (Gate) FinishCommand(NotApplied("bad_command", message));
         }
 
         void FinishCommand(JsonObject outcome)
