@@ -9,15 +9,13 @@ from typing import Any
 
 from click import argument, command
 
-from ....base.errors import InputError
 from ....content.core.catalog import Inspection
 from ....content.core.findings import ContentError, Finding
 from ....content.core.loader import is_scenario, read_content
 from ....fsm.core.game import Game
-from ....tools.apps.loading import DEFAULT_APP, load_game
 from ....tools.design.table_lint import lint_tables
 from ....tools.scenario.reader import ScenarioReader
-from ..options import app_option, json_option
+from ..options import game_option, json_option
 from ..output import counted, print_json, say
 
 _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit")
@@ -25,16 +23,13 @@ _UNREADABLE = ("unreadable_file", "encoding", "syntax", "duplicate_key", "limit"
 
 @command()
 @argument("path", type=Path, required=False)
-@app_option
+@game_option
 @json_option
-def check(path: Path | None, app: str, as_json: bool) -> None:
+def check(path: Path | None, game: Game, as_json: bool) -> None:
     """Apply the design rules, and lint the game's tables. Exits with 0 on warnings alone.
 
     PATH is a content file, a scenario, or a folder of them.
     """
-    if path is None and app == DEFAULT_APP:
-        raise InputError("give a PATH to check, or --app to check a game's tables, or both")
-    game = load_game(app)
     findings = _findings_in(game, path) if path else []
     findings += lint_tables(game)
     errors = sum(finding.severity == "error" for finding in findings)
@@ -47,7 +42,10 @@ def check(path: Path | None, app: str, as_json: bool) -> None:
         for finding in findings:
             say(str(finding), "red" if finding.severity == "error" else "yellow")
         tally = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
-        say(f"{path or app}: {tally}.", "bold" if findings else "green")
+        checked = path or f"The tables of {game.name!r}"
+        say(f"{checked}: {tally}.", "bold" if findings else "green")
+        if path is None:
+            say("No content was checked. For that, give its PATH.", "dim")
     sys.exit(2 if is_unreadable else 1 if errors else 0)
 
 
