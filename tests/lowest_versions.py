@@ -8,7 +8,8 @@ import sys
 from contextlib import closing, contextmanager
 from importlib.metadata import requires, version
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 from packaging.requirements import Requirement
@@ -73,10 +74,11 @@ def test_a_designer_starts_a_game_and_looks_into_its_run():
 
 def test_the_viewer_serves_its_page_and_a_run():
     run = json.loads(hitstop("demo --json"))["run"]
+    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
     with serving("view --no-open") as viewer:
 
         def get(path):
-            with build_opener(ProxyHandler({})).open(viewer["url"] + path, timeout=30) as reply:
+            with browser.open(urljoin(viewer["url"], path), timeout=30) as reply:
                 return reply.read().decode()
 
         assert "<script" in get("")

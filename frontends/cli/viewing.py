@@ -1,9 +1,7 @@
 """Starts the viewer, for the commands that lead to it."""
 
-import threading
-import webbrowser
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -14,7 +12,9 @@ from ...store.run import Run
 from ...store.store import Store
 from ..viewer.app import project_pages, viewer_app
 from ..viewer.ending import place_of_ending
+from ..web.browser import opened_in_browser
 from ..web.server import Server
+from ..web.token import new_token
 from .output import announce
 
 
@@ -22,12 +22,11 @@ def serve_viewer(
     app: ASGIApp, place: Mapping[str, object], as_json: bool, port: int = 0, browser: bool = True
 ) -> None:
     """Serve until Ctrl-C. The page opens with the keys of `place` in its URL."""
-    with closing(Server(port)) as server:
-        url = f"http://{server.address}/#{urlencode(place)}".removesuffix("#")
+    with closing(Server(port, new_token())) as server:
+        url = f"{server.url('http', '/')}#{urlencode(place)}".removesuffix("#")
         announce({"url": url}, f"Viewing at {url}\nCtrl-C stops it.", as_json)
-        if browser:
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        server.run(app)
+        with opened_in_browser(url) if browser else nullcontext():
+            server.run(app)
 
 
 def view_ending(game: Game, store: Store, run: Run, content: Path | None, as_json: bool) -> None:

@@ -19,6 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ...base.errors import HitstopError, did_you_mean
 from ...base.timing import Time
 from ...channels.core.codec import json_text
+from ..web.guard import HAS_TOKEN
 from ..web.media import MEDIA_TYPES
 from .ledger import DriverId
 from .messages import (
@@ -81,6 +82,8 @@ class _WorldConnection:
     def _greet(self, hello: Hello) -> dict[str, Any]:
         served, world = self._served, self._served.world
         drives = hello.is_allowed(self._token)
+        if not (drives or self._socket.scope.get(HAS_TOKEN)):
+            raise ProtocolError("forbidden", "give the token in hello, or as ?token= in the URL")
         if hello.run not in (None, served.run.id):
             # Frames that follow must not go through on an earlier hello.
             self._hello = None

@@ -1,6 +1,5 @@
 """What a client can say, in version 1 of the protocol."""
 
-import secrets
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
 
@@ -12,6 +11,7 @@ from ...base.timing import Time
 from ...channels.core.codec import decoder
 from ...channels.core.engine_json import Up
 from ...content.core.limits import MAX_DEPTH, TOO_DEEP
+from ..web.guard import is_same_secret
 
 PROTOCOL = 1
 NEEDS_OBSERVE = "this server hosts a world. For observed lines, start `hitstop serve --observe`"
@@ -51,7 +51,7 @@ class Hello(_Message, tag="hello"):
             raise ProtocolError("protocol", f"this server speaks protocol {PROTOCOL} only")
         if self.observe != observes:
             raise ProtocolError("other_mode", NEEDS_OBSERVE if self.observe else _NEEDS_WORLD)
-        if self.token and not secrets.compare_digest(self.token.encode(), token.encode()):
+        if self.token and not is_same_secret(self.token, token):
             raise ProtocolError("forbidden", "that is not this server's token")
         return self.token is not None
 

@@ -3,12 +3,13 @@
 import socket
 from collections.abc import Collection
 from contextlib import suppress
+from urllib.parse import urlencode
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from ...base.errors import InputError
-from .guard import OriginGuard
+from .guard import Guard
 
 MAX_MESSAGE_BYTES = 1024 * 1024
 OWN_FILES_ONLY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
@@ -17,7 +18,7 @@ OWN_FILES_ONLY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; for
 class Server:
     """It takes its port at once, so that the address can be told before the app is made."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, token: str) -> None:
         if not 0 <= port <= 65535:
             raise InputError(f"cannot listen on port {port}: ports go from 0 to 65535")
         try:
@@ -27,7 +28,11 @@ class Server:
         # Connections inherit it. Otherwise Nagle's algorithm holds a second write for up to 40 ms.
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._listener.getsockname()[1]
-        self.address = f"127.0.0.1:{self.port}"
+        self.token = token
+
+    def url(self, scheme: str, path: str) -> str:
+        """Return an address on this server, with the token."""
+        return f"{scheme}://127.0.0.1:{self.port}{path}?{urlencode({'token': self.token})}"
 
     def close(self) -> None:
         """Give the port back."""
@@ -38,7 +43,7 @@ class Server:
     ) -> None:
         """Serve until Ctrl-C."""
         config = uvicorn.Config(
-            OriginGuard(app, self.port, origins, policy),
+            Guard(app, self.port, self.token, origins, policy),
             log_level="warning",
             ws="websockets-sansio",
             ws_max_size=MAX_MESSAGE_BYTES,

@@ -56,6 +56,12 @@ def page(browser):
     ] == []
 
 
+def at(url, path):
+    """Return the address of a path on a server, with the token of the server's own address."""
+    root, _, token = url.partition("#")[0].partition("?")
+    return f"{root}{path}{'&' if '?' in path else '?'}{token}"
+
+
 @contextmanager
 def serving(folder, name, *arguments):
     command = [sys.executable, "-m", "hitstop", name, "--port", "0", "--json", *map(str, arguments)]

@@ -21,6 +21,7 @@ export async function ask(name, query = {}, body = undefined) {
     () => Promise.reject(new Error("The server does not answer. The page goes on when it does.")),
   );
   if (response.status >= 500) throw new Error("The server failed. Its terminal says why.");
+  if (response.status === 403) throw new Error(await response.text());
   const answer = await response.json();
   if (!response.ok) throw new (response.status === 404 ? MissingRun : Error)(answer.error);
   return answer;

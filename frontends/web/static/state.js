@@ -214,6 +214,8 @@ function placeInUrl() {
   return Object.fromEntries(read);
 }
 
+// The cookie now stands for the token, which must not go along when the address is shared.
+if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 Object.assign(state, placeInUrl());
 addEventListener("popstate", () => {
   saved = "";

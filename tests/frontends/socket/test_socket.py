@@ -195,6 +195,18 @@ def test_writing_takes_the_token_and_other_origins_are_kept_out(join):
             join("watcher", origin=origin)
 
 
+def test_listening_takes_the_token_in_the_address_or_the_hello(join, server):
+    join("driver").frame(1, 0, *CAST)
+    with connect(server["url"].partition("?")[0] + "?token=%E7%81%AF") as connection:
+        client = Client(connection)
+        refusal = client.say("hello", protocol=1, run="other")
+        assert refusal["code"] == "forbidden"
+        assert server["run"] not in str(refusal)
+        assert client.say("subscribe", after=0)["code"] == "no_hello"
+        client.say("hello", protocol=1, token=server["token"])
+        assert client.say("subscribe", after=0)["type"] == "subscribed"
+
+
 @pytest.mark.parametrize("arguments", [["--token-file", "token", "--origin", "http://hud.example"]])
 def test_a_token_file_is_private_and_a_named_origin_is_let_in(join, server, tmp_path):
     token = tmp_path / "token"
@@ -230,7 +242,7 @@ def test_the_browser_hud_shows_the_fight_and_survives_a_lost_connection(page, jo
         "window.WebSocket = class extends WebSocket {"
         "  constructor(url) { super(url); window.latest = this; } }"
     )
-    page.goto(f"http://{urlsplit(server['url']).netloc}/")
+    page.goto(server["page"])
     engine = join("driver")
     engine.frame(1, 0, *CAST, HIT, {"do": "use_skill", "entity": "boss", "skill": "cleave"})
     expect(page.locator("#rows")).to_contain_text("warden 999")

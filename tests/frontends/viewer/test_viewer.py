@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks import crowd, viewer
 from hitstop import Recorder, Store, export, fork, standard_game
+from tests.frontends.conftest import at
 from tests.frontends.viewer.canvas import ACTIVE, GOOD, HIT, SKILL_LANE, WINDUP, Canvas, place
 from tests.support import ROOT, cli
 
@@ -122,13 +123,13 @@ def get(url, **headers):
 
 def test_what_is_sent_depends_on_the_pixels_and_not_on_the_run(page, url, store_path):
     crowd.record(store_path, 600, timed=True)
-    page.goto(address := url)
+    page.goto(url)
     expect(page.locator("#status")).to_have_text("60,301 entries, 10 s")
     expect(page.locator("#hud")).to_contain_text("and 88 more")
-    run = json.loads(get(f"{address}api/runs")[1])[0]["id"]
+    run = json.loads(get(at(url, "api/runs"))[1])[0]["id"]
     for end, most in ((10, 100), (5, 100), (0.2, 14)):
         view = json.loads(
-            get(f"{address}api/lanes?run={run}&start=0&end={end}&pixels=200&count=6")[1]
+            get(at(url, f"api/lanes?run={run}&start=0&end={end}&pixels=200&count=6"))[1]
         )
         sizes = [len(lane["layers"][0]["bars"]) for lane in view["lanes"] if lane["machine"]]
         assert (view["total"], len(sizes)) == (200, 3)
@@ -136,26 +137,25 @@ def test_what_is_sent_depends_on_the_pixels_and_not_on_the_run(page, url, store_
 
 
 def test_only_this_machines_own_pages_are_answered_and_only_with_the_viewers_files(demo, url):
-    address = url
-    port = urlsplit(address).port
-    assert address.startswith("http://127.0.0.1:")
-    assert get(f"{address}api/runs", Origin=f"http://localhost:{port}")[0] == 200
+    port = urlsplit(url).port
+    assert url.startswith("http://127.0.0.1:")
+    assert get(at(url, "api/runs"), Origin=f"http://localhost:{port}")[0] == 200
     for headers in (
         {"Host": f"other.example:{port}"},
         {"Origin": "http://other.example"},
         {"Origin": "null"},
     ):
-        assert get(f"{address}api/runs", **headers)[0] == 403
+        assert get(at(url, "api/runs"), **headers)[0] == 403
     for path in ("../files.py", "%2e%2e/files.py", "demo.yaml", "hitstop.db"):
-        assert get(address + path)[0] == 404
-    what_if = f"{address}api/status?run={demo[0].id}&changes=%7B%7D"
+        assert get(at(url, path))[0] == 404
+    what_if = at(url, f"api/status?run={demo[0].id}&changes=%7B%7D")
     assert [get(what_if)[0], get(what_if, Origin="http://other.example")[0]] == [200, 403]
     for query in (
         f"status?run={demo[0].id}&changes=[",
         "lanes?run=x",
         f"why?run={demo[0].id}&seq=999",
     ):
-        status, body = get(f"{address}api/{query}")
+        status, body = get(at(url, f"api/{query}"))
         assert (status, list(json.loads(body))) == (400, ["error"])
 
 

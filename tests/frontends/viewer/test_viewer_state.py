@@ -11,6 +11,7 @@ from hitstop.commands import Attack, Move, MoveMany, Spawn
 from hitstop.frontends.viewer import open_run
 from hitstop.frontends.viewer.library import MAX_OPEN_RUNS
 from hitstop.schemas import BUNDLED
+from tests.frontends.conftest import at
 from tests.frontends.viewer.canvas import (
     LANE,
     SKILL_LANE,
@@ -95,7 +96,9 @@ def test_the_page_outlives_its_server(page, start, tmp_path):
     server["process"].wait()
     page.keyboard.press("End")
     expect(page.locator("#error")).to_contain_text("The server does not answer")
-    start("view", "--no-open", "--port", urlsplit(server["url"]).port)
+    restarted = start("view", "--no-open", "--port", urlsplit(server["url"]).port)
+    expect(page.locator("#error")).to_contain_text("Open the whole address")
+    assert page.request.get(restarted["url"]).ok
     expect(page.locator("#hud")).to_contain_text("0 / 300")
     expect(page.locator("#error")).to_be_empty()
 
@@ -112,7 +115,7 @@ def test_runs_that_are_unknown_crowded_out_or_deleted_leave_a_working_page(page,
     with Store(store_path) as store:
         for _ in range(MAX_OPEN_RUNS):
             with World(GAME, PACK, store=store) as other:
-                assert page.request.get(f"{url}api/status?run={other.run_id}").ok
+                assert page.request.get(at(url, f"api/status?run={other.run_id}")).ok
     page.evaluate(f"location.hash = 'run={first}&start=10&end=12'")
     Canvas(page, 10, 12).wait_for_colour(WINDUP, 11.3, SKILL_LANE)
 

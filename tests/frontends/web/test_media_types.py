@@ -24,7 +24,7 @@ def bad_registry(tmp_path):
 
 def media_type(server, path):
     connection = HTTPConnection(urlsplit(server["url"]).netloc)
-    connection.request("GET", path)
+    connection.request("GET", f"{path}?{urlsplit(server['url']).query}")
     with connection.getresponse() as response:
         connection.close()
         return response.headers.get_content_type()
