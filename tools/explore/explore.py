@@ -5,8 +5,9 @@ workers there are.
 """
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import count
 from math import inf
 from os import PathLike
@@ -22,6 +23,7 @@ from ...fsm.core.game import Game
 from ..apps.loading import DEFAULT_APP, load_game
 from ..export.files import require_writable
 from ..export.scenario_file import ScenarioDraft, written_time
+from ..scenario.evidence import Evidence
 from ..scenario.match import read_match
 from ..scenario.reader import load_scenario
 from ..workers.workers import Workers
@@ -106,6 +108,7 @@ class Explorer:
         self._game, self._path, self._app = game, path, app
         self._scenario = loaded = load_scenario(game, path)
         lines = [line for line in loaded.timed_script() if line.at <= loaded.duration]
+        read = partial(read_match, game, loaded.content, script=[line.command for line in lines])
         self._start = Start(
             content=loaded.content.data(),
             seed=loaded.seed,
@@ -114,8 +117,8 @@ class Explorer:
             end=loaded.duration.flicks,
             without=_listed(without),
             reuse_ids=reuse_ids,
-            want=None if want is None else read_match(game, loaded.content, want),
-            avoid=tuple(read_match(game, loaded.content, each) for each in _listed(avoid)),
+            want=None if want is None else read(want),
+            avoid=tuple(map(read, _listed(avoid))),
             meant=frozenset(_listed(meant)),
         )
 
@@ -138,6 +141,7 @@ class Explorer:
             # The host could not even fill the world.
             unreached = list(rows_of(self._game, ()))
             return Exploration(0, [], unreached, self._bug(failure.lead, failure.lead))
+        _require_no_typo(self._start, first.cast)
         total = Round(0, set(), {})
 
         def plus(done: Round) -> Round:
@@ -235,7 +239,16 @@ class Explorer:
 
 def _listed(given: Any) -> tuple[Any, ...]:
     """One text or match by itself stands for a list of one."""
-    return (given,) if isinstance(given, (str, Mapping)) else tuple(given)
+    is_list = isinstance(given, Iterable) and not isinstance(given, (str, Mapping))
+    return tuple(given) if is_list else (given,)
+
+
+def _require_no_typo(start: Start, cast: Collection[str]) -> None:
+    """With one, a search would find no way, or a way that avoids nothing."""
+    for match in (start.want, *start.avoid) if start.want else ():
+        typo = Evidence([match.check], cast).typo_in(match.check)
+        if typo:
+            raise InputError(f"{match}: there is no {typo[0]!r}. {typo[1]}")
 
 
 def _plan(seed: int, steps: int | None, deadline: float) -> Iterator[tuple[str, int, float]]:

@@ -12,10 +12,11 @@ from .texts import texts_in
 class Evidence:
     """Reads a log, and keeps only what these checks need."""
 
-    def __init__(self, checks: Iterable[Check]) -> None:
+    def __init__(self, checks: Iterable[Check], entities: Iterable[str] = ()) -> None:
+        """`entities` has ids that are known without the log."""
         doubts = (doubt for check in checks for each in check.readings for doubt in each.doubts)
         self._texts: dict[str, set[str]] = {doubt.field: set() for doubt in doubts}
-        self._entities: set[str] = set()
+        self._entities = set(entities)
         self._spawns: dict[str, Spawned] = {}
         self._sorts: defaultdict[str, set[str]] = defaultdict(set)
         """By entity: its section, or with none, its kind."""

@@ -72,9 +72,7 @@ def read_expectation(
     """Refuse what no log could match, so that `times: []` cannot hold through a typo."""
     if written.match is not None:
         times = sorted(time.seconds for time in written.times or ())
-        readings = read_match(written.match, words, (*path, "match"), is_never=not times)
-        shown = readings[0].values if "type" in written.match else written.match
-        return Check(times, shown, readings=readings)
+        return match_check(written.match, words, (*path, "match"), times)
     return read_without_match(written, words.game, duration, path)
 
 
@@ -92,10 +90,10 @@ def read_without_match(written: Expectation, game: Game, duration: Time, path: K
     return Check(written.equals, state=str(written.state), at=written.at)
 
 
-def read_match(
-    match: dict[str, Any], words: Vocabulary, path: KeyPath, *, is_never: bool
-) -> tuple[Reading, ...]:
-    """Return a `match` as each type of entry that it may mean reads it. Raises `ContentError`."""
+def match_check(
+    match: dict[str, Any], words: Vocabulary, path: KeyPath, times: list[float] | None = None
+) -> Check:
+    """Read a `match` as each type of entry that it may mean. Raises `ContentError`."""
     types = words.game.registry.types
     if "type" in match:
         tag = str(match["type"])
@@ -111,11 +109,12 @@ def read_match(
     for tag, kind in types.items():
         if match.keys() <= _field_types(kind).keys():
             try:
-                readings.append(_read_as(kind, match | {"type": tag}, words, path, is_never))
+                readings.append(_read_as(kind, match | {"type": tag}, words, path, times == []))
             except ContentError as error:
                 errors.append(error)
     if readings:
-        return tuple(readings)
+        shown = readings[0].values if "type" in match else match
+        return Check(times, shown, readings=tuple(readings))
     if errors:
         raise max(errors, key=lambda error: "Did you mean" in str(error))
     cause, fix = "no type of entry has all of these fields", "Give the type, or drop a field."

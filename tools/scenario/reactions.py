@@ -1,22 +1,23 @@
 """Script lines that follow an event, as a game's contacts do, and the times at which they fall."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from ...base.errors import InputError
-from ...base.timing import Time
+from ...base.timing import FLICKS_PER_SECOND, Time
 from ...channels.core.entry import Command, Event
 from ...fsm.core.world import World
 from ..playback.naming import answering
 from ..playback.playback import Playback
 from ..playback.script import Line, Script
 from ..playback.tuning import Tuning
-from ..playback.watchdog import watching
+from .evidence import Evidence
 from .expectations import Check
 from .judging import Matches
 
-MAX_IN_AN_INSTANT = 10_000
+MAX_IN_A_SECOND = 10_000
 
 
 class Reaction(NamedTuple):
@@ -41,46 +42,44 @@ def rehearse(
 ) -> list[Due]:
     """Play the timed commands to a world or its host. Return the reactions that are due by `end`.
 
-    In an instant, they come after the timed ones. Raises `InputError` if they never let time pass.
+    In an instant, they come after the timed ones. Raises `InputError` if there are too many, or if
+    one waits for an event with a typo in it.
     """
-    rehearsal = _Rehearsal(world, timed, reactions)
+    playback = Playback(world, Script.of(timed), keeps_log=True)
+    checks = [each.after for each in reactions]
+    matches, evidence = Matches(checks), Evidence(checks)
+    due: list[Due] = []
+    fired: set[int] = set()
+    by_second: Counter[int] = Counter()
+    for event in _events(playback, end, tuning):
+        evidence.read(event)
+        for index in sorted(matches.matched_by(event)):
+            _, delay, command, line = reactions[index]
+            at, command = event.time + delay, answering(command, event)
+            playback.script.add(Line(at.flicks, len(timed) + len(due), command))
+            due.append((at, command, line))
+            fired.add(index)
+            second = event.flicks // FLICKS_PER_SECOND
+            by_second[second] += 1
+            if by_second[second] > MAX_IN_A_SECOND:
+                raise InputError(
+                    f"line {line} and others with `after` pass the limit of {MAX_IN_A_SECOND:,} "
+                    f"commands in one second, at {event.time}. Do they set each other off?"
+                )
+    is_whole = world.flicks == end.flicks and not world.fault
+    for index, reaction in enumerate(reactions):
+        typo = is_whole and index not in fired and evidence.typo_in(reaction.after)
+        if typo:
+            raise InputError(f"line {reaction.line}: after: there is no {typo[0]!r}. {typo[1]}")
+    return [each for each in due if each[0] <= end]
+
+
+def _events(playback: Playback, end: Time, tuning: Tuning | None) -> Iterator[Event]:
     # The real run meets the same error at the same place, and stores it.
-    with suppress(Exception), watching(lambda: (world.seq, world.now)):
+    with suppress(Exception):
         if tuning:
-            rehearsal.start_host(tuning, world.seed)
-            rehearsal.react()
-        while rehearsal.step(end.flicks) and rehearsal.in_this_instant <= MAX_IN_AN_INSTANT:
-            rehearsal.react()
-    if rehearsal.in_this_instant > MAX_IN_AN_INSTANT:
-        raise InputError(
-            f"line {rehearsal.due[-1][2]} and others with `after` pass the limit of "
-            f"{MAX_IN_AN_INSTANT:,} commands at {world.now}. Do they set each other off?"
-        )
-    return [each for each in rehearsal.due if each[0] <= end]
-
-
-class _Rehearsal(Playback):
-    def __init__(
-        self, world: World, timed: Sequence[tuple[int, Command]], reactions: Sequence[Reaction]
-    ) -> None:
-        super().__init__(world, Script.of(timed), keeps_log=True)
-        self._reactions = reactions
-        self._matches = Matches([each.after for each in reactions])
-        self._first_number = len(timed)
-        self._instant = 0
-        self.in_this_instant = 0
-        self.due: list[Due] = []
-
-    def react(self) -> None:
-        """Add a line for each reaction to what was logged since the last call."""
-        if self.world.flicks != self._instant:
-            self._instant, self.in_this_instant = self.world.flicks, 0
-        for event in (each for each in self.take_log() if isinstance(each, Event)):
-            for reaction in self._reactions_to(event):
-                at, command = event.time + reaction.delay, answering(reaction.command, event)
-                self.script.add(Line(at.flicks, self._first_number + len(self.due), command))
-                self.due.append((at, command, reaction.line))
-                self.in_this_instant += 1
-
-    def _reactions_to(self, event: Event) -> Iterable[Reaction]:
-        return (self._reactions[index] for index in sorted(self._matches.matched_by(event)))
+            playback.start_host(tuning, playback.world.seed)
+        while True:
+            yield from (each for each in playback.take_log() if isinstance(each, Event))
+            if not playback.step(end.flicks):
+                return

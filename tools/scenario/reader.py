@@ -6,7 +6,7 @@ from dataclasses import replace
 from os import PathLike
 from os.path import exists
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
@@ -23,7 +23,7 @@ from ...content.core.validation import explain
 from ...fsm.core.game import Game
 from ..playback.tuning import Tuning
 from .commands import command_of, time_of
-from .expectations import Check, read_expectation, read_match
+from .expectations import Check, match_check, read_expectation
 from .reactions import Reaction
 from .scenario import Line, Scenario
 from .schema import Expectation, Outline
@@ -96,20 +96,22 @@ class ScenarioReader:
         kind = self.game.host
         if outline.host is None and not outline.host_settings:
             return None
-        if kind is None or outline.host != kind.__name__:
-            fix = (
-                f"Write host: {kind.__name__}." if kind else "Give it one: Game(..., host=MyHost)."
-            )
-            finding = invalid_value(("host",), outline.host, "not the game's host", fix)
-            raise ContentError([self.document.locate(finding)])
+        if kind is None:
+            fix = "Give it one: Game(..., host=MyHost)."
+            self._stop_at(Finding("invalid_value", "the game has no host", fix, ("host",)))
+        if outline.host != kind.__name__:
+            fix = f"Write host: {kind.__name__}."
+            if outline.host is None:
+                self._stop_at(Finding("missing_field", "no host is named", fix, ("host_settings",)))
+            self._stop_at(invalid_value(("host",), outline.host, "not the game's host", fix))
         if outline.content is None:
             content = self.game.load_content(kind.default_content)
             self._spellings.add(content)
         try:
             return Tuning(content, dict(outline.host_settings)).changed(self.game, {})
         except InputError as error:
-            finding = Finding("invalid_value", str(error), path=("host_settings",))
-            raise ContentError([self.document.locate(finding)]) from None
+            cause = str(error).removesuffix(".")
+            self._stop_at(Finding("invalid_value", cause, path=("host_settings",)))
 
     def _respelt(self, written: Expectation) -> Expectation:
         texts = {name: getattr(written, name) for name in ("match", "state", "equals")}
@@ -122,16 +124,14 @@ class ScenarioReader:
             sections = self.game.catalog.schemas.keys()
             if data and data.keys() <= sections and not is_scenario(self.document, sections):
                 fix = "A scenario has a duration and a script, and names this file as its content."
-                finding = Finding("wrong_file", "this is content, not a scenario", fix)
-                self.findings.append(self.document.locate(finding))
-                self._stop_on_errors()
+                self._stop_at(Finding("wrong_file", "this is content, not a scenario", fix))
         try:
             outline = Outline.model_validate({} if data is None else data)
         except ValidationError as error:
             self.findings += map(self.document.locate, explain(error, Outline, ()))
             raise ContentError(self.findings) from None
         # Only the document's own lists and maps know their lines, and a schema has copies.
-        own = {key: data[key] for key in ("content", "script") if key in data}
+        own = {key: data[key] for key in ("content", "script") if data.get(key) is not None}
         return outline.model_copy(update=own)
 
     def _content(self, written: Any, path: KeyPath, base: Content | None) -> Content:
@@ -140,11 +140,8 @@ class ScenarioReader:
         if isinstance(written, str):
             source = Path(str(self.document.file)).parent / written
             if not exists(source):  # noqa: PTH110 - Path.exists raises if the name is too long
-                finding = Finding(
-                    "unreadable_file", f"there is no {source}", "Check the path.", path
-                )
-                self.findings.append(self.document.locate(finding))
-                self._stop_on_errors()
+                cause = f"there is no {source}"
+                self._stop_at(Finding("unreadable_file", cause, "Check the path.", path))
             loaded = self._loaded if base is None else {}
             if source not in loaded:
                 loaded[source] = inspect_content(source, catalog, base)
@@ -197,9 +194,8 @@ class ScenarioReader:
         if tag is None or str(tag) in self.game.commands:
             fix = "Name an event, as in {type: hitbox_activated, entity: boss}."
             raise ContentError([invalid_value((*path, "after"), match, "not an event", fix)])
-        readings = read_match(match, words, (*path, "after"), is_never=False)
+        after = match_check(match, words, (*path, "after"))
         delay = time_of({"at": written.get("delay", 0)}, (*path, "delay"))
-        after = Check(None, match, readings=readings)
         return Reaction(after, delay, command, self.document.line(path))
 
     def _command(self, written: dict[str, Any], path: KeyPath, content: Content) -> Command:
@@ -233,7 +229,13 @@ class ScenarioReader:
                 raise
             self.findings += map(self.document.locate, error.findings)
 
+    def _stop_at(self, finding: Finding) -> NoReturn:
+        self.findings.append(self.document.locate(finding))
+        raise ContentError(self._errors()) from None
+
     def _stop_on_errors(self) -> None:
-        errors = [finding for finding in self.findings if finding.severity == "error"]
-        if errors:
-            raise ContentError(errors)
+        if self._errors():
+            raise ContentError(self._errors())
+
+    def _errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]

@@ -82,14 +82,14 @@ class Scenario:
     def timed_script(self, seed: int | None = None, first: Sequence[Command] = ()) -> list[Line]:
         """Return the script, with a line for each time that a reaction is sent.
 
-        `first` has any commands that go before it. Raises `InputError` if reactions never end.
+        `first` has any commands that go before it. Raises `InputError` as `rehearse` does.
         """
         if not self.reactions:
             return list(self.script)
         world = World(self.game, self.content, seed=self.seed if seed is None else seed)
         timed = [(0, command) for command in first]
         timed += [(line.at.flicks, line.command) for line in self.script]
-        with world:
+        with world, watching(lambda: (world.seq, world.now)):
             due = rehearse(world, timed, self.reactions, self.duration, self.tuning)
         return sorted([*self.script, *map(Line._make, due)], key=lambda line: line.at)
 

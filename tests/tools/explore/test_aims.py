@@ -120,6 +120,12 @@ def test_a_way_to_what_is_wanted_is_short_and_avoids_what_it_should():
     [
         ({"want": "type=hurts"}, "Did you mean 'hurt'"),
         ({"want": "hurt"}, "write a match as"),
+        ({"want": 5}, "a dict or a text, not 5"),
+        ({"want": {1: 2}}, "unknown key '1'"),
+        ({"want": "type=hurt,entity=\udcff"}, "valid Unicode"),
+        ({"want": "entity=red,entity=blue"}, "has entity twice"),
+        ({"want": "type=hurt,entity=bleu"}, "Did you mean 'blue'"),
+        ({"want": "type=hurt", "avoid": "type=hurt,entity=redd"}, "Did you mean 'red'"),
         ({"avoid": ["type=hurt"]}, "give a want too"),
         ({"want": "type=hurt", "avoid": "type=spawned"}, "begins with what"),
     ],

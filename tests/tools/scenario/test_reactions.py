@@ -69,9 +69,23 @@ def test_a_mistake_names_its_cause(starter, after, complaint):
         starter(AFTER, after)
 
 
-def test_lines_that_set_each_other_off_are_refused_and_store_nothing(starter, store):
+def test_a_misspelt_id_does_not_leave_a_line_waiting_for_ever(starter, store):
+    with pytest.raises(
+        InputError, match=r"line 17: after: there is no 'bos'\. Did you mean 'boss'"
+    ):
+        starter(AFTER, "after: {type: hitbox_activated, entity: bos}").play(store)
+    assert strikes(starter(AFTER, "after: {type: died, entity: hero}").play(store).run) == []
+
+
+@pytest.mark.parametrize("delay", [0, "0.000001"])
+def test_lines_that_set_each_other_off_are_refused_and_store_nothing(starter, store, delay):
     loop = "after: {type: spawned, entity: boss}, do: strike, entity: boss, target: hero}\n"
-    loop += "  - {after: {type: refused}"
-    with pytest.raises(InputError, match="10,000 commands at 0 s"):
+    loop += f"  - {{after: {{type: refused}}, delay: {delay}"
+    with pytest.raises(InputError, match="10,000 commands in one second"):
         starter(AFTER, loop).play(store)
     assert store.run_ids() == []
+
+
+def test_a_script_that_is_left_blank_has_no_lines(tmp_path):
+    (tmp_path / "blank.yaml").write_text("duration: 1\nscript:\n")
+    assert load_scenario(GAME, tmp_path / "blank.yaml").script == []
