@@ -11,13 +11,13 @@ from msgspec.structs import astuple
 from ...channels.core.builtin import (
     COMMANDS,
     HostInput,
-    Refused,
     Spawned,
     Transitioned,
     machine_tag,
 )
 from ...channels.core.copying import copy_of
 from ...channels.core.entry import Command, Entry
+from ...channels.core.traits import Imposed, trait_of
 from ...fsm.core.world import World
 from .literals import is_number
 from .playtest import Playtest
@@ -32,8 +32,6 @@ Taken = tuple[str, str, str, str]
 """A transition that ran: its machine's tag, source, trigger and destination."""
 States = tuple[str | None, ...]
 """The state of each of an entity's components."""
-
-_NOT_BY_THE_RULES = ("unknown_entity", "wrong_kind")
 
 
 class Value(NamedTuple):
@@ -91,8 +89,6 @@ class Experience:
         """By an entity's kind, a component's tag and the field's number."""
         self.as_spawned: dict[tuple[str, str], Reading] = {}
         """By id and kind."""
-        self.refusable: set[str] = set()
-        """The types of command that the rules have refused."""
         self.acted_in: set[tuple[str, States]] = set()
         """Each kind of entity, with the states in which a command of its own was accepted."""
         self.waits_for_clock: set[type[Command]] = set()
@@ -111,9 +107,6 @@ class Experience:
                 self.fired.add((tag, entry.source, entry.trigger))
                 if entry.dest != entry.source:
                     self.left_states.add((tag, entry.source))
-            elif isinstance(entry, Refused):
-                if entry.command and entry.reason not in _NOT_BY_THE_RULES:
-                    self.refusable.add(entry.command)
             elif isinstance(entry, Spawned) and (entry.entity, entry.kind) not in self.as_spawned:
                 self.as_spawned[entry.entity, entry.kind] = read(world, [entry.entity])
 
@@ -122,7 +115,7 @@ class Experience:
         kind, entity = type(command), world.find(command.entity)
         if kind in COMMANDS and kind is not HostInput:
             return
-        if entity and kind is not HostInput:
+        if entity and kind is not HostInput and not trait_of(command, Imposed):
             self.acted_in.add((entity.kind, states))
         known = self._commands.setdefault(command.entity, {}).setdefault(kind, [])
         if command in known:

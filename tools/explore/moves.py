@@ -21,6 +21,7 @@ from ...channels.core.builtin import (
 )
 from ...channels.core.codec import plain
 from ...channels.core.entry import Command, Entry, WorldCommand
+from ...channels.core.traits import Imposed, traits_of
 from ...channels.core.written import read_command, written_fields
 from ...content.core.names import markers_in
 from ...fsm.core.game import Game
@@ -51,6 +52,8 @@ def command_types(game: Game, start: Start) -> list[type[Command]]:
     if start.want or start.host is not None:
         # Only a player's means count.
         unsent.update(COMMANDS)
+    if start.want:
+        unsent.update(kind for kind in game.commands.values() if traits_of(kind, Imposed))
     if start.host is not None and any(type(command) is HostInput for _, command in start.script):
         unsent.remove(HostInput)
     kinds = game.commands.items()

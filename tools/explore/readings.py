@@ -2,13 +2,11 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
 from math import isclose
 from typing import Any, NamedTuple, TypeAlias
 
-from msgspec import Struct
-
 from ...base.timing import Time
+from ...channels.core.values import SHAPES, Record
 from ...fsm.core.world import World
 from .literals import is_number
 
@@ -72,8 +70,9 @@ def changes(before: Reading, after: Reading) -> dict[Place, tuple[Any, Any]]:
 
 def _add(reading: Reading, field: tuple[str, str, str], inner: str, value: Any, depth: int) -> None:
     parts: Iterable[tuple[str, Any]]
-    if isinstance(value, Struct):
-        parts = ((f".{name}", getattr(value, name)) for name in value.__struct_fields__)
+    shape = SHAPES[value.__class__]
+    if isinstance(shape, Record):
+        parts = ((f".{name}", item) for name, item in shape.fields(value).items())
     elif isinstance(value, dict):
         parts = ((f"[{key!r}]", item) for key, item in value.items())
     elif isinstance(value, (set, frozenset)):
@@ -83,8 +82,6 @@ def _add(reading: Reading, field: tuple[str, str, str], inner: str, value: Any, 
         parts = ((f"[{item!r}]", count) for item, count in Counter(value).items())
     elif isinstance(value, (list, tuple, deque)):
         parts = ((f"[{index}]", item) for index, item in enumerate(value))
-    elif is_dataclass(value):
-        parts = ((f".{each.name}", getattr(value, each.name)) for each in fields(value))
     else:
         if not isinstance(value, Time):
             reading[Place(*field, inner)] = value

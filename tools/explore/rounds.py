@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from ...base.garbage import collector_slowed
+from ...channels.core.values import NotStateError
 from ..playback.watchdog import watching
 from .experience import Experience, Taken
 from .literals import literals_of
@@ -66,4 +67,6 @@ def play_round(
                     report(so_far())
     except Failure as failure:
         return so_far(failure.lead)
+    except NotStateError as error:
+        return so_far(search.playtest.failure("snapshot", str(error)).lead)
     return so_far()

@@ -6,7 +6,6 @@ from random import Random
 from ...base.errors import InputError
 from ...channels.core.builtin import Refused
 from ...channels.core.entry import Command
-from ...channels.core.values import NotStateError
 from .archive import FeatureArchive
 from .experience import Experience, others_named
 from .looks import Looks, StepLook, states_in
@@ -23,7 +22,8 @@ UPDATES_PER_TIMER = 12
 
 
 class Search:
-    """All that it does follows from its `random`. Each call raises `Failure` at a problem.
+    """All that it does follows from its `random`. Each call raises `Failure` at a problem, or
+    `NotStateError` if it meets state that cannot be copied.
 
     `after_step` is called with the playtest, after each command and each instant of timers.
     """
@@ -136,10 +136,7 @@ class Search:
         if playtest.is_spoilt:
             return False
         changed = dict.fromkeys(("", *named, *[entry.entity for entry in playtest.latest]))
-        try:
-            is_new = self._keep_if_new(changed, is_timer)
-        except NotStateError as error:
-            raise playtest.failure("snapshot", str(error)) from None
+        is_new = self._keep_if_new(changed, is_timer)
         if is_new or self._random.random() < 0.5 / STEPS_PER_SNAPSHOT:
             self._take_snapshot()
         return is_new

@@ -1,6 +1,9 @@
 """Games with a bug that raises nothing, unless `IS_FIXED` is set, and games that only look so."""
 
+from msgspec import field
+
 from hitstop import Command, Component, Machine, Refusal, Time, checks, on
+from hitstop.systems import stats_of
 
 IS_FIXED = False
 
@@ -12,6 +15,7 @@ def command(tag, *fields):
 
 Use, Rest, Cancel, Dash, Work = map(command, ("use", "rest", "cancel", "dash", "work"))
 Buy, Sell, Equip, Unequip = map(command, ("buy", "sell", "equip", "unequip"))
+Open, Close, Burst = map(command, ("open", "close", "burst"))
 Hit, Grab, Touch = (command(tag, "target") for tag in ("hit", "grab", "touch"))
 
 
@@ -199,6 +203,31 @@ class Smith(Machine, tag="smith"):
         self.bag["iron"] += 3 if IS_FIXED else 4
 
 
+class Till:
+    """A class with no `__eq__`."""
+
+    def __init__(self):
+        self.gold, self.ore = 20, 0
+
+
+class Pedlar(Component, tag="pedlar"):
+    """Ore sells for more than it costs, and both are kept in an object of the game's own."""
+
+    till: Till = field(default_factory=Till)
+
+    @on(Buy)
+    def buy(self, command):
+        if self.till.gold < 5:
+            raise Refusal("too_dear")
+        self.till.gold, self.till.ore = self.till.gold - 5, self.till.ore + 1
+
+    @on(Sell)
+    def sell(self, command):
+        if not self.till.ore:
+            raise Refusal("no_ore")
+        self.till.gold, self.till.ore = self.till.gold + 6, self.till.ore - 1
+
+
 class Sprinter(Component, tag="sprinter"):
     """A haste that is renewed adds its speed twice, and takes it back once."""
 
@@ -280,6 +309,29 @@ class Roller(Machine, tag="roller"):
         target.health = max(target.health - 10, 0)
         if not target.health:
             target.trigger("die")
+
+
+class Menu(Machine, tag="menu"):
+    """It works whatever else its entity is doing."""
+
+    states = ["shut", "shown"]
+    transitions = [[Open, "shut", "shown"], [Close, "shown", "shut"]]
+
+
+class Boxer(Machine, tag="boxer"):
+    """A jab ends before the stun that it gives, which is a status of the stats kit."""
+
+    states = ["idle", timed("jabbing", 0.2)]
+    transitions = [
+        row(Hit, "idle", "jabbing", conditions="can_jab", after="jab"),
+        ["next", "jabbing", "idle"],
+    ]
+
+    def can_jab(self, command):
+        return other(self, command.target) and not stats_of(self.entity).has_tag("helpless")
+
+    def jab(self, command):
+        stats_of(other(self, command.target).entity).apply("stun", self.id)
 
 
 class Farmer(Machine, tag="farmer"):

@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 from itertools import count
+from random import Random
+from typing import Any
 
 import pytest
 
@@ -182,3 +184,15 @@ def test_a_runner_that_is_spawned_again_starts_with_no_coins(tmp_path):
         + "".join(f"- {{at: 0, entity: fox, do: {line}}}\n" for line in script)
     )
     assert passes(platformer.game, "again.yaml")
+
+
+def test_an_entity_that_cannot_be_saved_from_its_spawn_on_is_a_bug():
+    class Dice(Component, tag="dice"):
+        source: Any = None
+
+        def setup(self):
+            self.source = Random(1)
+
+    game = Game("dice", [Dice])
+    bug = explore(game, start(game), steps=10).bug
+    assert (bug.kind, "source" in bug.message, len(bug.script)) == ("snapshot", True, 1)

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from examples import platformer
-from hitstop import Game, Store, World, explore, load_scenario, standard_game
+from hitstop import Game, Refusal, Store, System, World, explore, load_scenario, on, standard_game
 from hitstop.commands import LoadLevel
 from hitstop.errors import InputError
+from hitstop.events import Spawned
 from hitstop.schemas import BUNDLED
+from hitstop.systems import Stats, stats_of
 from hitstop.tools.explore.experience import Experience
 from hitstop.tools.explore.playtest import Playtest, Start
 from hitstop.tools.explore.suspects import locks
@@ -20,16 +22,20 @@ from tests.tools.explore.suspicious import (
     Athlete,
     Bidder,
     Bomber,
+    Boxer,
+    Burst,
     Chess,
     Digger,
     Duellist,
     Farmer,
     Gambler,
+    Grab,
     Grappler,
     Gunner,
     Juggler,
     Knight,
     Mage,
+    Menu,
     Ogre,
     Pilgrim,
     Rogue,
@@ -70,7 +76,7 @@ def play(game, suspect):
     scenario = load_scenario(game, "suspect.yaml")
     with Store() as store:
         assert scenario.play(store)
-    world, outcomes = World(game), []
+    world, outcomes = World(game, scenario.content), []
     for line in scenario.script:
         world.advance_to(line.at)
         outcomes.append((line.command.entity, bool(world.send(line.command))))
@@ -142,6 +148,96 @@ def test_it_suspects_a_bug_that_raises_nothing_and_not_its_fix(cast, name, steps
 def test_it_suspects_nothing_in_a_game_that_only_looks_odd(cast):
     result = explore(start(*cast), "start.yaml", steps=STEPS)
     assert (result.bug, result.suspects) == (None, [])
+
+
+def start_with(machine, *others, content=None):
+    """Write a scenario of two entities that have a menu too, and return their game."""
+
+    class Menus(System, tag="menus"):
+        components = [Menu]
+
+        @on(Spawned)
+        def add_menu(self, event):
+            self.sim.entity(event.entity).add(Menu())
+
+    start(machine, machine)
+    scenario = json.loads(Path("start.yaml").read_text()) | {"content": content}
+    Path("start.yaml").write_text(json.dumps(scenario))
+    return Game("game", [machine, Menus, *others])
+
+
+STATS = {
+    "attributes": {"stamina": {"maximum": 100}},
+    "statuses": {"stun": {"duration": 0.5, "tags": ["helpless"]}, "glow": {"duration": 1}},
+    "abilities": {"shine": {"self_statuses": ["glow"]}},
+    "stat_sheets": {"boxer": {"attributes": {"stamina": {}}}},
+}
+
+
+def test_commands_that_work_in_a_stun_and_do_not_help_hide_no_stun_lock():
+    game = start_with(Boxer, Stats, content=STATS)
+    suspect = suspect_of(game, "stun_lock:boxer.boxer", 5000)
+    still = suspect.message.partition("It can still ")[2].removesuffix(", which does not help.")
+    assert sorted(still.split(" and ")) == ["open", "use_ability"]
+    _, outcomes = play(game, suspect)
+    victim = "red" if "red never" in suspect.message else "blue"
+    assert [is_accepted for entity, is_accepted in outcomes if entity == victim][-3:] == [False] * 3
+
+
+class Cleansing(Boxer, tag="cleansing"):
+    """A way out that only works in the stun, and only from the menu."""
+
+    @on(Burst)
+    def cleanse(self, command):
+        if self.entity[Menu].state != "shown" or not stats_of(self.entity).remove("stun"):
+            raise Refusal("no_use")
+
+
+class Weaving(Boxer, tag="weaving"):
+    """The status takes only its jab away."""
+
+    states = [*Boxer.states, suspicious.timed("dodging", 0.1)]
+    transitions = [*Boxer.transitions, [Burst, "idle", "dodging"], ["next", "dodging", "idle"]]
+
+
+class Spitting(Boxer, tag="spitting"):
+    """It can hurt the other one in spite of the status."""
+
+    wounds: int = 0
+
+    @on(Grab)
+    def spit(self, command):
+        suspicious.other(self, command.target).wounds += 1
+
+
+@pytest.mark.parametrize("machine", [Cleansing, Weaving, Spitting])
+def test_a_victim_that_can_get_free_or_fight_on_is_in_no_stun_lock(machine):
+    game = start_with(machine, Stats, content=STATS | {"stat_sheets": {}})
+    result = explore(game, "start.yaml", steps=STEPS, meant=["profit", "drift"])
+    assert (result.bug, result.suspects) == (None, [])
+
+
+def test_a_menu_that_still_works_hides_no_stuck_machine(monkeypatch):
+    game = start_with(Grappler)
+    world, _ = play(game, suspect_of(game, "locked_out:grappler.caught", 3000))
+    assert sorted(each[Grappler].state for each in world.entities.values()) == ["caught", "free"]
+    assert world.next_due is None
+    monkeypatch.setattr(suspicious, "IS_FIXED", True)
+    assert explore(game, "start.yaml", steps=STEPS).suspects == []
+
+
+def test_a_way_takes_no_command_that_the_game_imposes():
+    game = start_with(Boxer, Stats, content=STATS)
+    aim = {"steps": 500, "want": "type=status_started,status=stun"}
+    assert explore(game, "start.yaml", **aim).way.script[-1][1].type == "hit"
+    assert explore(game, "start.yaml", without=["hit"], **aim).way is None
+
+
+def test_it_looks_into_the_games_own_classes():
+    game = start(suspicious.Pedlar)
+    world, _ = play(game, suspect_of(game, "profit:pedlar.till", 1000))
+    till = world.find("red")[suspicious.Pedlar].till
+    assert till.gold + 5 * till.ore > 20
 
 
 def test_a_coin_that_a_fall_would_have_cost_is_no_drift():

@@ -15,7 +15,7 @@ from .drift import find_drift, plan_drift
 from .locks import find_lock, plan_lock
 from .profit import find_profit, plan_profit
 from .stun_lock import find_stun_lock, plan_stun_lock
-from .trial import Bench, Finding, Plan, Trial
+from .trial import Bench, Finding, Plan, Trial, parts_of
 
 WORK_PER_STEP = 0.28
 """What each detector may spend for one step of the search."""
@@ -103,10 +103,8 @@ class Lab:
         is_checked_first = detector.is_often_wrong and playtest.world.seq > LONG_LOG
         if is_checked_first and not finding(plan, playtest, is_thorough=True):
             return
-        for index in reversed(range(len(plan.parts))):
-            smaller = plan._replace(parts=plan.parts[:index] + plan.parts[index + 1 :])
-            if smaller.parts and finding(smaller, playtest):
-                plan = smaller
+        smaller = (plan._replace(parts=parts) for parts in parts_of(plan.parts))
+        plan = next((each for each in smaller if finding(each, playtest)), plan)
         shrinker = Shrinker(self._first.unchecked_copy(), partial(finding, plan))
         shrunk = shrinker.shrink(playtest.failure("goal", "").lead)
         confirmed = shrunk and finding(plan, self._play(shrunk), is_thorough=True)

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from ....channels.core.builtin import COMMANDS, Despawn, Spawn
 from ....channels.core.entry import Command
+from ....fsm.core.inspection import Inspected
 from ..literals import LONGEST_WAIT, is_number
 from ..playtest import Failure, Playtest
 from ..readings import Place
 from ..search import Search
-from .trial import LONG_WAIT, Finding, Plan, Trial, in_words
+from .trial import LONG_WAIT, Finding, Plan, Trial, in_words, one_of_each_type
 
 SHORT_SEARCH, LONG_SEARCH = 60, 6000
 """The steps of a search for a way out."""
@@ -42,13 +43,14 @@ def find_lock(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
     kind, machines = trial.world.entities[name].kind, trial.world.inspect(name)
     only_waits = (kind, tuple(each.state for each in machines)) not in trial.experience.acted_in
     latches = _latches(trial, name)
-    if not (latches or only_waits):
+    waiting, missed = _waiting_machine(trial, machines, inputs)
+    if not (latches or only_waits or waiting):
         return None
     accepted = list(trial.accepted(inputs))
     refused = [command for command in inputs if command not in accepted]
     cause, freed = _cause(trial, latches, refused)
     is_stuck = not accepted and (bool(cause) or only_waits)
-    locked = refused if is_stuck else freed
+    locked = refused if is_stuck else freed or [each for each in missed if each in refused]
     if not locked:
         return None
     # The winner of a game is often left with nothing to do. A shrunk script shows who acted last.
@@ -62,17 +64,36 @@ def find_lock(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
         return None
     if not _is_for_good(trial, locked, name if is_stuck else None, is_thorough):
         return None
-    shown = list({command.type: command for command in locked}.values())
+    shown = one_of_each_type(locked)
     for command in shown:
         trial.playtest.try_command(command)
     reason = f"{cause.place} stays {trial.value_at(cause.place)!r}" if cause else ""
     if cause and not is_stuck:
         message = f"{name} can never {in_words(shown)} again, as {reason} with no timer to end it."
         return trial.finding("locked_out", cause.place.name, message)
+    if waiting and not is_stuck:
+        state = f"{waiting.label}.{waiting.state}"
+        message = f"{name} can never {in_words(shown)} again, as it stays in {state}."
+        return trial.finding("locked_out", state, message)
     states = " and ".join(f"{each.label}.{each.state}" for each in machines if each.state)
     message = f"{name} can never act again" + (f" in {states}" if states else "")
     subject = cause.place.name if cause else states.replace(" and ", "+") or kind
     return trial.finding("stuck", subject, message + (f", as {reason}." if cause else "."))
+
+
+def _waiting_machine(
+    trial: Trial, machines: list[Inspected], inputs: list[Command]
+) -> tuple[Inspected | None, list[Command]]:
+    """Return a machine whose state has a row for none of its commands, and those commands.
+
+    An entity may still have others that work, as for a menu.
+    """
+    for machine in machines:
+        triggers = trial.world.game.blueprints[machine.tag].table.triggers
+        own = [command for command in inputs if command.type in triggers]
+        if own and not any(command.type in machine.triggers for command in own):
+            return machine, own
+    return None, []
 
 
 def _has_its_own_cast(playtest: Playtest) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from random import Random
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar, get_args
 
 from msgspec.structs import astuple, force_setattr
 
@@ -12,11 +12,14 @@ from ....base.timing import FLICKS_PER_FRAME, FLICKS_PER_SECOND
 from ....channels.core.builtin import HostInput, Refused, Transitioned
 from ....channels.core.copying import copy_of
 from ....channels.core.entry import Command, Entry, is_input
+from ....channels.core.traits import Imposed, trait_of
 from ..experience import Experience, FieldHistory, Value, others_named
 from ..looks import MAX_ENTITIES, rough
 from ..moves import Moves
 from ..playtest import Commands, Playtest
 from ..readings import Place, Reading, read
+
+T = TypeVar("T")
 
 SuspectKind: TypeAlias = Literal["stuck", "locked_out", "stun_lock", "profit", "drift"]
 SUSPECT_KINDS: tuple[str, ...] = get_args(SuspectKind)
@@ -46,6 +49,8 @@ class Plan(NamedTuple):
     entity: str
     parts: tuple[Any, ...] = ()
     is_paced: bool = False
+    pick: int = 0
+    """A random number, for a choice that can be made only during the experiment."""
 
 
 @dataclass
@@ -187,8 +192,10 @@ class Trial:
 
     def is_act(self, command: Command) -> bool:
         """Say whether a command is an entity's own, and one that the rules judge."""
+        if isinstance(command, HostInput) or trait_of(command, Imposed):
+            return False
         host = self.world.game.host if self.playtest.is_hosted else None
-        return (host.is_input if host else is_input)(command) and type(command) is not HostInput
+        return host.is_input(command) if host else is_input(command)
 
     def draw_commands(self, entity: str, count: int) -> list[Command]:
         """Return commands of an entity: a run of its latest ones, or else any that have worked."""
@@ -271,9 +278,14 @@ class Trial:
                     self._unbuffered.append(command)
 
 
-def parts_of(commands: Sequence[Command]) -> list[tuple[Command, ...]]:
-    """Return each way to keep some of the commands, but not all."""
-    return [part for size in range(1, len(commands)) for part in combinations(commands, size)]
+def parts_of(whole: Sequence[T]) -> list[tuple[T, ...]]:
+    """Return each way to keep some of the items but not all, the shortest first."""
+    return [part for size in range(1, len(whole)) for part in combinations(whole, size)]
+
+
+def one_of_each_type(commands: Iterable[Command]) -> list[Command]:
+    """Return the last command of each type."""
+    return list({command.type: command for command in commands}.values())
 
 
 def in_words(commands: Sequence[Command]) -> str:
