@@ -21,7 +21,7 @@ Model = TypeVar("Model", bound=BaseModel)
 def validated(schema: type[Model], document: Document) -> Model:
     """Return a whole document as a schema. Raises `ContentError`, with each finding's line."""
     try:
-        return schema.model_validate(document.data)
+        return schema.model_validate({} if document.data is None else document.data)
     except ValidationError as error:
         raise ContentError(list(map(document.locate, explain(error, schema, ())))) from None
 

@@ -6,6 +6,10 @@ It follows the braces, and skips the code in methods. Both sides of an `#if` are
 import re
 from dataclasses import dataclass, field
 
+from ..core.findings import past_limit
+from ..core.limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP
+
+_TOO_LONG = f"the script has more than the limit of {MAX_VALUES:,} statements"
 _NOT_CODE = re.compile(
     r"""
       //[^\n]*                      # a comment
@@ -22,7 +26,7 @@ _ATTRIBUTE = re.compile(r"\[\s*\w(?:[^\[\]]|\[\s*\])*+\]")
 _NEEDLESS_SPACE = re.compile(r" (?=[<>\[\],.:=])|(?<=[<\[,.:=]) |global ?:: ?|@")
 _NAMESPACE = re.compile(r"\bnamespace ([\w.]+)")
 _USING = re.compile(r"\busing (?:static )?(?:(\w+)=)?(\S+)")
-_HEAD = re.compile(r"\b(class|struct|enum) (?!where\b)(\w+)(?:<([^>]*)>)?(?::(\S+))?")
+_HEAD = re.compile(r"\b(class|struct|enum) (?!where\b)(\w+)(?:<([^<>]*)>)?(?::(\S+))?")
 _FIELD_NAMES = re.compile(r"(?<![\w,])\w++(?:,\w++)*+$")
 
 
@@ -37,7 +41,7 @@ class Declaration:
     bases: list[str] = field(default_factory=list)
     """The first type after its colon. There are more only if an `#if` chooses between them."""
     fields: dict[str, str] = field(default_factory=dict)
-    """The type of each field and property."""
+    """The type of each field and property, or "" if it has two."""
     usings: list[str] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
 
@@ -47,12 +51,14 @@ class Declaration:
         return self.full_name.rpartition(".")[2]
 
 
-def declarations_in(source: str) -> list[Declaration]:
-    """Return the types that a file declares, nested ones too."""
+def declarations_in(source: str, file: str) -> list[Declaration]:
+    """Return the types that a file declares, nested ones too. Raises `ContentError`."""
     found = []
     # None stands for the braces of a method, a property or a value.
     scopes: list[Declaration | None] = [Declaration("namespace", "")]
-    pieces = _STATEMENT_END.split(_NOT_CODE.sub(" ", source))
+    pieces = _STATEMENT_END.split(_NOT_CODE.sub(" ", source), MAX_VALUES + 1)
+    if len(pieces) // 2 > MAX_VALUES:
+        raise past_limit(_TOO_LONG, file)
     for text, end in zip(pieces[::2], pieces[1::2], strict=False):
         scope = scopes[-1]
         if end == "}":
@@ -60,6 +66,8 @@ def declarations_in(source: str) -> list[Declaration]:
                 scopes.pop()
             continue
         opened = _read_statement(_tidied(text), scope) if scope else None
+        if opened and len(scopes) > MAX_DEPTH:
+            raise past_limit(TOO_DEEP, file)
         if opened and opened.keyword != "namespace":
             found.append(opened)
         # `namespace Game;` holds the rest of its file.
@@ -118,7 +126,8 @@ def _add_fields(text: str, scope: Declaration) -> None:
     words = left[: names.start()].split() if names else []
     if names and words and "(" not in left:
         for name in names[0].split(","):
-            scope.fields.setdefault(name, words[-1])
+            # The two sides of an `#if` may differ, and then nothing says which holds.
+            scope.fields[name] = words[-1] if scope.fields.get(name) in (None, words[-1]) else ""
 
 
 def _split_at_commas(text: str) -> list[str]:

@@ -8,7 +8,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.limits import MAX_BYTES, MAX_DEPTH
+from ..core.findings import past_limit
+from ..core.limits import MAX_BYTES, MAX_DEPTH, TOO_LARGE
 from .asset import read_as_utf8
 from .csharp import Declaration, declarations_in, split_type
 from .values import HEX_CODES, declared_name
@@ -49,7 +50,8 @@ class Scripts:
         """Return the `struct` code of an array's items, or None if their size is not known."""
         if element.parts and element.parts[0].keyword == "enum":
             underlying = self.lineage(element)[1:]
-            return HEX_CODES.get(underlying[0].name if underlying else "int")
+            names = {each.name for each in underlying} or {"int"}
+            return HEX_CODES.get(names.pop()) if len(names) == 1 else None
         return HEX_CODES.get(element.name)
 
     def _class_of(self, script: Path | None, written_class: str | None) -> CSharpType | None:
@@ -92,7 +94,8 @@ class Scripts:
         for each in self.lineage(owner):
             for part in each.parts:
                 if name in part.fields:
-                    return self._resolve_in(each, part, part.fields[name])
+                    written = part.fields[name]
+                    return self._resolve_in(each, part, written) if written else None
         return None
 
     def _whole(self, part: Declaration) -> CSharpType:
@@ -104,8 +107,6 @@ class Scripts:
         return CSharpType(part.name, (), tuple(parts))
 
     def _resolve_in(self, owner: CSharpType, part: Declaration, written: str) -> CSharpType:
-        if written.count("<") + written.count("[") > MAX_DEPTH:
-            return CSharpType(written)
         arguments = dict(zip(part.parameters, owner.arguments, strict=False))
         return self._resolve(written, part, arguments)
 
@@ -113,6 +114,8 @@ class Scripts:
         self, written: str, scope: Declaration, given: Mapping[str, CSharpType]
     ) -> CSharpType:
         """Return the type that is meant in this scope. `given` has its generic parameters."""
+        if written.count("<") + written.count("[") > MAX_DEPTH:
+            return CSharpType(written)
         if written in given:
             return given[written]
         if written in scope.aliases:
@@ -138,7 +141,7 @@ class Scripts:
         """The files that may declare each name. A quick search, which also finds comments."""
         files = defaultdict(list)
         for file in self._files:
-            source = _source_of(file)
+            source = _read(file).decode(errors="replace")
             for name in {name for pattern in _TYPE_NAMES for name in pattern.findall(source)}:
                 files[name].append(file)
         return files
@@ -166,9 +169,11 @@ def _visible(
 
 
 def _declarations_in(file: str) -> list[Declaration]:
-    return declarations_in(_source_of(file))
+    raw = _read(file)
+    if len(raw) > MAX_BYTES:
+        raise past_limit(TOO_LARGE, file)
+    return declarations_in(raw.decode(errors="replace"), file)
 
 
-def _source_of(file: str) -> str:
-    is_there = Path(file).is_file()
-    return read_as_utf8(file, MAX_BYTES).decode(errors="replace") if is_there else ""
+def _read(file: str) -> bytes:
+    return read_as_utf8(file, MAX_BYTES + 1) if Path(file).is_file() else b""
