@@ -87,6 +87,8 @@ class Arena(Host):
         self.step = self.settings.step
         self.scene = self.subscribe(Scene())
         self.bodies: dict[str, Body] = {}
+        self._fallen: dict[str, Body] = {}
+        """The dead enemies. Hundreds of them among the `bodies` would slow each update."""
         self.controls = self.subscribe(Controls(self.world, self.scene, self.bodies, self.report))
         self._next_report = self._collided_at = self.updated_at
         self.calm_updates = 0
@@ -311,12 +313,19 @@ class Arena(Host):
             within = (each - numbers.RANGE_MARGIN for each in limits)
             body.stop_distance = min([numbers.BOSS_STOP_DISTANCE, *within])
 
-    @on(builtin.Despawned, actors.Died)
-    def drop_body(self, event: Entry) -> None:
-        """A dead enemy stays in the world, and hundreds of them would slow each update."""
-        body = self.bodies.get(event.entity)
-        if body and (isinstance(event, builtin.Despawned) or body.figure.role == "enemies"):
-            del self.bodies[body.id]
+    @on(builtin.Despawned)
+    def drop_body(self, event: builtin.Despawned) -> None:
+        self.bodies.pop(event.entity, None)
+        self._fallen.pop(event.entity, None)
+
+    @on(actors.Died, actors.Revived)
+    def set_fallen_aside(self, event: Entry) -> None:
+        name = event.entity
+        if isinstance(event, actors.Revived):
+            if name in self._fallen:
+                self.bodies[name] = self._fallen.pop(name)
+        elif name in self.bodies and self.bodies[name].figure.role == "enemies":
+            self._fallen[name] = self.bodies.pop(name)
 
     @on(builtin.Refused)
     def take_back_move(self, event: builtin.Refused) -> None:

@@ -16,7 +16,7 @@ QUARTERS = 4
 
 
 class Condition(NamedTuple):
-    """The state of the fight. Only the statuses are followed under the shipped rules alone."""
+    """The state of the fight. Phase and health are followed only if the game has its own rules."""
 
     statuses: tuple[tuple[str, int], ...] = ()
     """What the boss has given itself, such as an enrage: each id with its stacks."""

@@ -1,9 +1,10 @@
 import pytest
 
-from hitstop import World, audit, standard_game, verify
+from hitstop import System, World, audit, on, standard_game, verify
 from hitstop.base.timing import Time
 from hitstop.commands import (
     ApplyStatus,
+    Attack,
     HostInput,
     Interact,
     ReloadContent,
@@ -15,7 +16,8 @@ from hitstop.duel.arena.arena import Arena
 from hitstop.duel.arena.controls import ATTACK, HEAVY_ATTACK, LANTERN, steer
 from hitstop.duel.arena.geometry import HALF_WIDTH, Capsule
 from hitstop.duel.arena.scene import RADII
-from hitstop.events import Damaged, Died
+from hitstop.events import Damaged, Died, Revived
+from hitstop.systems import Health
 from tests.support import PACK, boss_pack, pack, skill
 
 GAME = standard_game()
@@ -125,6 +127,21 @@ def test_a_lantern_burns_the_enemy_that_walks_into_it(duel):
     d.at(0, HostInput("hero", LANTERN))
     d.play_to(3)
     assert [death.entity for death in d.all(Died)] == ["rat"]
+
+
+def test_an_enemy_that_a_games_own_rule_revives_walks_again():
+    class Undead(System, tag="undead"):
+        @on(Died)
+        def rise(self, event):
+            self.sim.entity(event.entity)[Health].current = 1
+            self.emit(Revived(event.entity, 1))
+
+    arena = Arena(World(GAME.extend("undead", [Undead]), PACK))
+    for command in (Spawn("hero", "hero"), Spawn("rat", "wisp", (4, 0)), Attack("hero", "rat", 99)):
+        assert arena.world.send(command)
+    arena.advance(1)
+    assert arena.world.entities["rat"][Health].current == 1
+    assert arena.bodies["rat"].place.real < 3
 
 
 def test_a_heavy_attack_is_the_skill_that_the_running_one_responds_to(store):
