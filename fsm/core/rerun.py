@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...base.errors import InputError
-from ...channels.core.builtin import Faulted, RunClosed
+from ...channels.core.builtin import ContentReloaded, Faulted, RunClosed
 from ...channels.core.entry import Command, Entry
 from ...channels.core.journal import Setup
 from .engine import Engine
@@ -198,5 +198,7 @@ def _as_logged(made: Entry, stored: Entry, unlogged: Unlogged) -> Entry:
     if type(made) is not type(stored):
         return made
     unset = (name for name in getattr(made, "added_later", ()) if getattr(stored, name) is None)
-    names = (*unset, *unlogged.get(type(made), ()))
+    # These follow from the command before it, and from the schemas, which may have changed.
+    derived = ("content_hash", "changed") if isinstance(made, ContentReloaded) else ()
+    names = (*unset, *derived, *unlogged.get(type(made), ()))
     return replace(made, **{name: getattr(stored, name) for name in names})

@@ -10,6 +10,7 @@ from ...base.errors import InputError
 from ...channels.core.entry import Entry
 from ...channels.core.journal import History
 from ...channels.core.loading import MISFITS
+from .checksum import checksum
 from .entity import Entity
 from .hosting.parking import ParkedHost
 from .hosting.seat import Past, Seat
@@ -55,6 +56,12 @@ class WorldForHosts(WorldBase):
             return None
         latest = (*self._outbox.undelivered, *self._engine.step.entries)
         return self.seat.parked(self.flicks, latest, is_quick=is_quick)
+
+    def partial_checksum(self) -> str:
+        """Return a checksum that leaves out those of the host's attributes that cannot be saved."""
+        parked = self.parked_host(is_quick=False)
+        saved = parked._replace(problem=None).saved(self.content, checks=False) if parked else None
+        return checksum(self._engine, saved)
 
     def tell_host(self, entries: Sequence[Entry], *, is_replaying: bool = False) -> None:
         """Have the host hear entries that it has missed. If `is_replaying`, it can send nothing."""

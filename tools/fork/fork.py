@@ -140,7 +140,7 @@ def _reload_at(
     old = original.tuning().content
     for entry in takewhile(lambda entry: entry.flicks < at.flicks, original.entries()):
         if isinstance(entry, ReloadContent):
-            old = game.overlay(old, entry.content)
+            old = game.overlay(old, entry.content, is_checked=True)
     new = original.tuning(given or old).changed(game, changes).content
     reload = ReloadContent(content=new.changes_from(old))
     # It raises now, before a run is stored, if the reload does not fit.

@@ -140,7 +140,8 @@ class Keeper(Live):
             for flicks, command in past.inputs:
                 replay(twin, flicks, command)
             twin.advance_to(world.now)
-            if (twin.world.seq, twin.world.checksum()) == (world.seq, world.checksum()):
+            is_alike = twin.world.partial_checksum() == world.partial_checksum()
+            if is_alike and twin.world.seq == world.seq:
                 return twin
         raise NotStateError(f"{problem}. Playing its inputs again gave no copy either")
 

@@ -78,7 +78,7 @@ class ParkedHost(NamedTuple):
 
     def saved(self, content: Content, *, checks: bool = True) -> SavedHost:
         """Return it for a snapshot, or without `checks` for a checksum. Raises `NotStateError`."""
-        if checks and self.problem:
+        if self.problem:
             raise NotStateError(self.problem)
         if checks and self.is_updating:
             raise NotStateError("a host cannot be saved from within its move() or collide()")
