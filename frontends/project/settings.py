@@ -6,13 +6,14 @@ The default app adds its commands and pages with a table of the same form.
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from pkgutil import get_data
 from typing import Any, NamedTuple
 
 import msgspec
 
 from ...base.errors import InputError
-from ...tools.apps.names import DEFAULT_APP, DEFAULT_PACKAGE, import_named
+from ...tools.apps.names import DEFAULT_APP, DEFAULT_SETTINGS, import_named
+
+MAX_BYTES = 1024 * 1024
 
 
 class MenuItem(msgspec.Struct, forbid_unknown_fields=True):
@@ -54,21 +55,25 @@ class Project(NamedTuple):
 
 def read_project(folder: Path | None = None) -> Project:
     """Return the project that holds a folder, by default the current one. Raises `InputError`."""
-    default = _read_table(get_data(DEFAULT_PACKAGE, "app.toml") or b"", "app.toml") or _Table()
+    default = _read_table(DEFAULT_SETTINGS) or _Table()
     folder = folder or Path.cwd()
     for parent in (folder, *folder.parents):
         file = parent / "pyproject.toml"
-        own = _read_table(file.read_bytes(), file) if file.is_file() else None
+        own = _read_table(file) if file.is_file() else None
         if own:
             commands = default.commands | own.commands
             return Project(file, own.app, commands, default.pages + own.pages, own.meant)
     return Project(None, default.app, default.commands, default.pages)
 
 
-def _read_table(data: bytes, file: Path | str) -> _Table | None:
+def _read_table(file: Path) -> _Table | None:
     try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        if file.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_BYTES >> 20} MB")
+        document = tomllib.loads(file.read_text("utf-8-sig"))
+    except RecursionError:
+        raise InputError(f"{file}: it is nested too deeply") from None
+    except (OSError, ValueError) as error:
         raise InputError(f"{file}: {error}") from None
     tools = document.get("tool")
     if not (isinstance(tools, dict) and "hitstop" in tools):

@@ -8,8 +8,9 @@ from typing import Any
 
 from ...base.errors import InputError
 
-DEFAULT_PACKAGE = "hitstop.duel"
-DEFAULT_APP = f"{DEFAULT_PACKAGE}.game:standard_game"
+DEFAULT_APP = "hitstop.duel.game:standard_game"
+DEFAULT_SETTINGS = Path(__file__).parents[2] / "duel" / "app.toml"
+"""Its commands and pages."""
 
 
 def import_named(name: str, *folders: Path) -> Any:

@@ -12,8 +12,8 @@ from ....tools.export.files import replacing, require_writable
 from ....tools.learn import wording
 from ....tools.learn.findings import Learned
 from ....tools.learn.frame_data import MIN_STAYS
-from ....tools.learn.learn import learn as learn_from_runs
-from ....tools.learn.timings import as_yaml, timings_of
+from ....tools.learn.learn import cases_of, learn_from
+from ....tools.learn.timings import Timings, timings_in
 from ..drawing import show_tables
 from ..options import (
     chosen_run_ids,
@@ -53,9 +53,10 @@ def learn(
     if output:
         require_writable(output, is_scenario=True)
     with open_store(store) as opened:
-        learned = learn_from_runs(game, map(opened.run, chosen_run_ids(opened, every, run_id)))
+        cases = cases_of(game, map(opened.run, chosen_run_ids(opened, every, run_id)))
+    learned = learn_from(cases)
     if output:
-        _write(learned, output, as_json)
+        _write(timings_in(cases, learned.windows), output, as_json)
     if as_json:
         print_json(learned)
         return
@@ -69,12 +70,11 @@ def learn(
     _tell_frame_data(learned, STATES_PER_FINDING * most)
 
 
-def _write(learned: Learned, output: Path, is_quiet: bool) -> None:
-    timings = timings_of(learned)
+def _write(timings: Timings, output: Path, is_quiet: bool) -> None:
     if not (timings.lengths or timings.windows):
         raise InputError(f"too few cases: no length is steady and no window holds, so no {output}")
     with replacing(output, is_scenario=True) as draft:
-        draft.write_text(as_yaml(timings), encoding="utf-8")
+        draft.write_text(timings.text(), encoding="utf-8")
     if not is_quiet:
         lengths = counted(len(timings.lengths), "length")
         say(f"Wrote {lengths} and {counted(len(timings.windows), 'window')} to {output}.")

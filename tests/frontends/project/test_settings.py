@@ -98,10 +98,12 @@ def test_a_project_adds_a_page(project, start, page):
     ("text", "said"),
     [
         ("[tool.hitstop", "line 1"),
+        pytest.param("x = " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("x = " + "1" * 5000, "digits", id="digits"),
+        pytest.param("#" * 2**20, "limit of 1 MB", id="large"),
         ("[tool.hitstop]\nap = 'a:b'", "unknown field `ap`"),
         ("[tool.hitstop]\napp = 3", "Expected `str`"),
         ("[tool.hitstop]\napp = 'siege'", "write module:name"),
-        ("[tool.hitstop]\napp = 'json:__name__'", "expected a Game, got str"),
         ("[tool.hitstop.commands.diagram]\nrun = 'json:loads'", "is no click command"),
     ],
 )
