@@ -147,13 +147,9 @@ class Rerun:
 
     def _skip(self, fault: Faulted) -> None:
         """Go as far as the step that faulted, and leave it out as the world did."""
-
-        def is_where_it_stopped(timer: Timer) -> bool:
-            is_the_one = (timer.owner.entity.id, timer.label) == (fault.entity, fault.timer)
-            is_there = (timer.due, self.engine.step.seq + 1) == (fault.flicks, fault.seq)
-            return is_there and (is_the_one or not fault.drops_timer)
-
-        timer = self._advance_to(fault.flicks, None if fault.command else is_where_it_stopped)
+        timer = self._advance_to(
+            fault.flicks, lambda timer: is_where_it_stopped(fault, self.engine, timer)
+        )
         if timer and fault.drops_timer:
             timer.owner.drop_timer(timer.key)
         self.engine.step.log(replace(fault), fault.cause)
@@ -182,6 +178,13 @@ class Rerun:
             seq = (made or stored)[0].seq
             self.divergence = Divergence(seq, next(iter(stored), None), next(iter(made), None))
         return self.divergence
+
+
+def is_where_it_stopped(fault: Faulted, engine: Engine, timer: Timer) -> bool:
+    """Say whether the timer that is about to fire is the one at which a run had this fault."""
+    is_there = (timer.due, engine.step.seq + 1) == (fault.flicks, fault.seq)
+    is_the_one = (timer.owner.entity.id, timer.label) == (fault.entity, fault.timer)
+    return is_there and not fault.command and (is_the_one or not fault.drops_timer)
 
 
 def drop_shared(stored: list[Entry], made: list[Entry], unlogged: Unlogged) -> None:

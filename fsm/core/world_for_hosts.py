@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
 from ...base.errors import InputError
+from ...channels.core.builtin import Faulted
 from ...channels.core.entry import Entry
 from ...channels.core.journal import History
 from ...channels.core.loading import MISFITS
 from .checksum import checksum
+from .engine import Engine
 from .entity import Entity
+from .hosting.failing import FailingEngine
 from .hosting.parking import ParkedHost
 from .hosting.seat import Past, Seat
 from .snapshot.format import SavedHost
@@ -63,18 +66,23 @@ class WorldForHosts(WorldBase):
         saved = parked._replace(problem=None).saved(self.content, checks=False) if parked else None
         return checksum(self._engine, saved)
 
-    def tell_host(self, entries: Sequence[Entry], *, is_replaying: bool = False) -> None:
-        """Have the host hear entries that it has missed. If `is_replaying`, it can send nothing."""
+    def tell_host(self, entries: Sequence[Entry]) -> None:
+        """Have the host hear entries that it has missed."""
         assert self.seat
         self.seat.heard = self.seq - len(entries)
-        if is_replaying:
-            self._catching_up.append((self.seat, {}))
-        try:
-            self._deliver_to_host(self.seat, entries)
-        finally:
-            if is_replaying:
-                self._catching_up.pop()
+        self._deliver_to_host(self.seat, entries)
         self._send_queued()
+
+    @contextmanager
+    def failing_with(self, faults: Sequence[Faulted]) -> Iterator[FailingEngine]:
+        """Meanwhile, have each step fail that failed in a recorded run."""
+        engine = self._engine
+        failing = FailingEngine(engine, faults)
+        self._engine = cast("Engine", failing)
+        try:
+            yield failing
+        finally:
+            self._engine = engine
 
     @contextmanager
     def subscribing_to(self, subscribe: Callable[..., Any]) -> Iterator[None]:

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from ...channels.core.entry import Entry
+from ...channels.core.entry import Command, Entry
 from .inspection import Inspected, inspected
+from .intake import admit
 from .invariants import InvariantWatch
 from .rerun import ControlError, Rerun, Unlogged
 from .step import ExplainNote
@@ -52,6 +53,16 @@ class WorldForTools(WorldBase):
         """Check the methods that are marked `@invariant` from now on, and return the watch."""
         return InvariantWatch(self._engine)
 
+    def resend(self, command: Command) -> None:
+        """As `send`, for a command that a log holds, whose fields need no second check."""
+        self._require_running()
+        command = admit(command, self.game, self.content, self.seq, is_stored=True)
+        try:
+            self._engine.apply(command)
+        except BaseException as error:
+            self._publish_fault(error)
+            raise
+
     def follow(self, log: Iterable[Entry], unlogged: Unlogged) -> None:
         """Run a log's commands as a control. Raises `ControlError` where the two logs part.
 
@@ -68,5 +79,3 @@ class WorldForTools(WorldBase):
         if rerun.divergence:
             raise ControlError(rerun.divergence)
         self._delivered = self.seq
-        if self.seat:
-            self.seat.heard = self.seq

@@ -213,7 +213,11 @@ class _ForkPlayback(Playback):
             command = self._keeper.rewrite(command)
         seq = self.world.seq
         try:
-            self.send(command, line.number)
+            if self.host or self.names or isinstance(command, ReloadContent):
+                self.send(command, line.number)
+            else:
+                # A tenth of a fork's time would go to checking a game loop's moves again.
+                self.world.resend(command)
         except InputError as error:
             is_recorded = command.seq > 0
             if self.world.seq > seq or not is_recorded:

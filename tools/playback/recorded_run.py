@@ -10,7 +10,7 @@ from typing import Literal
 
 from ...base.errors import InputError
 from ...base.timing import Time
-from ...channels.core.builtin import Faulted, StartHost
+from ...channels.core.builtin import StartHost
 from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
 from ...fsm.core.game import Game
@@ -85,7 +85,9 @@ class RecordedRun:
         game, run = self._game, self._run
         failure = None
         try:
-            if not (self._start and self._host_repeats_all(self._start)):
+            if self._start:
+                self._follow_with_host(self._start)
+            else:
                 world = first_world(game, run.setup)
                 yield from world.following(log, run.history(game).added_fields)
         except (ControlError, InputError) as error:
@@ -93,17 +95,13 @@ class RecordedRun:
         self._control.finish(failure)
         yield from log
 
-    def _host_repeats_all(self, start: StartHost) -> bool:
-        """Run the host's control. Return False if it had to stop before a rule that raised."""
+    def _follow_with_host(self, start: StartHost) -> None:
         game, run = self._game, self._run
-        fault = next((entry for entry in self.entries() if isinstance(entry, Faulted)), None)
-        end = fault.flicks - 1 if fault else self.summary.duration.flicks
         host = new_host(first_world(game, run.setup), start)
         bot = None
         if game.bot and self.played_by == "bot":
             bot = game.bot(host, start.bot_settings, run.setup.seed)
-        catch_up(host, start, run.history(game), end, bot=bot)
-        return fault is None
+        catch_up(host, start, run.history(game), self.summary.duration.flicks, bot=bot)
 
 
 def host_start(game: Game, run: Run) -> StartHost | None:

@@ -153,8 +153,8 @@ class Stretch:
         log = log[len(cast) :]
         faults = [entry for entry in log if isinstance(entry, Faulted)]
         if self.start.host and faults:
-            # The control could check only the rules past that.
-            raise WorldError(f"a rule raised at seq {faults[0].seq}, and no host can repeat that")
+            # Trials would meet that fault too, whatever their timing.
+            raise WorldError(f"a rule raised at seq {faults[0].seq}, and could in every rerun")
         self._read(log, is_played=True)
 
         control = self.start.copy()

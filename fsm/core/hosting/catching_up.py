@@ -16,6 +16,7 @@ from ....channels.core.journal import History, Setup
 from ..game import Game
 from ..rerun import ControlError, Divergence, Unlogged, drop_shared
 from ..world import World
+from .failing import FailingEngine, RepeatedFault
 
 if TYPE_CHECKING:
     from .bot import Bot
@@ -138,15 +139,8 @@ class HostRerun:
         Returns what is logged at `end` past the record, which may have been cut off there.
         """
         for flicks, group in groupby(log, attrgetter("flicks")):
-            instant = list(group)
-            if flicks and not self.made and Faulted in map(type, instant):
-                self._skip_fault(instant)
-                if flicks == end:
-                    # The update of that instant may well raise again.
-                    return []
-                continue
-            self._repeat(instant, flicks)
-            if between:
+            self._repeat(list(group), flicks)
+            if between and not self._host.world.fault:
                 self._host = between(self._host)
         self._repeat([], end)
         if self.made and self.made[0].flicks < end:
@@ -156,7 +150,10 @@ class HostRerun:
     def _repeat(self, instant: list[Entry], flicks: int) -> None:
         error = None
         try:
-            self._play(instant, flicks)
+            if Faulted in map(type, instant):
+                self._play_through_faults(instant, flicks)
+            else:
+                self._play(instant, flicks)
         except Exception as raised:
             error = raised
         self.made += self._host.world.take_entries()
@@ -164,29 +161,39 @@ class HostRerun:
         # A fight may be closed before its bot presses.
         if instant and isinstance(instant[0], RunClosed) and (self._bot or not self.made):
             instant = []
-        if instant or error:
+        # A rule's error is in `made`, as an entry. It may come past the end of the record.
+        if instant or (error and not self._host.world.fault):
             raise self._difference(instant, error)
 
-    def _play(self, instant: list[Entry], flicks: int) -> None:
+    def _play(self, instant: list[Entry], flicks: int, engine: FailingEngine | None = None) -> None:
         host, bot, time = self._host, self._bot, Time.from_flicks(max(flicks, 0))
         if self._start and not host.world.seq:
             replay(host, 0, self._start)
         (bot.play if bot else host.advance_to)(time)
         for entry in instant:
+            if entry.seq != host.world.seq + 1:
+                continue
             if isinstance(entry, Command) and self._is_input(entry):
                 host.press(entry)
+            elif engine and isinstance(entry, Faulted) and not bot:
+                # The log has no more than this of an input that a rule raised on.
+                engine.fail(entry)
         if bot:
             # It leaves the presses of the time at which it stops for the next call.
             bot.play(Time.from_flicks(flicks + 1))
 
-    def _skip_fault(self, instant: list[Entry]) -> None:
-        """No host can leave out a step that raised. It listens as the rules repeat the instant."""
+    def _play_through_faults(self, instant: list[Entry], flicks: int) -> None:
+        """Go on after each fault as a game loop does that calls `recover()`."""
         world = self._host.world
-        self._repeat([], max(instant[0].flicks - 1, world.flicks))
-        if self.made:
-            raise self._difference(instant)
-        world.follow(instant, self._unlogged)
-        world.tell_host(instant, is_replaying=True)
+        faults = [entry for entry in instant if isinstance(entry, Faulted)]
+        with world.failing_with(faults) as engine:
+            while True:
+                with suppress(RepeatedFault):
+                    if world.fault:
+                        engine.recover()
+                        world.advance_to_flicks(flicks)
+                        world.flush()
+                    return self._play(instant, flicks, engine)
 
     def _difference(self, stored: list[Entry], error: Exception | None = None) -> ControlError:
         unshared = stored or self.made
