@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -86,20 +85,18 @@ def fork(
     if branch is not None and not ZERO <= branch <= end:
         raise InputError(f"cannot branch at {branch}: run {run.id} lasts {end}")
     given = None if content is None else game.load_content(content)
-    reload = None
-    if branch is None:
-        tuning = original.tuning(given).changed(game, changes)
-        new = tuning.content
-        changed_at = None if new.hash == run.setup.content_hash else ZERO
-    else:
-        tuning = original.tuning()
-        new, reload = _reload_at(game, original, branch, given, changes)
-        changed_at = branch
-    keeper = _ChangeKeeper(content_changes(game, changes), new if given else None, branch or ZERO)
+    tuning = original.tuning(given).changed(game, changes) if branch is None else original.tuning()
 
     with original.controlled_script() as (script, control):
-        if reload:
-            script.add(reload)
+        if branch is None:
+            new = tuning.content
+            changed_at = None if new.hash == run.setup.content_hash else ZERO
+        else:
+            new = _add_reload(game, original, script, branch, given, changes)
+            changed_at = branch
+        keeper = _ChangeKeeper(
+            content_changes(game, changes), new if given else None, branch or ZERO
+        )
         archive, seed = _Forking(store, run.id), run.setup.seed
         with World(
             game, tuning.content, store=archive, seed=seed, commit_interval=_COMMIT_INTERVAL
@@ -130,22 +127,28 @@ def fork(
     )
 
 
-def _reload_at(
-    game: Game, original: RecordedRun, at: Time, given: Content | None, changes: Mapping[str, Any]
-) -> tuple[Content, Line]:
-    """Return the content from this time on, and the line that loads it, first in its instant."""
+def _add_reload(
+    game: Game,
+    original: RecordedRun,
+    script: StoredScript,
+    at: Time,
+    given: Content | None,
+    changes: Mapping[str, Any],
+) -> Content:
+    """Put the change into the script, first in its instant. Return the content from then on."""
     settings = changes.keys() - content_changes(game, changes).keys()
     if settings:
         raise InputError(f"{min(settings)} holds for a whole run, and cannot change part way")
     old = original.tuning().content
-    for entry in takewhile(lambda entry: entry.flicks < at.flicks, original.entries()):
-        if isinstance(entry, ReloadContent):
+    for entry in original.entries() if ReloadContent in script.types else ():
+        if isinstance(entry, ReloadContent) and entry.time < at:
             old = game.overlay(old, entry.content, is_checked=True)
     new = original.tuning(given or old).changed(game, changes).content
     reload = ReloadContent(content=new.changes_from(old))
     # It raises now, before a run is stored, if the reload does not fit.
     game.overlay(old, reload.content)
-    return new, Line(at.flicks, 0, reload)
+    script.add(Line(at.flicks, 0, reload))
+    return new
 
 
 class _Forking:

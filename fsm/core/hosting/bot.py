@@ -10,8 +10,7 @@ from pydantic import Field
 from ....base.timing import Time, TimeLike, to_flicks
 from ....channels.core.entry import Command
 from ....content.core.schema import Schema
-from .chance import next_fraction
-from .host import Host
+from .host import Host, next_fraction
 from .settings import read_settings
 
 Ending: TypeAlias = Literal["win", "loss"]

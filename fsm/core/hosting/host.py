@@ -4,9 +4,11 @@ A host is updated on a fixed step and at each timer, and at no other time. So it
 the inputs and their times alone, and not on how its caller cuts time into frames.
 """
 
+from collections import Counter
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 from ....base.errors import DeclarationError, InputError
+from ....base.exact import draw
 from ....base.timing import FLICKS_PER_SECOND, Time, TimeLike, to_flicks
 from ....channels.core.builtin import StartHost
 from ....channels.core.codec import tag_of
@@ -17,13 +19,13 @@ from ....content.core.loader import Source
 from ....content.core.models import as_data
 from ....content.core.schema import Schema
 from ..world import World
-from .chance import next_fraction
 from .keeper import GivenSettings, Keeper, attach
 from .listeners import Filtered
 from .parking import SUBSCRIBERS
 
 S = TypeVar("S")
 
+_RESOLUTION = 2**53
 _OF_THE_BASE = frozenset({"world", "settings", "updated_at", SUBSCRIBERS, "_keeper"})
 
 
@@ -215,6 +217,12 @@ class Host:
         keeper.last_parked = parked
         keeper.take(parked)
         return twin
+
+
+def next_fraction(draws: Counter[str], seed: int, owner: str, stream: str) -> float:
+    """Count one more draw from a host's or a bot's stream, and return it as a number in [0, 1)."""
+    draws[stream] += 1
+    return draw(_RESOLUTION, seed, owner, stream, draws[stream]) / _RESOLUTION
 
 
 def has_own_save(host: Host) -> bool:
