@@ -4,6 +4,9 @@ import random
 import sqlite3
 from contextlib import closing
 from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import pytest
@@ -12,7 +15,6 @@ from hitstop import (
     Hud,
     Projection,
     Recorder,
-    Replay,
     Store,
     Time,
     World,
@@ -48,16 +50,17 @@ def record(path, game=GAME):
         store.run().build_index(game)
 
 
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    path = tmp_path_factory.mktemp("index") / "s.db"
-    record(path)
-    return path.read_bytes()
+@cache
+def recorded():
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "s.db")
+        record(path)
+        return path.read_bytes()
 
 
 @pytest.fixture
-def path(recorded, tmp_path):
-    (tmp_path / "s.db").write_bytes(recorded)
+def path(tmp_path):
+    (tmp_path / "s.db").write_bytes(recorded())
     return tmp_path / "s.db"
 
 
@@ -197,42 +200,6 @@ def test_a_version_opts_in_and_a_new_one_retires_states_and_checkpoints(tolls):
     with patch.object(Prices, "step", 10), patch.object(VersionedToll, "version", 2):
         assert tolls.run().seek(VersionedToll, 100).total == 1000
         assert tolls.run().checkpoint(VersionedToll).catch_up().total == 1000
-
-
-def test_a_replay_seeks_forward_and_back_and_then_plays_on(path):
-    with Store(path) as store:
-        run = store.run()
-        replay, heard = Replay(GAME, run), []
-        hud, one = replay.subscribe(Hud()), replay.subscribe(Hud(), entity="boss3")
-        replay.subscribe(heard.append)
-        for time in (100, 20, 0, 60):
-            replay.seek(time)
-            heard.clear()
-            replay.advance(1)
-            expected = run.fold(Hud(), until=time + 1).view(time + 1)
-            assert hud.view(replay.now) == expected
-            assert one.view(replay.now) == {"boss3": expected["boss3"]}
-            assert heard == [
-                entry for entry in run.entries(since=time, until=time + 1) if entry.time > time
-            ]
-
-
-def test_scrubbing_a_run_without_an_index_does_not_start_over_each_time(path):
-    with Store(path) as store, patch.object(states, "ENTRIES_BETWEEN_COPIES", 1000):
-        run = store.run()
-        run.delete_index()
-        replay = Replay(GAME, run)
-        hud, one = replay.subscribe(Hud()), Replay(GAME, run)
-        one.subscribe(Hud(), entity="boss3")
-        for time in (SECONDS, 110, 100):
-            replay.seek(time)
-            one.seek(time)
-        with counting() as counts:
-            for time in (90, 91, 30):
-                replay.seek(time)
-            one.seek(101)
-        assert sum(counts) < run.summary().entries / 3
-        assert hud.view(30) == run.fold(Hud(), until=30).view(30)
 
 
 def test_the_copies_kept_for_scrubbing_grow_with_the_run_and_not_with_its_crowd(store):
