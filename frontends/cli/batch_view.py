@@ -5,7 +5,7 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from ...channels.core.codec import encode
+from ...channels.core.codec import as_text
 from ...tools.simulate.summary import Results
 from .drawing import show, styled, table
 from .output import MAX_ROWS, say, say_more
@@ -52,18 +52,16 @@ def show_sweep(results: Results) -> None:
     paths, fights = list(results[0][0]), results[0][1]["fights"]
     axis = f"{'0%':<{PLOT_CELLS // 2 - 1}}{'50%':<{PLOT_CELLS // 2 - 2}}100%"
     rows = [
-        (*map(_written, point.values()), _rate(each), _plot(each), _kill(each))
+        (*map(as_text, point.values()), _rate(each), _plot(each), _kill(each))
         for point, each in results
     ]
     say(f"{' and '.join(paths)}, on the same {fights} seeds", "bold")
     names = [path.rpartition(".")[2] for path in paths]
-    names = names if len(set(names)) == len(names) else paths
-    show(
-        table(
-            (*(names if len(paths) > 1 else ["value"]), "win rate (95%)", axis, "time to kill"),
-            rows,
-        )
-    )
+    if len(paths) == 1:
+        names = ["value"]
+    elif len(set(names)) < len(names):
+        names = paths
+    show(table((*names, "win rate (95%)", axis, "time to kill"), rows))
 
 
 def show_answer(results: Results, rate: float, value: Any) -> None:
@@ -76,15 +74,14 @@ def show_answer(results: Results, rate: float, value: Any) -> None:
     say(f"\nNo value tried gives a win rate of {rate:.0%}. Try another range.", "red")
 
 
-def _written(value: Any) -> str:
-    return value if isinstance(value, str) else encode(value).decode()
-
-
 def _show_styles(summary: dict[str, Any]) -> None:
     styles = summary.get("styles")
     if styles and summary["as_good_as_best"]:
-        line = "The plain style {style} does as well as best: it won {wins} of the first {fights}"
-        say(f"{line} fights, and best won {{best_wins}}.".format_map(styles[-1]), "yellow")
+        line = (
+            "The plain style {style} does as well as best: it won {wins} of the first {fights} "
+            "fights, and best won {best_wins}."
+        )
+        say(line.format_map(styles[-1]), "yellow")
     elif styles:
         tried = ", ".join("{style} {wins} to {best_wins}".format_map(each) for each in styles)
         say(f"No plain style won as often as best on the first seeds: {tried}.")
@@ -92,7 +89,7 @@ def _show_styles(summary: dict[str, Any]) -> None:
 
 def _causes_table(causes: list[dict[str, Any]]) -> Table:
     columns = list(dict.fromkeys(name for cause in causes for name in cause))
-    cells = ([_written(cause.get(name, "")) for name in columns] for cause in causes)
+    cells = ([as_text(cause.get(name, "")) for name in columns] for cause in causes)
     return table([name.replace("_", " ") for name in columns], cells)
 
 

@@ -1,10 +1,8 @@
 """Tables and other layouts, which rich draws. A command that prints only lines does without it."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from rich.console import Console, RenderableType
-from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
@@ -25,15 +23,6 @@ def console(*, stderr: bool = False) -> Console:
 def show(renderable: RenderableType) -> None:
     """Print a table or other renderable."""
     console().print(renderable)
-
-
-def progress_bar(*columns: Any) -> Progress:
-    """Return a bar for a terminal. It has no thread, as workers may be forked while it shows."""
-    terminal = console(stderr=True)
-    is_hidden = not terminal.is_terminal
-    return Progress(
-        *columns, console=terminal, auto_refresh=False, transient=True, disable=is_hidden
-    )
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:

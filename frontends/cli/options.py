@@ -1,7 +1,6 @@
 """The options that commands share, and what they open."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +10,6 @@ from click import Context, Parameter, option
 from ...base.errors import InputError
 from ...base.timing import Time
 from ...fsm.core.game import Game
-from ...store.run import Run
 from ...store.store import Store
 from ...tools.apps.loading import load_game
 from .. import DEFAULT_STORE
@@ -117,13 +115,6 @@ def open_store(path: str) -> Store:
     return Store(path, lock_timeout=LOCK_TIMEOUT_SECONDS)
 
 
-@contextmanager
-def open_run(path: str, run_id: str | None) -> Iterator[Run]:
-    """Give a run of a store, by default its newest, and close the store afterwards."""
-    with open_store(path) as store:
-        yield store.run(run_id)
-
-
 def run_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add `--store`, `--run`, `--app` and `--json`. It gives `game`, `run` and `as_json`."""
 
@@ -133,7 +124,7 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
     @json_option
     @wraps(command)
     def with_run(store: str, run_id: str | None, **others: Any) -> None:
-        with open_run(store, run_id) as run:
-            command(run=run, **others)
+        with open_store(store) as opened:
+            command(run=opened.run(run_id), **others)
 
     return with_run

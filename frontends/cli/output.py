@@ -60,10 +60,10 @@ def complain(text: str) -> None:
     say(text, "red", stderr=True)
 
 
-def say_more(count: int) -> None:
-    """Say how many rows a list leaves out, if any."""
+def say_more(count: int, where: str = "in --json") -> None:
+    """Say how many rows a list leaves out, if any, and where they are."""
     if count > 0:
-        say(f"... and {count:,} more, in --json", "dim")
+        say(f"... and {count:,} more, {where}", "dim")
 
 
 def print_json(data: Any) -> None:

@@ -32,6 +32,7 @@ from .messages import (
     Subscribe,
     error_message,
     read_message,
+    received,
 )
 from .served_world import ServedWorld
 from .turns import Turns
@@ -51,12 +52,8 @@ class _WorldConnection:
 
     async def serve(self) -> None:
         try:
-            await self._socket.accept()
-            while True:
-                packet = await self._socket.receive()
-                if packet["type"] != "websocket.receive":
-                    break
-                await self._answer(packet.get("text") or packet.get("bytes") or "")
+            async for raw in received(self._socket):
+                await self._answer(raw)
         finally:
             self._served.ledger.disconnect(self._number)
             if self._subscription:

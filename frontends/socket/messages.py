@@ -1,10 +1,12 @@
 """What a client can say, in version 1 of the protocol."""
 
+from collections.abc import AsyncIterator
 from hashlib import blake2b
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+from starlette.websockets import WebSocket
 
 from ...base.errors import HitstopError
 from ...base.timing import Time
@@ -111,6 +113,16 @@ def error_message(error: HitstopError, frame: int | None = None) -> dict[str, An
 
 
 _decode = decoder(Message).decode
+
+
+async def received(socket: WebSocket) -> AsyncIterator[str | bytes]:
+    """Accept the connection, and yield what the client sends until it leaves."""
+    await socket.accept()
+    while True:
+        packet = await socket.receive()
+        if packet["type"] != "websocket.receive":
+            return
+        yield packet.get("text") or packet.get("bytes") or ""
 
 
 def read_message(raw: str | bytes) -> Message:

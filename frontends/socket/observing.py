@@ -25,7 +25,7 @@ from ...store.store import Store
 from ...tools.observe.lines import parse_line
 from ...tools.observe.numbering import CAUSE_REACH
 from ...tools.observe.observer import Observer
-from .messages import PROTOCOL, Hello, Lines, ProtocolError, error_message, read_message
+from .messages import PROTOCOL, Hello, Lines, ProtocolError, error_message, read_message, received
 
 MAX_REJECTIONS_LISTED = 20
 
@@ -46,7 +46,9 @@ class ObservedRun:
     """One observed run, and how many of its client's lines it has had."""
 
     def __init__(self, run: Run, observer: Observer | None) -> None:
-        self.run_id, self.stored, self._observer = run.id, 0, observer
+        self.run_id = run.id
+        self.stored = 0
+        self._observer = observer
         for data in run.notes(CAUSE_REACH if observer else 1):
             note = _decode_note(data)
             self.stored = note.stored
@@ -65,14 +67,18 @@ class ObservedRun:
         if message.first > self.stored + 1:
             cause = f"first is {message.first}, but the next line is {self.stored + 1}"
             raise ProtocolError("gap", cause)
-        fresh, rejected = message.lines[self.stored + 1 - message.first :], []
+        fresh = message.lines[self.stored + 1 - message.first :]
+        rejected = []
         if fresh and self.is_closed:
             raise ProtocolError("closed", f"run {self.run_id} is closed")
         if fresh and self._observer:
             # While the store refuses, no more lines pile up in memory.
             self.commit()
             rejected = self._add(self._observer, fresh)
-        self.commit(close=message.close)
+        if message.close and self._observer:
+            self._observer.close()
+        else:
+            self.commit()
         return {
             "type": "stored",
             "stored": self.stored,
@@ -80,10 +86,10 @@ class ObservedRun:
             "rejected": rejected[:MAX_REJECTIONS_LISTED],
         }
 
-    def commit(self, *, close: bool = False) -> None:
+    def commit(self) -> None:
         """Make all lines so far durable."""
         if self._observer:
-            (self._observer.close if close else self._observer.commit)()
+            self._observer.commit()
 
     def _add(self, observer: Observer, lines: list[msgspec.Raw]) -> list[dict[str, Any]]:
         entries, rejected = [], []
@@ -178,9 +184,7 @@ def observing_app(runs: ObservedRuns, token: str) -> Starlette:
     async def connect(socket: WebSocket) -> None:
         connection = LinesConnection(runs, token)
         with suppress(WebSocketDisconnect):
-            await socket.accept()
-            while (packet := await socket.receive())["type"] == "websocket.receive":
-                reply = connection.answer(packet.get("text") or packet.get("bytes") or "")
-                await socket.send_text(json_text(reply))
+            async for raw in received(socket):
+                await socket.send_text(json_text(connection.answer(raw)))
 
     return Starlette(routes=[WebSocketRoute("/socket", connect)])

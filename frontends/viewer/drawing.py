@@ -76,12 +76,17 @@ def lane_of(game: Game, timeline: Timeline, entry: Entry, shown: str) -> dict[st
     return {"entity": entry.entity, "machine": machine, "number": number}
 
 
+def nodes_of(game: Game, machine: str) -> dict[str, StateNode]:
+    """Return the states of the game's machine with this tag. With no such machine, none."""
+    return game.blueprints[machine].table.nodes if machine in game.machines else {}
+
+
 def diagram(
-    game: Game | None, timeline: Timeline, key: LaneKey, flicks: int
+    nodes: dict[str, StateNode], timeline: Timeline, key: LaneKey, flicks: int
 ) -> dict[str, Any] | None:
     """Return a machine's states and transitions, and where it stood at a time.
 
-    With no game, they are those that the run shows for entities of this kind.
+    With no `nodes`, they are those that the run shows for entities of this kind.
     Of a large machine, the states next to the current one are shown first.
     """
     entity, machine = key
@@ -89,7 +94,6 @@ def diagram(
     if not (track and machine and machine in track.lanes):
         return None
     before, now = (label and label[0] for label in track.lanes[machine].around(flicks))
-    nodes = game.blueprints[machine[0]].table.nodes if game and machine[0] in game.machines else {}
     triggers, seen = _triggers(nodes.values()), timeline.edges.get((track.kind, machine[0]), {})
     # The run may be of another game, or of an older table.
     edges = triggers if triggers.keys() >= seen.keys() else seen
@@ -112,8 +116,9 @@ def diagram(
 def _triggers(nodes: Iterable[StateNode]) -> dict[tuple[str, str], dict[str, None]]:
     """Return a table's triggers by the two states that they join."""
     edges: dict[tuple[str, str], dict[str, None]] = {}
-    for node in nodes:
-        for trigger, moves in () if node.initial else node.transitions.items():
+    leaves = (node for node in nodes if not node.initial)
+    for node in leaves:
+        for trigger, moves in node.transitions.items():
             for move in moves:
                 edges.setdefault((node.name, move.dest.name), {})[trigger] = None
     return edges

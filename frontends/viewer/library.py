@@ -115,4 +115,5 @@ class Library:
     async def layers(self, query: OfRun) -> list[OpenRun]:
         """Return the run that the page shows, and any that it is laid over."""
         below = query.run if query.values() else query.versus
-        return [await self.shown(query), *([await self.stored(below)] if below else [])]
+        shown = await self.shown(query)
+        return [shown, await self.stored(below)] if below else [shown]

@@ -57,10 +57,11 @@ def patch(game: Game, run: Run, changes: Changes, root: Path | None) -> tuple[st
     text = "".join(line for old, new in pairs for line in _diff(old, new, folder))
     note = f"Saved {NAME}. Run `git apply` on it in {folder}."
     if edits:
-        named = "; ".join(edits[:MAX_EDITS_NAMED]) + "; …" * (len(edits) > MAX_EDITS_NAMED)
+        if len(edits) > MAX_EDITS_NAMED:
+            edits[MAX_EDITS_NAMED:] = ["…"]
         note += (
             "\nThe files have changed since this run, so they may give another fight than the one "
-            f"shown. Record a new run to see it. Changed: {named}"
+            f"shown. Record a new run to see it. Changed: {'; '.join(edits)}"
         )
     return NAME, text, note
 
@@ -94,8 +95,9 @@ def _edited_files(
     if after.errors:
         raise _NoPatchError(f"the edited files would not load: {after.errors[0]}")
     wanted = game.catalog.trust(with_changes(content.data(), changes))
-    for path, _ in changed_values(wanted.data(), after.content.data()):
-        raise _NoPatchError(f"a YAML anchor shares the value, so {path} would come out wrong")
+    wrong = [path for path, _ in changed_values(wanted.data(), after.content.data())]
+    if wrong:
+        raise _NoPatchError(f"a YAML anchor shares the value, so {wrong[0]} would come out wrong")
     pairs = [(old, edited[id(old)]) for old in documents if edited[id(old)].raw != old.raw]
     if not pairs:
         raise _NoPatchError("the files have these values already")

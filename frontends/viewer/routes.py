@@ -22,27 +22,13 @@ from ...tools.fork.assumption import control_failure_between, doubt
 from ...tools.fork.diff import diff
 from ...tools.fork.diff_tables import diff_tables
 from ..web.page import Page
-from . import drawing
+from . import drawing, queries
 from .answers import MAX_ROWS, as_shown, judgement, linked_report
 from .learned import charted
 from .library import Library
 from .numbers import distance, names_around, numbers_in
 from .open_run import OpenRun
 from .patch import patch
-from .queries import (
-    EntrySearch,
-    FrameRange,
-    Lanes,
-    Moment,
-    Nothing,
-    Numbers,
-    OfRun,
-    One,
-    Sample,
-    Stretch,
-    Subject,
-    Why,
-)
 from .run_list import RunList
 from .threads import Recent, in_thread
 from .what_if import stretched
@@ -71,20 +57,20 @@ class Viewer:
         self._library, self._list = Library(game, store, fps), RunList(game, store)
         self._tables = Recent[list[ShownTable]](MAX_KEPT_TABLES)
 
-    def setup(self, query: Nothing) -> Any:
+    def setup(self, query: queries.Nothing) -> Any:
         """Return what the page needs to know of the game before it draws."""
         pages = [{"name": page.name, "title": page.title} for page in self._pages]
         return {"pages": pages, "looks": drawing.looks(self._game), "note": self._note}
 
-    def runs(self, query: Nothing) -> Any:
+    def runs(self, query: queries.Nothing) -> Any:
         """List the newest runs, newest first."""
         return self._list.newest()
 
-    async def status(self, query: OfRun) -> Any:
+    async def status(self, query: queries.OfRun) -> Any:
         """Read on in each run, and say how far that got."""
         return [each.read_on() for each in await self._library.layers(query)]
 
-    async def lanes(self, query: Lanes) -> Any:
+    async def lanes(self, query: queries.Lanes) -> Any:
         """Return the lanes in view, and their legend."""
         timelines = [each.timeline for each in await self._library.layers(query)]
         start, end = query.start.flicks, query.end.flicks
@@ -100,7 +86,7 @@ class Viewer:
             "legend": drawing.legend(timelines),
         }
 
-    async def moment(self, query: Moment) -> Any:
+    async def moment(self, query: queries.Moment) -> Any:
         """Return the HUD, the map and the chosen machine's diagram at a time."""
         opened = await self._library.shown(query)
         at = max(min(query.at, opened.run.summary().duration), ZERO)
@@ -113,25 +99,25 @@ class Viewer:
         key = (query.entity, (query.machine, query.number))
         instant = Viewport(at.flicks, at.flicks, 1)
         present = [name for name, lane in opened.timeline.lanes(instant, wanted) if not lane]
-        rules = None if opened.run.setup.is_observed else self._game
+        nodes = {} if opened.run.setup.is_observed else drawing.nodes_of(self._game, query.machine)
         return {
             "hud": [hud.card(name, at, views.rest_states) for name in names[:MAX_HUD_ROWS]],
             "more": max(len(names) - MAX_HUD_ROWS, 0),
             "map": opened.positions.show(present[:MAX_ON_MAP], at.flicks),
-            "diagram": drawing.diagram(rules, opened.timeline, key, at.flicks),
+            "diagram": drawing.diagram(nodes, opened.timeline, key, at.flicks),
         }
 
-    async def frames(self, query: FrameRange) -> Any:
+    async def frames(self, query: queries.FrameRange) -> Any:
         """Return the frame rate, and the next instants whose frames are known."""
         return (await self._holder(query)).frames.show(query.first, MAX_FRAMES)
 
-    async def lane_of(self, query: Subject) -> Any:
+    async def lane_of(self, query: queries.Subject) -> Any:
         """Return the entity and machine to show beside an entry."""
         opened = await self._holder(query)
         entry = opened.run.entry(query.seq, self._game)
         return drawing.lane_of(self._game, opened.timeline, entry, query.machine)
 
-    async def entries(self, query: EntrySearch) -> Any:
+    async def entries(self, query: queries.EntrySearch) -> Any:
         """Return the next entries that fit a search."""
         opened, after = await self._library.shown(query), query.after
         if after is None:
@@ -142,13 +128,13 @@ class Viewer:
         )
         return {"entries": list(map(opened.shown, found)), "next": following}
 
-    async def entry(self, query: One) -> Any:
+    async def entry(self, query: queries.One) -> Any:
         """Return one entry, or None if the run has no such seq."""
         run = (await self._holder(query)).run
         is_there = 0 < query.seq <= run.summary().entries
         return as_shown(run.entry(query.seq, self._game)) if is_there else None
 
-    async def why(self, query: Why) -> Any:
+    async def why(self, query: queries.Why) -> Any:
         """Explain one entry. If the want is wrong, say so and explain it without."""
         opened, learned, problem = await self._holder(query), None, None
         if opened.run.setup.is_observed:
@@ -167,12 +153,12 @@ class Viewer:
             "want_problem": problem,
         }
 
-    async def learned(self, query: Sample) -> Any:
+    async def learned(self, query: queries.Sample) -> Any:
         """Return the frame data, windows and oddities that the recordings show."""
         shown = await self._library.shown(query)
         return await in_thread(charted, await self._library.learned(shown, pooled=query.pooled))
 
-    async def report(self, query: OfRun) -> Any:
+    async def report(self, query: queries.OfRun) -> Any:
         """Return the report's tables."""
         shown = await self._library.shown(query)
         if not shown.run.setup.is_observed:
@@ -181,7 +167,7 @@ class Viewer:
         version = shown.version(), self._content and version_of(self._content)
         return await self._tables.get(version, partial(self._observed_report, shown.run))
 
-    async def diff(self, query: OfRun) -> Any:
+    async def diff(self, query: queries.OfRun) -> Any:
         """Return the tables of differences from the run below, or None if there is none."""
         layers = await self._library.layers(query)
         if len(layers) == 1:
@@ -193,7 +179,7 @@ class Viewer:
             lambda: diff_tables(diff(self._game, first, second), *names, MAX_ROWS),
         )
 
-    async def numbers(self, query: Numbers) -> Any:
+    async def numbers(self, query: queries.Numbers) -> Any:
         """Return the recorded content's numbers whose paths hold the words."""
         words = query.words.casefold().split()
         names = names_around(await self._holder(query), query.seq) if query.seq else []
@@ -203,7 +189,7 @@ class Viewer:
         shown = [each.show() for each in found[:MAX_NUMBERS]]
         return {"numbers": shown, "more": len(found) - len(shown)}
 
-    async def changes(self, query: OfRun) -> Any:
+    async def changes(self, query: queries.OfRun) -> Any:
         """Return the changed numbers as they were recorded, and what is wrong with any fork."""
         shown, original = await self._library.shown(query), await self._library.stored(query.run)
         recorded = {each.path: each.show() for each in numbers_in(original.content)}
@@ -218,18 +204,18 @@ class Viewer:
             "caveats": shown.caveats,
         }
 
-    async def stretch(self, query: Stretch) -> Any:
+    async def stretch(self, query: queries.Stretch) -> Any:
         """Return the changes with which a bar ends at another time."""
         return await stretched(self._library, query)
 
-    async def patch(self, query: OfRun) -> Any:
+    async def patch(self, query: queries.OfRun) -> Any:
         """Return a patch that makes the changes in the content's files, and a note on it."""
         if not query.values():
             raise InputError("nothing is changed")
         run = (await self._library.stored(query.run)).run
         return await in_thread(patch, self._game, run, query.values(), self._content)
 
-    async def scenario(self, query: OfRun) -> Any:
+    async def scenario(self, query: queries.OfRun) -> Any:
         """Return the name and text of a scenario that expects the shown run's outcomes."""
         shown = await self._library.shown(query)
         draft = await in_thread(regression_scenario, self._game, shown.run)
@@ -251,5 +237,5 @@ class Viewer:
         documents = [Document(opened.run.setup.content)]
         return self._game.catalog.inspect(documents, game=self._game).findings
 
-    async def _holder(self, query: One | FrameRange) -> OpenRun:
+    async def _holder(self, query: queries.One | queries.FrameRange) -> OpenRun:
         return (await self._library.layers(query))[-1 if query.other else 0]

@@ -8,6 +8,7 @@ from ...base.timing import FLICKS_PER_FRAME, ZERO, Time
 from ...fsm.core.table.table import SEPARATOR
 from ...projections.core.lanes import Viewport
 from ...projections.core.timeline import SPAN_SUFFIX
+from .drawing import nodes_of
 from .library import Library
 from .numbers import Number, distance, names_around, numbers_in, written
 from .open_run import OpenRun
@@ -162,8 +163,7 @@ def _likely_times(opened: OpenRun, query: Stretch, bar: _Bar) -> list[Number]:
     """A time is likely if it is the bar's length, is named like it, or its item is at work."""
     names, state = names_around(opened, bar.seq), bar.label[0]
     words = [state.rpartition(SEPARATOR)[2], query.machine.removesuffix(SPAN_SUFFIX)]
-    game = opened.game
-    nodes = game.blueprints[query.machine].table.nodes if query.machine in game.machines else {}
+    nodes = nodes_of(opened.game, query.machine)
     timeout = nodes[state].timeout_label if state in nodes else ""
 
     def signs(number: Number) -> tuple[bool, ...]:

@@ -3,33 +3,27 @@
 import sys
 from pathlib import Path
 
-from click import command, option
+from click import command
 
 from ....fsm.core.game import Game
 from ....projections.core.invariant import Verdict
 from ....store.run import Run
 from ....tools.learn.changes import TimingsResult
-from ....tools.observe.expectations import expect
+from ....tools.observe import expectations
 from ....tools.scenario.scenario import Result
 from ....tools.verify.audit import verdict_on
-from ..options import run_options
+from ..options import file_option, run_options
 from ..output import counted, print_json, say, warn
 from ..results import expectations_data, tell_expectations
 
 
 @command()
-@option(
-    "--expect",
-    "expected",
-    type=Path,
-    metavar="FILE",
-    help="Also check this file's `expect` list, or the timings that `learn` wrote to it.",
-)
+@file_option("--expect", "Also check its `expect` list, or the timings that `learn` wrote to it.")
 @run_options
-def audit(expected: Path | None, game: Game, run: Run, as_json: bool) -> None:
+def audit(expect: Path | None, game: Game, run: Run, as_json: bool) -> None:
     """Check the rules' invariants on the log alone."""
     verdict = verdict_on(game, run)
-    result = expect(game, run, expected) if expected else Result(run, [])
+    result = expectations.expect(game, run, expect) if expect else Result(run, [])
     is_fine = bool(result) and not verdict.violations
     too_few = result.too_few if isinstance(result, TimingsResult) else ()
     if as_json:
@@ -40,12 +34,12 @@ def audit(expected: Path | None, game: Game, run: Run, as_json: bool) -> None:
             "unchecked": verdict.unchecked,
             "violations": verdict.violations,
         }
-        if expected:
+        if expect:
             data |= {"expectations": expectations_data(result), "too_few": too_few}
         print_json(data)
     else:
         _tell(verdict, run.id)
-        tell_expectations(result, str(expected))
+        tell_expectations(result, str(expect))
         if too_few:
             say(f"The run has too few cases to check {counted(len(too_few), 'timing')}.", "yellow")
     if run.setup.game != game.name:

@@ -6,12 +6,7 @@ from ....fsm.core.game import Game
 from ....store.store import Store
 from ....tools.learn.diagram import observed_diagrams
 from ... import DEFAULT_STORE
-from ..options import (
-    chosen_run_ids,
-    game_option,
-    json_option,
-    open_store,
-)
+from ..options import chosen_run_ids, game_option, json_option, open_store
 from ..output import print_json
 
 
@@ -46,6 +41,5 @@ def diagram(
     elif machine and len(diagrams) == 1:
         echo(diagrams.popitem()[1])
     else:
-        echo(
-            "\n\n".join(f"## {name}\n\n```mermaid\n{text}\n```" for name, text in diagrams.items())
-        )
+        sections = (f"## {name}\n\n```mermaid\n{text}\n```" for name, text in diagrams.items())
+        echo("\n\n".join(sections))

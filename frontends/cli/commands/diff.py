@@ -15,12 +15,7 @@ from ....tools.fork import diff as diffing
 from ....tools.fork.diff_tables import diff_tables
 from ....tools.learn.changes import Comparison, compare_runs
 from ..drawing import show_tables
-from ..options import (
-    game_option,
-    json_option,
-    open_store,
-    store_option,
-)
+from ..options import game_option, json_option, open_store, store_option
 from ..output import MAX_ROWS
 
 

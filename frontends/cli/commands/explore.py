@@ -25,13 +25,10 @@ from ....tools.export.scenario_file import written_command, written_time
 from ....tools.verify.audit import invariants_of
 from ....tools.workers.workers import Workers
 from ...project.settings import read_project
-from ..drawing import progress_bar, show, table
-from ..options import (
-    app_option,
-    file_option,
-    json_option,
-)
+from ..drawing import show, table
+from ..options import app_option, file_option, json_option
 from ..output import MAX_ROWS, counted, print_json, say, say_more, warn
+from ..progress import progress_bar
 from ..worker_options import worker_options
 
 REDRAW_SECONDS = 0.2

@@ -8,14 +8,13 @@ from click import command, option
 from ....base.errors import InputError
 from ....base.timing import Time
 from ....fsm.core.game import Game
-from ....tools.export.regression import regression_scenario
 from ...export import export as exporting
 from ..options import (
     content_option,
     file_option,
     game_option,
     json_option,
-    open_run,
+    open_store,
     run_option,
     store_option,
     time_option,
@@ -47,15 +46,18 @@ def export(
     output = None if output == Path("-") else output
     if output is None and format == "store":
         raise InputError(f"--format {format} needs --output FILE")
-    with open_run(store, run_id) as run:
-        if output is None and format == "scenario":
+    with open_store(store) as opened:
+        run = opened.run(run_id)
+        if output:
+            exporting.export(game, run, format, output, until=until, content=content)
+        elif format == "scenario":
+            # It takes long to import, and no other format needs it.
+            from ....tools.export.regression import regression_scenario
+
             sys.stdout.write(regression_scenario(game, run, until, content).text())
-            return
-        if output is None:
+        else:
             exporting.WRITERS[format](game, run, sys.stdout)
-            return
-        exporting.export(game, run, format, output, until=until, content=content)
-    if as_json:
+    if output and as_json:
         print_json({"run": run.id, "format": format, "output": str(output)})
-    else:
+    elif output:
         say(f"Wrote run {run.id} to {output}.")

@@ -4,9 +4,7 @@ from click import command, option
 
 from ....fsm.core.game import Game
 from ....store.run import Run
-from ..options import (
-    run_options,
-)
+from ..options import run_options
 from ..output import print_json, say
 
 

@@ -24,10 +24,11 @@ from ..options import (
     run_option,
     store_option,
 )
-from ..output import counted, print_json, say
+from ..output import counted, print_json, say, say_more
 
 MOST = 6
 STATES_PER_FINDING = 3
+_MORE = "with --most or --json"
 
 
 @command()
@@ -59,15 +60,13 @@ def learn(
         _write(timings_in(cases, learned.windows), output, as_json)
     if as_json:
         print_json(learned)
-        return
-    if output:
-        return
-    runs = counted(len(learned.runs), "run") if every else f"Run {learned.runs[0]}"
-    presses = counted(sum(learned.presses.values()), "press", "presses")
-    say(f"{runs}, {presses}. Frames are at {learned.fps} Hz, and a state starts at frame 0.")
-    _tell_windows(learned, most)
-    _tell_oddities(learned, most)
-    _tell_frame_data(learned, STATES_PER_FINDING * most)
+    elif not output:
+        runs = counted(len(learned.runs), "run") if every else f"Run {learned.runs[0]}"
+        presses = counted(sum(learned.presses.values()), "press", "presses")
+        say(f"{runs}, {presses}. Frames are at {learned.fps} Hz, and a state starts at frame 0.")
+        _tell_windows(learned, most)
+        _tell_oddities(learned, most)
+        _tell_frame_data(learned, STATES_PER_FINDING * most)
 
 
 def _write(timings: Timings, output: Path, is_quiet: bool) -> None:
@@ -86,7 +85,7 @@ def _tell_windows(learned: Learned, most: int) -> None:
     for window in windows[:most]:
         say(wording.claim(window, learned.fps))
         say(f"    {wording.evidence(window, learned.fps)}", "dim")
-    _say_more(len(windows) - most)
+    say_more(len(windows) - most, _MORE)
     if not learned.presses:
         say("None: no input was recorded.")
     elif not windows and len(learned.too_few) < len(learned.presses):
@@ -102,7 +101,7 @@ def _tell_oddities(learned: Learned, most: int) -> None:
     for each in learned.odd[:most]:
         run = f"run {each.run}, " if learned.runs[1:] else ""
         say(f"{run}seq {each.seq}, {each.t:.3f} s, {each.entity or 'world'}: {each.text}.")
-    _say_more(len(learned.odd) - most)
+    say_more(len(learned.odd) - most, _MORE)
     if not learned.odd:
         say("Nothing.")
 
@@ -112,16 +111,11 @@ def _tell_frame_data(learned: Learned, most: int) -> None:
     shown = sorted(states[:most], key=lambda each: (each.kind, each.machine, each.label))
     rows = list(map(wording.state_row, shown))
     columns = ["kind", "state", "frames", "leads to", "events, at frame"]
-    width = len(columns) - (not any(each.events for each in shown))
+    width = len(columns) if any(each.events for each in shown) else len(columns) - 1
     say()
     table = ReportTable("Frame data", columns[:width], [row[:width] for row in rows])
     show_tables(shown_tables([table], most))
-    _say_more(len(states) - most)
+    say_more(len(states) - most, _MORE)
     rare = len(learned.frame_data) - len(states)
     if rare:
         say(f"There are too few cases to time {counted(rare, 'state')}.")
-
-
-def _say_more(count: int) -> None:
-    if count > 0:
-        say(f"... and {count:,} more, with --most or --json", "dim")

@@ -12,10 +12,7 @@ from ....channels.core.entry import Entry
 from ....fsm.core.game import Game
 from ....projections.core.story import story_test
 from ....store.run import Run
-from ..options import (
-    run_options,
-    time_option,
-)
+from ..options import run_options, time_option
 from ..output import print_json, warn
 from ..timeline import FrameClock, print_timeline
 

@@ -19,10 +19,7 @@ from ....store.run import Run
 from ....tools.replay.replay import Replay
 from ..drawing import console, styled
 from ..hud_view import hud_view
-from ..options import (
-    run_options,
-    time_option,
-)
+from ..options import run_options, time_option
 from ..output import print_json, say
 from ..timeline import line_of, style_of
 
@@ -63,7 +60,12 @@ def _screens(playback: Replay, hud: BaseHud, speed: float | None) -> Iterator[Gr
     """Yield the screen at the wall clock's pace, or with no speed, only the last one."""
     recent: deque[Entry] = deque(maxlen=RECENT_LINES)
     is_story = story_test(playback.run.setup)
-    playback.subscribe(lambda entry: recent.extend(filter(is_story, [entry])))
+
+    def keep(entry: Entry) -> None:
+        if is_story(entry):
+            recent.append(entry)
+
+    playback.subscribe(keep)
     began, start, end = time.monotonic(), playback.now, playback.duration
     while True:
         played = (time.monotonic() - began) * speed if speed else end.seconds

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from click import Command, Context, HelpFormatter, IntRange, argument, command, option
-from click import Path as ClickPath
 
 from ....base.errors import InputError
 from ....content.core.loader import BUNDLED
@@ -25,16 +24,17 @@ from ....tools.workers.workers import Workers
 from ..assignments import read_changes, set_option
 from ..batch_options import read_range, read_rate, read_setting_options, read_sweeps, settings_help
 from ..batch_view import show_answer, show_batch, show_settings, show_sweep
-from ..drawing import progress_bar
 from ..options import (
     app_option,
     content_option,
+    file_option,
     json_option,
     open_store,
     project_app,
     store_option,
 )
 from ..output import counted, print_json, say
+from ..progress import progress_bar
 from ..worker_options import worker_options
 
 
@@ -61,12 +61,7 @@ class _ListsSettings(Command):
 @option("--target", metavar="RATE", help="Search the range of --sweep for this win rate.")
 @option("--fight", "one", type=int, metavar="SEED", help="Store just this fight, to look at.")
 @option("--view", is_flag=True, help="With --fight, open the viewer where that fight ends.")
-@option(
-    "--csv",
-    type=ClickPath(path_type=Path),
-    metavar="FILE",
-    help="Also save a row for each tuning.",
-)
+@file_option("--csv", "Also save a row for each tuning.")
 @content_option("Default: the host's own.")
 @worker_options
 @store_option

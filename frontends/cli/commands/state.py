@@ -7,10 +7,7 @@ from ....fsm.core.game import Game
 from ....store.run import Run
 from ..drawing import show
 from ..hud_view import projections_view
-from ..options import (
-    run_options,
-    time_option,
-)
+from ..options import run_options, time_option
 from ..output import print_json, say, warn
 
 

@@ -14,14 +14,7 @@ from ....store.store import Store
 from ....tools.apps.loading import default_game, load_game
 from ....tools.verify import verify as verifying
 from ....tools.workers.workers import Workers
-from ..options import (
-    app_option,
-    chosen_run_ids,
-    json_option,
-    open_store,
-    run_option,
-    store_option,
-)
+from ..options import app_option, chosen_run_ids, json_option, open_store, run_option, store_option
 from ..output import counted, print_json, say
 from ..worker_options import worker_options
 

@@ -9,14 +9,7 @@ from ....channels.core.entry import Entry, is_command
 from ....fsm.core.game import Game
 from ....tools import why as explaining
 from ....tools.learn.learn import learn
-from ..options import (
-    game_option,
-    json_option,
-    open_store,
-    run_option,
-    store_option,
-    time_option,
-)
+from ..options import game_option, json_option, open_store, run_option, store_option, time_option
 from ..output import print_json, say
 from ..timeline import line_of, style_of
 

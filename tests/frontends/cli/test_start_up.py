@@ -42,6 +42,7 @@ def demo(tmp_path_factory):
         ("log", RERUN),
         ("verify", RERUN),
         ("why 22", RERUN),
+        ("export", ("hitstop.tools.scenario", "rich.console", "yaml")),
     ],
 )
 def test_a_command_imports_only_what_it_uses(demo, command, unused):
