@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...base.timing import FLICKS_PER_FRAME, FLICKS_PER_SECOND, Time, to_flicks
 from ...content.core.content import Content
 from ...fsm.core.game import Game
-from ..scenario.constants import constants_of
+from ..apps.constants import constants_of
 
 MAX_TEXT_LENGTH = 40
 LONGEST_WAIT = 24 * 3600 * FLICKS_PER_SECOND

@@ -20,7 +20,7 @@ from ...channels.core.entry import Command, Entry
 from ...content.core.content import Content
 from ...content.core.names import ENTITIES, KINDS, Group, Names, Ref, markers_in
 from ...fsm.core.game import Game
-from .constants import constants_of
+from ..apps.constants import constants_of
 from .texts import texts_in
 
 _IF_RIGHT = "If it is right, list it in a system's `vocabulary`."

@@ -1,5 +1,6 @@
-"""Finds the plain values that a game's code and content hold. Nothing else reads users' code."""
+"""Finds the values that a game's code and content hold. Nothing else reads users' code."""
 
+import dis
 import gc
 import sys
 from collections import deque
@@ -15,6 +16,9 @@ from ...base.packages import OWN_PACKAGE, is_shipped, package_of
 from ...fsm.core.machine import Machine
 from ...fsm.core.system import System
 
+_SET_NAMES = frozenset({"set", "frozenset", "hash", "__hash__", "keys"})
+"""`a.keys() & b.keys()` is a set too."""
+_SPECIAL_METHODS = ("__init__", "__post_init__", "__iter__", "__call__")
 _WRAPPERS = (property, cached_property, classmethod, partial)
 _HOLDERS = (list, tuple, set, frozenset, deque, MappingProxyType, SimpleNamespace, *_WRAPPERS)
 
@@ -24,32 +28,48 @@ def constants_of(classes: Collection[type], data: Any = ()) -> Iterator[Any]:
 
     The order may differ between processes. Other libraries' code is not looked into.
     """
-    bases = {base for kind in classes for base in kind.__mro__} - {*Machine.__mro__, System}
-    walk = _Walk({package_of(kind.__module__) for kind in classes})
-    waiting = [data, *(_members(base) for base in bases if walk.reads(base.__module__))]
-    # The values are held too, so that no id is used twice.
-    seen: dict[int, Any] = {}
-    while waiting:
-        value = waiting.pop()
-        if id(value) in seen:
-            continue
-        seen[id(value)] = value
-        parts = walk.parts(value)
-        if parts is None:
-            yield value
-        else:
-            waiting += parts
+    packages = {OWN_PACKAGE, *(package_of(kind.__module__) for kind in classes)}
+    return (value for value, is_plain in _Walk(packages).reach(classes, data) if is_plain)
+
+
+def uses_sets(classes: Collection[type]) -> bool:
+    """Say whether these classes' own code makes or refers to a set, or calls `hash`."""
+    packages = {package_of(kind.__module__) for kind in classes} - {OWN_PACKAGE}
+    for value, _ in _Walk(packages, _SPECIAL_METHODS).reach(classes, ()):
+        if isinstance(value, (set, frozenset)):
+            return True
+        if isinstance(value, CodeType):
+            steps = {step.opname for step in dis.get_instructions(value)}
+            if "BUILD_SET" in steps or not _SET_NAMES.isdisjoint(value.co_names):
+                return True
+    return False
 
 
 class _Walk:
-    def __init__(self, packages: set[str]) -> None:
-        self._packages = {*packages, OWN_PACKAGE, "__main__"}
+    def __init__(self, packages: set[str], special: Collection[str] = ()) -> None:
+        """Of a class's names that begin with `__`, it looks only into the `special` ones."""
+        self._special = special
+        self._packages = {*packages, "__main__"}
+
+    def reach(self, classes: Collection[type], data: Any) -> Iterator[tuple[Any, bool]]:
+        """Yield all that the classes and the data lead to, each with whether it is plain."""
+        bases = {base for kind in classes for base in kind.__mro__} - {*Machine.__mro__, System}
+        waiting = [data, *(self._members(base) for base in bases if self.reads(base.__module__))]
+        # The values are held too, so that no id is used twice.
+        seen: dict[int, Any] = {}
+        while waiting:
+            value = waiting.pop()
+            if id(value) not in seen:
+                seen[id(value)] = value
+                parts = self.parts(value)
+                yield value, parts is None
+                waiting += parts or ()
 
     def reads(self, module: str | None) -> bool:
         """Say whether a module is the game's or hitstop's, and not a library's or Python's."""
         package = package_of(str(module))
-        if package in self._packages:
-            return True
+        if package in (*self._packages, OWN_PACKAGE):
+            return package in self._packages
         file = getattr(sys.modules.get(package), "__file__", None) or ""
         return package not in sys.stdlib_module_names and "-packages" not in file
 
@@ -71,10 +91,14 @@ class _Walk:
             case FunctionType():
                 return list(self._used_by(value)) if self.reads(value.__module__) else ()
             case type():
-                return _members(value) if self._is_games_own(value) else ()
+                return self._members(value) if self._is_games_own(value) else ()
         if isinstance(value, _HOLDERS) or self._is_games_own(type(value)):
             return gc.get_referents(value)
         return [value.__wrapped__] if callable(value) and hasattr(value, "__wrapped__") else None
+
+    def _members(self, kind: type) -> list[Any]:
+        names = [name for name in vars(kind) if name in self._special or not name.startswith("__")]
+        return [*(vars(kind)[name] for name in names), getattr(kind, "__struct_defaults__", ())]
 
     def _is_games_own(self, kind: type) -> bool:
         return not is_shipped(kind) and self.reads(kind.__module__)
@@ -89,11 +113,6 @@ class _Walk:
                     yield value
                 elif self.reads(value.__name__) and all(vars(value) is not s for s in scopes):
                     scopes.append(vars(value))
-
-
-def _members(kind: type) -> list[Any]:
-    named = [member for name, member in vars(kind).items() if not name.startswith("__")]
-    return [*named, getattr(kind, "__struct_defaults__", ())]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
