@@ -142,14 +142,19 @@ class _Reading:
         if document.file and _is_empty(document.data) and not document.skipped:
             fix = "Check that it was saved, or remove it."
             yield Finding("empty_file", "the content is empty", fix, severity="warning")
-        for section, items in (yield from _entries(document.data, (), "sections")):
+        if not isinstance(document.data, Mapping | None):
+            yield _not_a_map((), document.data, "sections")
+            return
+        for section, items in (document.data or {}).items():
             if section == "$schema":
                 continue
             if section not in self.items:
                 yield unknown_section(section, list(self.items))
-                continue
-            for name, _ in (yield from _entries(items, (section,), "ids")):
-                yield from self._define(section, name, document)
+            elif isinstance(items, Mapping | None):
+                for name in items or ():
+                    yield from self._define(section, name, document)
+            else:
+                yield _not_a_map((section,), items, "ids")
 
     def _define(self, section: str, name: Any, document: Document) -> Iterator[Finding]:
         path = (section, name)
@@ -264,10 +269,5 @@ def _broken_frames(data: Any, read: Any, path: KeyPath) -> Iterator[Finding]:
         yield Finding("fraction_of_a_frame", cause, fix, path, "warning")
 
 
-def _entries(data: Any, path: tuple[str, ...], keys: str) -> Any:
-    """Yield a finding unless the data is a map or blank, and return its entries."""
-    if isinstance(data, Mapping):
-        return data.items()
-    if data is not None:
-        yield invalid_value(path, data, f"expected a map of {keys}", "Write `name: {...}` entries.")
-    return ()
+def _not_a_map(path: KeyPath, data: Any, keys: str) -> Finding:
+    return invalid_value(path, data, f"expected a map of {keys}", "Write `name: {...}` entries.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .findings import ContentError, Finding, KeyPath, past_limit
+from .findings import Finding, KeyPath, file_error, past_limit
 from .json_builder import JsonBuilder
 from .limits import MAX_BYTES, TOO_LARGE
 
@@ -95,8 +95,7 @@ def read_start(path: Path | str, size: int) -> bytes:
             return file.read(size)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        finding = Finding("unreadable_file", cause, "Check the path.", file=str(path))
-        raise ContentError([finding]) from None
+        raise file_error("unreadable_file", cause, "Check the path.", str(path)) from None
 
 
 def parse_document(raw: bytes, file: str) -> Document:

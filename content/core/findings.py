@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal, TypeAlias
@@ -57,9 +57,14 @@ class ContentError(InputError):
         return "\n".join(map(str, self.findings))
 
 
-def unknown_key(path: KeyPath, known: Sequence[str]) -> Finding:
-    """Return the finding for a key that is none of the known ones."""
+def unknown_key(
+    path: KeyPath, known: Iterable[str], misplaced: Mapping[str, tuple[str, str]] = {}
+) -> Finding:
+    """Return the finding for a key that is none of the known ones. See `Schema.misplaced`."""
     key = str(path[-1])
+    if key in misplaced:
+        rule, fix = misplaced[key]
+        return Finding(rule, f"{key!r} does not belong here", fix, path)
     # In `{duration: 0,5}` YAML reads the 5 as a key of its own.
     fix = _COMMA_FIX if re.fullmatch(r"\d+(f|s|ms)?", key) else did_you_mean(key, known)
     return Finding("unknown_key", f"unknown key {key!r}", fix, path)
@@ -91,7 +96,11 @@ def invalid_value(path: KeyPath, value: object, cause: str, fix: str = "") -> Fi
     return Finding("invalid_value", cause if shown in cause else f"{shown}: {cause}", fix, path)
 
 
+def file_error(rule: str, cause: str, fix: str, file: str, line: int | None = None) -> ContentError:
+    """Return the error for a file that cannot be read at all."""
+    return ContentError([Finding(rule, cause, fix, file=file, line=line)])
+
+
 def past_limit(cause: str, file: str, line: int | None = None) -> ContentError:
     """Return the error for a file that is past one of the limits."""
-    fix = "Split or simplify the file."
-    return ContentError([Finding("limit", cause, fix, file=file, line=line)])
+    return file_error("limit", cause, "Split or simplify the file.", file, line)

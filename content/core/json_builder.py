@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .findings import ContentError, Finding, past_limit
+from .findings import ContentError, file_error, past_limit
 from .limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
 from .scalars import typed
 
@@ -92,4 +92,4 @@ class JsonBuilder:
         return items
 
     def _error(self, rule: str, cause: str, fix: str, line: int | None) -> ContentError:
-        return ContentError([Finding(rule, cause, fix, file=self.file, line=line)])
+        return file_error(rule, cause, fix, self.file, line)

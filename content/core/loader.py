@@ -11,7 +11,7 @@ from ..unity import reader as unity
 from .catalog import Catalog, Inspection
 from .content import Content
 from .document import Document, read_document
-from .findings import ContentError, Finding
+from .findings import ContentError, Finding, file_error
 from .limits import CONTENT_SUFFIXES, SPREADSHEET_SUFFIXES
 from .schema import Schema
 
@@ -90,7 +90,7 @@ def _documents_in(
 ) -> list[Document]:
     if file.suffix.lower() in _OTHER_WORKBOOKS:
         cause = "this kind of workbook cannot be read"
-        raise ContentError([Finding("unreadable_file", cause, "Save it as .xlsx.", file=str(file))])
+        raise file_error("unreadable_file", cause, "Save it as .xlsx.", str(file))
     if not _is_spreadsheet(file):
         return [read_document(file)]
     # Most content has no spreadsheet, and need not wait for their reader.
@@ -136,12 +136,9 @@ def version_of(root: Path) -> str:
 
 def _files_at(root: Path) -> list[Path]:
     # `Path.is_dir` would raise for a name that is too long, before reading can report it.
-    return _files_in(root) if isdir(root) else [root]  # noqa: PTH112
-
-
-def _files_in(folder: Path) -> list[Path]:
-    files = unity.content_files(folder)
-    found = (Path(file) for file in files if not file.endswith(".schema.json"))
+    if not isdir(root):  # noqa: PTH112
+        return [root]
+    found = (Path(file) for file in unity.content_files(root) if not file.endswith(".schema.json"))
     # While Excel has `pack.xlsx` open, it keeps a lock file `~$pack.xlsx` beside it.
     found = (file for file in found if not (file.name.startswith("~$") and _is_spreadsheet(file)))
     # By parts, because paths sort without regard to case on Windows alone.

@@ -29,17 +29,11 @@ def validated(schema: type[Model], document: Document) -> Model:
 def explain(error: ValidationError, schema: type[BaseModel], path: KeyPath) -> Iterator[Finding]:
     """Turn pydantic's report on the item at `path` into findings."""
     details = error.errors(include_url=False)
+    holders = {each["loc"][:size] for each in details for size in range(len(each["loc"]))}
     for detail in details:
-        if not _is_echo(detail, details):
+        # A list may be too short only because its items were turned down.
+        if not (detail["type"] == "too_short" and detail["loc"] in holders):
             yield _explain_one(detail, schema, (*path, *detail["loc"]))
-
-
-def _is_echo(detail: ErrorDetails, details: list[ErrorDetails]) -> bool:
-    """Say whether a list is too short only because its items were turned down."""
-    return detail["type"] == "too_short" and any(
-        other["loc"][: len(detail["loc"])] == detail["loc"] and other is not detail
-        for other in details
-    )
 
 
 def _explain_one(detail: ErrorDetails, schema: type[BaseModel], path: KeyPath) -> Finding:
@@ -48,10 +42,7 @@ def _explain_one(detail: ErrorDetails, schema: type[BaseModel], path: KeyPath) -
         return missing_field(path)
     if kind == "extra_forbidden":
         owner = _schema_at(schema, detail["loc"][:-1])
-        misplaced = getattr(owner, "misplaced", {}).get(path[-1])
-        if misplaced:
-            return Finding(misplaced[0], f"{path[-1]!r} does not belong here", misplaced[1], path)
-        return unknown_key(path, list(owner.model_fields))
+        return unknown_key(path, owner.model_fields, getattr(owner, "misplaced", {}))
     if kind in _OWN_RULES:
         fix = context.get("fix", "Write 0 or more.")
         return Finding(kind, f"{reprlib.repr(value)}: {detail['msg']}", fix, path)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from .findings import ContentError, Finding, past_limit
+from .findings import ContentError, file_error, past_limit
 from .limits import (
     MAX_CHARACTERS,
     MAX_DEPTH,
@@ -35,7 +35,7 @@ class _Anchor(NamedTuple):
 class YamlBuilder:
     """Reads one YAML file. With `keeps_text`, not even numbers are typed."""
 
-    def __init__(self, file: str, keeps_text: bool, first_line: int) -> None:
+    def __init__(self, file: str, keeps_text: bool = False, first_line: int = 1) -> None:
         self.file = file
         self._keeps_text = keeps_text
         self._first_line = first_line
@@ -64,8 +64,7 @@ class YamlBuilder:
             raise self._syntax_error(error, raw) from None
         except yaml.reader.ReaderError as error:
             cause = f"byte {error.position} is not readable text ({error.reason})"
-            finding = Finding("encoding", cause, "Save the file as UTF-8.", file=self.file)
-            raise ContentError([finding]) from None
+            raise file_error("encoding", cause, "Save the file as UTF-8.", self.file) from None
         return documents[0] if documents else None
 
     def _node(self, event: Any, depth: int) -> Any:
@@ -177,7 +176,7 @@ class YamlBuilder:
         return int(event.start_mark.line) + self._first_line
 
     def _error(self, rule: str, cause: str, fix: str, event: Any) -> ContentError:
-        return ContentError([Finding(rule, cause, fix, file=self.file, line=self._line(event))])
+        return file_error(rule, cause, fix, self.file, self._line(event))
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, raw: bytes) -> ContentError:
         line = error.problem_mark.line + self._first_line if error.problem_mark else None
@@ -199,7 +198,7 @@ class YamlBuilder:
             fix = "Indent with plain spaces, not no-break ones."
         elif "mapping values are not allowed" in cause or "expected ':'" in cause:
             fix = "Here and in the line above, check the indentation and that a key ends in ': '."
-        return ContentError([Finding("syntax", cause, fix, file=self.file, line=line)])
+        return file_error("syntax", cause, fix, self.file, line)
 
 
 def _bare(event: Any) -> str:

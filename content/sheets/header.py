@@ -64,10 +64,11 @@ def find_header(sheet: Sheet, schema: type[Schema]) -> Header:
 
 def is_content(header: Header, schema: type[Schema]) -> bool:
     """Say whether a table that just lies in a folder is content: it has ids, and mostly fields."""
+    if header.id_column is None:
+        return False
     fields = shape_of(schema).fields
     typos = sum(bool(likely_meant(name.lower(), fields)) for name in header.unknown.values())
-    others = len(header.unknown) - typos
-    return header.id_column is not None and len(header.columns) + typos >= others
+    return len(header.columns) + typos >= len(header.unknown) - typos
 
 
 def header_errors(sheet: Sheet, header: Header, schema: type[Schema]) -> list[Finding]:
@@ -137,12 +138,10 @@ def _follow(name: str, shape: Shape) -> tuple[Column, list[str]]:
 
 
 def _unknown(path: KeyPath, owner: Shape, misplaced: dict[str, tuple[str, str]]) -> Finding:
-    key = str(path[-1])
-    if key in misplaced:
-        rule, fix = misplaced[key]
-        return Finding(rule, f"{key!r} does not belong here", fix)
-    finding = unknown_key(path, owner.fields)
+    finding = unknown_key(path, owner.fields, misplaced)
+    if path[-1] in misplaced:
+        return finding
     fix = finding.fix if owner.fields else ""
     if "array" in owner.types:
-        fix = f"Number the list's items, as in {path[-2]}.0.{key}."
+        fix = f"Number the list's items, as in {path[-2]}.0.{path[-1]}."
     return replace(finding, fix=f"{fix} To skip a column, start its name with #.".strip())

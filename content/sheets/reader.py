@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ..core.document import Document, read_start
-from ..core.findings import ContentError, Finding, likely_meant
+from ..core.findings import ContentError, file_error, likely_meant
 from ..core.limits import MAX_BYTES
 from ..core.schema import Schema
 from ..core.yaml_builder import YamlBuilder
@@ -26,12 +26,12 @@ def read_spreadsheet(file: Path, sections: Sections, *, is_in_folder: bool) -> l
     """
     read = _csv_documents if file.suffix.lower() == ".csv" else _workbook_documents
     # One builder reads all cells that hold YAML, so that its limits hold for the whole file.
-    yaml = YamlBuilder(str(file), keeps_text=False, first_line=1)
+    yaml = YamlBuilder(str(file))
     documents = list(read(file, sections, yaml, is_in_folder))
     if not documents and not is_in_folder:
         cause = "neither the file nor a sheet with items is named after a section"
         fix = f"Name it one of: {', '.join(sections)}. For a game of your own, pass --app."
-        raise ContentError([Finding("unreadable_file", cause, fix, file=str(file))])
+        raise file_error("unreadable_file", cause, fix, str(file))
     return documents
 
 

@@ -1,6 +1,7 @@
 """What a field can hold. A cell has no brackets or quotes to tell a list or text by."""
 
 import re
+from collections.abc import Collection
 from functools import cache, cached_property
 from typing import Any
 
@@ -44,9 +45,9 @@ class Shape:
         return bool(self.types & {"integer", "number"})
 
     @cached_property
-    def fields(self) -> list[str]:
+    def fields(self) -> Collection[str]:
         """The names of its fields, in the schema's order."""
-        return list({name: 0 for option in self._options for name in option.get("properties", ())})
+        return {name: None for option in self._options for name in option.get("properties", ())}
 
     def key(self, written: str) -> str | int | None:
         """Return the field, index or map key that part of a column's name stands for, if any."""

@@ -18,7 +18,7 @@ from ..core.yaml_builder import YamlBuilder
 from .header import ID, column_path
 from .numbers import as_shown
 from .shape import Shape, shape_of
-from .sheet import MAX_COLUMNS, MAX_NAME, TOO_WIDE, Cell, CellError
+from .sheet import MAX_COLUMNS, MAX_NAME, TOO_WIDE, Cell, CellError, Row
 from .values import UNSTORABLE, ValueReader, is_note, needs_quotes, read_id
 
 MAX_CELL_LENGTH = 32_767
@@ -41,11 +41,11 @@ def write_workbook(
     book.save(path)
 
 
-def _fill(sheet: Any, rows: list[list[Cell | None]]) -> None:
+def _fill(sheet: Any, rows: list[Row]) -> None:
+    widths: dict[int, int] = {}
     for row_number, row in enumerate(rows, 1):
-        for number, value in enumerate(row, 1):
-            if value is None:
-                continue
+        for number, value in row.items():
+            widths[number] = max(widths.get(number, 0), len(str(value)))
             cell = sheet.cell(row_number, number, value)
             if isinstance(value, str):
                 # Or else `=1+1` would be a formula and `007` a number, at once or after an edit.
@@ -55,8 +55,7 @@ def _fill(sheet: Any, rows: list[list[Cell | None]]) -> None:
         cell.font = Font(name=cell.font.name, size=cell.font.size, bold=True)
         cell.fill = PatternFill("solid", fgColor="E7ECF2")
         cell.alignment = Alignment(horizontal="left")
-    for number, column in enumerate(zip(*rows, strict=True), 1):
-        longest = max(len(str(value)) for value in column if value is not None)
+    for number, longest in widths.items():
         sheet.column_dimensions[get_column_letter(number)].width = min(longest + 3, MAX_WIDTH)
     sheet.freeze_panes = "B2"
 
@@ -68,8 +67,10 @@ class _Table:
         self._schema = schema
         self._shape = shape_of(schema)
         self._tree: _Tree = {}
+        self._order: dict[KeyPath, int] = {}
+        """The nested paths, numbered as they were met."""
 
-    def rows(self, items: Mapping[str, Any]) -> list[list[Cell | None]]:
+    def rows(self, items: Mapping[str, Any]) -> list[Row]:
         cells = {name: self._cells(name, item) for name, item in items.items()}
         used = {path for row in cells.values() for path in row}
         paths = [path for path in _paths(self._tree, self._shape, ()) if path in used]
@@ -77,10 +78,11 @@ class _Table:
         paths.sort(key=lambda path: bool(self._tree[path[0]]))
         if len(paths) >= MAX_COLUMNS:
             raise InputError(f"{self._schema.section}: {TOO_WIDE}")
-        header: list[Cell | None] = [ID, *map(_dotted, paths)]
-        rows = [header]
+        numbers = {path: number for number, path in enumerate(paths, 2)}
+        rows: list[Row] = [dict(enumerate([ID, *map(_dotted, paths)], 1))]
         for name, row in cells.items():
-            rows.append([_id_cell(name, is_alone=not row), *map(row.get, paths)])
+            values = {numbers[path]: cell for path, cell in row.items()}
+            rows.append({1: _id_cell(name, is_alone=not row), **values})
         return rows
 
     def _cells(self, name: str, item: Mapping[str, Any]) -> dict[KeyPath, Cell]:
@@ -100,14 +102,15 @@ class _Table:
         self, value: Any, shape: Shape, path: KeyPath, tree: _Tree
     ) -> Iterator[tuple[KeyPath, Cell]]:
         parts = dict(enumerate(value)) if isinstance(value, list) else value
-        if self._takes_columns(value, shape, path, tree):
+        if self._takes_columns(value, shape, path):
             for key, part in parts.items():
+                self._order.setdefault((*path, key), len(self._order))
                 branch = tree.setdefault(key, {})
                 yield from self._spread(part, shape.child(key), (*path, key), branch)
         else:
             yield path, _cell(value, shape)
 
-    def _takes_columns(self, value: Any, shape: Shape, path: KeyPath, tree: _Tree) -> bool:
+    def _takes_columns(self, value: Any, shape: Shape, path: KeyPath) -> bool:
         if isinstance(value, list):
             has_maps = any(isinstance(each, dict) for each in value)
             return has_maps and self._has_column((*path, len(value) - 1))
@@ -116,7 +119,10 @@ class _Table:
         if not all(self._has_column((*path, key)) for key in value):
             return False
         # Rules may go through a map in order, and all rows share one order of columns.
-        return bool(shape.fields) or [key for key in tree | value if key in value] == list(value)
+        if shape.fields:
+            return True
+        places = [self._order.get((*path, key), len(self._order)) for key in value]
+        return places == sorted(places)
 
     def _has_column(self, path: KeyPath) -> bool:
         name = _dotted(path)
@@ -146,7 +152,7 @@ def _id_cell(name: str, *, is_alone: bool) -> str:
 def _cell(value: Any, shape: Shape) -> Cell:
     for form in _plain_forms(value):
         with suppress(CellError):
-            reader = ValueReader(YamlBuilder("", keeps_text=False, first_line=1), marks=".")
+            reader = ValueReader(YamlBuilder(""), marks=".")
             if _is_same(reader.read(form, shape), value, shape):
                 return form
     return _as_json(value)

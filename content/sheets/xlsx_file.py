@@ -16,7 +16,7 @@ from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from ..core.findings import ContentError, Finding, past_limit
+from ..core.findings import ContentError, file_error, past_limit
 from ..core.limits import MAX_BYTES, MAX_CHARACTERS, MAX_VALUES, TOO_MANY_VALUES, TOO_MUCH_TEXT
 from .numbers import as_shown
 from .sheet import MAX_COLUMNS, TOO_WIDE, Cell, Row, Sheet, Unreadable
@@ -44,7 +44,7 @@ def read_workbook(path: Path, is_wanted: Callable[[str], object]) -> list[Sheet]
         # A damaged workbook makes zipfile, zlib and openpyxl raise errors of almost any type.
         cause = getattr(error, "strerror", None) or f"not a readable workbook ({error!s:.200})"
         fix = "Check the path, and save it as an .xlsx workbook with no password."
-        raise ContentError([Finding("unreadable_file", cause, fix, file=str(path))]) from None
+        raise file_error("unreadable_file", cause, fix, str(path)) from None
 
 
 class _Archive(ZipFile):

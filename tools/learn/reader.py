@@ -62,7 +62,7 @@ class Reader:
         actors = self._all_actors[self._first_actor :][:SAMPLE]
         times = (each.starts[:SAMPLE] + each.press_times[:SAMPLE] for each in actors)
         instants = sorted(set(chain.from_iterable(times)))[:SAMPLE]
-        return rate_of(self._numbered, instants) if instants[1:] else None
+        return rate_of(self._numbered, instants) if len(instants) > 1 else None
 
     def _handler_of(self, entry: Entry) -> Callable[[Any], None]:
         if isinstance(entry, _BOOKKEEPING):
@@ -103,9 +103,9 @@ class Reader:
         self._labels[event.entity, event.machine] = event.label
 
     def _on_fields(self, event: builtin.ObservedFields) -> None:
-        for span in self._actor(event.entity).spans[-1:]:
-            if span.seq == event.cause and not span.machine:
-                span.fields = (span.fields or {}) | event.fields
+        spans = self._actor(event.entity).spans
+        if spans and spans[-1].seq == event.cause and not spans[-1].machine:
+            spans[-1].fields = (spans[-1].fields or {}) | event.fields
 
     def _on_labels(self, event: Entry, trait: Labels) -> None:
         label = filled(trait.label, event)

@@ -66,8 +66,9 @@ class Recording:
         delays: Counter[int] = Counter()
         for actor, press in spread(presses, SAMPLE):
             until = press.at + (2 * MAX_LAG_FRAMES + 1) * frame
-            for span in actor.results_from(press.at, until)[:1]:
-                delays[round((span.start - press.at) / frame)] += 1
+            changes = actor.results_from(press.at, until)
+            if changes:
+                delays[round((changes[0].start - press.at) / frame)] += 1
         # Some changes come at any delay by chance.
         background = median(delays[delay] for delay in range(2 * MAX_LAG_FRAMES + 1))
         needed = max(max(delays.values(), default=0) / 4, 3 * background, 2)

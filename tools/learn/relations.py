@@ -38,8 +38,9 @@ def _find_world(actors: list[Actor]) -> None:
     """A result may be logged with no entity, or by something such as a combat manager."""
     by_type = defaultdict(list)
     for actor in actors:
-        for span in () if actor.presses or actor.state else actor.spans:
-            by_type[span.name].append(span)
+        if not (actor.presses or actor.state):
+            for span in actor.spans:
+                by_type[span.name].append(span)
     events = [span for spans in by_type.values() if not _is_stream(spans) for span in spans]
     if events:
         world = Actor(-1, "", "", "")

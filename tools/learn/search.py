@@ -83,9 +83,11 @@ class Search:
         self._judged_at_once = {x.index for x in actors if self._has_events_at_presses(x)}
 
     def __iter__(self) -> Iterator[Proposal]:
+        if not self._recording.presses:
+            return
         spans = self._recording.spans
         most = _sample_size([len(each) for each in spans.values()])
-        for places in _families(spans) if self._recording.presses else ():
+        for places in _families(spans):
             share = max(min(most, 2 * MAX_SAMPLE // len(places)), 1)
             anchors = [(place, each) for place in places for each in spread(spans[place], share)]
             if len(anchors) >= MIN_CASES:
@@ -136,13 +138,16 @@ class Search:
         tally, cases, tick = _Tally(is_own, False), self._cases, self._recording.grid.tick
         outcomes, times, pressed = tally.outcomes, tally.times, tally.pressed
         for place, anchor in anchors:
+            if anchor.next is None:
+                continue
             start, owner = anchor.start, self._recording.actors[anchor.actor]
             until = start + min(max(anchor.end - start, SHORTEST_WAIT), AFTER)
-            for presser in cases.pressers(anchor, is_own) if anchor.next is not None else ():
+            for presser in cases.pressers(anchor, is_own):
                 bit = tally.add_case(place)
                 for press in presser.presses_from(start - BEFORE, until + SHORTEST_WAIT):
                     pressed[press.input][round((press.at - start) / tick)] |= bit
-                for whose, actor in (("presser", presser), ("anchor", owner))[: 2 - is_own]:
+                subjects = {"presser": presser} if is_own else {"presser": presser, "anchor": owner}
+                for whose, actor in subjects.items():
                     for each in cases.following(anchor, actor, is_own):
                         for name in self._recording.names(each):
                             key = name, "entry", whose
@@ -169,7 +174,8 @@ class Search:
             possible = timed if outcome.form == "length" else everything
             found.append((outcome, hits, possible, ticks(times[len(times) * 19 // 20])))
             # A dodge may show only in that no damage comes.
-            is_harm = outcome.name in tally.events or (outcome.whose, tally.is_own) == _RIVAL
+            is_to_rival = outcome.whose == "presser" and not tally.is_own
+            is_harm = outcome.name in tally.events or is_to_rival
             if outcome.form == "entry" and is_harm and not tally.is_direct:
                 absence = outcome._replace(form="absence")
                 found.append((absence, everything & ~hits, possible, ticks(times[len(times) // 2])))
@@ -232,9 +238,6 @@ class Search:
                 if not (is_overruled or any(other.covers(each) for other in kept)):
                     kept.append(each)
                     yield each.proposal
-
-
-_RIVAL = ("presser", False)
 
 
 class _Fitted(NamedTuple):

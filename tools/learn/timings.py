@@ -2,17 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import chain
 from textwrap import indent
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, model_validator
 
 from ...content.core.schema import Number, Schema, Text, Whole
-from ...content.core.yaml_writer import as_yaml as _as_yaml
-from ...content.core.yaml_writer import yaml_rows
+from ...content.core.yaml_writer import as_yaml, yaml_rows
 from .cases import Cases
-from .findings import Learned, StateData, Window
+from .findings import Window
 from .frame_data import MIN_STAYS, Peak, Stays, other_peaks
 
 MIN_WRITTEN = 5
@@ -109,7 +107,7 @@ class Timings(Schema):
         """Return the file's text, with one line for each timing."""
         data = self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         parts = [
-            yaml_rows(key, value) if isinstance(value, list) else _as_yaml({key: value})
+            yaml_rows(key, value) if isinstance(value, list) else as_yaml({key: value})
             for key, value in data.items()
         ]
         return f"{_HEADER}timings:\n{indent(''.join(parts), '  ')}"
@@ -184,41 +182,3 @@ def _sure_failure(presses: list[tuple[float, bool]]) -> float | None:
         if is_first and not any(worked for _, worked in presses[index : index + SURE_FAILURES]):
             return offset
     return None
-
-
-def timings_of(learned: Learned, fewest: int = MIN_WRITTEN) -> Timings:
-    """Return the findings that a later recording should repeat."""
-    steady = [x for x in learned.frame_data if x.is_steady and x.lengths[0].count >= fewest]
-    steady.sort(key=lambda each: (each.kind, each.machine, each.label, each.state))
-    return Timings(
-        fps=learned.fps,
-        jitter=round(learned.jitter * learned.fps, 2),
-        lengths=tuple(_length_of(each, learned.fps) for each in steady),
-        windows=tuple(_window(each, learned.fps) for each in learned.windows),
-    )
-
-
-def _length_of(data: StateData, fps: int) -> ExpectedLength:
-    within = max(max(x.seconds - x.least, x.most - x.seconds) for x in data.lengths)
-    usual = tuple(each.frames for each in data.lengths)
-    rarer = {way.after.frames for way in data.leads_to if way.after}
-    # Other players leave a state in other ways, and so at other times.
-    exits = [
-        [x.state for x in data.leads_to if x.after and each.least <= x.after.seconds <= each.most]
-        for each in data.lengths
-    ]
-    return ExpectedLength(
-        kind=data.kind,
-        machine=data.machine,
-        label=data.label,
-        state=data.state,
-        frames=usual,
-        also=tuple(sorted(rarer.difference(usual))),
-        leads_to=tuple(sorted(chain(*exits))) if all(exits) else (),
-        held=sum(each.count for each in data.lengths),
-        of=data.count,
-        within=round(within * fps, 2),
-    )
-
-
-as_yaml = Timings.text

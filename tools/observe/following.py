@@ -76,7 +76,7 @@ class Followed:
                 yield {"entity": member.entity, "type": "spawned", "kind": member.kind}
             yield from self._lines_of(member, observer)
         if things and not self._has_had_members:
-            observer.warn(f"nothing that is followed has {' or '.join(self._getters)}")
+            observer.warnings.add(f"nothing that is followed has {' or '.join(self._getters)}")
 
     def _things(self) -> tuple[dict[int, Any], bool]:
         source = self._source() if isroutine(self._source) else self._source
@@ -105,7 +105,7 @@ class Followed:
             kind = _name_from(self._kind, thing) or type(thing).__name__
             entity = _name_from(self._entity, thing)
         except Exception as error:
-            observer.warn("an object is not followed, as it has no id or kind", error)
+            observer.warnings.add("an object is not followed, as it has no id or kind", error)
             return False
         if not entity or entity in self._taken_ids or (is_group and not callable(self._entity)):
             stem = entity or kind
@@ -122,7 +122,7 @@ class Followed:
             try:
                 now[name] = _value_of(name, getter(member.thing))
             except Exception as error:
-                observer.warn(f"the {name} of {member.kind} cannot be recorded", error)
+                observer.warnings.add(f"the {name} of {member.kind} cannot be recorded", error)
                 # Its last state must not seem to go on.
                 if isinstance(before.get(name), str):
                     now[name] = UNKNOWN_STATE

@@ -44,7 +44,7 @@ def import_lines(
         store.add_draft(draft.run())
     warnings += [
         f"{name}: {warning} ({count:,} of {lines:,} lines)"
-        for warning, count in observer.warnings.items()
+        for warning, count in observer.warnings.counts.items()
     ]
     return Imported(store.run(observer.writer.run_id), lines, warnings)
 

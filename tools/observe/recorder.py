@@ -201,14 +201,14 @@ class Recorder:
             try:
                 observer.advance_to(self._time_of(t))
             except TimeError as error:
-                observer.warn(_TIME_WARNING, error)
+                observer.warnings.add(_TIME_WARNING, error)
             for followed in self._followed:
                 try:
                     for line in followed.changes(observer):
                         self._add_sampled(line)
                 except Exception as error:
-                    observer.warn("a followed group cannot be read", error)
-            observer.log_new_warnings()
+                    observer.warnings.add("a followed group cannot be read", error)
+            observer.warnings.log_new()
             if observer.unstored and not self._has_thread:
                 self._start_thread()
 
@@ -246,10 +246,10 @@ class Recorder:
                 line["t"] = self._time_of(t)
                 observer.add(line)
             except TimeError as error:
-                observer.warn(_TIME_WARNING, error)
+                observer.warnings.add(_TIME_WARNING, error)
                 self._add_at_latest_time(line)
-            if observer.warnings:
-                observer.log_new_warnings()
+            if observer.warnings.unlogged:
+                observer.warnings.log_new()
             if not self._has_thread:
                 self._start_thread()
             return observer.number
@@ -297,8 +297,8 @@ class Recorder:
     def _drop_line(self, warning: str, error: HitstopError | None = None) -> None:
         with self._lock:
             self._dropped_lines += 1
-            self._observer.warn(warning, error)
-            self._observer.log_new_warnings()
+            self._observer.warnings.add(warning, error)
+            self._observer.warnings.log_new()
 
     def _begin_own_run(self) -> bool:
         try:

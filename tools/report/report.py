@@ -108,7 +108,6 @@ class ReportBuilder:
         self.sections = game.views.report()
         self.duration = ZERO
         self._game, self._content, self._fps = game, content, fps
-        self._kept_contents: dict[str, Content] = {}
         self._flicks: defaultdict[tuple[Place, float], Counter[int]] = defaultdict(Counter)
         self._frames: defaultdict[tuple[Place, float], Counter[float]] = defaultdict(Counter)
         self._ran: defaultdict[tuple[_Design, float], Counter[float]] = defaultdict(Counter)
@@ -155,10 +154,12 @@ class ReportBuilder:
     def timing_tables(self) -> Iterator[ReportTable]:
         """Yield the tables of times, for each frame rate that the runs have."""
         times, comparisons = self._state_times(), self.comparisons()
-        for fps in dict.fromkeys(each.fps for each in times):
+        rates = dict.fromkeys(each.fps for each in times)
+        for fps in rates:
             told = [[str(each)] for each in comparisons if each.fps == fps]
             yield ReportTable(f"Designed times, in frames at {fps:g} Hz", [""], told)
-            yield self._odd_stays_table()
+        yield self._odd_stays_table()
+        for fps in rates:
             yield ReportTable(
                 f"Time in each state, in seconds and in frames at {fps:g} Hz",
                 ("kind", "state", "count", "least", "median", "most"),
@@ -180,9 +181,7 @@ class ReportBuilder:
         setup = run.setup
         if not (setup.is_observed and setup.content and setup.game == self._game.name):
             return None
-        if setup.content_hash not in self._kept_contents:
-            self._kept_contents[setup.content_hash] = self._game.load_content(setup.content)
-        return self._kept_contents[setup.content_hash]
+        return self._game.catalog.trust(setup.content)
 
     def _state_times(self) -> list[StateTime]:
         return [
