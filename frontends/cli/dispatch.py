@@ -73,17 +73,19 @@ def _run(name: str) -> None:
     if name not in menu:
         hint = did_you_mean(name, menu)
         raise InputError(f"there is no command {name!r}. {hint}\nhitstop --help lists them all.")
-    with gc_frozen():
-        command = project.load(menu[name].run)
-    if not isinstance(command, Command):
-        raise InputError(f"{menu[name].run} is no click command: put @click.command() above it")
     arguments = sys.argv[2:]
     if sys.platform == "win32":
         # The shells there leave `~` to the program.
         arguments = list(map(os.path.expanduser, arguments))
-    # `command.main` would expand `$` and wildcards there, even in a password, and exit with 1 on
-    # Ctrl-C.
-    with command.make_context(f"hitstop {name}", arguments, show_default=True) as context:
+    # To read the options is also to import the game.
+    with gc_frozen():
+        command = project.load(menu[name].run)
+        if not isinstance(command, Command):
+            raise InputError(f"{menu[name].run} is no click command: put @click.command() above it")
+        # `command.main` would expand `$` and wildcards on Windows, even in a password, and exit
+        # with 1 on Ctrl-C.
+        context = command.make_context(f"hitstop {name}", arguments, show_default=True)
+    with context:
         command.invoke(context)
 
 

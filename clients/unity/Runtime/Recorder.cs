@@ -112,7 +112,7 @@ namespace HitstopClient
         {
             lock (Gate)
             {
-                // Objects that are disabled as the game quits still call this.
+                // No warning, as each object that is disabled while the game quits still comes here.
                 if (IsClosed) return 0;
                 ReadClock();
                 if (dropped > 0 && IsHalfEmpty) NoteDroppedLines();
