@@ -8,14 +8,13 @@ from msgspec.structs import asdict
 
 from ....base.garbage import collector_paused
 from ....channels.core.codec import class_decoder, encode
-from ....channels.core.copying import Twins, copy_fields
 from ....channels.core.declared import declared
 from ....channels.core.dumping import Dumper
 from ....channels.core.entry import Entry
 from ....channels.core.values import NotStateError
 from ..engine import Engine
 from ..machine_runner import BufferedTrigger
-from ..runner import Runner
+from ..runner import Runner, copy_components
 from ..timers import Timer
 from .format import (
     FORMAT,
@@ -64,13 +63,7 @@ def save_in_steps(
     entities = [engine.root, *engine.entities.values()]
     with collector_paused():
         runners = [runner for entity in entities for runner in entity.runners.values()]
-        twins: Twins = {}
-        components = [runner.component for runner in runners]
-        if copies:
-            components = [
-                copy_fields(runner.component.__copy__(), runner.blueprint.open_fields, twins)
-                for runner in runners
-            ]
+        components = copy_components(runners) if copies else [each.component for each in runners]
         machines = [runner for runner in runners if runner.blueprint.is_machine]
         states = iter([machine.machine_state() for machine in machines])
         by_class, content = list(map(list, context.by_class.values())), context.content

@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import math
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Set
 from dataclasses import dataclass
 from fractions import Fraction
@@ -369,3 +369,12 @@ def test_one_subscriber_cannot_change_what_the_next_hears():
     world.send(Spawn("e", "dealer"))
     world.flush()
     assert heard[0].cards == ["ace"]
+
+
+@pytest.mark.parametrize("annotation", [OrderedDict[str, int], dict[str, int], Any])
+def test_an_entry_keeps_the_order_of_an_ordered_dict(annotation):
+    kind = declared(Event, list[annotation])
+    game = Game("test", [type(System)("Rules", (System,), {"events": [kind]}, tag="rules")])
+    queue = OrderedDict(a=1, b=2)
+    queue.move_to_end("a")
+    assert list(game.registry.checked(kind("", [queue])).x[0]) == ["b", "a"]
