@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import astuple
 
+from ...base.garbage import collector_paused
 from ...channels.core.builtin import WHOLE_ENTITY
 from ...channels.core.clock import Clock
 from ...channels.core.codec import encode
@@ -21,6 +22,7 @@ from .snapshot.format import SavedHost
 from .timers import Timer
 
 
+@collector_paused()
 def checksum(engine: Engine, host: SavedHost | None) -> str:
     """Return 32 hex digits. Seqs, causes and the numbers of timers are left out.
 
