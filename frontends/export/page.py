@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections import deque
+from contextlib import nullcontext
 from html import escape
 from itertools import islice
 from typing import Any, TextIO
@@ -15,6 +16,7 @@ from ...projections.core.story import mark_of
 from ...projections.core.timeline import Timeline
 from ...store.run import Run
 from ...tools.learn.learn import learn
+from ...tools.playback.recorded_run import host_start
 from ...tools.playback.scratch import batches
 from ...tools.why import WITHIN, Cache, Explanation, why
 from ..viewer import drawing
@@ -63,6 +65,9 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
     entries = list(islice(run.entries(game), MAX_ENTRIES))
     is_whole = timeline.folded_seq <= MAX_ENTRIES
     view = Viewport(0, end, 1 if is_whole else max(end * len(shown) // MAX_PIXELS, 1))
+    # A host that is garbage may hold big assets, which must not pile up.
+    with nullcontext() if host_start(game, run) else collector_slowed():
+        judgements = _judgements(game, run, entries)
     return {
         "duration": run.summary().duration,
         "count": timeline.folded_seq,
@@ -72,12 +77,11 @@ def _data(game: Game, run: Run) -> dict[str, Any]:
         "legend": drawing.legend([timeline]),
         "more_lanes": len(keys) - len(shown),
         "entries": list(map(as_shown, entries)),
-        "judgements": _judgements(game, run, entries),
+        "judgements": judgements,
         "report": linked_report(game, run),
     }
 
 
-@collector_slowed()
 def _judgements(game: Game, run: Run, entries: list[Entry]) -> dict[int, Any]:
     """Explain blows, refusals and the like, their commands, and the presses that they blame.
 

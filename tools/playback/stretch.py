@@ -130,7 +130,7 @@ class Stretch:
         images: SharedImages | None = None,
     ) -> None:
         self.start = Playback(start)
-        self._images = images
+        self.images = images
         self.is_input = is_input
         self.control_failure: str | None = None
         """If it sends the recorded contacts because the run's host does not repeat them, why."""
@@ -173,7 +173,7 @@ class Stretch:
     @property
     def is_spoilt(self) -> bool:
         """Whether a playback has painted on an image that all share, so none can be trusted."""
-        return bool(self._images and self._images.were_painted())
+        return bool(self.images and self.images.were_painted())
 
     def playback(self, without: Command) -> Playback:
         """Return a new playback of the record from its start, without one command."""

@@ -137,12 +137,14 @@ class Experiment:
 
     def __init__(self, stretch: Stretch, cache: Cache | None = None) -> None:
         self.stretch = stretch
-        self.bounds = (stretch.start.world.flicks, stretch.end, bool(stretch.start.host))
+        world = stretch.start.world
+        self.bounds = (world.flicks, stretch.end, bool(stretch.start.host), stretch.images)
         """Stretches of one run that agree in these have the same trials."""
-        self._cache = cache
         self.work = 0.0
         """What the trials have cost so far, as `MAX_WORK` counts it."""
-        world = stretch.start.world
+        parked = world.parked_host()
+        # A host that is set up for each trial has assets of its own, which would fill the memory.
+        self._cache = cache if parked is None or parked.is_whole else None
         self._components = sum(len(world.inspect(entity)) for entity in ("", *world.entities))
 
     def timing(

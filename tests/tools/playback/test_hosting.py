@@ -85,11 +85,11 @@ def inputs_of(case, dice):
     return [(Time(f"{n}f") + dice.choice((0, 0.003)), case.input(dice)) for n in frames]
 
 
-def play(case, store, inputs, changes, seed, frame=SECONDS):
+def play(case, store, inputs, changes, seed, frame=SECONDS, end=SECONDS):
     """Drive the host by hand, with no tool between."""
     with World(case.game, content_of(case.game, changes), store=store, seed=seed) as world:
         host = case.game.host(world, case.settings).start()
-        for time, command in [*inputs, (Time(SECONDS), None)]:
+        for time, command in [*inputs, (Time(end), None)]:
             while world.now + frame < time:
                 host.advance(frame)
             host.advance_to(time)
@@ -136,12 +136,17 @@ def test_each_edge_that_why_gives_holds_in_a_fresh_run_with_the_host(case, store
 
     def happens_again(entry, place, time):
         lines = sorted((time if at == place else t, at) for at, (t, _) in enumerate(inputs))
-        fresh = log(play(case, store, [(t, inputs[at][1]) for t, at in lines], {}, 0), game)
+        end = min(entry.time + 1.5, Time(SECONDS))
+        lines = [line for line in lines if line[0] <= end]
+        sent = [(t, inputs[at][1]) for t, at in lines]
+        fresh = log(play(case, store, sent, {}, 0, end=end), game)
         if is_harm(entry):
             alike = (e for e in fresh if is_harm(e) and source_of(e) == source_of(entry))
             return any(abs(e.time - entry.time) < 0.5 for e in alike)
-        sent = dict(zip((at for _, at in lines), presses_in(case, fresh, inputs), strict=True))
-        return any(e.type == "refused" and e.cause == sent[places[entry.cause]].seq for e in fresh)
+        logged = dict(zip((at for _, at in lines), presses_in(case, fresh, sent), strict=True))
+        return any(
+            e.type == "refused" and e.cause == logged[places[entry.cause]].seq for e in fresh
+        )
 
     for entry in [*harms[:1], *refusals[:1]]:
         answer = why(game, run, entry.seq).answer
@@ -164,7 +169,8 @@ def test_without_its_host_why_says_so_and_still_moves_only_a_players_inputs(
     else:
         monkeypatch.setattr(game.host, "collide", lambda host: None)
     recorded = log(run, game)
-    answers = [why(game, run, entry.seq).answer for entry in [*filter(is_harm, recorded)][:2]]
+    harms = [*filter(is_harm, recorded)][:2]
+    answers = [why(game, run, entry.seq, within=0.2).answer for entry in harms]
     moved = [timing.input for answer in answers for timing in answer.timings]
     assert moved
     assert all(game.host.is_input(each) and each.type != "host_input" for each in moved)

@@ -1,14 +1,16 @@
 """Hosts that hold pygame's values, and have no `save`. The truth is a host that is not copied."""
 
+import gc
 from random import Random
 from threading import Lock
+from weakref import WeakSet
 
 import pygame
 import pytest
 
 from hitstop import Store, Time, World, on, why
 from hitstop.errors import DeclarationError
-from tests.hosts import CONTENT, Dash, Road, of_type, play, road_game
+from tests.hosts import CONTENT, Dash, Road, WithClosure, of_type, play, road_game
 
 
 class Body(pygame.sprite.Sprite):
@@ -82,3 +84,18 @@ def test_why_shares_images_unless_a_rerun_paints_on_one(kind, store):
         for at, is_hit in ((edge - Time.from_flicks(1), False), (edge, True)):
             again = play(kind, Store(), [at])
             assert any(each.time == 2 for each in of_type(*again, "hurt")) == is_hit
+
+
+def test_a_cache_keeps_no_trial_that_has_assets_of_its_own(store):
+    class Loading(WithClosure):
+        loaded = WeakSet()
+
+        def setup(self):
+            super().setup()
+            Loading.loaded.add(self)
+
+    game, run = play(Loading, store, [1.1], until=1.5)
+    cache = {}
+    assert why(game, run, of_type(game, run, "hurt")[0].seq, cache=cache).would_work
+    gc.collect()
+    assert len(Loading.loaded) <= 3
