@@ -190,6 +190,7 @@ def test_why_uses_the_host_late_in_a_run_and_keyframes_change_no_answer(case, st
     from_the_start, origin = answers()
     assert origin == 0
     monkeypatch.setattr(keyframes, "MIN_INTERVAL", Time(0.5).flicks)
+    monkeypatch.setattr(keyframes, "FIRST", 0)
     monkeypatch.setattr(keyframes, "TIMERS_IN_A_HOSTED_SECOND", 10**6)
     from_keyframes, origin = answers()
     assert origin > 0
