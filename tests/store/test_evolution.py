@@ -2,10 +2,23 @@
 
 import pytest
 
-from hitstop import Command, Event, Game, Hud, SaveGame, Schema, Store, System, World, on, verify
+from hitstop import (
+    Command,
+    Event,
+    Game,
+    Hud,
+    SaveGame,
+    Schema,
+    Store,
+    System,
+    World,
+    fork,
+    on,
+    verify,
+)
 from hitstop.commands import ReloadContent
-from hitstop.errors import StoreError
-from hitstop.events import UnknownEntry
+from hitstop.errors import ContentError, StoreError
+from hitstop.events import ContentReloaded, UnknownEntry
 from hitstop.schemas import added_later
 from tests.support import cli
 
@@ -157,3 +170,42 @@ def test_a_run_still_verifies_under_fields_that_were_added_later(store):
     with World(game(Coin, Paid("", 1, 5)), store=store) as world:
         world.send(ReloadContent(content={}))
     assert not verify(game(Coin, Paid("", 1, 6)), store.run())
+
+
+def test_a_run_with_a_reload_verifies_resumes_and_forks_after_its_schema_has_changed(store):
+    class OldCoin(Schema):
+        section = "coins"
+        worth: int = 1
+        shine: int = 0
+
+    class Coin(Schema):
+        section = "coins"
+        worth: int = 1
+        weight: int = 3
+
+    class Paid(Event, tag="paid"):
+        worth: int
+
+    def game(schema, bonus=0):
+        class Rules(System, tag="rules"):
+            sections, events = [schema], [Paid]
+
+            @on(ContentReloaded)
+            def pay(self, event):
+                self.emit(Paid("", self.sim.content[schema]["penny"].worth + bonus))
+
+        return Game("test", [Rules])
+
+    world = World(game(OldCoin), {"coins": {"penny": {}}}, store=store)
+    for penny in ({"shine": 2}, {"shine": 2, "worth": 5}):
+        world.send(ReloadContent(content={"coins": {"penny": penny}}))
+        world.advance(1)
+    run = store.run()
+    assert verify(game(Coin), run)
+    assert verify(game(Coin, bonus=1), run).difference == ("worth", 1, 2)
+    forked = fork(game(Coin), run, store, {"coins.penny.weight": 9}, at=0.5).run
+    assert forked.summary().entries > run.summary().entries
+    resumed = World.resume(game(Coin), store, run.id)
+    assert resumed.content[Coin]["penny"] == Coin(worth=5)
+    with pytest.raises(ContentError, match="shine"):
+        resumed.send(ReloadContent(content={"coins": {"penny": {"shine": 2}}}))
