@@ -91,7 +91,7 @@ def test_a_rule_that_raises_is_not_blamed_on_the_host(store, monkeypatch):
     game = road_game(Road)
     verdict = verify(game, store.run())
     assert verdict
-    assert "before the fault at 1 s" in verdict.message
+    assert "as does the host Road" in verdict.message
     assert Road(World.resume(game, store)).world.now == 1
 
 

@@ -10,7 +10,8 @@ import pytest
 
 from hitstop import Store, World, load_scenario, standard_game, verify
 from hitstop.fsm.core.rerun import Rerun
-from hitstop.tools.verify import determinism
+from hitstop.tools.verify import hash_seeds
+from hitstop.tools.verify.draws import DrawWatch
 from tests.support import CASES
 
 APP = """
@@ -136,9 +137,65 @@ def test_a_generator_in_the_games_module_is_watched(tmp_path, monkeypatch):
     assert status == "nondeterministic"
 
 
+@pytest.fixture
+def importable(tmp_path, monkeypatch):
+    """Gives a function that records a run with a module that other processes can import."""
+
+    def record_and_verify(outside, body, patch=lambda app: None):
+        record(tmp_path, outside, body)
+        monkeypatch.syspath_prepend(tmp_path)
+        app = __import__("loot_app")
+        patch(app)
+        with Store() as store:
+            with World(app.game, store=store) as world:
+                world.send(app.Open())
+            return verify(app.game, store.run())
+
+    yield record_and_verify
+    del sys.modules["loot_app"]
+
+
+def test_rules_that_depend_on_the_order_of_a_set_are_caught_in_one_process(importable):
+    verdict = importable("", "return len(next(iter({'x' * n for n in range(1, 30)})))")
+    assert (verdict.status, verdict.difference.field) == ("nondeterministic", "gold")
+    assert "PYTHONHASHSEED=" in verdict.message
+
+
+def test_a_sorted_set_passes(importable, monkeypatch):
+    monkeypatch.setattr(hash_seeds, "SEEDS", [(1, 2)])
+    verdict = importable("", "return len(sorted({'x' * n for n in range(1, 30)})[0])")
+    assert verdict.message.endswith("a rerun repeats them")
+
+
+def test_code_that_was_patched_here_is_not_blamed_on_its_sets(importable, monkeypatch):
+    monkeypatch.setattr(hash_seeds, "SEEDS", [(1,)])
+    verdict = importable("N = {1}", "return len(N)", lambda app: app.N.add(2))
+    assert verdict
+    assert "not tested: a new process has other rules" in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("outside", "body", "has_sets"),
+    [
+        ("", "return len({1: 2})", False),
+        ("", "return len({self.opened, 1})", True),
+        ("", "return len({1: 2}.keys() & {1: 3})", True),
+        ("", "return hash(1)", True),
+        ("TABLE = {'a': [{1}]}", "return len(TABLE)", True),
+        ("class Bag:\n    def __init__(self): self.all = set()", "return Bag() and 1", True),
+        ("def count(): return len(set())", "return count()", True),
+    ],
+)
+def test_a_verdict_says_if_sets_could_not_be_tested(tmp_path, outside, body, has_sets):
+    game = record(tmp_path, outside, body)
+    with Store(tmp_path / "loot.db") as store:
+        verdict = verify(game, store.run())
+    assert (verdict.status, "was not tested" in verdict.message) == ("verified", has_sets)
+
+
 def test_a_draw_by_another_thread_is_not_blamed_on_the_rules(tmp_path):
     game = record(tmp_path, "", "return 1")
-    watch = determinism.DrawWatch(determinism.own_classes(game))
+    watch = DrawWatch(game.listed)
     with ThreadPoolExecutor() as other, Store(tmp_path / "loot.db") as store:
         other.submit(random.random).result()
         run = store.run()

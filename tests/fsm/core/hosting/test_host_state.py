@@ -50,8 +50,7 @@ def go_on(host, until=6):
 
 def state_of(host):
     hud = host.hud.view() if hasattr(host, "hud") else None
-    checksum = host.world.checksum() if type(host) in SAVEABLE else None
-    return host.x, host.dashes, hud, host.world.seq, checksum
+    return host.x, host.dashes, hud, host.world.seq, host.world.partial_checksum()
 
 
 @pytest.mark.parametrize("kind", SAVEABLE)
@@ -201,6 +200,9 @@ def test_a_snapshot_says_which_attribute_cannot_be_saved(value, message):
     host.kept = value(host)
     with pytest.raises(DeclarationError, match=message):
         host.world.snapshot()
+    for world in (host.world, host.world.copy()):
+        with pytest.raises(DeclarationError, match=message):
+            world.checksum()
 
 
 @pytest.mark.parametrize("kind", [WithAsset, WithClosure])

@@ -1,38 +1,15 @@
-"""Two experiments that show whether rules keep state outside their world.
+"""Shows whether rules draw from a generator that is outside their world.
 
-One rerun cannot show it: in a new process, a seeded generator or a counter starts where it did when
-the run was recorded.
+One rerun cannot show it: in a new process, a seeded generator starts where it did when the run was
+recorded.
 """
 
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from types import FrameType
 from typing import Any
-
-from ...base.packages import is_shipped
-from ...channels.core.entry import Entry
-from ...channels.core.journal import Setup
-from ...fsm.core.game import Game
-from ...fsm.core.rerun import Rerun
-
-
-class SecondRerun:
-    """Takes turns with another rerun, so that each upsets any state that the two share."""
-
-    def __init__(self, game: Game, setup: Setup) -> None:
-        self.rerun = Rerun(game, setup)
-        self._is_needed = bool(own_classes(game))
-
-    def alongside(self, log: Iterator[Entry]) -> Iterator[Entry]:
-        """Pass the log on, and follow each entry first."""
-        return chain(self.rerun.following(log), log) if self._is_needed else log
-
-    def agrees_with(self, other: Rerun) -> bool:
-        """Say whether this rerun left the log just as another did."""
-        return not self._is_needed or self.rerun.made == other.made
 
 
 class DrawWatch:
@@ -66,8 +43,3 @@ class DrawWatch:
         with ThreadPoolExecutor(1, initializer=sys.setprofile, initargs=(on_call,)) as thread:
             thread.submit(rerun).result()
         return places[0] if places else None
-
-
-def own_classes(game: Game) -> list[type]:
-    """Return the game's classes that do not come with hitstop, whose own are tested for this."""
-    return [kind for kind in game.rule_classes if not is_shipped(kind)]
