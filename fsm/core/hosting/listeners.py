@@ -1,9 +1,7 @@
 """Passes a world's entries to the parts of a host and its bot."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
-from typing import Any
 
 from msgspec import Struct
 
@@ -11,7 +9,6 @@ from ....channels.core.bus import Listener
 from ....channels.core.codec import tag_of
 from ....channels.core.entry import Entry
 from ....channels.core.feed import listeners_for
-from ....channels.core.handlers import handlers_for
 from ....projections.core.projection import Projection, take_state
 
 
@@ -76,10 +73,8 @@ class Listeners:
         kind = entry.__class__
         listeners = self._by_type.get(kind)
         if listeners is None:
-            listeners = []
-            for part in (*self.parts, *self._guests):
-                if _may_hear(type(part), kind):
-                    listeners += _listeners_of(part, kind)
+            parts = (*self.parts, *self._guests)
+            listeners = [each for part in parts for each in _listeners_of(part, kind)]
             self._by_type[kind] = listeners
         try:
             for listener in listeners:
@@ -88,22 +83,12 @@ class Listeners:
             self.error = self.error or error
 
 
-def _has_handler(part: Any, kind: type[Entry]) -> bool:
-    if issubclass(part, Projection):
-        return bool(part.handles(kind))
-    is_callable = any("__call__" in vars(base) for base in part.__mro__)
-    return is_callable or part is Filtered or bool(handlers_for(kind, part))
-
-
-_may_hear: Callable[[type, type[Entry]], bool] = lru_cache(maxsize=4096)(_has_handler)
-"""Each copy of a host asks again for each class of part and each type. Most answers are no."""
-
-
 def _listeners_of(part: object, kind: type[Entry]) -> list[Listener]:
     if isinstance(part, Filtered):
-        is_heard = tag_of(kind) in part.tags and _may_hear(type(part.part), kind)
-        listeners = _listeners_of(part.part, kind) if is_heard else []
+        listeners = _listeners_of(part.part, kind) if tag_of(kind) in part.tags else []
         return [_only_about(part.entity, each) for each in listeners]
+    if isinstance(part, Projection) and not part.handles(kind):
+        return []
     return listeners_for(kind, part)
 
 
