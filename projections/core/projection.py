@@ -47,7 +47,7 @@ class _Handlers(dict[type[Entry], list[Handler]]):
         return handlers
 
 
-_handlers_of: Callable[[Any], _Handlers] = lru_cache(maxsize=256)(_Handlers)
+handlers_of: Callable[[Any], _Handlers] = lru_cache(maxsize=256)(_Handlers)
 
 
 class _Unsaved:
@@ -99,7 +99,7 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
 
         Raise `InputError` if `folded_seq` counts in another run.
         """
-        self._handlers = _handlers_of(self.__class__)
+        self._handlers = handlers_of(self.__class__)
         bound, seq, run_id = getattr(self, "_run_id", None), self.folded_seq, run.id
         if seq and run_id and bound and bound != run_id and not run.shares_history(bound, seq):
             raise InputError(
@@ -122,7 +122,7 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
         try:
             handlers = self._handlers
         except AttributeError:
-            handlers = self._handlers = _handlers_of(self.__class__)
+            handlers = self._handlers = handlers_of(self.__class__)
             if not (self.folded_seq or hasattr(self, "_start")):
                 self._note_start()
         entry = None
@@ -149,7 +149,7 @@ class Projection(Struct, _Unsaved, kw_only=True, tag=""):
     @classmethod
     def handles(cls, kind: type[Entry]) -> bool:
         """Say whether an entry of this type can change the projection."""
-        return bool(_handlers_of(cls)[kind]) or cls.fold is not Projection.fold
+        return bool(handlers_of(cls)[kind]) or cls.fold is not Projection.fold
 
     @classmethod
     def entry_types(cls) -> list[type[Entry]]:

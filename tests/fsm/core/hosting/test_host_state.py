@@ -88,9 +88,11 @@ def test_the_checksum_covers_the_host():
 @pytest.mark.parametrize("has_keyframes", [False, True])
 def test_a_resumed_host_carries_on_exactly(kind, has_keyframes, store, monkeypatch):
     if has_keyframes:
+        monkeypatch.setattr(keyframes, "FIRST", Time(0.7).flicks)
         monkeypatch.setattr(keyframes, "MIN_INTERVAL", Time(0.7).flicks)
         monkeypatch.setattr(keyframes, "TIMERS_IN_A_HOSTED_SECOND", 10**6)
     game = begin(kind, store).world.game
+    assert any(store.run().history(game).keyframes()) is has_keyframes
     world = World.resume(game, store)
     heard = []
     world.subscribe(heard.append)
