@@ -54,7 +54,7 @@ class CommandPlan(Struct, frozen=True):
     is_heard: bool
     """Whether any rule handles it."""
     needs_copy: bool
-    """Whether a rule could keep one of its lists and change it, which must not be the log's."""
+    """Whether a rule that gets it could change one of its lists, which must not be the log's."""
     can_refuse_late: bool
     """Whether it may change something first. Table rows decide before they change anything."""
 
@@ -72,7 +72,7 @@ class CommandPlan(Struct, frozen=True):
             has_actor=kind is not Spawn and not is_of_world,
             builtin=builtin,
             is_heard=is_heard,
-            needs_copy=(is_heard or checks.has_methods) and can_change(kind),
+            needs_copy=can_change(kind),
             can_refuse_late=bool(
                 handlers.has_methods or kind is Spawn or (builtin and handlers.components)
             ),
@@ -106,7 +106,7 @@ class Dispatcher:
     def attempt(self, command: Command) -> Verdict:
         """Carry the command out. If it is refused, undo what it did and log the refusal."""
         plan, rolls = self._plans[command.__class__], len(self._step.rolls)
-        if plan.needs_copy:
+        if plan.needs_copy and plan.is_heard:
             command = copy_of(command)
         try:
             actor = self.check(command, plan)
@@ -140,7 +140,8 @@ class Dispatcher:
             for method, _, runner in calls:
                 if self._step.waiting is not None:
                     self._step.waiting.reach(runner)
-                method(runner.component, command)  # type: ignore[misc]
+                given = copy_of(command) if plan.needs_copy and not plan.is_heard else command
+                method(runner.component, given)  # type: ignore[misc]
         return actor
 
     def _handle_or_undo(self, plan: CommandPlan, command: Command, actor: Entity) -> Verdict:
