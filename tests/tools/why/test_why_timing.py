@@ -4,6 +4,7 @@ import random
 import runpy
 from fractions import Fraction
 from functools import partial
+from unittest.mock import patch
 
 import pytest
 
@@ -27,7 +28,7 @@ from hitstop.channels.core.entry import is_input
 from hitstop.commands import Attack, Defend, Spawn, StartAttack, Strike, UseSkill
 from hitstop.errors import InputError
 from hitstop.events import Damaged, Refused, Transitioned, TriggerBuffered
-from hitstop.tools.why import experiment
+from hitstop.tools.why import experiment, question
 from tests.support import ROOT, boss_pack, pack, skill
 
 FLICK, FRAME = Time.from_flicks(1), Time("1f")
@@ -86,9 +87,10 @@ def check_spans(game, content, script, pick, most=3):
         asked = [(e, is_accepted) for e in log if isinstance(e, Refused) and e.command]
         asked += [(e, partial(spares, e.entity)) for e in log if e.type in HARM]
         for entry, works in pick.sample(asked, min(len(asked), most)):
-            found = why(game, store.run(), entry.seq)
+            with patch.object(question, "MAX_INPUTS", 2):
+                found = why(game, store.run(), entry.seq)
             judged = sent.index(found.causes[0])
-            for timing in found.answer.timings[:2]:
+            for timing in found.answer.timings:
                 place, (first, last) = sent.index(timing.input), timing.tried
                 spans = [
                     (Time(span["from"]), Time(span["until"]))
