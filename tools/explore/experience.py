@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import astuple
 
 from ...channels.core.builtin import (
@@ -34,7 +35,7 @@ States = tuple[str | None, ...]
 """The state of each of an entity's components."""
 
 
-class Value(NamedTuple):
+class Value(Struct, gc=False):
     """A field's value, and a rough one that is the same for values which are much alike."""
 
     exact: Any

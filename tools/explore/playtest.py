@@ -20,6 +20,7 @@ from ...fsm.core.hosting.host import Host
 from ...fsm.core.hosting.keeper import move_host
 from ...fsm.core.invariants import InvariantWatch
 from ...fsm.core.world import World
+from ...projections.core.invariant import Judge
 from ...projections.core.story import told
 from ..playback.playback import Playback
 from ..playback.script import Line, Script
@@ -107,7 +108,7 @@ class Playtest(Playback):
         """The ids of the entities that have been removed."""
         self.is_spoilt = False
         """True once something has happened that the search is to avoid."""
-        self._invariants = [kind() for kind in invariants_of(game)]
+        self._judge: Judge | None = Judge([kind() for kind in invariants_of(game)])
         self._watch: InvariantWatch | None = world.watch_invariants()
         self._restored: Playback | None = None
         self._spare_hosts: list[Host] = []
@@ -145,7 +146,7 @@ class Playtest(Playback):
     def copy(self) -> Self:
         """Return an independent playtest in the same state."""
         twin = super().copy()
-        twin._invariants = copy_of(self._invariants)
+        twin._judge = self._judge and Judge(copy_of(self._judge.invariants))
         twin._watch = self._watch and twin.world.watch_invariants()
         twin._restored = None
         return twin
@@ -159,7 +160,7 @@ class Playtest(Playback):
     def unchecked_copy(self) -> Self:
         """Return a quicker copy, which checks no invariant and takes no snapshot."""
         unchecked = copy(self)
-        unchecked._invariants, unchecked._watch = [], None
+        unchecked._judge = unchecked._watch = None
         return unchecked.copy()
 
     def play_line(self, line: Line) -> None:
@@ -254,15 +255,16 @@ class Playtest(Playback):
             raise self.failure("snapshot", _difference(self.latest, others))
 
     def _check_invariants(self, entries: list[Entry] | None) -> None:
-        now = self.world.now
-        for invariant in self._invariants:
-            try:
-                if entries is None:
-                    invariant.settle(now)
-                else:
-                    invariant.fold(entries)
-            except Exception as error:
-                raise self._failure_for(error, "exception") from None
+        if self._judge is None:
+            return
+        try:
+            if entries is None:
+                self._judge.settle(self.world.now)
+            else:
+                self._judge.read(entries)
+        except Exception as error:
+            raise self._failure_for(error, "exception") from None
+        for invariant in self._judge.invariants:
             if invariant.violations:
                 broken = invariant.violations[0]
                 message = f"{broken.entity or 'world'}: {broken.message}"
