@@ -134,7 +134,7 @@ class _Reading:
 
     def _id(self, section: str, name: str, document: Document) -> str:
         """Return the id that a written name stands for."""
-        if self.base is None or self._is_logged(document) or name.isascii():
+        if self.base is None or self._is_logged(document):
             return name
         return spelling_in(self.base.sections[section], name)
 

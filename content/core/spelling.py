@@ -15,7 +15,8 @@ def composed(text: str) -> str:
 
 def spelling_in(known: Collection[str], name: str) -> str:
     """Return the name as `known` spells it, or unchanged if `known` does not have it."""
-    if name in known:
+    # Plain letters have one spelling, and the search below reads every known name.
+    if name in known or name.isascii():
         return name
     wanted = composed(name)
     for usual in (wanted, normalize("NFD", name)):

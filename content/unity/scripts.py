@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -42,6 +42,7 @@ class Scripts:
     def __init__(self, files: Iterable[str]) -> None:
         self._files = files
         self._declarations_in = cache(_declarations_in)
+        self._types_named = cache(self._find_types_named)
         self.class_of = cache(self._class_of)
         self.lineage = cache(self._lineage)
         self.member_type = cache(self._member_type)
@@ -102,8 +103,7 @@ class Scripts:
         """Return the type that a declaration is part of."""
         parts = [part]
         if "partial" in part.modifiers:
-            same_name = self._declarations_named(part.name, len(part.parameters))
-            parts = [each for each in same_name if each.full_name == part.full_name]
+            parts = self._types_named(part.name, len(part.parameters)).get(part.full_name, parts)
         return CSharpType(part.name, (), tuple(parts))
 
     def _resolve_in(self, owner: CSharpType, part: Declaration, written: str) -> CSharpType:
@@ -125,16 +125,17 @@ class Scripts:
         arguments = tuple(self._resolve(text, scope, given) for text in texts)
         if name in _BUILT_IN:
             return CSharpType(name, arguments)
-        candidates = self._declarations_named(name, len(arguments))
-        return CSharpType(name, arguments, _visible(candidates, path, scope))
+        candidates = self._types_named(name, len(arguments))
+        return CSharpType(name, arguments, tuple(_visible(candidates, path, scope)))
 
-    def _declarations_named(self, name: str, parameters: int) -> list[Declaration]:
-        return [
-            each
-            for file in self._files_by_type.get(name, ())
-            for each in self._declarations_in(file)
-            if each.name == name and len(each.parameters) == parameters
-        ]
+    def _find_types_named(self, name: str, parameters: int) -> dict[str, list[Declaration]]:
+        """Return the parts of each type with this name, by its full name."""
+        types: dict[str, list[Declaration]] = {}
+        for file in self._files_by_type.get(name, ()):
+            for each in self._declarations_in(file):
+                if each.name == name and len(each.parameters) == parameters:
+                    types.setdefault(each.full_name, []).append(each)
+        return types
 
     @cached_property
     def _files_by_type(self) -> dict[str, list[str]]:
@@ -153,19 +154,17 @@ def is_unity_object(lineage: Iterable[CSharpType]) -> bool:
 
 
 def _visible(
-    candidates: Sequence[Declaration], path: str, scope: Declaration
-) -> tuple[Declaration, ...]:
+    candidates: Mapping[str, list[Declaration]], path: str, scope: Declaration
+) -> list[Declaration]:
     """Return the parts of the type that C# would find: from the inside out, and then by `using`."""
     names = scope.full_name.split(".")
     outward = [".".join(names[:count]) for count in range(len(names), -1, -1)]
     for prefix in (*outward, *scope.usings):
-        full_name = f"{prefix}.{path}".removeprefix(".")
-        parts = tuple(each for each in candidates if each.full_name == full_name)
+        parts = candidates.get(f"{prefix}.{path}".removeprefix("."))
         if parts:
             return parts
     # It may be nested in a base class.
-    is_unique = len({each.full_name for each in candidates}) == 1
-    return tuple(candidates) if is_unique else ()
+    return next(iter(candidates.values())) if len(candidates) == 1 else []
 
 
 def _declarations_in(file: str) -> list[Declaration]:

@@ -101,6 +101,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(read, text, complaint):
 JSON_VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-(10**20), 10**20) | st.text(),
     lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=12,
 )
 
 
