@@ -1,8 +1,8 @@
 """One connection to SQLite."""
 
 import sqlite3
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from threading import RLock
 from typing import Any
 
@@ -89,12 +89,19 @@ class SqliteSession(SQLiteDatastore):
     def take_turn(self) -> None:
         """Do nothing: all transactions that write take turns."""
 
-    def atomically(self) -> AbstractContextManager[object]:
+    @contextmanager
+    def atomically(self) -> Iterator[None]:
         """Make one transaction of the statements inside, or join the one that is open."""
         if self.sql.in_transaction:
-            return nullcontext()
+            yield
+            return
         self.sql.execute("BEGIN IMMEDIATE")
-        return self.sql
+        try:
+            yield
+            self.sql.execute("COMMIT")
+        except Exception:
+            self.roll_back()
+            raise
 
     def roll_back(self) -> None:
         """End the transaction that Ctrl-C or a signal's handler may have left open."""
