@@ -23,6 +23,7 @@ from .layouts import EntryReader, family_name, join_entries, split_entries
 ROWS_IN_A_PAGE = 64
 _ROOTS = (Entry, Event, Command, WorldCommand)
 
+Select = Callable[..., Sequence[StoredEvent]]
 Commit = tuple[bytes, list[Entry]]
 """Its JSON, and what that holds."""
 
@@ -42,7 +43,7 @@ class Chain:
         self.header = read_header(rows[0])
         self.origin = self.header.origin or hash_of(rows[0])
         """The hash to which the first commit is chained."""
-        self._select: Callable[..., Sequence[StoredEvent]] = partial(database.select, run_id)
+        self._select: Select = partial(database.select, run_id)
         if self.header.origin:
             self._select = BranchRows(database, run_id).select
         self._readers: dict[tuple[type[Entry], ...], EntryReader] = {}
@@ -76,16 +77,8 @@ class Chain:
         return reader
 
     def pages(self, after: StoredEvent) -> Iterator[Sequence[StoredEvent]]:
-        """Yield the rows that follow one. No transaction stays open while the caller works."""
-        # A look-up needs only a few rows, and a long read is quicker with few queries.
-        limit = ROWS_IN_A_PAGE // 16
-        while True:
-            page = self._select(gt=after.originator_version, limit=limit)
-            if not page:
-                return
-            yield page
-            after = page[-1]
-            limit = min(2 * limit, ROWS_IN_A_PAGE * 4)
+        """Yield the rows that follow one."""
+        return paged(self._select, after.originator_version)
 
     def commits(self, reader: EntryReader, seq: int = 1) -> Iterator[Commit]:
         """Yield the commits from the one that holds `seq`."""
@@ -163,6 +156,19 @@ class Chain:
             rows += self._select(gt=0, lte=rows[0].originator_version - 1, desc=True, limit=1)
         previous = rows[1] if len(rows) == 2 else StoredEvent(self.run_id, 0, "", self.origin)
         return previous, (rows[0] if rows else None)
+
+
+def paged(select: Select, after: int | None) -> Iterator[Sequence[StoredEvent]]:
+    """Yield a stream's rows past a version. No transaction stays open while the caller works."""
+    # A look-up needs only a few rows, and a long read is quicker with few queries.
+    limit = ROWS_IN_A_PAGE // 16
+    while True:
+        page = select(gt=after, limit=limit)
+        if not page:
+            return
+        yield page
+        after = page[-1].originator_version
+        limit = min(2 * limit, ROWS_IN_A_PAGE * 4)
 
 
 def _read(rows: Iterable[StoredEvent], link: bytes, reader: EntryReader) -> Iterator[Commit]:

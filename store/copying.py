@@ -1,12 +1,13 @@
 """Brings the copy of a run up to date. Wherever that stops, the copy is the run as it once was."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, takewhile
 
 from eventsourcing.persistence import StoredEvent
 
-from .chain import ROWS_IN_A_PAGE, Chain
+from .chain import ROWS_IN_A_PAGE, Chain, paged
 from .database import Database
 from .errors import ConflictError, DamageError
 from .format import MAX_ENTRIES_IN_A_ROW, keyframes_stream, notes_stream
@@ -66,27 +67,16 @@ def _copy_keyframes(source: Chain, target: Database, last: int) -> None:
     with suppress(DamageError, ConflictError):
         newest = target.last(stream)
         after = newest.originator_version if newest else None
-        for page in _pages(source.database, stream, after, last):
+        for page in paged(partial(source.database.select, stream, lte=last), after):
             target.insert(page, source.header_row)
 
 
 def _notes_up_to(source: Chain, last: StoredEvent, after: int) -> Iterator[StoredEvent]:
     """Yield the notes past a number that were stored no later than the commit in `last`."""
-    for page in _pages(source.database, notes_stream(source.run_id), after):
+    for page in paged(partial(source.database.select, notes_stream(source.run_id)), after):
         entries = source.holding(last.originator_version, source.reader())
         last_seq = entries[-1].seq if entries else 0
         for row in page:
             if read_note(row).seq > last_seq:
                 return
             yield row
-
-
-def _pages(
-    database: Database, stream: str, after: int | None, last: int | None = None
-) -> Iterator[Sequence[StoredEvent]]:
-    while True:
-        page = database.select(stream, gt=after, lte=last, limit=ROWS_IN_A_PAGE)
-        if not page:
-            return
-        yield page
-        after = page[-1].originator_version

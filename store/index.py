@@ -96,9 +96,7 @@ class Index:
             self._concerning(entity, bucket, cover.rows.get(bucket, 0), reader)
             for bucket in (_bucket(entity), _SHARED_BUCKET)
         )
-        if _SHARED_BUCKET in cover.rows:
-            return merge(own, of_many, key=attrgetter("seq")), cover.seq
-        return own, cover.seq
+        return merge(own, of_many, key=attrgetter("seq")), cover.seq
 
     def _shared_tags(self, types: Iterable[type[Entry]]) -> set[str]:
         known = (*self._chain.known_types, *types)

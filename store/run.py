@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import deepcopy
 from datetime import datetime
 from functools import partial
-from itertools import chain, takewhile
+from itertools import chain, dropwhile, takewhile
 from typing import Any, NamedTuple
 
 from ..base.errors import DeclarationError, InputError
@@ -103,12 +103,13 @@ class Run:
         if since is not None:
             after = max(after, self.chain.count_before(to_flicks(since)))
         types = game.registry if game else ()
+        reader = self.chain.reader(types)
         if entity is None:
-            return _until(self._entries(types, after), until)
-        known, covered = self._index.history(entity, types)
-        rest = _until(self._entries(types, max(after, covered)), until)
+            return _until(self.chain.entries(reader, after), until)
+        indexed, covered = self._index.history(entity, types)
+        rest = _until(self.chain.entries(reader, max(after, covered)), until)
         return chain(
-            _until((entry for entry in known if entry.seq > after) if after else known, until),
+            _until(dropwhile(lambda entry: entry.seq <= after, indexed), until),
             (entry for entry in rest if entry.concerns(entity)),
         )
 
@@ -217,7 +218,7 @@ class Run:
         return Checkpoint(self.chain, _copy_of_start(start), partial(self.fold, game=game))
 
     def history(self, game: Declares) -> StoredHistory:
-        """For the engine: return the run with the keyframes that these rules made."""
+        """For the engine: return the run as this game reads it, with its keyframes."""
         return StoredHistory(self.chain, game)
 
     @property
@@ -246,9 +247,6 @@ class Run:
         """Remove what `build_index` has stored. No answer changes."""
         self._states.clear()
         self._index.delete()
-
-    def _entries(self, types: Iterable[type[Entry]], after: int) -> Iterator[Entry]:
-        return self.chain.entries(self.chain.reader(types), after)
 
 
 def require_run(run: Run) -> Run:

@@ -90,7 +90,7 @@ class Store:
     def require(self) -> None:
         """Raise `StoreError` unless the store exists."""
         if not self._database.exists():
-            raise StoreError(f"there is no store at {self._database.name}")
+            raise StoreError(f"there is no store at {self.name}")
 
     def run_ids(self) -> list[str]:
         """Return the ids of the runs, oldest first."""
@@ -223,12 +223,11 @@ class Store:
         return found[0]
 
     def _no_such(self, run_id: str | None) -> StoreError:
-        name = self._database.name
         self.require()
         listed = self._listed()
         if run_id is None or not listed:
-            return StoreError(f"{name} holds no runs")
-        return StoreError(f"{name} holds no run {run_id!r}. {did_you_mean(run_id, listed)}")
+            return StoreError(f"{self.name} holds no runs")
+        return StoreError(f"{self.name} holds no run {run_id!r}. {did_you_mean(run_id, listed)}")
 
 
 @cache

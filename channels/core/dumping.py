@@ -3,8 +3,8 @@
 JSON's own scalars stand for themselves. Any other value is a *node*, a list such as these:
 
     ["Time", flicks]
-    ["Fraction", "1/3"]            a scalar of another class
-    ["datetime", text, zone, fold] or a time of day, with the name of its `ZoneInfo`
+    ["datetime", text, zone, fold] or "time". The zone is the name of a `ZoneInfo`, or null
+    ["Fraction", "1/3"]            a scalar of any other class
     ["deque", [members], 3]        a container, and its setting
     ["record", 2, [values]]        an instance of a class, by the number of its `Layout`
     ["enum", 2, value, name]
@@ -15,7 +15,7 @@ JSON's own scalars stand for themselves. Any other value is a *node*, a list suc
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, time, timezone
+from datetime import datetime, time
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
@@ -273,7 +273,8 @@ class _UnsaveableError(Exception):
 def _clock_time(value: datetime | time) -> list[Any]:
     zone = value.tzinfo
     name = zone.key if isinstance(zone, ZoneInfo) else None
-    if not (name or zone is None or isinstance(zone, timezone)):
+    # Only a fixed zone has an offset that needs no date.
+    if zone and not name and zone.utcoffset(None) is None:
         raise _UnsaveableError("a time whose zone could not be found again: use ZoneInfo(name)")
     return [type(value).__name__, value.isoformat(), name, value.fold]
 

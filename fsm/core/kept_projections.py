@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
+from typing import NamedTuple
 
 from ...base.logger import logger
 from ...base.timing import FLICKS_PER_SECOND
@@ -29,6 +30,14 @@ WINDOW = 4096
 BATCH_SIZE = 128
 BUSY = 20 * FLICKS_PER_SECOND
 """A world that fills the window in less time than this leaves its history to its store."""
+
+
+class _Key(NamedTuple):
+    """What a snapshot finds a projection by."""
+
+    tag: str
+    start: str = ""
+    filters: str = ""
 
 
 class KeptProjections:
@@ -110,10 +119,8 @@ class KeptProjections:
         self._fold_window(delivered)
         listed = [(states.latest, EVERYTHING) for states in self._listed.values()]
         current = [each for each in listed if each[0].folded_seq >= delivered]
-        found: dict[tuple[str, str, str], SavedObject] = {}
-        kinds: dict[tuple[str, str, str], type[Projection]] = {
-            (tag, "", ""): kind for tag, kind in self._game.projections.items()
-        }
+        found: dict[_Key, SavedObject] = {}
+        kinds = {_Key(tag): kind for tag, kind in self._game.projections.items()}
         unclear = set()
         for projection, filters in (*current, *subscribed):
             kind, tag = type(projection), tag_of(type(projection))
@@ -124,16 +131,17 @@ class KeptProjections:
             except Exception as error:
                 logger.warning("the snapshot leaves out the projection %s: %r", tag, error)
                 continue
-            key = tag, saved.start, saved.filters
+            key = _Key(tag, saved.start, saved.filters)
+            is_the_games = key == _Key(tag) and tag in self._listed
             if kinds.setdefault(key, kind) is kind:
                 found.setdefault(key, saved)
-            elif key != (tag, "", "") or tag not in self._listed:
+            elif not is_the_games:
                 logger.warning("the snapshot leaves out %s, as two classes have that tag", tag)
                 unclear.add(key)
         if not undelivered and delivered == self._saved_at:
             # What the last snapshot held is still true, though no one has asked for it yet.
             for saved in self._saved.every:
-                found.setdefault((saved.tag, saved.start, saved.filters), saved)
+                found.setdefault(_Key(saved.tag, saved.start, saved.filters), saved)
         return [saved for key, saved in found.items() if key not in unclear]
 
     def _save_one(self, projection: Projection, filters: Filters, log: list[Entry]) -> SavedObject:
@@ -165,7 +173,7 @@ class KeptProjections:
             return
         self._window, self._window_after = [], None
         log = journal.read(after)
-        while batch := list(islice(log, WINDOW)):
+        for batch in iter(lambda: list(islice(log, WINDOW)), []):
             self._last = batch[-1]
             self._fold([e for e in batch if e.__class__ in self._game.folded], after, batch[-1].seq)
             after = batch[-1].seq

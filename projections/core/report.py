@@ -53,7 +53,9 @@ class BaseReport(Composite, tag="report"):
 
     def begin(self, content: Mapping[str, Any]) -> None:
         """Give the sections the run's first content. `run.fold` and `subscribe` call this."""
-        for part in () if self.folded_seq else self._part_classes:
+        if self.folded_seq:
+            return
+        for part in self._part_classes:
             self.sections.setdefault(tag_of(part), part()).begin(content)
 
     def bind_to_run(self, run: RunFacts) -> None:

@@ -7,11 +7,12 @@ from unittest.mock import patch
 
 import pytest
 
-from hitstop import Projection, Store, World, load_scenario, on, standard_game, verify
+from hitstop import Event, Game, Projection, Store, World, load_scenario, on, standard_game, verify
 from hitstop.commands import Attack, Spawn, Strike, UseSkill
 from hitstop.errors import InputError, StoreError, WorldError
 from hitstop.events import Damaged
 from hitstop.store.database import Database
+from tests.store.test_keyframes import MINING, dig
 from tests.support import CASES, PACK, ROOT, cli
 from tests.tools.verify.test_verify import game_of
 
@@ -175,3 +176,17 @@ def test_a_projection_follows_a_snapshot_into_its_new_run_unless_it_has_gone_fur
         assert store.run().fold(store.run(f.world.run_id).fold(Total(), until=0)).damage == 10
         with pytest.raises(InputError, match="not of"):
             world.subscribe(further)
+
+
+def test_a_run_is_folded_with_its_own_game_and_not_with_a_later_one_of_that_name(store):
+    class Kinds(Projection, tag="kinds"):
+        seen: list[str] = []
+
+        @on(Event)
+        def note(self, event):
+            self.seen.append(type(event).__name__)
+
+    with World(MINING, store=store) as world:
+        dig(world, 2)
+    World(Game(MINING.name, []), store=store).close()
+    assert "Found" in store.runs()[0].fold(Kinds()).seen

@@ -1,7 +1,6 @@
 """What a shared server adds to the contract: many writers, restarts and a password."""
 
-import subprocess
-import sys
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from unittest.mock import patch
@@ -22,38 +21,34 @@ from hitstop.commands import Spawn
 from hitstop.errors import StoreError, UnreachableError
 from hitstop.store import postgres_session
 from tests.store.support import streams, wait_until, walk
-from tests.support import CASES, PACK, cli
+from tests.support import PACK, cli
 
 GAME = standard_game()
-WRITER = """
-import sys
-from hitstop import Store, World, standard_game
-from hitstop.commands import Spawn
-game = standard_game()
-content = game.load_content(sys.argv[2])
-print(flush=True)
-input()
-with Store(sys.argv[1], lock_timeout=20) as store:
-    for seed in range(3):
-        with World(game, content, store=store, seed=seed) as world:
-            for frame in range(30):
-                world.send(Spawn(f"rat{frame}", "wisp"))
-                world.advance(1 / 60)
-        print(world.run_id)
-"""
+
+
+def write_three_runs(url, start, run_ids):
+    start.wait()
+    with Store(url, lock_timeout=20) as store:
+        for seed in range(3):
+            with World(GAME, PACK, store=store, seed=seed) as world:
+                for frame in range(30):
+                    world.send(Spawn(f"rat{frame}", "wisp"))
+                    world.advance(1 / 60)
+            run_ids.put(world.run_id)
 
 
 def test_eight_writers_that_start_together_on_an_empty_database_lose_nothing(postgres_url):
-    command = [sys.executable, "-c", WRITER, postgres_url, CASES / "pack.yaml"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    writers = [subprocess.Popen(command, **pipes) for _ in range(8)]
+    forking = multiprocessing.get_context("fork")
+    start, run_ids = forking.Barrier(8), forking.SimpleQueue()
+    arguments = postgres_url, start, run_ids
+    writers = [forking.Process(target=write_three_runs, args=arguments) for _ in range(8)]
     for writer in writers:
-        writer.stdout.readline()
-    with ThreadPoolExecutor(8) as threads:
-        printed = list(threads.map(lambda writer: writer.communicate("\n")[0], writers))
-    assert [writer.returncode for writer in writers] == [0] * 8
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert [writer.exitcode for writer in writers] == [0] * 8
     with Store(postgres_url) as store:
-        assert sorted(store.run_ids()) == sorted("".join(printed).split())
+        assert sorted(store.run_ids()) == sorted(run_ids.get() for _ in range(24))
         assert [run.summary() for run in store.runs()] == [(91, 0.5, True)] * 24
         assert all(verify(GAME, run) for run in store.runs())
 

@@ -82,7 +82,7 @@ def test_a_time_keeps_its_zone(when):
 def test_a_zone_that_could_not_be_found_again_is_refused():
     class Mars(tzinfo):
         def utcoffset(self, when):
-            return timedelta(hours=when.month)
+            return when and timedelta(hours=when.month)
 
     with pytest.raises(DeclarationError, match="when holds a time whose zone"):
         probe_with(datetime(2026, 1, 1, tzinfo=Mars())).world.snapshot()

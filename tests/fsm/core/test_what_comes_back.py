@@ -372,6 +372,13 @@ def test_one_subscriber_cannot_change_what_the_next_hears():
 
 
 @pytest.mark.parametrize("annotation", [OrderedDict[str, int], dict[str, int], Any])
+def test_a_number_that_the_log_would_lose_is_found_in_any_container():
+    kind = declared(Event, Any)
+    game = Game("test", [type(System)("Rules", (System,), {"events": [kind]}, tag="rules")])
+    with pytest.raises(InputError, match=r"thing\.x\.0\.a is inf"):
+        game.registry.checked(kind("", deque([{"a": math.inf}])))
+
+
 def test_an_entry_keeps_the_order_of_an_ordered_dict(annotation):
     kind = declared(Event, list[annotation])
     game = Game("test", [type(System)("Rules", (System,), {"events": [kind]}, tag="rules")])

@@ -32,9 +32,11 @@ class Forgetful(WithOwnSave):
 
 
 @pytest.mark.parametrize("kind", [Road, Entangled, WithOwnSave])
-def test_a_sound_host_is_verified(kind, store):
+def test_a_sound_host_is_verified(kind, store, monkeypatch):
+    monkeypatch.setattr("hitstop.tools.verify.hash_seeds.SEEDS", [(1,)])
     verdict = verify(*play(kind, store, [0.3, 2.9]), stress=True)
     assert verdict
+    assert "not tested" not in verdict.message
     assert f"the host {kind.__name__}" in verdict.message
 
 
