@@ -371,7 +371,6 @@ def test_one_subscriber_cannot_change_what_the_next_hears():
     assert heard[0].cards == ["ace"]
 
 
-@pytest.mark.parametrize("annotation", [OrderedDict[str, int], dict[str, int], Any])
 def test_a_number_that_the_log_would_lose_is_found_in_any_container():
     kind = declared(Event, Any)
     game = Game("test", [type(System)("Rules", (System,), {"events": [kind]}, tag="rules")])
@@ -379,6 +378,7 @@ def test_a_number_that_the_log_would_lose_is_found_in_any_container():
         game.registry.checked(kind("", deque([{"a": math.inf}])))
 
 
+@pytest.mark.parametrize("annotation", [OrderedDict[str, int], dict[str, int], Any])
 def test_an_entry_keeps_the_order_of_an_ordered_dict(annotation):
     kind = declared(Event, list[annotation])
     game = Game("test", [type(System)("Rules", (System,), {"events": [kind]}, tag="rules")])
