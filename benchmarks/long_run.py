@@ -78,7 +78,9 @@ def _prepare(call: str, store: Store, snapshot: bytes) -> Callable[[], object]:
     if call == "verify":
         return lambda: verify(GAME, store.run())
     if call == "fork":
-        return lambda: fork(GAME, store.run(), store, {"players.keeper.max_health": 77})
+        # A process runs the control only once for a game and a run.
+        game = GAME.extend(GAME.name)
+        return lambda: fork(game, store.run(), store, {"players.keeper.max_health": 77})
     world = World.resume(GAME, store)
     if call == "recover":
         world.send(Sabotage())
