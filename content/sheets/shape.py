@@ -1,7 +1,6 @@
 """What a field can hold. A cell has no brackets or quotes to tell a list or text by."""
 
 import re
-from collections.abc import Collection
 from functools import cache, cached_property
 from typing import Any
 
@@ -45,9 +44,10 @@ class Shape:
         return bool(self.types & {"integer", "number"})
 
     @cached_property
-    def fields(self) -> Collection[str]:
-        """The names of its fields, in the schema's order."""
-        return {name: None for option in self._options for name in option.get("properties", ())}
+    def fields(self) -> dict[str, int]:
+        """The names of its fields, each with its place in the schema."""
+        names = (name for option in self._options for name in option.get("properties", ()))
+        return {name: place for place, name in enumerate(dict.fromkeys(names))}
 
     def key(self, written: str) -> str | int | None:
         """Return the field, index or map key that part of a column's name stands for, if any."""

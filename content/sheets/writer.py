@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -23,8 +23,6 @@ from .values import UNSTORABLE, ValueReader, is_note, needs_quotes, read_id
 
 MAX_CELL_LENGTH = 32_767
 MAX_WIDTH = 48
-
-_Tree: TypeAlias = dict[str | int, "_Tree"]
 
 
 def write_workbook(
@@ -66,16 +64,15 @@ class _Table:
     def __init__(self, schema: type[Schema]) -> None:
         self._schema = schema
         self._shape = shape_of(schema)
-        self._tree: _Tree = {}
         self._order: dict[KeyPath, int] = {}
-        """The nested paths, numbered as they were met."""
+        """The paths, numbered as they were met."""
 
     def rows(self, items: Mapping[str, Any]) -> list[Row]:
         cells = {name: self._cells(name, item) for name, item in items.items()}
-        used = {path for row in cells.values() for path in row}
-        paths = [path for path in _paths(self._tree, self._shape, ()) if path in used]
+        nested = {path[0] for path in self._order if len(path) > 1}
         # The columns of nested fields are many, and would push the plain ones out of sight.
-        paths.sort(key=lambda path: bool(self._tree[path[0]]))
+        used = {path for row in cells.values() for path in row}
+        paths = sorted(used, key=lambda path: (path[0] in nested, self._rank(path)))
         if len(paths) >= MAX_COLUMNS:
             raise InputError(f"{self._schema.section}: {TOO_WIDE}")
         numbers = {path: number for number, path in enumerate(paths, 2)}
@@ -91,22 +88,26 @@ class _Table:
             # A blank field is left out, unless it can be null.
             shape = self._shape.child(key)
             if key != self._schema.id_field and (value is not None or "null" in shape.types):
-                cells.update(self._spread(value, shape, (key,), self._tree.setdefault(key, {})))
+                cells.update(self._spread(value, shape, (key,)))
         for path, cell in cells.items():
             if isinstance(cell, str) and len(cell) > MAX_CELL_LENGTH:
                 field = _dotted((self._schema.section, name, *path))
                 raise InputError(f"{field} is over a cell's {MAX_CELL_LENGTH:,} characters")
         return cells
 
-    def _spread(
-        self, value: Any, shape: Shape, path: KeyPath, tree: _Tree
-    ) -> Iterator[tuple[KeyPath, Cell]]:
-        parts = dict(enumerate(value)) if isinstance(value, list) else value
+    def _rank(self, path: KeyPath) -> list[tuple[int, int]]:
+        """Fields come in their schema's order, and other keys as they were met."""
+        ranks, shape = [], self._shape
+        for size, key in enumerate(path, 1):
+            ranks.append((shape.fields.get(str(key), len(shape.fields)), self._order[path[:size]]))
+            shape = shape.child(key)
+        return ranks
+
+    def _spread(self, value: Any, shape: Shape, path: KeyPath) -> Iterator[tuple[KeyPath, Cell]]:
+        self._order.setdefault(path, len(self._order))
         if self._takes_columns(value, shape, path):
-            for key, part in parts.items():
-                self._order.setdefault((*path, key), len(self._order))
-                branch = tree.setdefault(key, {})
-                yield from self._spread(part, shape.child(key), (*path, key), branch)
+            for key, part in enumerate(value) if isinstance(value, list) else value.items():
+                yield from self._spread(part, shape.child(key), (*path, key))
         else:
             yield path, _cell(value, shape)
 
@@ -127,14 +128,6 @@ class _Table:
     def _has_column(self, path: KeyPath) -> bool:
         name = _dotted(path)
         return not needs_quotes(name) and column_path(name, self._shape) == path
-
-
-def _paths(tree: _Tree, shape: Shape, path: KeyPath) -> Iterator[KeyPath]:
-    """Yield the paths in the tree, with fields in their schema's order."""
-    keys = [key for key in dict.fromkeys((*shape.fields, *tree)) if key in tree]
-    for key in keys:
-        yield (*path, key)
-        yield from _paths(tree[key], shape.child(key), (*path, key))
 
 
 def _dotted(path: KeyPath) -> str:

@@ -1,12 +1,13 @@
 """Says which timings a recording goes against, for `audit --expect` and `diff`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import exp, inf, sqrt
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...base.timing import FLICKS_PER_SECOND
 from ...content.core.document import Document
@@ -31,6 +32,8 @@ FALSE_ALARM = 0.01
 """The chance that any length seems to have changed in the same game, and so for any window."""
 LEAST_NOISE = 0.025
 """Even a timing that never failed may fail this often."""
+ROUNDED = 0.29
+"""In frames, a time is rounded by less than this. It is just over a quarter, the finest tick."""
 
 
 class Comparison(Struct):
@@ -41,6 +44,8 @@ class Comparison(Struct):
     verdict: Literal["same", "changed", "follows_frame_rate", "too_few"]
     was: str
     now: str = ""
+    chance: float = 1
+    """How likely the difference is by chance."""
 
     def __str__(self) -> str:
         return f"{self.name}: {self.change}"
@@ -105,7 +110,7 @@ def compare_runs(game: Game, first: Run, second: Run) -> list[Comparison]:
     later = timings_in(two, learn_from(two).windows).model_copy(update={"lengths": ()})
     for each in _Comparer(later, one).compare():
         if each.differs and each.name not in known:
-            found.append(Comparison("window", each.name, "changed", each.now, each.was))
+            found.append(replace(each, was=each.now, now=each.was))
     return sorted(found, key=lambda each: (not each.differs, each.type != "window"))
 
 
@@ -119,24 +124,24 @@ class _Comparer:
         # At another rate, a time is rounded to other frames.
         rounding = 0 if grid.fps == timings.fps else max(1, timings.fps / grid.fps) - 0.3
         self._jitter = max(timings.jitter, grid.slack * self._tick)
-        self._tolerance = max(rounding, self._jitter) + 0.29
+        self._tolerance = max(rounding, self._jitter) + ROUNDED
         blur = max(rounding, self._jitter / 2)
-        self._margin = blur + 0.29 if blur else -0.29
+        self._margin = blur + ROUNDED if blur else -ROUNDED
         """Presses this near to an edge say nothing. If times are exact, the edge itself counts."""
 
     def compare(self) -> list[Comparison]:
         """Return a comparison for each length, and then for each window."""
-        lengths = _beyond_chance(map(self._length, self._timings.lengths))
-        return lengths + _beyond_chance(map(self._window, self._timings.windows))
+        lengths = [self._length(each) for each in self._timings.lengths]
+        windows = [self._window(each) for each in self._timings.windows]
+        return _beyond_chance(lengths) + _beyond_chance(windows)
 
-    def _length(self, expected: ExpectedLength) -> tuple[Comparison, float]:
-        """Return a comparison, and if it differs, how likely that is by chance."""
+    def _length(self, expected: ExpectedLength) -> Comparison:
         place = Place(expected.kind, expected.machine, expected.label, expected.state)
         name, grid = place_name(place), self._cases.grid
         was = self._lasting(expected.frames, self._timings.fps)
         lengths = self._timed_lengths(place, expected)
         if lengths.total() < MIN_STAYS:
-            return Comparison("length", name, "too_few", was), 1
+            return Comparison("length", name, "too_few", was)
 
         seen = [self._fitting(lengths, expected, [frames]).total() for frames in expected.frames]
         known = self._fitting(lengths, expected, (*expected.frames, *expected.also))
@@ -145,21 +150,21 @@ class _Comparer:
         parts = (part for peak in old + new for part in peak.parts(lengths, grid))
         now = self._lasting([grid.frames(each.ticks) for each in parts], grid.fps)
         if any(self._has_drifted(expected, each) for each in old):
-            return Comparison("length", name, "changed", was, now), 0
+            return Comparison("length", name, "changed", was, now, 0)
         # A new length is a change only if it takes an old one's place, as hit-stop makes some too.
         if new and new[0].cases > 4 * min(seen):
             chance = _chance_of_strays(expected, new[0].cases, min(seen), lengths.total())
             if self._counts_frames(expected, new[0]):
-                return Comparison("length", name, "follows_frame_rate", was, now), chance
-            return Comparison("length", name, "changed", was, now), chance
+                return Comparison("length", name, "follows_frame_rate", was, now, chance)
+            return Comparison("length", name, "changed", was, now, chance)
         if any(seen):
-            return Comparison("length", name, "same", was), 1
+            return Comparison("length", name, "same", was)
         strays = lengths.total()
         if known or strays < 3 * MIN_STAYS:
-            return Comparison("length", name, "too_few", was), 1
+            return Comparison("length", name, "too_few", was)
         now = f"none of {strays:,} stays is that long"
         chance = _chance_of_strays(expected, strays, 0, strays)
-        return Comparison("length", name, "changed", was, now), chance
+        return Comparison("length", name, "changed", was, now, chance)
 
     def _timed_lengths(self, place: Place, expected: ExpectedLength) -> Counter[int]:
         stays = self._cases.stays.get(place)
@@ -201,7 +206,7 @@ class _Comparer:
         is_same = any(abs(grid.frames(peak.ticks) - each) <= slack for each in expected.frames)
         return is_same and grid.fps != self._timings.fps
 
-    def _window(self, expected: ExpectedWindow) -> tuple[Comparison, float]:
+    def _window(self, expected: ExpectedWindow) -> Comparison:
         name = f"{expected.input} near {anchor_name(expected)}, for {expected.outcome}"
         was = f"working from frame {expected.from_:g} to {expected.until:g}"
         if expected.of:
@@ -221,8 +226,8 @@ class _Comparer:
         chance, now = min(chances, default=(1, ""))
         # Each edge may move either way.
         if 4 * chance <= FALSE_ALARM:
-            return Comparison("window", name, "changed", was, now), 4 * chance
-        return Comparison("window", name, "same" if inside[MIN_STAYS - 1 :] else "too_few", was), 1
+            return Comparison("window", name, "changed", was, now, 4 * chance)
+        return Comparison("window", name, "same" if inside[MIN_STAYS - 1 :] else "too_few", was)
 
     def _cases_of(self, expected: ExpectedWindow) -> list[Case]:
         cases = self._cases
@@ -261,14 +266,13 @@ class _Comparer:
                 yield against, f"{verb} from frame {first:g} to {last:g} ({against})"
 
 
-def _beyond_chance(judged: Iterable[tuple[Comparison, float]]) -> list[Comparison]:
+def _beyond_chance(judged: list[Comparison]) -> list[Comparison]:
     """Among many timings, one looks changed by chance. This is Bonferroni's correction."""
-    judged = list(judged)
-    checked = sum(each.verdict != "too_few" for each, _ in judged)
-    for each, chance in judged:
-        if each.differs and chance * checked > FALSE_ALARM:
+    checked = sum(each.verdict != "too_few" for each in judged)
+    for each in judged:
+        if each.differs and each.chance * checked > FALSE_ALARM:
             each.verdict, each.now = "too_few", ""
-    return [each for each, _ in judged]
+    return judged
 
 
 def _chance(against: Count, before: Count) -> float:
