@@ -84,7 +84,7 @@ def test_timing_bugs_take_few_steps_with_any_seed(game):
 
 
 def test_a_seed_finds_the_same_in_any_process_with_any_number_of_workers(monkeypatch):
-    search = ["explore", start(planted.shop), "--app", f"{APP}:shop", "--seed", "3", "--json"]
+    search = ["explore", start(planted.shop), "--app", f"{APP}:shop", "--seed", "6", "--json"]
     search += ["--steps", "100000", "--output", "found.yaml"]
     monkeypatch.setattr("hitstop.tools.explore.explore.FIRST_ROUND_STEPS", 300)
     here = cli(*search, "--workers", 1)

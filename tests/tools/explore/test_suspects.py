@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from examples import platformer
+from examples import action, platformer
 from hitstop import Game, Refusal, Store, System, World, explore, load_scenario, on, standard_game
 from hitstop.commands import LoadLevel
 from hitstop.errors import InputError
@@ -90,13 +90,13 @@ def play(game, suspect):
         ([Digger], "stuck:digger.controls_locked", STEPS),
         ([Grappler, Grappler], "stuck:grappler.caught", STEPS),
         ([Bomber], "locked_out:bomber.bombs", STEPS),
-        ([Juggler, Juggler], "stun_lock:juggler.juggler", 10_000),
+        ([Juggler, Juggler], "stun_lock:juggler.juggler", 6000),
         ([Mage, Mage], "stun_lock:mage.mage", STEPS),
         ([Rogue, Ogre], "stun_lock:rogue.ogre", STEPS),
         ([Smith], "profit:smith.bag", STEPS),
         ([Sprinter], "drift:sprinter.speed", STEPS),
-        ([Knight], "drift:knight.attack", 10_000),
-        ([Roller, Roller], "drift:roller.is_invulnerable", 10_000),
+        ([Knight], "drift:knight.attack", 6000),
+        ([Roller, Roller], "drift:roller.is_invulnerable", 6000),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -238,6 +238,12 @@ def test_it_looks_into_the_games_own_classes():
     world, _ = play(game, suspect_of(game, "profit:pedlar.till", 1000))
     till = world.find("red")[suspicious.Pedlar].till
     assert till.gold + 5 * till.ore > 20
+
+
+def test_a_jump_that_runs_from_its_buffer_on_landing_is_not_locked_out():
+    others = ["stun_lock", "profit", "drift"]
+    result = explore(action.game, ROOT / "examples/action_duel.yaml", steps=3000, meant=others)
+    assert (result.bug, result.suspects) == (None, [])
 
 
 def test_a_coin_that_a_fall_would_have_cost_is_no_drift():

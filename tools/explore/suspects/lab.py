@@ -12,7 +12,7 @@ from ..archive import FeatureArchive
 from ..playtest import Failure, Lead, Playtest
 from ..shrink import Shrinker
 from .drift import find_drift, plan_drift
-from .locks import find_lock, plan_lock
+from .locks import find_lock, plan_lock, recheck_lock
 from .profit import find_profit, plan_profit
 from .stun_lock import find_stun_lock, plan_stun_lock
 from .trial import Bench, Finding, Plan, Trial, parts_of
@@ -21,23 +21,23 @@ WORK_PER_STEP = 0.28
 """What each detector may spend for one step of the search."""
 MAX_TRIES = 3
 """How often a round tries to confirm suspects of one name."""
-LONG_LOG = 300
-"""In entries. To shrink the way to a longer one can take seconds."""
+
+_Experiment = Callable[[Trial, Plan, bool], Finding | None]
+"""The flag asks for the thorough one."""
 
 
 class _Detector(NamedTuple):
     kinds: tuple[str, ...]
     plan: Callable[[Trial], Plan | None]
-    find: Callable[[Trial, Plan, bool], Finding | None]
-    """The flag asks for the thorough experiment."""
+    find: _Experiment
     picks: tuple[int, ...] = (1,)
     """Of how many worlds the youngest is taken. In an old one, the harm is often done already."""
-    is_often_wrong: bool = False
-    """If so, the thorough experiment also comes before the shrinking of a long log."""
+    recheck: _Experiment | None = None
+    """It must give a finding again before that is shrunk, which can take seconds."""
 
 
 _DETECTORS = (
-    _Detector(("stuck", "locked_out"), plan_lock, find_lock, is_often_wrong=True),
+    _Detector(("stuck", "locked_out"), plan_lock, find_lock, recheck=recheck_lock),
     _Detector(("stun_lock",), plan_stun_lock, find_stun_lock, (1, 4, 30)),
     _Detector(("profit",), plan_profit, find_profit),
     _Detector(("drift",), plan_drift, find_drift, (1, 4, 30)),
@@ -67,7 +67,7 @@ class Lab:
                 playtest = self._pick(detector)
                 trial = Trial(playtest, self._bench)
                 plan = detector.plan(trial)
-                finding = plan and self._find(detector, trial, plan)
+                finding = plan and self._find(detector.find, trial, plan)
                 self._credit[detector] -= self._bench.work - work
                 if plan and finding and self._is_news(finding):
                     self._tries[finding.name] += 1
@@ -83,10 +83,10 @@ class Lab:
         return not (is_meant or is_known)
 
     def _find(
-        self, detector: _Detector, trial: Trial, plan: Plan, is_thorough: bool = False
+        self, experiment: _Experiment, trial: Trial, plan: Plan, is_thorough: bool = False
     ) -> Finding | None:
         try:
-            return detector.find(trial, plan, is_thorough)
+            return experiment(trial, plan, is_thorough)
         except Failure as failure:
             # It is a bug only if its commands alone give it, as an experiment may edit a world.
             self._play(failure.lead)
@@ -97,11 +97,12 @@ class Lab:
 
     def _confirm(self, detector: _Detector, playtest: Playtest, plan: Plan, name: str) -> None:
         def finding(plan: Plan, playtest: Playtest, *, is_thorough: bool = False) -> Finding | None:
-            found = self._find(detector, Trial(playtest, self._bench), plan, is_thorough)
+            found = self._find(detector.find, Trial(playtest, self._bench), plan, is_thorough)
             return found if found and found.name == name else None
 
-        is_checked_first = detector.is_often_wrong and playtest.world.seq > LONG_LOG
-        if is_checked_first and not finding(plan, playtest, is_thorough=True):
+        if detector.recheck and not self._find(
+            detector.recheck, Trial(playtest, self._bench), plan
+        ):
             return
         smaller = (plan._replace(parts=parts) for parts in parts_of(plan.parts))
         plan = next((each for each in smaller if finding(each, playtest)), plan)

@@ -7,7 +7,7 @@ times: a state in which the entity only waits, or a field that is usually put ba
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ....channels.core.builtin import COMMANDS, Despawn, Spawn
+from ....channels.core.builtin import COMMANDS, Despawn, Spawn, Transitioned
 from ....channels.core.entry import Command
 from ....fsm.core.inspection import Inspected
 from ..literals import LONGEST_WAIT, is_number
@@ -16,7 +16,7 @@ from ..readings import Place
 from ..search import Search
 from .trial import LONG_WAIT, Finding, Plan, Trial, in_words, one_of_each_type
 
-SHORT_SEARCH, LONG_SEARCH = 60, 6000
+SHORT_SEARCH, MEDIUM_SEARCH, LONG_SEARCH = 60, 2500, 6000
 """The steps of a search for a way out."""
 
 
@@ -33,7 +33,14 @@ def plan_lock(trial: Trial) -> Plan | None:
     return Plan(actors[0]) if actors else None
 
 
-def find_lock(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
+def recheck_lock(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
+    """Search for longer, as a short search often misses a way out."""
+    return find_lock(trial, plan, is_thorough, MEDIUM_SEARCH)
+
+
+def find_lock(
+    trial: Trial, plan: Plan, is_thorough: bool, steps: int = SHORT_SEARCH
+) -> Finding | None:
     """Wait, send each of the entity's commands, and search for a way to have one accepted."""
     name, inputs = plan.entity, trial.inputs_of(plan.entity)
     if not (inputs and _has_its_own_cast(trial.playtest) and trial.wait_out()):
@@ -62,7 +69,7 @@ def find_lock(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
         return None
     if not _stays_as_it_is(trial, name, cause):
         return None
-    if not _is_for_good(trial, locked, name if is_stuck else None, is_thorough):
+    if not _is_for_good(trial, locked, name if is_stuck else None, is_thorough, steps):
         return None
     shown = one_of_each_type(locked)
     for command in shown:
@@ -173,7 +180,7 @@ def _stays_as_it_is(trial: Trial, name: str, cause: _Latch | None) -> bool:
 
 
 def _is_for_good(
-    trial: Trial, locked: Sequence[Command], stuck: str | None, is_thorough: bool
+    trial: Trial, locked: Sequence[Command], stuck: str | None, is_thorough: bool, steps: int
 ) -> bool:
     """With the id of an entity that is `stuck`, any other act of its own is a way out too."""
     later = trial.copy()
@@ -183,7 +190,7 @@ def _is_for_good(
         later.go_on(later.world.flicks + LONGEST_WAIT)
     if later.has_ended(locked[0].entity) or later.can_act(locked):
         return False
-    bench = trial.bench
+    bench, triggers = trial.bench, {(each.entity, each.type) for each in locked}
 
     def look_for_way_out(playtest: Playtest) -> None:
         bench.work += 3
@@ -192,13 +199,17 @@ def _is_for_good(
             is_own = first.entity == stuck and type(first) not in COMMANDS
             if is_own and trial.is_act(first):
                 raise playtest.failure("goal", "")
+        moves = (each for each in playtest.latest if isinstance(each, Transitioned))
+        if any((each.entity, each.trigger) in triggers for each in moves):
+            # An earlier try has waited in a buffer, and has now run.
+            raise playtest.failure("goal", "")
         playtest.try_command(bench.random.choice(locked))
         if playtest.outcome:
             raise playtest.failure("goal", "")
 
     start = trial.copy().playtest
     search = Search(start, bench.random, bench.moves, trial.experience, look_for_way_out)
-    steps = LONG_SEARCH if is_thorough else SHORT_SEARCH
+    steps = LONG_SEARCH if is_thorough else steps
     try:
         search.keep_world()
         while search.steps < steps:
