@@ -17,7 +17,7 @@ from .cases import AFTER, AN_EXIT, BEFORE, SHORTEST_WAIT, Cases, Outcome, Questi
 from .chance import best_span, gain, log_choose, surprise
 from .findings import Count
 from .recording import ANY_INPUT
-from .spans import Actor, Span, spread
+from .spans import Span, spread
 
 MIN_CASES = 5
 HOLDS = 0.75
@@ -79,8 +79,6 @@ class Search:
     def __init__(self, cases: Cases) -> None:
         self._cases, self._recording = cases, cases.recording
         self.tried: Counter[tuple[bool, ...]] = Counter()
-        actors = cases.recording.actors
-        self._judged_at_once = {x.index for x in actors if self._has_events_at_presses(x)}
 
     def __iter__(self) -> Iterator[Proposal]:
         if not self._recording.presses:
@@ -109,8 +107,6 @@ class Search:
         tally, cases, tick = _Tally(is_own, True), self._cases, self._recording.grid.tick
         for place, anchor in anchors:
             for actor in cases.pressers(anchor, is_own):
-                if not (is_own or actor.index in self._judged_at_once):
-                    continue
                 for press in cases.presses_at(anchor, actor):
                     bit = tally.add_case(place)
                     offset = round((press.at - anchor.start) / tick)
@@ -127,12 +123,6 @@ class Search:
                         if cases.exits(anchor, press.input, press.at):
                             tally.outcomes[AN_EXIT, "exit", "presser"] |= bit
         return tally
-
-    def _has_events_at_presses(self, actor: Actor) -> bool:
-        presses = spread(actor.presses, MAX_SAMPLE)
-        responses = (self._cases.responses(actor, each.input, each.at) for each in presses)
-        with_event = sum(any(not x.machine for x in each) for each in responses)
-        return with_event > len(presses) / 20
 
     def _deciding(self, anchors: Anchors, is_own: bool) -> _Tally:
         tally, cases, tick = _Tally(is_own, False), self._cases, self._recording.grid.tick
