@@ -87,7 +87,7 @@ class Experience:
         self.left_states: set[tuple[str, str]] = set()
         """The tag and the state of each machine that has gone on to another state."""
         self.fields: dict[tuple[str, str, int], FieldHistory] = {}
-        """By an entity's kind, a component's tag and the field's number."""
+        """By an entity's kind, a component's label and the field's number."""
         self.as_spawned: dict[tuple[str, str], Reading] = {}
         """By id and kind."""
         self.acted_in: set[tuple[str, States]] = set()

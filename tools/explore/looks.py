@@ -130,7 +130,7 @@ class StepLook:
                 kept[index] = _kept(after.exact)
             if after.rough != before.rough:
                 self.features.append((FIELD, (now.tag, index, after.rough)))
-                history = self._experience.history_of((kind, now.tag, index), after.rough)
+                history = self._experience.history_of((kind, now.label, index), after.rough)
                 if old:
                     history.note(before, after, is_timer=self._is_timer)
         state_hash = hash((now.state, now.tag, min(now.timers, 3), now.buffered[:2]))

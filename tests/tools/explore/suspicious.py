@@ -547,6 +547,29 @@ class Digger(Machine, tag="digger"):
             self.unlock()
 
 
+class Pool(Component, tag="pool"):
+    level: int = 2
+
+
+class Alchemist(Component, tag="alchemist"):
+    """Its stamina comes back, and its flasks do not, though one class holds both."""
+
+    def setup(self):
+        for key in ("stamina", "flasks"):
+            self.entity.add(Pool(), key)
+
+    @on(Dash, Use)
+    def spend(self, command):
+        pool = self.entity.get(Pool, "stamina" if isinstance(command, Dash) else "flasks")
+        if not pool.level:
+            raise Refusal("empty")
+        pool.level -= 1
+        self.after(1, self.recover)
+
+    def recover(self):
+        self.entity.get(Pool, "stamina").level = 2
+
+
 class Bidder(Machine, tag="bidder"):
     """A timer refunds a bid, unless it is confirmed. So gold can run out."""
 

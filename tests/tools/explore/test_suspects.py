@@ -246,6 +246,13 @@ def test_a_jump_that_runs_from_its_buffer_on_landing_is_not_locked_out():
     assert (result.bug, result.suspects) == (None, [])
 
 
+def test_what_runs_out_is_not_taken_for_another_of_its_class_that_comes_back():
+    start(suspicious.Alchemist)
+    game = Game("game", [suspicious.Alchemist, suspicious.Pool])
+    result = explore(game, "start.yaml", steps=STEPS)
+    assert (result.bug, result.suspects) == (None, [])
+
+
 def test_a_coin_that_a_fall_would_have_cost_is_no_drift():
     result = explore(platformer.game, ROOT / "examples/platformer_level.yaml", steps=10_000)
     assert (result.bug, result.suspects) == (None, [])

@@ -203,7 +203,12 @@ def _is_for_good(
         if any((each.entity, each.trigger) in triggers for each in moves):
             # An earlier try has waited in a buffer, and has now run.
             raise playtest.failure("goal", "")
-        playtest.try_command(bench.random.choice(locked))
+        command, world = bench.random.choice(locked), playtest.world
+        machines = world.inspect(command.entity) if world.find(command.entity) else ()
+        if any(command.type in each.buffered for each in machines):
+            # More tries would pile up there, and each step would ask them all.
+            return
+        playtest.try_command(command)
         if playtest.outcome:
             raise playtest.failure("goal", "")
 

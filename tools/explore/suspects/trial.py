@@ -219,7 +219,7 @@ class Trial:
         for each in self.world.inspect(entity):
             names = each.component.__struct_fields__
             for index, exact in enumerate(astuple(each.component)):
-                history = self.experience.fields.get((kind, each.tag, index))
+                history = self.experience.fields.get((kind, each.label, index))
                 if history:
                     value = Value(exact, rough(exact, entity, entities))
                     yield Place(entity, each.label, names[index]), value, history
