@@ -8,7 +8,7 @@ from hitstop import Store, load_scenario, standard_game
 from tests.support import CASES, cli
 
 COMMANDS = ["runs", "log", "verify", "state"]
-PAGE = 4096
+PAGE = 1024
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ IN_MID_RUN = """
 with Store("s.db") as store, World(game, PACK, store=store) as world:
     heard, frames = [], []
     world.subscribe(lambda entry: heard.append(entry.seq))
-    leave_room(150_000)
+    leave_room(60_000)
     for frame in range(40):
         world.send(Spawn(f"wisp {frame}", "wisp"))
         complaint = refusal(lambda: world.advance(1))
