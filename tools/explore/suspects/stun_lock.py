@@ -87,7 +87,8 @@ class _Escape(_Struggle):
     def _gets_to_act(self) -> bool:
         if super()._gets_to_act():
             return True
-        for command in self._others:
+        # A way out may take several, in one order.
+        for command in self.bench.random.sample(self._others, len(self._others)):
             seq = self.world.seq
             is_accepted = Trial.send(self, command)
             if self.world.seq > seq:
@@ -105,9 +106,9 @@ class _Escape(_Struggle):
     def _is_act(self, entry: Entry) -> bool:
         if entry.entity != self._means.victim:
             return bool(entry.entity)
-        return (
-            isinstance(entry, Transitioned) and entry.machine in self._body and not entry.internal
-        )
+        if not isinstance(entry, Transitioned):
+            return False
+        return entry.machine in self._body and not entry.internal
 
 
 def plan_stun_lock(trial: Trial) -> Plan | None:
@@ -131,7 +132,7 @@ def plan_stun_lock(trial: Trial) -> Plan | None:
     contacts = [c for c in known if actors[0] in others_named(trial.world, c) and not is_input(c)]
     if contacts and random.random() < 0.5:
         loop.insert(random.randint(1, len(loop)), random.choice(contacts))
-    return Plan(victim, tuple(loop), is_paced=random.random() < 0.2, pick=random.randrange(720))
+    return Plan(victim, tuple(loop), is_paced=random.random() < 0.2, pick=random.randrange(1000))
 
 
 def find_stun_lock(trial: Trial, plan: Plan, is_thorough: bool) -> Finding | None:
