@@ -4,6 +4,7 @@ It follows the braces, and skips the code in methods. Both sides of an `#if` are
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..core.findings import past_limit
@@ -44,11 +45,20 @@ class Declaration:
     """The type of each field and property, or "" if it has two."""
     usings: list[str] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
+    outer: "Declaration | None" = None
+    """The type or namespace around it. A file is a namespace with no name."""
 
     @property
     def name(self) -> str:
         """Its name, without its namespace."""
         return self.full_name.rpartition(".")[2]
+
+    def outward(self) -> Iterator["Declaration"]:
+        """Yield it, and then each type and namespace around it."""
+        scope: Declaration | None = self
+        while scope:
+            yield scope
+            scope = scope.outer
 
 
 def declarations_in(source: str, file: str) -> list[Declaration]:
@@ -111,12 +121,16 @@ def _read_statement(text: str, scope: Declaration) -> Declaration | None:
     elif using:
         scope.usings.append(using[2])
     namespace = _NAMESPACE.search(text)
-    return _inside(scope, "namespace", namespace[1]) if namespace else None
+    if not namespace:
+        return None
+    for name in namespace[1].split(".", MAX_DEPTH):
+        scope = _inside(scope, "namespace", name)
+    return scope
 
 
 def _inside(scope: Declaration, keyword: str, name: str) -> Declaration:
     full_name = f"{scope.full_name}.{name}".removeprefix(".")
-    return Declaration(keyword, full_name, usings=[*scope.usings], aliases={**scope.aliases})
+    return Declaration(keyword, full_name, outer=scope)
 
 
 def _add_fields(text: str, scope: Declaration) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -41,6 +41,7 @@ class Scripts:
 
     def __init__(self, files: Iterable[str]) -> None:
         self._files = files
+        self._being_searched: set[Declaration] = set()
         self._declarations_in = cache(_declarations_in)
         self._types_named = cache(self._find_types_named)
         self.class_of = cache(self._class_of)
@@ -84,7 +85,8 @@ class Scripts:
             for part in each.parts:
                 if part not in seen:
                     seen.add(part)
-                    types += [self._resolve_in(each, part, base) for base in part.bases]
+                    given = _arguments(each, part)
+                    types += [self._resolve(base, part.outer or part, given) for base in part.bases]
         return types
 
     def _member_type(self, owner: CSharpType, key: str | int) -> CSharpType | None:
@@ -96,7 +98,7 @@ class Scripts:
             for part in each.parts:
                 if name in part.fields:
                     written = part.fields[name]
-                    return self._resolve_in(each, part, written) if written else None
+                    return self._resolve(written, part, _arguments(each, part)) if written else None
         return None
 
     def _whole(self, part: Declaration) -> CSharpType:
@@ -106,10 +108,6 @@ class Scripts:
             parts = self._types_named(part.name, len(part.parameters)).get(part.full_name, parts)
         return CSharpType(part.name, (), tuple(parts))
 
-    def _resolve_in(self, owner: CSharpType, part: Declaration, written: str) -> CSharpType:
-        arguments = dict(zip(part.parameters, owner.arguments, strict=False))
-        return self._resolve(written, part, arguments)
-
     def _resolve(
         self, written: str, scope: Declaration, given: Mapping[str, CSharpType]
     ) -> CSharpType:
@@ -118,15 +116,41 @@ class Scripts:
             return CSharpType(written)
         if written in given:
             return given[written]
-        if written in scope.aliases:
-            return self._resolve(scope.aliases[written], replace(scope, aliases={}), {})
+        first, dot, rest = written.partition(".")
+        for each in scope.outward():
+            if first in each.aliases:
+                meant = each.aliases[first] + dot + rest
+                return self._resolve(meant, replace(each, aliases={}), {})
         path, texts = split_type(written)
         name = path.rpartition(".")[2]
         arguments = tuple(self._resolve(text, scope, given) for text in texts)
         if name in _BUILT_IN:
             return CSharpType(name, arguments)
         candidates = self._types_named(name, len(arguments))
-        return CSharpType(name, arguments, tuple(_visible(candidates, path, scope)))
+        names = self._search_order(path, scope) if candidates else ()
+        parts = next((candidates[each] for each in names if each in candidates), ())
+        return CSharpType(name, arguments, tuple(parts))
+
+    def _search_order(self, path: str, scope: Declaration) -> Iterator[str]:
+        """Yield the full names that C# tries. A type that has none of them is not the one meant."""
+        for each in scope.outward():
+            yield f"{each.full_name}.{path}".removeprefix(".")
+            for base in self._bases_of(each):
+                yield f"{base.full_name}.{path}"
+            for using in each.usings:
+                yield from _full_names(f"{using}.{path}", each)
+
+    def _bases_of(self, scope: Declaration) -> list[Declaration]:
+        """Return the bases of a class, whose nested types it sees."""
+        # A base may be nested in its own subclass, in code that does not compile.
+        if scope.keyword != "class" or scope in self._being_searched:
+            return []
+        self._being_searched.add(scope)
+        try:
+            bases = self._lineage(self._whole(scope))[1:]
+        finally:
+            self._being_searched.remove(scope)
+        return [part for base in bases for part in base.parts]
 
     def _find_types_named(self, name: str, parameters: int) -> dict[str, list[Declaration]]:
         """Return the parts of each type with this name, by its full name."""
@@ -153,18 +177,13 @@ def is_unity_object(lineage: Iterable[CSharpType]) -> bool:
     return any(each.name in _UNITY_BASES for each in lineage)
 
 
-def _visible(
-    candidates: Mapping[str, list[Declaration]], path: str, scope: Declaration
-) -> list[Declaration]:
-    """Return the parts of the type that C# would find: from the inside out, and then by `using`."""
-    names = scope.full_name.split(".")
-    outward = [".".join(names[:count]) for count in range(len(names), -1, -1)]
-    for prefix in (*outward, *scope.usings):
-        parts = candidates.get(f"{prefix}.{path}".removeprefix("."))
-        if parts:
-            return parts
-    # It may be nested in a base class.
-    return next(iter(candidates.values())) if len(candidates) == 1 else []
+def _arguments(owner: CSharpType, part: Declaration) -> dict[str, CSharpType]:
+    return dict(zip(part.parameters, owner.arguments, strict=False))
+
+
+def _full_names(path: str, scope: Declaration) -> list[str]:
+    """Return what a name may stand for, from the innermost scope out."""
+    return [f"{each.full_name}.{path}".removeprefix(".") for each in scope.outward()]
 
 
 def _declarations_in(file: str) -> list[Declaration]:

@@ -146,6 +146,8 @@ def test_a_linked_folder_counts_once(project):
     [
         (None, "its script is not in the project"),
         ("class Chest : FromDll {}", "its base class FromDll is not in the project's scripts"),
+        ("class Chest : Base {} namespace N { class Base : LootSO {} }", "its base class Base is"),
+        ("class Chest : Chest.A { class A : B {} } class B : Dll {}", "its base class Dll is"),
         ("class A : LootSO {} class B : LootSO {}", "its class Chest is not in"),
     ],
 )  # fmt: skip
@@ -221,6 +223,30 @@ def test_an_arrays_type_is_found_wherever_it_is_declared(project):
         weights=[16, 32, 48, 64], rows=[Row(weights=[5])], shared=[1, 2],
         extra={"weights": [16], "count": 10},
     )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("head", "kind", "other", "meant"),
+    [
+        ("using UnityEngine;", "KeyCode", "namespace Plugin { enum KeyCode : byte {} }", None),
+        ("", "UnityEngine.KeyCode", "enum KeyCode : byte {}", None),
+        ("", "Key", "class Pad { enum Key : byte {} }", None),
+        ("", "Kept", "enum Kept : byte {}", [1, 2]),
+        ("namespace G.Loot; using Data;", "Key", "namespace G.Data; enum Key : short {}", [1, 2]),
+        ("using D = Game.Data;", "D.Key", "namespace Game.Data; enum Key : short {}", [1, 2]),
+        ("namespace G { using A;", "Key", "enum Key {} namespace A; enum Key : short {}", [1, 2]),
+    ],
+)  # fmt: skip
+def test_a_type_is_the_one_that_csharp_sees(project, head, kind, other, meant):
+    project.file("Scripts/Base.cs", "class Base : LootSO { public enum Kept : short {} }")
+    project.file("Scripts/Other.cs", other)
+    project.file("Scripts/Chest.cs", f"{head} class Chest : Base {{ {kind}[] weights; }}")
+    save(project, "Data/Chest", "Chest", "weights: 01000200\n")
+    if meant:
+        assert list(loot_in(project.data)["Chest"].weights) == meant
+    else:
+        [(severity, message)] = findings_in(project)
+        assert (severity, "the size of its items" in message) == ("error", True)
 
 
 @pytest.mark.parametrize(
