@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 PROGRAM = """
-import os, time
+import os, signal, time
 import pytest
 from hitstop import Store, diff, fork
 from hitstop.tools.playback.alongside import alongside, has_spare_core
@@ -43,12 +43,28 @@ with pytest.raises(KeyboardInterrupt), alongside(lambda: time.sleep(60)):
     raise KeyboardInterrupt
 with pytest.raises(ChildProcessError):
     os.wait()
+
+def noisy():
+    for file in (None, trace):
+        print("from a rule", file=file, flush=True)
+    os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, lambda *_: os.mkdir(os.environ["STORE"] + ".saved"))
+with open(os.environ["STORE"] + ".trace", "w") as trace:
+    for file in (None, trace):
+        print("buffered", file=file)
+    with alongside(lambda: None if os.getpid() == parent else noisy()) as result:
+        result()
 """
 
 
-def test_a_child_gives_the_same_result_and_never_outlives_the_fork(tmp_path):
-    env = os.environ | {"STORE": str(tmp_path / "runs.db")}
-    subprocess.run([sys.executable, "-c", PROGRAM], cwd=ROOT, env=env, check=True, timeout=30)
+def test_a_child_gives_the_same_result_and_leaves_no_trace(tmp_path):
+    env = os.environ | {"STORE": str(tmp_path / "runs.db"), "PYTHONUNBUFFERED": ""}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", PROGRAM], cwd=ROOT, env=env, text=True, timeout=30
+    )
+    assert printed == (tmp_path / "runs.db.trace").read_text() == "buffered\n"
+    assert not (tmp_path / "runs.db.saved").exists()
 
 
 def test_a_process_with_another_thread_starts_no_child():
