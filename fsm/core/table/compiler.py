@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from enum import Enum
+from inspect import isfunction
 from typing import Any, NamedTuple
 
 from transitions.core import listify
@@ -52,8 +53,7 @@ class _Compiler:
         self.table = StateTable(machine.__name__)
         self.written: dict[StateNode, Any] = {}
         self.used: set[str] = set()
-        self.hooks: list[str] = []
-        """The name of each method that a state would call, if the class had it."""
+        self.unwritten_hooks: list[str] = []
 
     def compile(self) -> StateTable:
         table = self.table
@@ -156,23 +156,23 @@ class _Compiler:
 
     def _with_method(self, written: list[Any], prefix: str, node: StateNode) -> list[Any]:
         method = f"{prefix}_{node.name.replace(SEPARATOR, '_')}"
-        self.hooks.append(method)
-        is_added = hasattr(self.machine, method) and method not in written
-        return [*written, method] if is_added else written
+        if not hasattr(self.machine, method):
+            self.unwritten_hooks.append(method)
+            return written
+        return written if method in written else [*written, method]
 
     def _require_hooks_spelt_right(self) -> None:
-        for name, member in vars(self.machine).items():
-            if not name.startswith(STATE_HOOKS) or name in self.used or is_marked(member):
-                continue
-            # `on_enter_attack` can be what the hooks of `attack1` and `attack2` share.
-            is_shared = sum(hook.startswith(name) for hook in self.hooks) > 1
-            unwritten = [hook for hook in self.hooks if not hasattr(self.machine, hook)]
-            meant = get_close_matches(name, unwritten, n=1, cutoff=0.9)
-            if meant and not is_shared:
-                raise DeclarationError(
-                    f"{self.machine.__name__}.{name} names no state. Did you mean {meant[0]!r}? "
-                    f"If it is no hook, call it _{name}"
-                )
+        members = vars(self.machine)
+        called = {name for m in members.values() if isfunction(m) for name in m.__code__.co_names}
+        used = self.used | called
+        for name, member in members.items():
+            is_idle = name not in used and not is_marked(member)
+            if is_idle and name.startswith(STATE_HOOKS):
+                meant = get_close_matches(name, self.unwritten_hooks, n=1, cutoff=0.9)
+                if meant:
+                    raise DeclarationError(
+                        f"{self.machine.__name__}.{name} names no state. Did you mean {meant[0]!r}?"
+                    )
 
     def _add_timeout(self, node: StateNode, state: Any) -> None:
         name, group = node.name, tag_of(self.machine)
