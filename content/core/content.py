@@ -84,6 +84,11 @@ class Content:
         """The SHA-256 of `data()`. It does not depend on how the files were written."""
         return sha256(json.dumps(self.data(), sort_keys=True).encode()).hexdigest()
 
+    @cached_property
+    def ordered_hash(self) -> str:
+        """Like `hash`, but the order of keys counts, as it does for `choose` or a rule's loop."""
+        return sha256(json.dumps(self.data()).encode()).hexdigest()
+
     def __repr__(self) -> str:
         counts = (f"{len(items)} {section}" for section, items in self.sections.items() if items)
         return f"<Content: {', '.join(counts) or 'empty'}>"

@@ -35,7 +35,7 @@ def checksum(engine: Engine, host: SavedHost | None) -> str:
     state = [
         context.seed,
         now,
-        context.content.hash,
+        context.content.ordered_hash,
         [_entity(entity, now) for entity in entities],
         [runner.label for runner in runners],
         _ranks(runners, context.by_class.values()),

@@ -216,6 +216,10 @@ class Game:
                 if schemas.setdefault(schema.section, schema) is not schema:
                     raise DeclarationError(f"two schemas share the section {schema.section!r}")
             for schema, method in marked(system, SPAWNS):
+                if not hasattr(schema, "section"):
+                    raise DeclarationError(
+                        f"{system.__name__}: @spawns takes a Schema with a section, not {schema!r}"
+                    )
                 self.spawners.setdefault(schema.section, []).append((system, method))
             for (socket, name), method in marked(system, PLUGIN):
                 self.plugins.setdefault(socket, {})[name] = (system, method)

@@ -144,7 +144,11 @@ def unpack(data: bytes) -> Snapshot:
         del fields["digest"]
         data = encode(fields)
         if cover.digest != _digest(data):
-            raise ValueError("it does not match its digest, so it was damaged or edited")
+            raise ValueError(
+                "it does not match its digest, so it was damaged or edited. Sorting its keys or "
+                "writing 1.0 as 1 can change the game too, so keep a snapshot as text. "
+                'To load this one as it is, delete its "digest" key'
+            )
     snapshot: Snapshot = class_decoder(Snapshot).decode(data)
     return snapshot
 

@@ -50,6 +50,12 @@ def test_it_may_be_written_with_other_spaces_or_edited_without_its_digest(played
     assert World.restore(GAME, edited).seed == 8
 
 
+def test_one_whose_keys_were_sorted_is_refused_with_the_fix(played):
+    resorted = json.dumps(json.loads(played.snapshot()), sort_keys=True).encode()
+    with pytest.raises(InputError, match=r'Sorting its keys.*delete its "digest" key'):
+        World.restore(GAME, resorted)
+
+
 class Diary(Component, tag="diary"):
     when: Any = None
 

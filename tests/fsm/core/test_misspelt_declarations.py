@@ -3,7 +3,7 @@
 import pytest
 from pydantic import AnyUrl, BaseModel
 
-from hitstop import Event, Game, Machine, Schema, System
+from hitstop import Event, Game, Machine, Schema, System, spawns
 from hitstop.errors import DeclarationError
 
 TABLE = {"states": ["idle"], "transitions": [["jump", "idle", "idle"]]}
@@ -67,3 +67,8 @@ def test_a_schema_may_hold_other_classes_that_cannot_change():
     assert not game(System, sections=[Prop]).check_content({"props": {"crate": item}})
     with pytest.raises(DeclarationError, match="derive it from Schema"):
         game(System, sections=[Walker])
+
+
+def test_spawns_is_given_a_schema_and_not_a_name():
+    with pytest.raises(DeclarationError, match=r"Hero: @spawns takes a Schema .* not 'guest'"):
+        game(System, seat=spawns("guest")(lambda self, entity, kind: None))

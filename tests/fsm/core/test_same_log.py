@@ -5,7 +5,20 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hitstop import Command, Event, Game, Machine, Store, Time, World, on, verify
+from hitstop import (
+    Command,
+    Event,
+    Game,
+    Machine,
+    Schema,
+    Store,
+    System,
+    Time,
+    World,
+    on,
+    spawns,
+    verify,
+)
 from hitstop.commands import Despawn, Spawn
 
 
@@ -190,6 +203,27 @@ def test_a_checksum_tells_states_apart_but_not_the_ways_to_them():
         (Spawn("b", "brawler"),),
     ]
     assert len({checksum_after(*commands) for commands in states}) == len(states)
+
+
+def test_a_checksum_tells_apart_content_whose_order_changes_the_luck():
+    class Chest(Schema):
+        section = "chests"
+        odds: dict[str, int]
+
+    class Chests(System, tag="chests"):
+        sections = [Chest]
+
+        @spawns(Chest)
+        def fill(self, entity, chest):
+            picks.add(entity.choose("loot", chest.odds))
+
+    game, checksums, picks = Game("loot", [Chests]), set(), set()
+    for odds in ({"gem": 1, "coin": 1}, {"coin": 1, "gem": 1}):
+        world = World(game, {"chests": {"oak": {"odds": odds}}}, seed=1)
+        assert World.restore(game, world.snapshot()).checksum() == world.checksum()
+        checksums.add(world.checksum())
+        world.send(Spawn("a", "oak"))
+    assert len(checksums) == len(picks) == 2
 
 
 def test_a_checksum_is_the_same_on_every_machine():
