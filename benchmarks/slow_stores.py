@@ -78,7 +78,8 @@ def _frame_rate(url: str, frames: int, ready: Barrier) -> float:
 
 def postgres(_: Path, frames: int) -> float:
     """Return the frames a second of the slowest of 8 processes, each frame a durable commit."""
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
     with (
         running_postgres() as server,
         closing(Link(server.new_database(), ROUND_TRIP_SECONDS)) as link,

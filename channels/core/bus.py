@@ -1,7 +1,6 @@
 """One blinker signal per entry type, with the order and lifetime that a game needs."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import lru_cache
 from inspect import isbuiltin, iscoroutinefunction
 from itertools import count
 from typing import Any, Generic, TypeVar
@@ -18,9 +17,6 @@ E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=Callable[..., Any])
 
 Listener = Callable[..., Any]
-
-# Each world makes its channels anew, and a batch makes thousands of worlds.
-_can_change = lru_cache(maxsize=4096)(can_change)
 
 
 class _OrderedSet(dict[Hashable, int]):
@@ -51,7 +47,7 @@ class Channel(NamedSignal, Generic[E]):
 
     def __init__(self, kind: type[E]) -> None:
         super().__init__(tag_of(kind))
-        self._needs_copies = _can_change(kind)
+        self._needs_copies = can_change(kind)
         self._concerns_others = concerns_others(kind)
         # Each look-up of `a_list.append` makes a new object, and blinker knows those by identity.
         self._builtins: dict[Listener, Any] = {}

@@ -64,7 +64,8 @@ def declared(kind: type[Struct], name: str, default: Any) -> Any:
     return default if name in kind.__struct_fields__ else getattr(kind, name, default)
 
 
-def can_change(kind: Any) -> bool:
+@cache
+def can_change(kind: type) -> bool:
     """Say whether a value that was decoded as this type may hold something changeable."""
     return any(map(_is_changeable_type, parts_of(kind)))
 
@@ -137,7 +138,7 @@ def _fault_in_content(part: Any) -> str | None:
     kind = class_of(part)
     if kind and is_model(kind):
         # A schema freezes its own lists and dicts.
-        is_frozen = issubclass(kind, ContentItem) or not can_change(part)
+        is_frozen = issubclass(kind, ContentItem) or not can_change(kind)
         if not (is_frozen and kind.model_config.get("frozen")):
             return f"holds a {kind.__name__}, which rules could change: derive it from Schema"
     elif kind and not (_is_open(kind) or kind in (list, dict)):
