@@ -1,5 +1,6 @@
 # The pytester unloads what a test imports, and a pool cannot run on two copies of this module.
 import concurrent.futures.process  # noqa: F401
+import gc
 import os
 
 import pytest
@@ -17,6 +18,9 @@ settings.register_profile(
     "long", settings.get_profile("quick"), derandomize=False, max_examples=1500
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+# With thousands of tests in memory, the default of 700 spends a sixth of their time on collections.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture

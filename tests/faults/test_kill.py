@@ -19,6 +19,11 @@ from hitstop.commands import Spawn, UseSkill
 from tests.support import PACK
 
 game = standard_game()
+# What the game sets up on first use is then ready in each child.
+with Store() as store, World(game, PACK, store=store) as world:
+    world.send(Spawn("boss", "warden"))
+    world.send(UseSkill("boss", "cleave"))
+    world.advance(3)
 
 def record(path, pipe):
     os.write(pipe, b"ready\\n")

@@ -1,5 +1,7 @@
 """Content and commands for throwing at bosses, lanterns and pickups together."""
 
+from functools import cache
+
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -38,17 +40,21 @@ things = pick(["coin", "marble", "gate"])
 lanterns = pick(["l1", "l2"])
 foes = bosses | pick(["rat", "boss/wisp/1", "puppet/wisp/1"])
 anyone = pick([*CAST, "l1", "boss/wisp/1", "boss/shot/1"])
+touched = foes | anyone
 places = st.tuples(st.integers(-9, 9), st.floats(-9, 9))
 defenses = st.none() | pick(do.Defense)
 parts = pick(["body", "head", "core", "back", "lamp"])
 waits = pick([0, 0, 1 / 60, 0.1, 0.1, 0.2, 0.3, 0.5, 0.7, 1.5])
 
 
+# A strategy is slow to make, and `flatmap` asks for one in each draw.
+@cache
 def using(boss):
     skills = CONTENT.data()["bosses"][CAST[boss]]["skills"]
     return st.builds(do.UseSkill, st.just(boss), pick(skills), st.booleans())
 
 
+@cache
 def shooting(boss):
     shots = pick([f"{boss}/shot/{number}" for number in (1, 2, 3)])
     return st.builds(do.Strike, st.just(boss), players, defenses, shots)
@@ -59,6 +65,7 @@ def retuning(windup):
     return do.ReloadContent(content={"patterns": {"slash": slash}})
 
 
+skill_uses = bosses.flatmap(using)
 attacks = st.builds(
     do.Attack, players, foes, pick([0, 3, 20, 95]), parts, pick([None, "shatter"]), pick([0, 0, 12])
 )
@@ -100,19 +107,24 @@ def pickups(draw):
 def lantern_touches(draw):
     lantern = draw(lanterns)
     placed = do.PlaceLantern(draw(players), "spirit", lantern)
-    return [placed, do.LanternContact(lantern, draw(foes | anyone))][: draw(st.integers(1, 2))]
+    return [placed, do.LanternContact(lantern, draw(touched))][: draw(st.integers(1, 2))]
+
+
+meetings = pick(["perfect_parry", "dodge", None])
+places_of_answers = st.lists(pick(range(6)), min_size=2, max_size=4)
 
 
 @st.composite
 def exchanges(draw):
     """A skill that is answered while it runs, which chance alone would seldom bring about."""
-    use = draw(bosses.flatmap(using))
+    use = draw(skill_uses)
     patterns = CONTENT[Skill][use.skill].patterns(CONTENT).values()
     windup = next((pattern.windup_duration for pattern in patterns), 0.2)
-    strike = do.Strike(use.entity, draw(players), draw(pick(["perfect_parry", "dodge", None])))
+    strike = do.Strike(use.entity, draw(players), draw(meetings))
     punish = replace(draw(attacks), target=use.entity)
     hazard = do.HazardHit(use.entity, 5)
-    answers = draw(st.lists(pick([punish, punish, hazard, 0.1, 0.3, 0.6]), min_size=2, max_size=4))
+    options = [punish, punish, hazard, 0.1, 0.3, 0.6]
+    answers = [options[place] for place in draw(places_of_answers)]
     return [do.UseSkill(use.entity, use.skill, force=True), windup, strike, *answers]
 
 

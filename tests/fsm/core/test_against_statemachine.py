@@ -1,5 +1,7 @@
 """History and automatic rows agree with python-statemachine, which follows SCXML."""
 
+from itertools import product
+
 from hypothesis import given
 from hypothesis import strategies as st
 from statemachine.io import create_machine_class_from_definition
@@ -119,7 +121,8 @@ def is_apart(row):
 
 pick = st.sampled_from
 triggers = pick(["x", "y", "z"])
-rows = st.tuples(pick([None, *"xxyyzz"]), pick(PATHS), pick(PATHS + PARENTS * 2)).filter(is_apart)
+# With a strategy's own `filter`, most tables would be drawn and thrown away.
+rows = pick(list(filter(is_apart, product([None, *"xxyyzz"], PATHS, PATHS + PARENTS * 2))))
 # SCXML enters a history only by its name, so one is not put below another.
 histories = st.tuples(pick(PARENTS[:3]), pick([True, "deep"]), pick([False, True, "deep"])).map(
     lambda chosen: dict.fromkeys(PARENTS, False) | {chosen[0]: chosen[1], "s": chosen[2]}

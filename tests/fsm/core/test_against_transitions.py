@@ -2,6 +2,7 @@
 
 import logging
 from copy import deepcopy
+from functools import cache
 from itertools import accumulate
 
 import transitions
@@ -35,9 +36,13 @@ class Nested(HierarchicalMachine):
 
 callbacks = st.lists(st.sampled_from(CALLBACKS), max_size=2)
 guards = st.lists(st.sampled_from(GUARDS), max_size=2) | st.just([])
+tags = st.lists(st.sampled_from(TAGS))
+forms = st.sampled_from(["dict", "object", "reused"])
 
 
-def rows(names):
+# A strategy is slow to make, and the same names come again and again.
+@cache
+def rows(*names):
     name = st.sampled_from(names)
     row = {
         "trigger": st.sampled_from(TRIGGERS),
@@ -54,8 +59,8 @@ def states(draw, prefix, depth, is_nested):
     found, names = [], []
     for letter in "abc"[: draw(st.integers(1, 3))]:
         state = {"name": prefix + letter, "on_enter": draw(callbacks), "on_exit": draw(callbacks)}
-        state |= {"final": draw(st.booleans()), "tags": draw(st.lists(st.sampled_from(TAGS)))}
-        state["form"] = draw(st.sampled_from(["dict", "object", "reused"]))
+        state |= {"final": draw(st.booleans()), "tags": draw(tags)}
+        state["form"] = draw(forms)
         if is_nested:
             state["on_final"] = draw(callbacks)
         names.append(state["name"])
@@ -69,10 +74,10 @@ def states(draw, prefix, depth, is_nested):
                 state["initial"] = draw(
                     st.sampled_from([name for name in inner if "_" not in name])
                 )
-            local = rows(inner).filter(lambda row: (row["source"], row["dest"]) != ("*", "="))
+            local = rows(*inner).filter(lambda row: (row["source"], row["dest"]) != ("*", "="))
             state["transitions"] = draw(st.lists(local, max_size=2))
             if "remap" in state:
-                state["transitions"].append(draw(rows(inner)) | {"dest": "done"})
+                state["transitions"].append(draw(rows(*inner)) | {"dest": "done"})
         found.append(state)
     return found, names
 
@@ -81,7 +86,7 @@ def states(draw, prefix, depth, is_nested):
 def tables(draw, depth):
     written, names = draw(states("s", depth, is_nested=depth > 0))
     written.append({"name": "all", "tags": TAGS, "form": "dict"})
-    table = draw(st.lists(rows(names), min_size=2, max_size=10))
+    table = draw(st.lists(rows(*names), min_size=2, max_size=10))
     # A row that always fails goes first, so that most triggers try more than one.
     table[:0] = [
         {"trigger": t, "source": names[0], "dest": None, "unless": "yes"} for t in TRIGGERS

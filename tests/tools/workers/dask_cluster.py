@@ -1,14 +1,20 @@
 """A real Dask scheduler and workers on the loopback, each in a process that a test can end."""
 
 import json
+import multiprocessing
+import os
 import socket
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 
 from distributed import Client
+
+# Importing Dask takes most of a start, so one clean process does that, and the rest are its forks.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["distributed.cli.dask_scheduler", "distributed.cli.dask_worker"])
 
 
 def wait_until(condition):
@@ -41,16 +47,22 @@ class DaskCluster:
     def close(self):
         for process in self._processes:
             process.kill()
-            process.wait()
+            process.join()
 
     def _start(self, program, *arguments):
         # Without a dashboard it still serves HTTP, and by default on every interface.
         local = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
-        command = [sys.executable, "-m", f"distributed.cli.{program}", *arguments, *local]
-        self._processes.append(
-            subprocess.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL)
-        )
-        return self._processes[-1]
+        process = FORKS.Process(target=_run, args=[self._folder, program, *arguments, *local])
+        process.start()
+        self._processes.append(process)
+        return process
+
+
+def _run(folder, program, *arguments):
+    os.chdir(folder)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    sys.argv = [program, *arguments]
+    import_module(f"distributed.cli.{program}").main()
 
 
 def _address_in(card):

@@ -145,7 +145,7 @@ def test_a_cluster_that_goes_away_part_way_gives_status_2(
     wait_until((tmp_path / "started").exists)
     commands.append(start(empty_cluster, "simulate", *options))
     empty_cluster.wait_until_busy(jobs=2)
-    (worker if victim == "worker" else empty_cluster.scheduler).send_signal(sent)
+    os.kill((worker if victim == "worker" else empty_cluster.scheduler).pid, sent)
     for each in commands:
         assert complaint in complaint_of(each)
 
