@@ -19,7 +19,7 @@ settings.register_profile(
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
-# With thousands of tests in memory, the default of 700 spends a sixth of their time on collections.
+# With thousands of tests in memory, the default of 700 spends an eighth of the time collecting.
 gc.set_threshold(50_000)
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from hitstop import Hud, Report, SaveGame, Souls
+from hitstop.base.garbage import collector_paused
 from hitstop.commands import Despawn, LanternContact, PlaceLantern, Spawn, UseSkill
 from hitstop.projections.core.invariant import judge_log
 from hitstop.projections.core.timeline import Timeline
@@ -51,11 +52,13 @@ def lines_run(read, log):
 
     read(log)  # This fills the caches.
     before = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        read(log)
-    finally:
-        sys.settrace(before)
+    # A collection runs the lines of other tests' finalizers, and of Hypothesis's callback.
+    with collector_paused():
+        sys.settrace(trace)
+        try:
+            read(log)
+        finally:
+            sys.settrace(before)
     return count
 
 
