@@ -118,6 +118,8 @@ class Dispatcher:
                 verdict = plan.builtin(self, command, actor)
         except Refusal as refusal:
             verdict = Refused(command.entity, None, refusal.reason, refusal.margin)
+        if verdict is None:
+            return None
         if isinstance(verdict, Refused):
             # A check or a guard may have rolled, with no savepoint.
             self._step.take_back_rolls(rolls)
@@ -223,7 +225,7 @@ class Dispatcher:
         seq, flicks, refusals = command.seq, command.flicks, []
         for entity, position in command.positions.items():
             verdict = self.attempt(Move(entity, position, seq=seq, flicks=flicks))
-            if isinstance(verdict, Refused):
+            if verdict and isinstance(verdict, Refused):
                 refusals.append(verdict)
         return refusals[0] if refusals and len(refusals) == len(command.positions) else None
 
