@@ -39,7 +39,6 @@ class Blueprint:
         self.not_undone = _not_undone(kind)
         self.open_undone_fields = [f for f in self.open_fields if f[0] not in self.not_undone]
         """The fields whose contents a refusal puts back."""
-        self.is_flat = not self.open_fields
         self._base = base
         self._actions = dict(self.table.timeouts)
 

@@ -150,9 +150,7 @@ class Rerun:
         timer = self._advance_to(
             fault.flicks, lambda timer: is_where_it_stopped(fault, self.engine, timer)
         )
-        if timer and fault.drops_timer:
-            timer.owner.drop_timer(timer.key)
-        self.engine.step.log(replace(fault), fault.cause)
+        leave_out(fault, self.engine, timer)
 
     def _advance_to(self, flicks: int, stop: Callable[[Timer], bool] | None = None) -> Timer | None:
         if not self._stress:
@@ -178,6 +176,13 @@ class Rerun:
             seq = (made or stored)[0].seq
             self.divergence = Divergence(seq, next(iter(stored), None), next(iter(made), None))
         return self.divergence
+
+
+def leave_out(fault: Faulted, engine: Engine, timer: Timer | None) -> None:
+    """Log a recorded fault in the place of its step. `timer` is that step's, if it has one."""
+    if timer and fault.drops_timer:
+        timer.owner.drop_timer(timer.key)
+    engine.step.log(replace(fault), fault.cause)
 
 
 def is_where_it_stopped(fault: Faulted, engine: Engine, timer: Timer) -> bool:

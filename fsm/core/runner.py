@@ -151,7 +151,7 @@ def copy_components(runners: Iterable[Runner]) -> list[Any]:
     twins: Twins = {}
     for runner in runners:
         component = runner.component.__copy__()
-        if not runner.blueprint.is_flat:
+        if runner.blueprint.open_fields:
             try:
                 copy_fields(component, runner.blueprint.open_fields, twins)
             except (NotStateError, RecursionError):

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
-from msgspec.structs import replace
-
 from ....channels.core.builtin import Faulted
 from ....channels.core.entry import Command
 from ....channels.core.outcome import Outcome
 from ..engine import Engine
-from ..rerun import is_where_it_stopped
+from ..rerun import is_where_it_stopped, leave_out
 from ..timers import Timer
 
 
@@ -39,13 +37,11 @@ class FailingEngine:
         timer = self._engine.advance_to(flicks, self._has_failed)
         fault = self._next_fault()
         if fault and not fault.command:
-            if timer and fault.drops_timer:
-                timer.owner.drop_timer(timer.key)
-            self.fail(fault)
+            self.fail(fault, timer)
 
-    def fail(self, fault: Faulted) -> NoReturn:
+    def fail(self, fault: Faulted, timer: Timer | None = None) -> NoReturn:
         """Log the fault, stop the world and raise."""
-        self._engine.step.log(replace(fault), fault.cause)
+        leave_out(fault, self._engine, timer)
         self._engine.fault = fault
         raise RepeatedFault
 
