@@ -82,12 +82,12 @@ class Content:
     @cached_property
     def hash(self) -> str:
         """The SHA-256 of `data()`. It does not depend on how the files were written."""
-        return sha256(json.dumps(self.data(), sort_keys=True).encode()).hexdigest()
+        return sha256(json.dumps(data_of(self), sort_keys=True).encode()).hexdigest()
 
     @cached_property
     def ordered_hash(self) -> str:
         """Like `hash`, but the order of keys counts, as it does for `choose` or a rule's loop."""
-        return sha256(json.dumps(self.data()).encode()).hexdigest()
+        return sha256(json.dumps(data_of(self)).encode()).hexdigest()
 
     def __repr__(self) -> str:
         counts = (f"{len(items)} {section}" for section, items in self.sections.items() if items)
@@ -105,6 +105,12 @@ def per_content(derive: Callable[[Content, *Ids], T]) -> Callable[[Content, *Ids
         return content._derived[key]  # type: ignore[no-any-return]
 
     return cached
+
+
+@per_content
+def data_of(content: Content) -> dict[str, Any]:
+    """Return `content.data()`, which is slow to make. Nothing may change it."""
+    return content.data()
 
 
 def id_of(item: Schema, content: Content) -> str:

@@ -12,6 +12,7 @@ from ....channels.core.declared import declared
 from ....channels.core.dumping import Dumper
 from ....channels.core.entry import Entry
 from ....channels.core.values import NotStateError
+from ....content.core.content import data_of
 from ..engine import Engine
 from ..machine_runner import BufferedTrigger
 from ..runner import Runner, copy_components
@@ -27,7 +28,6 @@ from .format import (
     Snapshot,
     pack,
 )
-from .upgrading import data_of
 
 
 def save(

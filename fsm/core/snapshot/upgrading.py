@@ -9,18 +9,12 @@ from pydantic import ValidationError
 
 from ....channels.core.declared import declared
 from ....channels.core.loading import lost_paths
-from ....content.core.content import Content, per_content
+from ....content.core.content import Content, data_of
 from ..blueprint import Blueprint
 from ..table.table import SEPARATOR, StateNode
 from .format import SavedComponent, Snapshot
 
 Renames: TypeAlias = Mapping[str, str | None]
-
-
-@per_content
-def data_of(content: Content) -> dict[str, Any]:
-    """Return `content.data()`, which is slow to make. Nothing may change it."""
-    return content.data()
 
 
 def require_no_renamed_content(saved: dict[str, Any], content: Content) -> None:
